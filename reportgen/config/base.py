@@ -1,0 +1,49 @@
+"""What every section of the config shares."""
+
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+
+
+def _as_text(written: Any) -> Any:
+    # The Python API passes labels in their own types; YAML passes their written text.
+    return written if isinstance(written, str | list | tuple | dict | None) else str(written)
+
+
+def _as_list(written: Any) -> Any:
+    return [written] if isinstance(written, str | int) else written
+
+
+def _anchored(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", "."), path.expanduser())
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+FilePath = Annotated[Path, AfterValidator(_anchored)]
+OneOrMore = BeforeValidator(_as_list)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        use_attribute_docstrings=True,
+        protected_namespaces=(),
+    )
+    short_form: ClassVar[str | None] = None  # the key that a bare value stands for
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_short_form(cls, written: Any) -> Any:
+        is_bare = isinstance(written, str | Path | int)
+        return {cls.short_form: written} if cls.short_form and is_bare else written
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: Any) -> Any:
+        schema = handler(core_schema)
+        if cls.short_form:
+            handler.resolve_ref_schema(schema)["type"] = ["object", "string"]
+        return schema

@@ -1,0 +1,110 @@
+"""What the author declares, and how the card looks."""
+
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from reportgen.config.base import FilePath, Section, Text
+
+Framework = Literal["model_cards", "eu_ai_act", "us_model_risk", "nist_ai_rmf"]
+SectionName = Literal[
+    "summary",
+    "purpose",
+    "data",
+    "performance",
+    "drivers",
+    "features",
+    "interactions",
+    "samples",
+    "groups",
+    "drift",
+    "change",
+    "frameworks",
+    "method",
+    "signoff",
+]
+
+
+def _as_markdown(written: Any) -> Any:
+    if isinstance(written, list) and all(isinstance(item, str) for item in written):
+        return "\n".join(f"- {item}" for item in written)
+    return written
+
+
+Statement = Annotated[Text, BeforeValidator(_as_markdown)] | None
+Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+
+
+class Declared(Section):
+    """The author's statements, in Markdown. A YAML list becomes bullet points."""
+
+    description: Statement = Field(None, title="Description")
+    """What the model is, in a sentence or two."""
+    owner: Statement = Field(None, title="Owner")
+    """Who answers for it."""
+    version: Statement = Field(None, title="Version")
+    """The model's version."""
+    inventory_id: Statement = Field(None, title="Inventory id")
+    """Its key in the model inventory."""
+    risk_tier: Statement = Field(None, title="Risk tier")
+    """Its materiality."""
+    status: Statement = Field(None, title="Status")
+    """Such as draft or approved."""
+    next_review: Statement = Field(None, title="Next review")
+    """When it is next reviewed."""
+    confidentiality: Statement = Field(None, title="Confidentiality")
+    """A label for the head of every page."""
+    license: Statement = Field(None, title="Licence")
+    """The model's licence."""
+    intended_use: Statement = Field(None, title="Intended use")
+    """Its purpose and users."""
+    excluded_uses: Statement = Field(None, title="Excluded uses")
+    """What it must not be used for."""
+    training_data: Statement = Field(None, title="Training data")
+    """Origin, selection, labelling and cleaning."""
+    evaluation_data: Statement = Field(None, title="Evaluation data")
+    """The period it covers, and whether it was held out."""
+    limitations: Statement = Field(None, title="Limitations")
+    """Where it is known to be weak."""
+    risks: Statement = Field(None, title="Risks")
+    """Who could be harmed, and what is done about it."""
+    oversight: Statement = Field(None, title="Human oversight")
+    """How people review and overrule it."""
+    monitoring: Statement = Field(None, title="Monitoring")
+    """Plan, cadence and response."""
+    design: Statement = Field(None, title="Design")
+    """Why it was built this way, and its third-party parts."""
+    deployment: Statement = Field(None, title="Deployment")
+    """Interfaces, delivery and hardware."""
+    security: Statement = Field(None, title="Robustness and security")
+    """Tests and measures outside this card."""
+    standards: Statement = Field(None, title="Standards")
+    """Standards applied, and any declaration of conformity."""
+    sensitive_data: Statement = Field(None, title="Use of sensitive data")
+    """Why special-category data is needed for the bias checks, and when it is deleted."""
+
+
+class Colors(Section):
+    accent: Color = "#1b4f72"
+    """Headings, and the model's own curves and bars."""
+    raises: Color = "#c2500f"
+    """What raises a prediction."""
+    lowers: Color = "#1f78b4"
+    """What lowers a prediction."""
+
+
+class Theme(Section):
+    rc: dict[str, Any] = {}
+    """matplotlib rcParams."""
+    colors: Colors = Field(default_factory=Colors)
+    """As `"#rrggbb"`, in quotes."""
+    logo: FilePath | None = None
+    """A PNG, JPEG or SVG file."""
+    css: FilePath | None = None
+    """A style sheet, applied after the built-in one."""
+    templates: FilePath | None = None
+    """A folder of Jinja templates that override the built-in ones, or single blocks of them."""
+    page_size: Literal["A4", "Letter"] = "A4"
+    """Of the PDF."""
+    sections: Annotated[list[SectionName], Field(min_length=1)] = list(get_args(SectionName))
+    """Which sections appear, in order."""

@@ -1,0 +1,91 @@
+"""The whole config."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from reportgen import limits
+from reportgen.config.analyses import (
+    FeatureConfig,
+    GroupConfig,
+    InteractionsConfig,
+    OutcomeConfig,
+    PdpConfig,
+    SamplesConfig,
+    ShapConfig,
+)
+from reportgen.config.base import OneOrMore, Section, Text
+from reportgen.config.checks import CheckConfig
+from reportgen.config.presentation import Declared, Framework, Theme
+from reportgen.config.sources import DataConfig, ModelConfig
+
+
+class Config(Section):
+    """A model card's settings. Paths are relative to the file that gives them."""
+
+    extends: str | None = None
+    """A file of shared settings. Mappings are merged with it; lists and values replace its own."""
+    id: Annotated[Text, Field(pattern=r"^\w[\w.\- ]*$", max_length=150)] | None = None
+    """Names the card's output folder, and so its history. Default: this file's folder and stem."""
+    title: Text | None = None
+    """The card's title."""
+    model: ModelConfig
+    """The trained model. A bare value is its `path`."""
+    data: DataConfig
+    """The rows to audit it on. A bare value is their `path`."""
+    outcome: OutcomeConfig = Field(default_factory=OutcomeConfig)
+    """What is predicted."""
+    features: Annotated[list[FeatureConfig], OneOrMore, Field(max_length=limits.INPUTS)] | None = None
+    """The inputs that get their own section. Default: the eight most important."""
+    labels: dict[Text, Text] = {}
+    """Names in the card for any other columns."""
+    pdp: PdpConfig = Field(default_factory=PdpConfig)
+    """Partial dependence."""
+    interactions: InteractionsConfig = Field(default_factory=InteractionsConfig)
+    """Two-way partial dependence."""
+    shap: ShapConfig = Field(default_factory=ShapConfig)
+    """SHAP values."""
+    samples: SamplesConfig = Field(default_factory=SamplesConfig)
+    """Single predictions to take apart."""
+    groups: Annotated[list[GroupConfig], OneOrMore, Field(max_length=20)] = []
+    """Columns to break performance down by."""
+    checks: list[CheckConfig] = []
+    """Limits that decide the verdict and the exit code."""
+    redact: bool | Annotated[list[Text], OneOrMore] = False
+    """Hide the sample cases' values: all of them, or those of the listed inputs."""
+    card: Declared = Field(default_factory=Declared)
+    """The author's statements, in Markdown."""
+    frameworks: Annotated[list[Framework], OneOrMore] = []
+    """Adds a table of where the card has evidence for each."""
+    theme: Theme = Field(default_factory=Theme)
+    """How the card looks."""
+    engine: Literal["fast", "reference"] = "fast"
+    """`reference` computes through PDPbox, scikit-learn and shap alone."""
+    cross_check: bool = False
+    """Recompute a sample with the reference engine and print the differences."""
+    jobs: Annotated[int, Field(ge=1, le=1024)] | None = None
+    """The most threads to use. Default: one per core. Results do not depend on it."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    """Fixes every random choice."""
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        groups = [group.name for group in self.groups]
+        for key, names in (
+            ("features", [feature.name for feature in self.features or []]),
+            ("groups", groups),
+        ):
+            for name, times in Counter(names).items():
+                if times > 1:
+                    raise ValueError(f"`{key}` lists {name!r} twice. Remove one")
+        for first, second in self.interactions.pairs or []:
+            if first == second:
+                raise ValueError(f"`interactions.pairs` pairs {first!r} with itself. Name two features")
+        for check in self.checks:
+            if check.group and check.group not in groups:
+                raise ValueError(f"a check names the group {check.group!r}. Add it to `groups`")
+        return self
+
+    def is_redacted(self, feature: str) -> bool:
+        return self.redact if isinstance(self.redact, bool) else feature in self.redact

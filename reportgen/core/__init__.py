@@ -1,0 +1,1 @@
+"""What the five stages hand each other in memory: a model, a table of scored rows, a drawing."""

@@ -1,0 +1,29 @@
+"""A finished figure, as `plots` hands it to `render`."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class FigureKey(NamedTuple):
+    kind: str
+    subject: tuple[str, ...] = ()  # the feature, pair, group columns or row that it shows
+    output: str | None = None  # the class, on a figure that a multiclass card draws once per class
+
+
+class Hotspot(NamedTuple):
+    """A box that shows its text on hover, in fractions of the figure from its top left."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Drawing:
+    image: bytes
+    media_type: str
+    width_mm: float  # its size in print, at which its text has the intended size
+    height_mm: float
+    hotspots: tuple[Hotspot, ...] = ()

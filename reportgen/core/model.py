@@ -1,0 +1,105 @@
+"""A model as the analyses see it, whatever library made it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.results import Kind, Level, ModelInfo, Scale
+
+if TYPE_CHECKING:
+    from reportgen.core.forest import Forest
+
+Floats = NDArray[np.float64]
+Link = Literal["identity", "logit", "log", "softmax", "signed_square"]
+
+
+def respond(link: Link, margins: Floats) -> Floats:
+    """Turn margins into predictions. The last axis holds the outputs."""
+    match link:
+        case "identity":
+            return margins
+        case "logit":
+            with np.errstate(over="ignore"):  # an infinite denominator is the right answer, 0
+                return 1 / (1 + np.exp(-margins))
+        case "log":
+            return np.exp(margins)
+        case "softmax":
+            odds = np.exp(margins - margins.max(axis=-1, keepdims=True))
+            return odds / odds.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+        case "signed_square":
+            return margins * np.abs(margins)
+
+
+@dataclass(frozen=True)
+class Input:
+    """What the model itself says about one of its columns."""
+
+    name: str
+    kind: Kind | None = None  # None: the model does not say, so the data decides
+    levels: tuple[Level, ...] | None = None  # the categories seen in training, in their trained types
+    refuses_unseen: bool = False  # an unknown level makes it raise
+    mangled: bool = False  # the library rewrote spaces in the name, so the data's spelling is the true one
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """margins = encoded @ coefficients + intercept"""
+
+    coefficients: Floats  # (encoded columns, outputs)
+    intercept: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Internals:
+    """The model cut in two, encoder and final estimator. A claim that `explain` checks before use.
+
+    Every margin here has one column per reported output and, for a binary model, rises with the
+    positive class.
+    """
+
+    # Dense, with the very values the estimator compares: cast as it casts, and NaN where it sees a gap.
+    encode: Callable[[pd.DataFrame], Floats]
+    margins: Callable[[Floats], Floats]  # the estimator's own, on encoded rows
+    estimator: Any  # the library's object, for shap
+    forest: "Callable[[], Forest] | None" = None  # raises Unsupported, with the reason
+    linear: Linear | None = None
+    # The library's own Tree SHAP on conformed rows: (rows, encoded columns, outputs) and base values.
+    own_shap: Callable[[pd.DataFrame], tuple[Floats, Floats]] | None = None
+    single_precision: bool = False  # it sums in float32, so it agrees with exact maths to about 1e-5
+
+
+class Unsupported(Exception):
+    """A fast route cannot represent this model. The message is a clause for the card."""
+
+
+class Model(Protocol):
+    """Takes conformed rows (see `core.table`), whose columns follow `inputs` by position."""
+
+    @property
+    def info(self) -> ModelInfo: ...
+
+    @property
+    def inputs(self) -> tuple[Input, ...]: ...
+
+    @property
+    def link(self) -> Link:
+        """`respond(link, margins(rows))` equals `predict(rows)`."""
+
+    def predict(self, rows: pd.DataFrame) -> Floats:
+        """What the shipped object returns, one column per `info.outputs`; per unit of any exposure."""
+
+    def margins(self, rows: pd.DataFrame) -> Floats: ...
+
+    def decide(self, rows: pd.DataFrame, predictions: Floats) -> NDArray[np.int16]:
+        """A classifier's label for each row, as a position in `info.classes`."""
+
+    def internals(self) -> Internals | None: ...
+
+
+def margin_scale(model: Model) -> Scale:
+    scales: dict[Link, Scale] = {"identity": model.info.scale, "logit": "log_odds", "log": "log"}
+    return scales.get(model.link, "margin")

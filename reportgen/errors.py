@@ -1,0 +1,48 @@
+"""Faults that the user can remedy. Each message names the file, key or column, and what to do."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ReportgenError(Exception):
+    """Base of every fault that is reported as one message, without a traceback."""
+
+
+class ConfigError(ReportgenError):
+    """The config is malformed, or names something that does not exist."""
+
+
+class ModelError(ReportgenError):
+    """The model cannot be loaded or does not predict."""
+
+
+class DataError(ReportgenError):
+    """The data cannot be read, or does not fit the model."""
+
+
+class OutputError(ReportgenError):
+    """A card cannot be drawn or written, or a stored run cannot be read."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Quote names for a message, cutting a long list short.
+
+    >>> listing("abc", most=2)
+    "'a', 'b' and 1 more"
+    """
+    quoted = [repr(str(name)) for name in names]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The remedy for a name that was not found.
+
+    >>> suggest("Incme", ["age", "income"])
+    "Did you mean 'income'?"
+    """
+    by_folded = {option.casefold(): option for option in known}
+    close = get_close_matches(name.casefold(), by_folded, n=1)
+    return (
+        f"Did you mean {by_folded[close[0]]!r}?" if close else f"Choose from {listing(by_folded.values())}."
+    )

@@ -1,0 +1,1 @@
+"""Model files and data sources, and conforming the data to the model."""

@@ -1,0 +1,1 @@
+"""Documents, exports and the run folder."""

@@ -1,0 +1,87 @@
+"""The root of the results: everything a card shows, as stored in card.json."""
+
+from typing import Literal
+
+from reportgen.results.base import Result
+from reportgen.results.evidence import (
+    Breakdown,
+    Drift,
+    FeatureFit,
+    Monotonicity,
+    Performance,
+    Profile,
+    WeakSpotSearch,
+)
+from reportgen.results.explanations import (
+    CrossCheck,
+    Effect,
+    Interaction,
+    PairRanking,
+    Route,
+    Sample,
+    ShapSummary,
+)
+from reportgen.results.subject import DataInfo, Feature, ModelInfo, Outcome, Provenance
+from reportgen.results.verdict import Check, Comparison, Finding, Verdict
+
+
+class Results(Result):
+    """Everything that one run found."""
+
+    schema_version: Literal[1] = 1
+    id: str
+    title: str
+    provenance: Provenance
+    declared: dict[str, str] = {}
+    """The author's statements, in Markdown, by their key under `card`."""
+    frameworks: list[str] = []
+    model: ModelInfo
+    outcome: Outcome
+    data: DataInfo
+    reference: DataInfo | None = None
+    features: list[Feature]
+
+    route: Route | None = None
+    shap: list[ShapSummary] = []
+    effects: list[Effect] = []
+    pair_ranking: PairRanking | None = None
+    interactions: list[Interaction] = []
+    samples: list[Sample] = []
+    cross_checks: list[CrossCheck] = []
+
+    profile: Profile | None = None
+    performance: Performance | None = None
+    fits: list[FeatureFit] = []
+    groups: list[Breakdown] = []
+    weak_spots: WeakSpotSearch | None = None
+    drift: Drift | None = None
+    monotonicity: list[Monotonicity] = []
+
+    checks: list[Check] = []
+    findings: list[Finding] = []
+    """Most severe first."""
+    change: Comparison | None = None
+    not_tested: list[str] = []
+    """A sentence for each analysis that was left out, with the reason."""
+
+    @property
+    def verdict(self) -> Verdict:
+        if any(check.status in ("failed", "error") for check in self.checks):
+            return "failed"
+        return "passed" if any(check.status != "skipped" for check in self.checks) else "no_checks"
+
+    def feature(self, name: str) -> Feature:
+        return next(feature for feature in self.features if feature.name == name)
+
+    def importance_shares(self) -> dict[str, float]:
+        return importance_shares(self.shap)
+
+
+def importance_shares(summaries: list[ShapSummary]) -> dict[str, float]:
+    """Each input's share of the mean absolute SHAP values over all outputs, largest first."""
+    totals: dict[str, float] = {}
+    for summary in summaries:
+        for name, importance in summary.importance.items():
+            totals[name] = totals.get(name, 0.0) + importance
+    whole = sum(totals.values()) or 1.0
+    return {name: totals[name] / whole for name in sorted(totals, key=lambda name: -totals[name])}
