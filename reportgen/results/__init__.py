@@ -35,6 +35,7 @@ from reportgen.results.explanations import (
     ShapPoints,
     ShapSummary,
 )
+from reportgen.results.listings import OverviewEntry, RunSummary
 from reportgen.results.subject import DataInfo, DataNote, Feature, ModelInfo, Outcome, Provenance
 from reportgen.results.verdict import (
     Check,
@@ -80,6 +81,7 @@ __all__ = [
     "ModelInfo",
     "Monotonicity",
     "Outcome",
+    "OverviewEntry",
     "PairRanking",
     "PairStrength",
     "Partner",
@@ -91,6 +93,7 @@ __all__ = [
     "Results",
     "Reversals",
     "Route",
+    "RunSummary",
     "Sample",
     "Scale",
     "ShapPoints",
