@@ -1,0 +1,60 @@
+"""The trees of any library, in flat arrays."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core.model import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """margins = intercept + the values of the leaves that a row reaches, one in each tree.
+
+    A row goes left if its value is at most the threshold or, at a categorical split, is one of the
+    codes. NaN goes where `missing_left` says.
+    """
+
+    n_columns: int
+    intercept: Floats  # (outputs,)
+
+    # One entry for each tree.
+    roots: NDArray[np.int32]
+    sizes: NDArray[np.int32]  # a tree's nodes follow its root
+    first_output: NDArray[np.int32]  # a leaf's values go to this output and the next ones
+
+    # One entry for each node.
+    left: NDArray[np.int32]  # counted from the tree's root; negative at a leaf
+    right: NDArray[np.int32]
+    column: NDArray[np.int32]
+    threshold: Floats
+    missing_left: NDArray[np.bool_]
+    code_set: NDArray[np.int32]  # negative unless the split is categorical
+    cover: Floats  # the training weight that reached it; all zero if the library kept none
+    value: Floats  # (nodes, 1), or (nodes, outputs) if leaves hold vectors
+
+    # Set s is codes[code_starts[s] : code_starts[s + 1]], in rising order.
+    code_starts: NDArray[np.int64]
+    codes: Floats
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.intercept)
+
+    def for_output(self, output: int) -> "Forest":
+        """The forest of one output alone."""
+        width = self.value.shape[1]
+        kept = (self.first_output <= output) & (output < self.first_output + width)
+        return replace(
+            self,
+            intercept=self.intercept[[output]],
+            roots=self.roots[kept],
+            sizes=self.sizes[kept],
+            first_output=np.zeros(kept.sum(), np.int32),
+            value=self.value if width == 1 else np.ascontiguousarray(self.value[:, [output]]),
+        )
+
+    def scaled(self, factor: float) -> "Forest":
+        """The forest whose margins are `factor` times these."""
+        return replace(self, intercept=self.intercept * factor, value=self.value * factor)
