@@ -1,0 +1,271 @@
+"""The one way to bin a conformed column."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen import limits, wording
+from reportgen.core import cuts
+from reportgen.core.model import Floats
+from reportgen.core.weighted import Weights
+from reportgen.results import Bin, Level, Value
+
+NO_BIN = -1
+OTHER = "other"
+UNSEEN = "unseen"
+Codes = NDArray[np.int16]
+
+
+@dataclass(frozen=True, eq=False)
+class Binning:
+    """Bins fitted to one column: ascending ranges and values, or levels by weight; then `other`, `missing`.
+
+    A range holds its `low` and not its `high`. The outer ranges are open (None), so no extreme shows.
+
+    >>> ages = pd.Series([*range(20, 60), None], dtype=float)
+    >>> binning = Binning.fit(ages, most=4)
+    >>> [bin.label for bin in binning.bins]
+    ['below 30', '30 to 39', '40 to 49', '50 or more', 'missing']
+    >>> binning.centres, binning.codes(pd.Series([18.0, 45.0, None])).tolist()
+    ([24.0, 34.0, 44.0, 54.0, None], [0, 2, 4])
+    """
+
+    bins: list[Bin]
+    centres: list[Value]  # a range's median, or the level; None for the other kinds
+    ordered: bool
+    edges: Floats = field(default_factory=lambda: np.zeros(0))  # between ordered bins; dates in seconds
+    exact: dict[int, float] = field(default_factory=dict)  # ordered bins that hold a single value
+    levels: dict[Any, int] = field(default_factory=dict)  # the bin of every level seen, pooled ones too
+
+    @classmethod
+    def fit(
+        cls,
+        column: pd.Series,
+        weights: Weights = None,
+        *,
+        most: int = 10,
+        spacing: Literal["quantile", "equal"] = "quantile",
+        edges: Sequence[float] | None = None,
+        smallest: int = limits.SMALLEST_SHOWN,
+        as_levels: bool = False,
+    ) -> "Binning":
+        """At most `most` bins of `smallest` rows or more, besides `other` and `missing`.
+
+        `edges` are used as given, even if a range is empty. `as_levels` treats numbers as categories.
+        """
+        if as_levels or not is_ordered(column):
+            binning = _fit_levels(column, weights, most, smallest)
+        else:
+            tally = cuts.Tally.of(as_numbers(column), weights)
+            binning = _fit_ranges(tally, is_date(column), most, spacing, edges, smallest)
+        return binning.including("missing") if column.hasnans else binning
+
+    def including(self, *kinds: Literal["missing", "unseen"]) -> "Binning":
+        """With bins for what another column may hold: gaps, or values that no bin takes."""
+        labels = {"missing": wording.MISSING, "unseen": UNSEEN}
+        added = [Bin(kind=kind, label=labels[kind]) for kind in kinds if self.position(kind) == NO_BIN]
+        return replace(self, bins=self.bins + added, centres=self.centres + [None] * len(added))
+
+    def position(self, kind: str) -> int:
+        return next((code for code, bin in enumerate(self.bins) if bin.kind == kind), NO_BIN)
+
+    def codes(self, column: pd.Series) -> Codes:
+        """Each row's position in `bins`. Only another column than the fitted one can have NO_BIN."""
+        missing, unseen = self.position("missing"), self.position("unseen")
+        if not self.ordered:
+            level_codes, levels = _factorize(column)
+            lookup = [*(self.levels.get(level, unseen) for level in levels), missing]
+            return np.array(lookup, dtype=np.int16)[level_codes]
+        numbers = as_numbers(column)
+        has_values = any(bin.kind in ("range", "level") for bin in self.bins)
+        codes = range_codes(numbers, self.edges) if has_values else np.full(len(numbers), unseen, np.int16)
+        for code, only in self.exact.items():
+            codes[(codes == code) & (numbers != only)] = unseen
+        codes[np.isnan(numbers)] = missing
+        return codes
+
+    def shares(self, column: pd.Series, weights: Weights = None) -> list[float]:
+        """The share of the column's weight in each bin."""
+        totals = np.bincount(self.codes(column) + 1, weights, len(self.bins) + 1)
+        return [float(total) for total in totals[1:] / totals.sum()]
+
+
+def is_date(column: pd.Series) -> bool:
+    return bool(column.dtype.kind == "M")
+
+
+def is_ordered(column: pd.Series) -> bool:
+    return bool(column.dtype.kind in "Mfiu")
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    """An ordered column as floats, with dates in whole seconds and NaN for a gap."""
+    if not is_date(column):
+        return np.asarray(column.to_numpy(dtype=np.float64, na_value=np.nan))
+    moments = column.dt.tz_localize(None).to_numpy().astype("datetime64[s]")
+    return np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
+
+
+def date_text(seconds: float) -> str:
+    """
+    >>> date_text(0), date_text(90)
+    ('1970-01-01', '1970-01-01T00:01:30')
+    """
+    return str(np.datetime64(int(seconds), "s")).removesuffix("T00:00:00")
+
+
+def range_codes(numbers: Floats, edges: Floats) -> Codes:
+    """How many edges lie at or below each number."""
+    # For the few edges of a binning, comparing within the cache beats a binary search several times over.
+    codes = np.zeros(len(numbers), dtype=np.int16)
+    for start in range(0, len(numbers), 2**15):
+        block, counted = numbers[start : start + 2**15], codes[start : start + 2**15]
+        for edge in edges:
+            counted += block >= edge
+    return codes
+
+
+def level_labels(levels: Sequence[Level]) -> list[str]:
+    """Labels that differ from each other and from those of the special bins.
+
+    >>> level_labels(["rent", "other", "", 2.0])
+    ['rent', '"other"', '""', '2']
+    """
+    numerals = _numerals([level for level in levels if not isinstance(level, str | bool)])
+    labels: list[str] = []
+    taken = {OTHER, UNSEEN, wording.MISSING, ""}
+    for level in levels:
+        label = str(level) if isinstance(level, str | bool) else numerals[level]
+        while label in taken:
+            label = f'"{label}"'
+        taken.add(label)
+        labels.append(label)
+    return labels
+
+
+def _factorize(column: pd.Series) -> tuple[NDArray[Any], list[Any]]:
+    levels = column.astype("category").array
+    return levels.codes, levels.categories.tolist()
+
+
+def _fit_levels(column: pd.Series, weights: Weights, most: int, smallest: int) -> Binning:
+    codes, levels = _factorize(column)
+    shifted = codes.astype(np.intp) + 1
+    rows = np.bincount(shifted, minlength=len(levels) + 1)[1:]
+    mass = rows if weights is None else np.bincount(shifted, weights, len(levels) + 1)[1:]
+    by_weight = np.argsort(-mass, kind="stable")
+    shown = by_weight[rows[by_weight] >= max(smallest, 1)][:most]
+    values = [level if isinstance(level := levels[code], Level) else str(level) for code in shown]
+    bins = [
+        Bin(kind="level", label=label, level=value)
+        for value, label in zip(values, level_labels(values), strict=True)
+    ]
+    positions = {levels[code]: len(shown) for code in np.flatnonzero(rows)}
+    if len(positions) > len(shown):
+        bins.append(Bin(kind="other", label=OTHER))
+    positions |= {levels[code]: position for position, code in enumerate(shown)}
+    return Binning(bins, [bin.level for bin in bins], ordered=False, levels=positions)
+
+
+def _fit_ranges(
+    tally: cuts.Tally, dates: bool, most: int, spacing: str, given: Sequence[float] | None, smallest: int
+) -> Binning:
+    values = tally.values
+    if not len(values):
+        return Binning([], [], ordered=True)
+    unit = cuts.DAY if dates else 1.0
+    is_whole = all(np.array_equal(part, np.floor(part)) for part in (values[:99] / unit, values / unit))
+    grain = unit if is_whole and max(-values[0], values[-1]) < 2**52 else None
+    if given is not None:
+        edges = sorted(set(given))
+        grain = grain if all(edge % unit == 0 for edge in edges) else None
+    else:
+        if len(values) <= most:
+            edges = values[1:].tolist()
+        elif spacing == "equal":
+            edges = cuts.equal_widths(tally, most, smallest, whole=bool(grain), dates=dates)
+        else:
+            edges = cuts.equal_shares(tally, most, dates=dates)
+        edges = cuts.well_filled(tally, edges, smallest)
+
+    bounds = [0, *np.searchsorted(values, edges).tolist(), len(values)]
+    spans = list(itertools.pairwise(bounds))
+    keeps_ranges = given is not None or (spacing == "equal" and len(values) > most)
+    exact = {
+        code: float(values[start])
+        for code, (start, stop) in enumerate(spans)
+        if stop - start == 1
+        and not keeps_ranges
+        and tally.rows_below[stop] - tally.rows_below[start] >= smallest
+    }
+    # A single value's bin is no wider than that value, so the ranges beside it take all that lies between.
+    lows: list[float | None] = [None, *edges]
+    for code, only in exact.items():
+        lows[code] = only
+        if code < len(edges) and code + 1 not in exact:
+            lows[code + 1] = only + (grain or 0.0)
+    highs = [*lows[1:], None]
+    above = {code + 1 for code in exact if code + 1 not in exact and not grain}
+
+    marks = [low for low in lows if low is not None]
+    marks += [mark - grain for mark in marks] if grain else []
+    texts = {mark: date_text(mark).replace("T", " ") for mark in marks} if dates else _numerals(marks)
+
+    def stored(number: float) -> float | str:
+        return date_text(number) if dates else number
+
+    bins, centres = [], []
+    for code, (low, high, (start, stop)) in enumerate(zip(lows, highs, spans, strict=True)):
+        if code in exact:
+            bins.append(Bin(kind="level", label=texts[exact[code]], level=stored(exact[code])))
+        else:
+            label = _range_label(low, high, texts, grain, dates, open_below=code in above)
+            ends = [None if end is None else stored(end) for end in (low, high)]
+            bins.append(Bin(kind="range", label=label, low=ends[0], high=ends[1]))
+        centres.append(stored(tally.quantile(0.5, start, stop)) if stop > start else None)
+    starts = [
+        np.nextafter(low, np.inf) if code in above else low
+        for code, low in enumerate(lows)
+        if low is not None and code
+    ]
+    return Binning(bins, list(centres), ordered=True, edges=np.array(starts, dtype=np.float64), exact=exact)
+
+
+def _range_label(
+    low: float | None,
+    high: float | None,
+    texts: dict[float, str],
+    grain: float | None,
+    dates: bool,
+    *,
+    open_below: bool,
+) -> str:
+    below, above, onwards = ("before", "after", "or later") if dates else ("below", "above", "or more")
+    if low is None:
+        return "any value" if high is None else f"{below} {texts[high]}"
+    if high is None:
+        return f"{above} {texts[low]}" if open_below else f"{texts[low]} {onwards}"
+    if grain:
+        return texts[low] if high - grain == low else f"{texts[low]} to {texts[high - grain]}"
+    return f"{'>' if open_below else ''}{texts[low]} to <{texts[high]}"
+
+
+def _numerals(numbers: Sequence[float]) -> dict[float, str]:
+    """The usual way to write each number, with more digits where it would be untrue or not distinct."""
+
+    def written(number: float, digits: int) -> str:
+        if float(f"{number:.5g}") == float(f"{number:.{digits}g}"):
+            return wording.value(float(f"{number:.5g}"))
+        text = wording.number(number, digits)
+        return text.replace(",", "") if abs(number) < 10_000 else text
+
+    for digits in range(7, 18):  # 7 hides the noise of numbers that were once float32
+        texts = {number: written(number, max(digits, len(f"{abs(number):.0f}"))) for number in numbers}
+        if len(set(texts.values())) == len(texts):
+            break
+    return texts
