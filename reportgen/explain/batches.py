@@ -1,0 +1,96 @@
+"""Scoring synthetic rows, each of which takes every input from some source row."""
+
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.core.model import Floats
+from reportgen.errors import ModelError
+from reportgen.explain.route import Route
+from reportgen.explain.rows import BLOCK_CELLS, compose, compose_encoded
+from reportgen.progress import Advance
+
+Picks = NDArray[np.integer[Any]]
+
+# A model's own working memory is unknown, so a call's rows are capped however narrow they are.
+_FRAME_CALL_ROWS = 32_768
+_ENCODED_CALL_ROWS = 4096
+
+
+class Scorer:
+    """The model's margins on rows put together from `sources`, which are conformed rows.
+
+    Synthetic row r takes input i from source row `picks[r, i]`. Sources are encoded once where the
+    route allows, and equal rows within a batch are scored once. Calls are cut at the same places
+    for any number of threads.
+    """
+
+    def __init__(self, route: Route, sources: pd.DataFrame) -> None:
+        self._route = route
+        self._sources = sources
+        self._tags = _value_tags(sources)
+        self._encoded: Floats | None = None
+        width, most_rows = sources.shape[1], _FRAME_CALL_ROWS
+        if route.encodes_once:
+            self._encoded = np.ascontiguousarray(route.encode(sources).T)
+            width, most_rows = len(self._encoded), _ENCODED_CALL_ROWS
+        self._call_rows = max(1, min(most_rows, BLOCK_CELLS // max(1, width)))
+        self.batch_rows = max(1, BLOCK_CELLS // sources.shape[1])  # picks worth holding at once
+
+    def margins(self, picks: Picks, advance: Advance = lambda _: None) -> Floats:
+        """Score `picks`, (rows, inputs), into (rows, outputs). `advance` is told of every row."""
+        by_input = np.ascontiguousarray(picks.T)
+        keys = np.zeros(len(picks), np.uint64)
+        for tags, picked in zip(self._tags, by_input, strict=True):
+            keys += tags.take(picked)
+        same_as, distinct = pd.factorize(keys)
+        if len(distinct) < len(picks):
+            examples = np.empty(len(distinct), np.intp)
+            examples[same_as] = np.arange(len(picks))
+            by_input = by_input.take(examples, axis=1)
+
+        def score(start: int) -> Floats:
+            stop = min(start + self._call_rows, len(distinct))
+            margins = self._call(by_input[:, start:stop].T)
+            advance(stop * len(picks) // len(distinct) - start * len(picks) // len(distinct))
+            return margins
+
+        scored = self._map(score, range(0, len(distinct), self._call_rows))
+        if not scored:
+            return np.empty((0, len(self._route.model.info.outputs)))
+        return np.concatenate(scored).take(same_as, axis=0)
+
+    def _call(self, picks: Picks) -> Floats:
+        route = self._route
+        if self._encoded is None or route.internals is None or route.owners is None:
+            margins = route.model.margins(compose(self._sources, picks))
+        else:
+            margins = route.internals.margins(compose_encoded(self._encoded, route.owners, picks))
+        if not np.isfinite(margins).all():
+            raise ModelError(
+                "The model returned NaN or infinity for a row that combines values from different rows "
+                "of the data, so it cannot be explained. Guard its divisions and logarithms."
+            )
+        return margins
+
+    def _map(self, score: Callable[[int], Floats], starts: range) -> list[Floats]:
+        if len(starts) < 2 or not self._route.scores_in_threads:
+            return [score(start) for start in starts]
+        # Libraries swap the warning filters as they predict, and threads would leave them swapped.
+        with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(self._route.jobs) as pool:
+            return list(pool.map(score, starts))
+
+
+def _value_tags(sources: pd.DataFrame) -> list[NDArray[np.uint64]]:
+    """A random 64-bit tag for each value of each input. The sum of its tags identifies a row."""
+    rng = np.random.default_rng(0)
+    tags = []
+    for _, column in sources.items():
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        tags.append(rng.integers(2**64, size=len(values), dtype=np.uint64)[codes])
+    return tags

@@ -1,0 +1,109 @@
+"""Altered rows that try a fast route on what the data alone might never show it."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.core.model import Floats, Input, Model
+from reportgen.core.table import Table
+from reportgen.explain.rows import compose, cycled
+
+_ROWS = 256
+_MOST_LEVELS = 6000
+_ALTERED_SHARE = 0.25
+_NUMERIC_VALUES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """Rows, and what the model itself predicts for them."""
+
+    name: str  # completes "differed on ..."
+    rows: pd.DataFrame
+    predictions: Floats
+
+
+def altered_rows(model: Model, table: Table, real: pd.DataFrame, seed: int) -> list[Probe]:
+    """Shuffled columns, grid values, zeros and gaps, each in the boldest form that the model takes."""
+    rng = np.random.default_rng(seed)
+    shuffled = compose(real, rng.integers(len(real), size=(_ROWS, real.shape[1])))
+    altered = rng.random(shuffled.shape) < _ALTERED_SHARE
+    numeric = np.array([feature.kind == "numeric" for feature in table.features])
+    attempts = {
+        "rows with shuffled columns": [shuffled],
+        "rows with grid values": (_grid_rows(model, table, rng, beyond) for beyond in (True, False)),
+        "rows with zeros": [_overwritten(shuffled, altered & numeric, 0.0)] if numeric.any() else [],
+        "rows with gaps": (
+            _overwritten(shuffled, altered & columns, None) for columns in _gap_columns(table, numeric)
+        ),
+    }
+    probes = (_first_taken(model, name, forms) for name, forms in attempts.items())
+    return [probe for probe in probes if probe is not None]
+
+
+def _first_taken(
+    model: Model, name: str, forms: "Iterator[pd.DataFrame] | list[pd.DataFrame]"
+) -> Probe | None:
+    for rows in forms:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                predictions = model.predict(rows)
+        except Exception:  # a model may refuse made-up values in any way it likes
+            continue
+        finite = np.isfinite(predictions).all(axis=1)
+        if finite.any():
+            return Probe(name, rows[finite].reset_index(drop=True), predictions[finite])
+    return None
+
+
+def _gap_columns(table: Table, numeric: np.ndarray) -> Iterator[np.ndarray]:
+    yield np.ones_like(numeric)
+    has_gaps = np.array([table.column(feature.name).hasnans for feature in table.features])
+    forms = dict.fromkeys(map(tuple, (has_gaps | numeric, has_gaps | ~numeric, has_gaps)))
+    yield from (np.array(form) for form in forms if any(form) and not all(form))
+
+
+def _overwritten(rows: pd.DataFrame, cells: np.ndarray, value: float | None) -> pd.DataFrame:
+    columns = {}
+    for where, (name, column) in zip(cells.T, rows.items(), strict=True):
+        columns[name] = column.array.copy()
+        if where.any():
+            columns[name][where] = value
+    return pd.DataFrame(columns, copy=False)
+
+
+def _grid_rows(model: Model, table: Table, rng: np.random.Generator, beyond_data: bool) -> pd.DataFrame:
+    pools = {
+        feature.name: _pool(table.column(feature.name), known, beyond_data)
+        for feature, known in zip(table.features, model.inputs, strict=True)
+    }
+    length = max(_ROWS, *map(len, pools.values()))
+    shuffled = {name: cycled(pool, length).take(rng.permutation(length)) for name, pool in pools.items()}
+    return pd.DataFrame(shuffled, copy=False)
+
+
+def _pool(column: pd.Series, known: Input, beyond_data: bool) -> pd.Series:
+    """Values from all over a column; `beyond_data` adds trained levels and numbers that no row holds."""
+    values = column.drop_duplicates().dropna().sort_values()
+    if values.empty:
+        return column.iloc[:1]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        if beyond_data and known.levels:
+            levels = dict.fromkeys([*values, *(level for level in known.levels if pd.notna(level))])
+            values = pd.Series(pd.Categorical(list(levels)))
+        return _spread(values, _MOST_LEVELS)
+    values = _spread(values, _NUMERIC_VALUES)
+    if beyond_data and column.dtype.kind == "f" and not known.levels:
+        finite = values[np.isfinite(values)]
+        low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+        between = np.linspace(low, high if high > low else 2 * abs(low) + 1, _NUMERIC_VALUES)
+        between = between.round() if (finite % 1 == 0).all() else between
+        values = pd.Series(np.concatenate([values, between]))
+    return values
+
+
+def _spread(values: pd.Series, most: int) -> pd.Series:
+    return values.iloc[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]

@@ -1,0 +1,183 @@
+"""The fastest way to score a model that is proved, on this run, to give the model's own predictions."""
+
+import os
+import warnings
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen import progress, results
+from reportgen.config import Config
+from reportgen.config.analyses import DEFAULT_ROWS
+from reportgen.core.forest import Forest
+from reportgen.core.model import Floats, Input, Internals, Linear, Link, Model, Unsupported, respond
+from reportgen.core.table import Table
+from reportgen.explain import proof
+from reportgen.explain.owners import find_owners
+from reportgen.explain.probes import Probe, altered_rows
+from reportgen.explain.rows import first_rows, stacked
+
+# Past this many encoded columns per input, the model's own sparse encoding beats a dense copy.
+_DENSE_COLUMNS_PER_INPUT = 64
+_SPOT_CHECK_ROWS = 256
+_UNSTEADY = (
+    "The model gave different predictions for the same rows when asked again, so it is random or "
+    "looks at other rows of a batch. Its explanations carry that noise."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """Whatever is not None here has passed the run's check."""
+
+    model: Model
+    internals: Internals | None
+    forest: Forest | None
+    linear: Linear | None
+    owners: NDArray[np.intp] | None  # for each encoded column, the input that feeds it
+    jobs: int
+    result: results.Route
+    tolerance: float  # relative to the range of the values compared
+
+    @property
+    def encodes_once(self) -> bool:
+        """Whether synthetic rows are best put together from encoded columns."""
+        return self.result.name != "reference" and _is_compact(self.owners, self.model)
+
+    @property
+    def scores_in_threads(self) -> bool:
+        """scikit-learn's estimators are safe to share and release the GIL. Others may be neither."""
+        if self.jobs == 1 or self.internals is None or not self.encodes_once:
+            return False
+        return type(self.internals.estimator).__module__.startswith("sklearn.")
+
+    def encode(self, rows: pd.DataFrame) -> Floats:
+        assert self.internals is not None
+        return self.internals.encode(rows)
+
+    def slack(self, values: Floats) -> float:
+        """The largest difference among numbers like these that rounding could explain."""
+        return proof.slack(values, self.tolerance)
+
+
+def choose_route(model: Model, table: Table, config: Config) -> Route:
+    """Try each faster route in turn, and stop at the first that fails its check."""
+    with progress.step("Checking the route"), warnings.catch_warnings(action="ignore"):
+        rows = first_rows(table, max(config.pdp.rows or DEFAULT_ROWS, config.shap.rows or DEFAULT_ROWS))
+        real = Probe("the explained rows", rows, table.predictions[: len(rows)])
+        route = Route(
+            model=model,
+            internals=None,
+            forest=None,
+            linear=None,
+            owners=None,
+            jobs=config.jobs or _cores(),
+            result=results.Route(name="model"),
+            tolerance=proof.tolerance_of(real.predictions),
+        )
+        route = _fastest(route, table, real, config)
+        route = _with_sound_margins(route, real)
+    return _stating(route, name="reference") if config.engine == "reference" else route
+
+
+def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
+    model = route.model
+    try:
+        internals = model.internals()
+        if internals is None:
+            return route
+        tolerance = proof.SINGLE if internals.single_precision else proof.DOUBLE
+        probes = [real, *altered_rows(model, table, real.rows, config.seed)]
+        width = internals.encode(real.rows.iloc[:1]).shape[1]
+        forest, no_forest = _forest_of(internals) if config.engine == "fast" else (None, None)
+        check = proof.Proof(model.link, internals, tolerance, width)
+        found = check.run(probes, forest)
+        route = replace(route, internals=internals, tolerance=tolerance)
+
+        forest = None if found.closed_form_fault else forest
+        linear = None if found.closed_form_fault else internals.linear
+        varied = stacked(
+            [probe.rows.iloc[: len(probe.rows) if i else DEFAULT_ROWS] for i, probe in enumerate(probes)]
+        )
+        owners = find_owners(internals.encode, varied, _used_columns(width, forest, linear))
+        check.composition(varied, owners, config.seed)
+    except Unsupported as refusal:
+        return _stating(route, fallback=str(refusal))
+    except Exception as error:  # the model's own predict still stands, whatever broke inside it
+        return _stating(route, fallback=f"the model could not be run in parts ({type(error).__name__})")
+
+    route = replace(route, owners=owners, forest=forest, linear=linear)
+    fallback = found.closed_form_fault or no_forest
+    if forest is None and linear is None and not _is_compact(owners, model):
+        return _stating(route, fallback=fallback)
+    return _stating(
+        route,
+        name="trees" if forest else "linear" if linear else "encoded",
+        fallback=fallback,
+        checked_rows=sum(len(probe.rows) for probe in probes),
+        largest_difference=found.closed_form_difference if forest or linear else found.difference,
+    )
+
+
+def _forest_of(internals: Internals) -> tuple[Forest | None, str | None]:
+    try:
+        return (internals.forest() if internals.forest else None), None
+    except Unsupported as refusal:
+        return None, str(refusal)
+
+
+def _used_columns(width: int, forest: Forest | None, linear: Linear | None) -> NDArray[np.bool_]:
+    if forest is not None:
+        return np.isin(np.arange(width), forest.column[forest.left >= 0])
+    return np.ones(width, bool) if linear is None else np.asarray(linear.coefficients.any(axis=1))
+
+
+def _is_compact(owners: NDArray[np.intp] | None, model: Model) -> bool:
+    return owners is not None and len(owners) <= _DENSE_COLUMNS_PER_INPUT * len(model.inputs)
+
+
+def _with_sound_margins(route: Route, real: Probe) -> Route:
+    """Explain the predictions themselves if the model's margins do not lead to them."""
+    model, rows = route.model, real.rows.iloc[:_SPOT_CHECK_ROWS]
+    expected = real.predictions[:_SPOT_CHECK_ROWS]
+    allowed = route.slack(real.predictions)
+    if proof.largest_difference(respond(model.link, model.margins(rows)), expected) <= allowed:
+        return route
+    steady = proof.largest_difference(model.predict(rows), expected) <= allowed
+    note = "The model's raw scores did not give its predictions, so the predictions are explained."
+    result = results.Route(
+        name="model", fallback=route.result.fallback, notes=[note if steady else _UNSTEADY]
+    )
+    return Route(_WithoutLink(model), None, None, None, None, route.jobs, result, route.tolerance)
+
+
+def _stating(route: Route, **facts: object) -> Route:
+    return replace(route, result=route.result.model_copy(update=facts))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _WithoutLink:
+    """A model whose margins are its predictions."""
+
+    link: Link = "identity"
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.info: results.ModelInfo = model.info
+        self.inputs: tuple[Input, ...] = model.inputs
+
+    def predict(self, rows: pd.DataFrame) -> Floats:
+        return self._model.predict(rows)
+
+    margins = predict
+
+    def decide(self, rows: pd.DataFrame, predictions: Floats) -> NDArray[np.int16]:
+        return self._model.decide(rows, predictions)
+
+    def internals(self) -> None:
+        return None

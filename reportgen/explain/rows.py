@@ -1,0 +1,56 @@
+"""Putting new conformed rows together from old ones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.core.model import Floats
+from reportgen.core.table import Table
+
+BLOCK_CELLS = 4_000_000
+
+
+def first_rows(table: Table, most: int) -> pd.DataFrame:
+    """A random sample, since a table's rows stand in seeded order."""
+    return table.take(np.arange(min(most, len(table))))
+
+
+def compose(sources: pd.DataFrame, picks: NDArray[np.integer[Any]]) -> pd.DataFrame:
+    """Rows that take input i from source row `picks[row, i]`."""
+    columns = {name: column.array.take(picks[:, i]) for i, (name, column) in enumerate(sources.items())}
+    return pd.DataFrame(columns, copy=False)
+
+
+def compose_encoded(by_column: Floats, owners: NDArray[np.intp], picks: NDArray[np.integer[Any]]) -> Floats:
+    """The same rows, encoded, from the encoded sources laid out as (encoded columns, sources)."""
+    by_input = np.ascontiguousarray(picks.T, dtype=np.intp)
+    composed = np.empty((len(owners), len(picks)))
+    for values, owner, out in zip(by_column, owners, composed, strict=True):
+        values.take(by_input[owner], out=out, mode="clip")  # the default mode buffers its output
+    return composed.T
+
+
+def cycled(values: pd.Series, length: int) -> Any:
+    """An array that runs through the values, over and over."""
+    return values.array.take(np.arange(length) % len(values))
+
+
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Concatenate rows. Unlike `pd.concat`, this keeps a column categorical when its levels differ."""
+    columns = {}
+    for name, first in frames[0].items():
+        parts = [frame[name] for frame in frames]
+        if any(part.dtype != first.dtype for part in parts):
+            columns[name] = pd.Categorical([value for part in parts for value in part])
+        else:
+            columns[name] = pd.concat(parts, ignore_index=True)
+    return pd.DataFrame(columns, copy=False)
+
+
+def blocks(length: int, width: int) -> list[slice]:
+    """Cut rows of this width into blocks that are cheap to hold."""
+    size = max(2, BLOCK_CELLS // max(1, width))
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
