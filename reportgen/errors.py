@@ -1,5 +1,7 @@
 """Faults that the user can remedy. Each message names the file, key or column, and what to do."""
 
+import os
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -22,6 +24,21 @@ class DataError(ReportgenError):
 
 class OutputError(ReportgenError):
     """A card cannot be drawn or written, or a stored run cannot be read."""
+
+
+def unexpected(error: Exception) -> ReportgenError:
+    """One line for a fault that no check foresaw."""
+    if os.environ.get("REPORTGEN_DEBUG"):
+        return ReportgenError("".join(traceback.format_exception(error)))
+    if isinstance(error, MemoryError):
+        return ReportgenError("Out of memory. Lower `shap.rows` and `pdp.rows`, or use a larger machine.")
+    if isinstance(error, OSError) and error.strerror:
+        return ReportgenError(f"The system refused an operation: {error.strerror}. Remedy that, and rerun.")
+    # Its text could hold a path or a password, so it is shown only on request.
+    return ReportgenError(
+        f"reportgen met a fault of its own ({type(error).__name__}). "
+        "Rerun with REPORTGEN_DEBUG=1 for the details, and please report it."
+    )
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from reportgen.config.written import Written
 
 
 def _as_text(written: Any) -> Any:
@@ -15,12 +17,12 @@ def _as_list(written: Any) -> Any:
     return [written] if isinstance(written, str | int) else written
 
 
-def _anchored(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("folder", "."), path.expanduser())
+def _anchored(written: Any) -> Any:
+    return written.file.parent / Path(written).expanduser() if isinstance(written, Written) else written
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
-FilePath = Annotated[Path, AfterValidator(_anchored)]
+FilePath = Annotated[Path, BeforeValidator(_anchored)]
 OneOrMore = BeforeValidator(_as_list)
 
 

@@ -1,0 +1,30 @@
+"""The command line: the only package that prints, or picks an exit code."""
+
+import logging
+import signal
+import sys
+from types import FrameType
+
+from reportgen.cli.commands import app
+from reportgen.errors import ReportgenError, unexpected
+
+NO_CARD = 2
+
+
+def _stop(number: int, _: FrameType | None) -> None:
+    signal.signal(number, signal.SIG_DFL)  # a second signal ends the process at once
+    raise SystemExit(128 + number)
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _stop)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # names under the C locale
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("Warning: %(message)s"))
+    logging.getLogger("reportgen").addHandler(handler)
+    try:
+        app(prog_name="reportgen")
+    except Exception as error:
+        sys.stderr.write(f"Error: {error if isinstance(error, ReportgenError) else unexpected(error)}\n")
+        sys.exit(NO_CARD)

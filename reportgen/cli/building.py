@@ -1,0 +1,49 @@
+"""The `build` command's two forms: one card here, or a portfolio in child processes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+
+from reportgen.cli import reports
+from reportgen.cli.meters import showing_progress
+from reportgen.portfolio import BuildOptions, Job, build_portfolio, find_jobs, run_job
+from reportgen.render import store
+from reportgen.results import OverviewEntry
+
+
+def build_one(config: Path, output: Path | None, options: BuildOptions, *, as_json: bool) -> int:
+    job = Job.of(config, Path("output"), options)
+    job = job if output is None else replace(job, output=output)
+    is_isolated = options.timeout is not None or options.scheduler is not None
+    with showing_progress():
+        entry = build_portfolio([job], options)[0] if is_isolated else run_job(job)
+    folder = _run_folder(job, entry)
+    if as_json:
+        typer.echo(reports.json_line([entry], [folder]))
+    if folder is None:
+        typer.echo(f"Error: {entry.error}", err=True)
+    elif not as_json:
+        typer.echo("\n".join(reports.card_lines(entry, store.read_run(folder)[0], folder)))
+    return entry.exit_code
+
+
+def build_many(paths: list[Path], output: Path, options: BuildOptions, *, as_json: bool) -> int:
+    jobs = find_jobs(paths, output, options)
+    store.check_writable(output)
+    with showing_progress():
+        entries = build_portfolio(jobs, options)
+    from reportgen.render.pages import overview_page
+
+    store.write_page(output / "index.html", overview_page(entries))
+    if as_json:
+        typer.echo(reports.json_line(entries, list(map(_run_folder, jobs, entries))))
+    else:
+        for entry in entries:
+            typer.echo(reports.entry_line(entry), err=entry.run is None)
+        typer.echo(reports.shown(output / "index.html"))
+    return max(entry.exit_code for entry in entries)
+
+
+def _run_folder(job: Job, entry: OverviewEntry) -> Path | None:
+    return job.output / entry.run.run_id if entry.run else None

@@ -1,0 +1,230 @@
+"""The commands and their help. Each imports what it needs when it runs, so `--help` is instant."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from reportgen import __version__
+from reportgen.trust import is_trusted
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+TrustModel = Annotated[
+    bool,
+    Option(
+        "--trust-model",
+        help="Load models that can run code: pickles, joblib files, callables. Or set REPORTGEN_TRUST_MODEL=1.",
+    ),
+]
+NoPdf = Annotated[bool, Option("--no-pdf", help="Leave out the PDF, which needs the Pango library.")]
+RunFolder = Annotated[Path, Argument(help="A run folder, such as output/lending/latest.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"reportgen {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def reportgen(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Model cards and audits, in HTML and PDF, from one YAML file.
+
+    Start with `reportgen demo`, or `reportgen init MODEL DATA` for a model of your own.
+    """
+
+
+@app.command()
+def build(
+    configs: Annotated[list[Path], Argument(help="YAML configs, or folders of them.")],
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="DIR", help="Default: output/<id>. Several configs write DIR/<id>/."
+        ),
+    ] = None,
+    trust_model: TrustModel = False,
+    no_pdf: NoPdf = False,
+    cross_check: Annotated[
+        bool, Option("--cross-check", help="Recompute a sample with shap and scikit-learn or PDPbox.")
+    ] = False,
+    jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Cores to use. Default: all.")] = None,
+    skip_unchanged: Annotated[
+        bool,
+        Option("--skip-unchanged", help="Keep the last run if model, data, config and version are the same."),
+    ] = False,
+    timeout: Annotated[
+        float | None, Option(min=0.001, metavar="SECONDS", help="Give up on a card after this long.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Build on a Dask cluster that shares this storage.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print a one-line JSON summary.")] = False,
+) -> None:
+    """Build a card for each config.
+
+    Writes DIR/<run id>/ and points DIR/latest at it. Exits 0 if the checks pass, 1 if a check
+    failed or could not be evaluated, and 2 if there is no card.
+    """
+    from reportgen.cli.building import build_many, build_one
+    from reportgen.portfolio import BuildOptions
+
+    options = BuildOptions(
+        trust_model=is_trusted(trust_model),
+        pdf=not no_pdf,
+        cross_check=cross_check,
+        jobs=jobs,
+        skip_unchanged=skip_unchanged,
+        timeout=timeout,
+        scheduler=scheduler,
+    )
+    if len(configs) == 1 and not configs[0].is_dir():
+        raise typer.Exit(build_one(configs[0], output, options, as_json=as_json))
+    raise typer.Exit(build_many(configs, output or Path("output"), options, as_json=as_json))
+
+
+@app.command()
+def demo(
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Default: output/lending.")
+    ] = None,
+    no_pdf: NoPdf = False,
+) -> None:
+    """Train a small lending model on bundled real data, and build its card."""
+    from tempfile import TemporaryDirectory
+
+    from reportgen.cli.building import build_one
+    from reportgen.demo import lay_out
+    from reportgen.portfolio import BuildOptions
+
+    with TemporaryDirectory() as folder:
+        options = BuildOptions(trust_model=True, pdf=not no_pdf)  # we have just written the model ourselves
+        raise typer.Exit(build_one(lay_out("lending", Path(folder)), output, options, as_json=False))
+
+
+@app.command()
+def init(
+    model: Annotated[Path, Argument(help="The trained model's file.")],
+    data: Annotated[Path, Argument(help="The rows to audit it on.")],
+    target: Annotated[
+        str | None, Option(help="The outcome's column. Default: the only one that is not an input.")
+    ] = None,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The config to write.")] = Path(
+        "card.yaml"
+    ),
+    trust_model: TrustModel = False,
+) -> None:
+    """Write a short, commented config for a model and its data."""
+    from reportgen.cli.reports import shown
+    from reportgen.starter import write_starter
+
+    needs_trust = write_starter(model, data, output, target=target, trust=is_trusted(trust_model))
+    typer.echo(
+        f"Wrote {shown(output)}. Next: reportgen build {shown(output)}" + " --trust-model" * needs_trust
+    )
+
+
+@app.command()
+def validate(
+    config: Annotated[Path, Argument(help="A YAML config.")], trust_model: TrustModel = False
+) -> None:
+    """Check a config, its model and its data against each other, without the analyses."""
+    from reportgen import wording
+    from reportgen.api import validate as validated
+    from reportgen.cli.meters import showing_progress
+
+    with showing_progress():
+        subject = validated(config, trust_model=trust_model)
+    model, data = subject.model.info, subject.table.info
+    inputs = wording.count(len(subject.table.features), "input")
+    typer.echo(
+        f"{config.name} is valid: {model.estimator} ({model.task}), {inputs}, {wording.count(data.rows)}."
+    )
+    for note in (*model.notes, *(note.text for note in data.notes)):
+        typer.echo(f"  {note}")
+
+
+@app.command()
+def render(
+    run: RunFolder,
+    theme: Annotated[
+        Path | None, Option(metavar="FILE", help="A config, or a YAML file of theme keys.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="DIR", help="A new folder. Default: one in output/redrawn."),
+    ] = None,
+    no_pdf: NoPdf = False,
+) -> None:
+    """Draw a stored run again, into a new folder. Needs neither model nor data."""
+    from reportgen.api import load
+    from reportgen.cli.meters import showing_progress
+    from reportgen.cli.reports import document_lines
+
+    with showing_progress():
+        folder = load(run, theme=theme).redraw(output, pdf=not no_pdf)
+    typer.echo("\n".join(document_lines(folder)))
+
+
+@app.command()
+def compare(
+    before: RunFolder,
+    after: RunFolder,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The page to write.")] = Path(
+        "output/comparison.html"
+    ),
+) -> None:
+    """Set two runs side by side, such as champion and challenger."""
+    from reportgen.api import load
+    from reportgen.cli.reports import comparison_lines, shown
+
+    page = output if output.suffix == ".html" else output / "comparison.html"
+    comparison = load(after).compare(load(before), page)
+    typer.echo("\n".join([*comparison_lines(comparison), shown(page)]))
+
+
+@app.command()
+def verify(
+    run: Annotated[Path, Argument(help="A run folder, or a card's PDF.")],
+    config: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also confirm that this config names the same model and data."),
+    ] = None,
+) -> None:
+    """Check a run's files against their hashes.
+
+    Exits 0 if all is as recorded, 1 if anything differs, and 2 if it cannot be read.
+    """
+    from reportgen.verification import verify as verified
+
+    observations = list(verified(run, config))
+    for observation in observations:
+        typer.echo(f"{'ok     ' if observation.holds else 'DIFFERS'} {observation.text}")
+    raise typer.Exit(0 if all(observation.holds for observation in observations) else 1)
+
+
+class Document(StrEnum):
+    config = "config"
+    card = "card"
+
+
+@app.command()
+def schema(of: Annotated[Document, Argument(help="The config, or card.json.")] = Document.config) -> None:
+    """Print the JSON Schema of the config or of card.json."""
+    import json
+
+    from reportgen.config import Config
+    from reportgen.results import Results
+
+    typer.echo(json.dumps((Config if of is Document.config else Results).model_json_schema(), indent=2))

@@ -1,0 +1,81 @@
+"""What the commands say about their outcome, to a person or to a scheduler."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from reportgen import wording
+from reportgen.results import Comparison, OverviewEntry, Results
+
+VERDICTS = {"passed": "checks passed", "failed": "checks FAILED", "no_checks": "no checks set"}
+MOST_FINDINGS = 5
+
+
+def shown(path: Path) -> str:
+    """Logs get forwarded, so they hold no absolute path."""
+    return os.path.relpath(path)
+
+
+def entry_line(entry: OverviewEntry) -> str:
+    if entry.run is None:
+        return f"{entry.id}: no card. {entry.error}"
+    main = [
+        f"{wording.METRIC_LABELS[name]} {wording.metric(name, metric.value)}"
+        for name, metric in entry.run.metrics.items()
+        if metric.value is not None
+    ]
+    parts = [VERDICTS[entry.run.verdict], *main[:1], wording.count(len(entry.run.findings), "finding")]
+    return f"{entry.id}: {', '.join(parts)}" + (" (unchanged)" if entry.unchanged else "")
+
+
+def card_lines(entry: OverviewEntry, results: Results, folder: Path) -> Iterator[str]:
+    yield entry_line(entry)
+    for check in results.checks:
+        if check.status in ("failed", "error", "waived"):
+            yield f"  {check.status}: {check.name}. {check.detail}"
+    for finding in results.findings[:MOST_FINDINGS]:
+        yield f"  {finding.severity} finding: {finding.title}"
+    yield from document_lines(folder)
+
+
+def document_lines(folder: Path) -> list[str]:
+    return [shown(folder / name) for name in ("card.html", "card.pdf") if (folder / name).exists()]
+
+
+def json_line(entries: Sequence[OverviewEntry], folders: Sequence[Path | None]) -> str:
+    cards = [_card_summary(entry, folder) for entry, folder in zip(entries, folders, strict=True)]
+    return json.dumps({"exit_code": max(entry.exit_code for entry in entries), "cards": cards})
+
+
+def _card_summary(entry: OverviewEntry, folder: Path | None) -> dict[str, Any]:
+    run = entry.run
+    return {
+        "id": entry.id,
+        "exit_code": entry.exit_code,
+        "verdict": run and run.verdict,
+        "run_id": run and run.run_id,
+        "folder": folder and shown(folder),
+        "unchanged": entry.unchanged,
+        "metrics": {name: metric.value for name, metric in run.metrics.items()} if run else {},
+        "findings": [finding.code for finding in run.findings] if run else [],
+        "error": entry.error,
+    }
+
+
+def comparison_lines(comparison: Comparison) -> Iterator[str]:
+    if comparison.not_comparable:
+        yield comparison.not_comparable
+        return
+    parts = dict.fromkeys(difference.part for difference in comparison.differences)
+    yield f"Differs in: {', '.join(parts)}" if parts else "Model, data and config are the same."
+    for change in comparison.metrics:
+        before, after = (
+            "n/a" if side.value is None else wording.metric(change.metric, side.value)
+            for side in (change.before, change.after)
+        )
+        note = " (beyond sampling error)" if change.clear else ""
+        yield f"  {wording.METRIC_LABELS[change.metric]}: {before} -> {after}{note}"
+    yield from (f"  new finding: {finding.title}" for finding in comparison.new_findings)
+    yield from (f"  resolved: {finding.title}" for finding in comparison.resolved_findings)

@@ -1,0 +1,38 @@
+"""Holding the feature names in a config against the model's."""
+
+from collections.abc import Collection
+
+from reportgen.config.loading import LoadedConfig, validated
+from reportgen.config.root import Config
+from reportgen.errors import ConfigError, suggest
+from reportgen.names import find
+
+
+def with_input_names(loaded: LoadedConfig, inputs: Collection[str]) -> Config:
+    """The config with each feature spelt as in `inputs`. Refuses a name that is not among them."""
+    config, known = loaded.config, dict.fromkeys(inputs)
+
+    def exact(name: str, *location: str | int) -> str:
+        found = find(name, known)
+        if found is None:
+            key = ".".join(part for part in location if isinstance(part, str))
+            raise ConfigError(
+                f"{loaded.place(*location)}: `{key}` names {name!r}, which is not an input of the model. "
+                + suggest(name, known)
+            )
+        return found
+
+    written = config.model_dump(exclude_unset=True)
+    for n, feature in enumerate(written.get("features") or []):
+        feature["name"] = exact(feature["name"], "features", n)
+    for n, check in enumerate(written.get("checks", [])):
+        if check.get("feature"):
+            check["feature"] = exact(check["feature"], "checks", n, "feature")
+    if config.interactions.pairs:
+        written["interactions"]["pairs"] = [
+            [exact(name, "interactions", "pairs", n) for name in pair]
+            for n, pair in enumerate(config.interactions.pairs)
+        ]
+    if isinstance(config.redact, list):
+        written["redact"] = [exact(name, "redact", n) for n, name in enumerate(config.redact)]
+    return validated(Config, written, loaded.source)  # again: two spellings may have become one name

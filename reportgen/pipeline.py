@@ -1,0 +1,106 @@
+"""The stages that compute a card, in order."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from reportgen import audit, progress
+from reportgen.config import Config
+from reportgen.config.loading import LoadedConfig
+from reportgen.config.resolving import with_input_names
+from reportgen.core.model import Model
+from reportgen.core.table import Table
+from reportgen.explain import dependence, shapley
+from reportgen.explain.route import Route, choose_route
+from reportgen.inputs import data, models
+from reportgen.provenance import record_run
+from reportgen.results import Outcome, Results, importance_shares
+
+DEFAULT_SECTIONS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """Objects that take the place of the config's files."""
+
+    model: Any = None
+    data: pd.DataFrame | None = None
+    reference: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A model and its data, checked against each other and the config."""
+
+    loaded: LoadedConfig
+    config: Config  # with features spelt as the model spells them
+    model: Model
+    outcome: Outcome
+    table: Table
+    reference: Table | None
+    route: Route
+
+
+def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
+    config = loaded.config
+    columns = partial(data.peek_columns, config.data, given.data)
+    with progress.step("Loading the model"):
+        if given.model is None:
+            model = models.load_model(config, trust=trust, columns=columns)
+        else:
+            model = models.adapt_model(given.model, config, columns=columns)
+    # A misspelt feature or class is refused before the data is read.
+    with_input_names(loaded, [column.name for column in model.inputs])
+    audit.describe_outcome(model.info, config, config.data.target)
+    return model
+
+
+def prepare(loaded: LoadedConfig, model: Model, given: InMemory) -> Subject:
+    table = data.read_table(loaded.config, model, given.data)
+    config = with_input_names(loaded, [feature.name for feature in table.features])
+    has_reference = config.data.reference is not None or given.reference is not None
+    reference = data.read_reference(config, model, table, given.reference) if has_reference else None
+    route = choose_route(model, table, config)
+    shapley.check_request(route, table, config)
+    outcome = audit.describe_outcome(model.info, config, table.info.target)
+    return Subject(loaded, config, model, outcome, table, reference, route)
+
+
+def compute(subject: Subject, previous: Results | None) -> tuple[Results, shapley.Attribution]:
+    config, route, table = subject.config, subject.route, subject.table
+    attribution = shapley.attribute(route, table, config)
+    ranked = list(importance_shares(attribution.summaries))
+    shown = ranked[:DEFAULT_SECTIONS] if config.features is None else [f.name for f in config.features]
+    effects = dependence.effects(route, table, config, shown)
+    ranking, interactions = dependence.interactions(route, table, config, ranked)
+    cross_checks = []
+    if config.cross_check:
+        cross_checks = dependence.cross_check(route, table, config, shown) + shapley.cross_check(
+            route, table, config
+        )
+    explained = Results(
+        id=subject.loaded.id,
+        title=config.title or f"Model of {subject.outcome.label}",
+        provenance=record_run(subject.loaded),
+        declared=config.card.model_dump(exclude_none=True),
+        frameworks=list(dict.fromkeys(config.frameworks)),
+        model=subject.model.info,
+        outcome=subject.outcome,
+        data=table.info,
+        reference=subject.reference.info if subject.reference else None,
+        features=list(table.features),
+        route=route.result.model_copy(update={"notes": route.result.notes + attribution.notes}),
+        shap=attribution.summaries,
+        effects=effects,
+        pair_ranking=ranking,
+        interactions=interactions,
+        samples=attribution.samples,
+        cross_checks=cross_checks,
+    )
+    today = datetime.now(UTC).date()
+    return audit.audit(
+        explained, table, subject.reference, config, previous=previous, today=today
+    ), attribution

@@ -1,0 +1,56 @@
+"""One config's build, with any fault turned into an entry for the overview."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from reportgen.api import build_loaded
+from reportgen.config.loading import default_id, load_config
+from reportgen.errors import ConfigError, ReportgenError, unexpected
+from reportgen.portfolio.unchanged import run_that_still_holds
+from reportgen.results import OverviewEntry, RunSummary
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    trust_model: bool = False
+    pdf: bool = True
+    cross_check: bool = False
+    jobs: int | None = None
+    skip_unchanged: bool = False
+    timeout: float | None = None
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    config: Path
+    output: Path
+    options: BuildOptions
+
+    @classmethod
+    def of(cls, config: Path, root: Path, options: BuildOptions) -> Self:
+        """The job that writes under `root/<id>`, in absolute paths: it may run on another machine."""
+        try:
+            card_id = load_config(config).id
+        except ConfigError:
+            card_id = default_id(config)  # running the job will report the fault
+        return cls(card_id, config.absolute(), root.absolute() / card_id, options)
+
+    def failed(self, error: Exception) -> OverviewEntry:
+        message = str(error if isinstance(error, ReportgenError) else unexpected(error))
+        needs_file = isinstance(error, ConfigError) and ".y" not in message.split(":")[0]
+        return OverviewEntry(id=self.id, error=f"{self.config.name}: {message}" if needs_file else message)
+
+
+def run_job(job: Job) -> OverviewEntry:
+    options = job.options
+    try:
+        loaded = load_config(job.config, cross_check=options.cross_check or None, jobs=options.jobs)
+        if options.skip_unchanged and (kept := run_that_still_holds(loaded, job.output, pdf=options.pdf)):
+            return OverviewEntry(id=job.id, run=RunSummary.of(kept), unchanged=True)
+        card = build_loaded(loaded, job.output, trust_model=options.trust_model, pdf=options.pdf)
+    except Exception as error:
+        return job.failed(error)
+    return OverviewEntry(id=job.id, run=RunSummary.of(card.results))

@@ -1,0 +1,74 @@
+"""Running jobs side by side, here or on Dask, so that one that hangs or crashes stops no other."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import replace
+
+from reportgen import progress
+from reportgen.errors import ConfigError, ReportgenError
+from reportgen.portfolio.job import BuildOptions, Job
+from reportgen.results import OverviewEntry
+from reportgen.worker import Worker
+
+DEFAULT_TIMEOUT = 3600.0
+CONNECT_TIMEOUT = 30.0
+
+
+def build_portfolio(jobs: list[Job], options: BuildOptions) -> list[OverviewEntry]:
+    from joblib import cpu_count  # it honours a container's quota
+
+    cores = options.jobs or cpu_count()
+    at_once = min(cores, len(jobs))
+    if options.scheduler is None and at_once > 1:
+        jobs = [replace(job, options=replace(options, jobs=cores // at_once)) for job in jobs]
+    pool = _cluster(options.scheduler) if options.scheduler else _local(at_once)
+    with pool as executor, progress.step("Building cards", len(jobs)) as advance:
+        futures = [executor.submit(run_apart, job) for job in jobs]
+        for _ in as_completed(futures):
+            advance(1)
+    return list(map(_entry, jobs, futures))
+
+
+def run_apart(job: Job) -> OverviewEntry:
+    timeout = job.options.timeout or DEFAULT_TIMEOUT
+    with Worker() as worker:
+        try:
+            entry: OverviewEntry = worker.submit("reportgen.portfolio.job:run_job", job).result(timeout)
+        except TimeoutError:
+            return job.failed(
+                ReportgenError(f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout.")
+            )
+        except ReportgenError as error:
+            return job.failed(error)
+    return entry
+
+
+def _entry(job: Job, future: Future[OverviewEntry]) -> OverviewEntry:
+    if future.cancelled() or future.exception():
+        return job.failed(ReportgenError("The cluster lost this job. See the scheduler's log, and rerun."))
+    return future.result()
+
+
+@contextmanager
+def _local(at_once: int) -> Iterator[Executor]:
+    executor = ThreadPoolExecutor(at_once)
+    try:
+        yield executor
+    finally:  # on Ctrl-C, start no more and end those that run
+        executor.shutdown(wait=False, cancel_futures=True)
+        Worker.kill_all()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ConfigError("--scheduler needs Dask. Install reportgen with its `dask` extra.") from None
+    try:
+        client = Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
+    except (OSError, ValueError):
+        raise ConfigError("No Dask scheduler answers at the address given. Check --scheduler.") from None
+    with client:
+        yield client.get_executor(pure=False)

@@ -1,0 +1,36 @@
+"""The checks as JUnit XML, which CI systems display."""
+
+import re
+from collections import Counter
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from reportgen.results import Results
+
+ELEMENTS = {"failed": "failure", "error": "error", "skipped": "skipped", "waived": "skipped"}
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def junit(results: Results) -> bytes:
+    counts = Counter(ELEMENTS.get(check.status) for check in results.checks)
+    totals = {
+        "tests": str(len(results.checks)),
+        "failures": str(counts["failure"]),
+        "errors": str(counts["error"]),
+    }
+    root = Element("testsuites", totals)
+    timestamp = f"{results.provenance.created:%Y-%m-%dT%H:%M:%S}"
+    suite = SubElement(
+        root, "testsuite", totals, name=results.title, skipped=str(counts["skipped"]), timestamp=timestamp
+    )
+    SubElement(SubElement(suite, "properties"), "property", name="run_id", value=results.provenance.run_id)
+    for check in results.checks:
+        case = SubElement(suite, "testcase", name=check.name, classname=results.id)
+        if check.status == "passed":
+            SubElement(case, "system-out").text = check.detail
+        else:
+            waiver = f"Waived until {check.waiver_expires}: {check.waiver_reason} " * (
+                check.status == "waived"
+            )
+            SubElement(case, ELEMENTS[check.status], message=waiver + check.detail)
+    indent(root)
+    return NOT_XML.sub("\ufffd", tostring(root, encoding="utf-8", xml_declaration=True).decode()).encode()

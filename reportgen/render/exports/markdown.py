@@ -1,0 +1,131 @@
+"""A short card in Markdown, with Hugging Face front matter. It also suits a pull request."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import yaml
+from markdown_it import MarkdownIt
+
+from reportgen import wording
+from reportgen.config import Declared
+from reportgen.results import Metric, Results
+
+MOST_DRIVERS = 10
+VERDICTS = {
+    "passed": "The checks passed.",
+    "failed": "A check failed or could not be evaluated.",
+    "no_checks": "No checks were set.",
+}
+HUB_LIBRARIES = {"scikit-learn": "sklearn"}
+
+
+def markdown(results: Results) -> str:
+    front = yaml.safe_dump(_front_matter(results), sort_keys=False, allow_unicode=True)
+    return f"---\n{front}---\n\n" + "\n\n".join(_blocks(results)) + "\n"
+
+
+def _front_matter(results: Results) -> dict[str, Any]:
+    task = "tabular-regression" if results.model.task == "regression" else "tabular-classification"
+    library = results.model.library
+    front: dict[str, Any] = {
+        "library_name": HUB_LIBRARIES.get(library, library.lower()),
+        "pipeline_tag": task,
+        "tags": ["reportgen"],
+    }
+    measured = results.performance.metrics if results.performance else {}
+    metrics = [
+        {"type": name, "name": wording.METRIC_LABELS[name], "value": metric.value}
+        for name, metric in measured.items()
+        if metric.value is not None
+    ]
+    if metrics:
+        dataset = {"type": results.data.source, "name": results.data.source, "revision": results.data.sha256}
+        front["model-index"] = [
+            {
+                "name": results.title,
+                "results": [{"task": {"type": task}, "dataset": dataset, "metrics": metrics}],
+            }
+        ]
+    return front
+
+
+def _blocks(results: Results) -> Iterator[str]:
+    model, data, provenance = results.model, results.data, results.provenance
+    yield f"# {_text(results.title)}"
+    yield (
+        f"**{VERDICTS[results.verdict]}** {_text(model.estimator)}, predicting {_text(results.outcome.label)}, "
+        f"audited on {wording.count(data.rows)} of {_text(data.source)} on {provenance.created:%Y-%m-%d}."
+    )
+    if results.checks:
+        yield "## Checks"
+        yield _table(["Check", "Status", "Detail"], ([c.name, c.status, c.detail] for c in results.checks))
+    yield "## Findings"
+    yield (
+        "\n".join(
+            f"- **{_text(f.title)}** ({f.severity}, `{f.code}`) {_text(f.detail)} {_text(f.next_step)}"
+            for f in results.findings
+        )
+        or "None."
+    )
+    if results.performance:
+        yield "## Performance"
+        header = ["Metric", "Value", "95% interval", "No-skill baseline", "Rows"]
+        yield _table(header, (_metric_row(*item) for item in results.performance.metrics.items()))
+    shares = list(results.importance_shares().items())[:MOST_DRIVERS]
+    yield "## Main drivers"
+    yield _table(
+        ["Feature", "Share of mean absolute SHAP"],
+        ([results.feature(name).label, wording.percent(share)] for name, share in shares),
+    )
+    if results.declared:
+        yield "## Declared by the author"
+        for key, statement in results.declared.items():
+            yield f"### {Declared.model_fields[key].title}"
+            yield _statement(statement)
+    if results.not_tested:
+        yield "## Not tested"
+        yield "\n".join(f"- {_text(sentence)}" for sentence in results.not_tested)
+    yield "## Provenance"
+    hashes = {"Model": model.sha256, "Data": data.sha256, "Config": provenance.config_sha256}
+    yield "\n".join(
+        [
+            f"- Run `{provenance.run_id}`",
+            *(f"- {what} SHA-256 `{digest}`" for what, digest in hashes.items() if digest),
+        ]
+    )
+
+
+def _metric_row(name: str, metric: Metric) -> list[str]:
+    value, low, high, baseline = (
+        "" if figure is None else wording.metric(name, figure)
+        for figure in (metric.value, metric.low, metric.high, metric.baseline)
+    )
+    return [
+        wording.METRIC_LABELS[name],
+        value or "insufficient data",
+        low and high and f"{low} to {high}",
+        baseline,
+        f"{metric.rows:,}",
+    ]
+
+
+def _table(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([_text(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _statement(source: str) -> str:
+    """The author's Markdown as the card shows it: as HTML, since raw tags and images must stay text."""
+    rendered: str = MarkdownIt("commonmark", {"html": False}).disable("image").render(source)
+    return (
+        "<div>" + rendered.strip().replace("\n\n", "&#10;&#10;") + "</div>"
+    )  # a blank line would end the block
+
+
+def _text(text: str) -> str:
+    r"""
+    >>> print(_text("<b>|*$a$*\n{{x}}"))
+    \<b\>\|\*\$a\$\* \{\{x\}\}
+    """
+    return re.sub(r"[\\`*_{}\[\]<>|$~&#@!]", r"\\\g<0>", " ".join(text.split()))
