@@ -1,0 +1,135 @@
+"""Which rows to take apart, and what the card shows of them."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config import Config
+from reportgen.core import weighted
+from reportgen.core.bins import as_numbers, date_text, is_date
+from reportgen.core.model import Floats, Model, margin_scale
+from reportgen.core.table import Table
+from reportgen.explain.shapley.values import Values
+from reportgen.results import Level, ModelInfo, Sample, Value
+
+Why = Literal["named", "typical", "highest", "lowest", "most_wrong"]
+
+LONGEST_TEXT = 200
+_SHOWN_ORDER: tuple[Why, ...] = ("typical", "highest", "lowest", "most_wrong")
+
+
+@dataclass(frozen=True)
+class Cases:
+    reasons: dict[int, Why]  # by position in the table
+    notes: list[str]
+
+
+def named_cases(table: Table, config: Config) -> dict[int, Why]:
+    return {table.position_of(name): "named" for name in config.samples.rows or []}
+
+
+def choose_cases(model: ModelInfo, table: Table, config: Config) -> Cases:
+    """The named rows, or a different row for each reason. Ties go to the first in the table's seeded order."""
+    if config.samples.rows is not None:
+        return Cases(named_cases(table, config), [])
+    score = table.predictions.max(axis=1)  # with many classes, the confidence in the likeliest
+    merits: dict[Why, Floats] = {"highest": score, "lowest": -score}
+    if table.target is not None:
+        merits["most_wrong"] = _wrongness(model, table, table.target)
+    merits["typical"] = -np.abs(score - weighted.quantiles(score, [0.5], table.weights)[0])
+
+    reasons: dict[int, Why] = {}
+    notes = []
+    for why, merit in merits.items():
+        free = np.where(np.isnan(merit), -np.inf, merit)
+        best = int(free.argmax())
+        free[list(reasons)] = -np.inf
+        chosen = int(free.argmax())
+        if free[chosen] == -np.inf:
+            continue
+        if why == "most_wrong" and merit[best] > merit[chosen]:
+            notes.append(
+                f"The sample case with the {reasons[best]} prediction is also the most wrong of all, "
+                "so the case shown as most wrong is the worst of the other rows."
+            )
+        reasons[chosen] = why
+    return Cases(dict(sorted(reasons.items(), key=lambda case: _SHOWN_ORDER.index(case[1]))), notes)
+
+
+def _wrongness(model: ModelInfo, table: Table, target: Floats) -> Floats:
+    """How far each prediction is from what was observed; NaN where nothing was."""
+    predictions = table.predictions
+    if model.task == "regression":
+        return np.abs(target - predictions[:, 0] * (1.0 if table.exposure is None else table.exposure))
+    if model.task == "binary":
+        middle = 0.5 if model.scale == "probability" else model.threshold or 0.0
+        is_positive = target == model.classes.index(str(model.outputs[0]))
+        against = np.where(is_positive, -1.0, 1.0) * (predictions[:, 0] - middle)
+    else:
+        against = -predictions[np.arange(len(target)), np.nan_to_num(target).astype(np.intp)]
+        if model.scale != "probability":
+            against += predictions.max(axis=1)  # raw scores mean something only beside each other
+    return np.where(np.isnan(target), np.nan, against)
+
+
+def samples(model: Model, table: Table, config: Config, cases: Cases, values: Values) -> list[Sample]:
+    info, names = model.info, [feature.name for feature in table.features]
+    rows = table.take(np.array(list(cases.reasons), dtype=np.intp))
+    shown = {name: _raw(rows.iloc[:, i]) for i, name in enumerate(names) if not config.is_redacted(name)}
+    found = []
+    for case, (position, why) in enumerate(cases.reasons.items()):
+        target = _visible(table.target, position, table.info.target, config)
+        for output, label in enumerate(info.outputs):
+            contributions = values.contributions[case, :, output]
+            errors = (
+                None
+                if values.errors is None
+                else by_name(names, values.errors[case, :, output], contributions)
+            )
+            found.append(
+                Sample(
+                    row=table.name_of(position),
+                    why=why,
+                    output=label,
+                    prediction=float(table.predictions[position, output]),
+                    scale=margin_scale(model),
+                    base_value=float(values.base[output]),
+                    contributions=by_name(names, contributions, contributions),
+                    standard_errors=errors,
+                    values={name: column[case] for name, column in shown.items()},
+                    observed=target
+                    if target is None or info.task == "regression"
+                    else info.classes[int(target)],
+                    exposure=_visible(table.exposure, position, table.info.exposure, config),
+                    decision=None if table.decisions is None else info.classes[table.decisions[position]],
+                )
+            )
+    return found
+
+
+def by_name(names: list[str], numbers: Floats, sizes: Floats) -> dict[str, float]:
+    """The numbers by name, in falling order of the absolute `sizes`."""
+    return {names[i]: float(numbers[i]) + 0.0 for i in np.argsort(-np.abs(sizes), kind="stable")}
+
+
+def _visible(column: Floats | None, position: int, name: str | None, config: Config) -> float | None:
+    if column is None or config.is_redacted(name or "") or np.isnan(column[position]):
+        return None
+    return float(column[position])
+
+
+def _raw(column: pd.Series) -> list[Value]:
+    if is_date(column):
+        return [None if math.isnan(seconds) else date_text(seconds) for seconds in as_numbers(column)]
+    return [None if pd.isna(value) else _storable(value) for value in column.astype(object)]
+
+
+def _storable(value: Any) -> Level:
+    plain = value.item() if isinstance(value, np.generic) else value
+    if isinstance(plain, bool | int) or (isinstance(plain, float) and math.isfinite(plain)):
+        return plain
+    text = str(plain)
+    return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"

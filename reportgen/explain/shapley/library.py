@@ -1,0 +1,176 @@
+"""shap's own explainers. Whatever shap cannot do raises Unsupported."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.core import weighted
+from reportgen.core.model import Floats, Unsupported, respond
+from reportgen.errors import ReportgenError
+from reportgen.explain.route import Route
+from reportgen.explain.rows import compose, stacked
+from reportgen.explain.shapley.background import Background
+from reportgen.explain.shapley.game import value_codes
+from reportgen.explain.shapley.sums import SumCheck
+from reportgen.explain.shapley.values import Method, Values, from_replicates, splits_inputs
+from reportgen.progress import Advance
+
+_MOST_NODES = 2**15 - 1  # shap's interventional code numbers nodes in 16 bits, and reads wild memory beyond
+_PROBE_ROWS = 20
+_CELLS_PER_CALL = 2_000_000
+
+
+@contextmanager
+def _shap() -> Iterator[Any]:
+    """The library, kept quiet, and kept from changing NumPy's global random state."""
+    logger, state = logging.getLogger("shap"), np.random.get_state()  # noqa: NPY002
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            import shap
+
+            yield shap
+    except (Unsupported, ReportgenError):
+        raise
+    except Exception as error:
+        # Only the kind is named: such messages quote paths and rows.
+        raise Unsupported(f"shap raised {type(error).__name__}") from error
+    finally:
+        logger.disabled = was_disabled
+        np.random.set_state(state)  # noqa: NPY002
+
+
+def trees_by_column(
+    route: Route, rows: pd.DataFrame, check: SumCheck, background: Background | None = None
+) -> Values:
+    """Tree SHAP for each encoded column: interventional with an evenly weighted background."""
+    assert route.internals is not None
+    method: Method = "tree" if background is None else "interventional"
+    asked = rows
+    if background is not None:
+        # Blends with the background reach branches that the rows themselves do not.
+        pool = stacked([rows, background.rows])
+        picks = np.random.default_rng(0).integers(len(pool), size=(_PROBE_ROWS, rows.shape[1]))
+        asked = stacked([rows, compose(pool, picks)])
+    with _shap() as shap:
+        if background is None:
+            explainer = shap.TreeExplainer(
+                route.internals.estimator, feature_perturbation="tree_path_dependent"
+            )
+        else:
+            masker = shap.maskers.Independent(route.encode(background.rows), max_samples=len(background))
+            explainer = shap.TreeExplainer(route.internals.estimator, masker, feature_perturbation=method)
+            if explainer.model.children_left.shape[1] > _MOST_NODES:
+                raise Unsupported(f"shap cannot handle a tree of over {_MOST_NODES:,} nodes")
+        # Our check below is stricter than shap's, which compares with its own copy of the model.
+        found = explainer.shap_values(np.ascontiguousarray(route.encode(asked)), check_additivity=False)
+        base = np.atleast_1d(np.asarray(explainer.expected_value, dtype=np.float64))  # it is set by that call
+    margins = route.model.margins(asked)
+    values, base = _as_margins(route, np.atleast_3d(np.asarray(found, dtype=np.float64)), base, margins)
+    size = None if background is None else len(background)
+    checked = Values(method, values, base, background_rows=size, single_precision=background is not None)
+    check.require(checked, asked, respond(route.model.link, margins))
+    if background is not None:
+        standing = route.model.margins(background.rows)
+        if np.abs(base - standing.mean(axis=0)).max() > check.allowance(checked, standing):
+            raise Unsupported("its base value was not the mean over the background")
+    return checked[: len(rows)]
+
+
+def _as_margins(route: Route, values: Floats, base: Floats, margins: Floats) -> tuple[Floats, Floats]:
+    """shap explains the estimator's raw score, which may hold both classes, or be a multiple of the margin."""
+    info = route.model.info
+    if info.task == "binary" and values.shape[2] == len(base) == 2:
+        positive = [info.classes.index(str(info.outputs[0]))]
+        values, base = values[..., positive], base[positive]
+    if not values.shape[2] == len(base) == margins.shape[1]:
+        raise Unsupported("shap's outputs are not the model's")
+    if route.model.link not in ("logit", "softmax") and info.scale != "margin":
+        return values, base
+    totals = base + values.sum(axis=1)
+    with np.errstate(all="ignore"):  # sums that are not finite fail the check
+        factor = np.sum(totals * margins) / (np.sum(totals * totals) or 1.0)
+        factor = np.round(factor) if abs(factor - np.round(factor)) < 1e-5 else factor
+        return values * factor, base * factor
+
+
+def linear_by_column(route: Route, rows: pd.DataFrame, background: Background) -> Values:
+    assert route.linear is not None
+    centre = weighted.mean(route.encode(background.rows), background.weights)
+    encoded = route.encode(rows)
+    with _shap() as shap:
+        explainers = [
+            shap.LinearExplainer((coefficients, intercept), (centre, None))
+            for coefficients, intercept in zip(
+                route.linear.coefficients.T, route.linear.intercept, strict=True
+            )
+        ]
+        values = np.stack([explainer.shap_values(encoded) for explainer in explainers], axis=-1)
+    base = np.array([float(explainer.expected_value) for explainer in explainers])
+    return Values("linear", values, base, background_rows=len(background))
+
+
+def agnostic_cost(method: Method, inputs: int, background: int) -> float:
+    """The most predictions that one replicate takes for one row."""
+    coalitions = {"exact": 2.0 ** min(inputs, 100), "permutation": 2 * inputs + 1}
+    return background * coalitions.get(method, _kernel_coalitions(inputs))
+
+
+def _kernel_coalitions(inputs: int) -> int:
+    return min(2**inputs, 8 * inputs + 32)
+
+
+def agnostic(
+    route: Route,
+    rows: pd.DataFrame,
+    background: Background,
+    method: Method,
+    replicates: int,
+    rng: np.random.Generator,
+    advance: Advance = lambda _: None,
+) -> Values:
+    """Exact, Permutation or Kernel SHAP on the model as shipped, with an evenly weighted background."""
+    # shap masks only numbers, so it is given each value's code.
+    sources = stacked([background.rows, rows])
+    codes = value_codes(sources)
+    holders = [np.unique(column, return_index=True)[1] for column in codes.T]
+
+    def margins(coded: Floats) -> Floats:
+        picks = [holder[column] for holder, column in zip(holders, coded.astype(np.intp).T, strict=True)]
+        return route.model.margins(compose(sources, np.column_stack(picks)))
+
+    size, inputs = len(background), rows.shape[1]
+    standing, explained = codes[:size].astype(np.float64), codes[size:].astype(np.float64)
+    cost = int(agnostic_cost(method, inputs, size))
+    options = {"silent": True, "batch_size": max(1, _CELLS_PER_CALL // (size * inputs))}
+    found = np.empty((replicates, len(rows), inputs, len(route.model.info.outputs)))
+    with _shap() as shap:
+        masker = shap.maskers.Independent(standing, max_samples=size)
+        if method == "kernel":
+            explainer = shap.KernelExplainer(margins, standing)
+            # By default it would keep ten inputs and set the others to zero.
+            options = {"silent": True, "l1_reg": False, "nsamples": _kernel_coalitions(inputs)}
+        elif method == "exact":
+            explainer = shap.ExactExplainer(margins, masker)
+            options["max_evals"] = 2**inputs
+        else:
+            explainer = shap.PermutationExplainer(margins, masker)
+            options["max_evals"] = 2 * inputs + 1
+        np.random.seed(rng.integers(2**32))  # noqa: NPY002
+        for replicate, row in np.ndindex(replicates, len(rows)):
+            one = explained[row : row + 1]
+            result = (
+                explainer.shap_values(one, **options)
+                if method == "kernel"
+                else explainer(one, **options).values
+            )
+            found[replicate, row] = np.reshape(result, found.shape[2:])
+            advance(cost)
+    values, errors = (found[0], None) if method == "exact" else from_replicates(found)
+    columns = "grouped" if splits_inputs(route) else "one_each"
+    return Values(method, values, margins(standing).mean(axis=0), errors, size, columns)

@@ -1,0 +1,125 @@
+"""Choosing a method, checking its values against the model, and falling back if they fail."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from reportgen import progress
+from reportgen.config import Config
+from reportgen.core.model import Internals, Unsupported
+from reportgen.core.table import Table
+from reportgen.errors import ConfigError, ModelError
+from reportgen.explain.owners import MIXED
+from reportgen.explain.route import Route
+from reportgen.explain.shapley import agnostic, budget, library, reference, structured
+from reportgen.explain.shapley.background import Background, background_size, linear_background
+from reportgen.explain.shapley.sums import SumCheck
+from reportgen.explain.shapley.values import Explained, Positions, Values, joined, summed
+
+MOST_EXACT_INPUTS = 16
+_BLOCK_ROWS = 5000
+_SHAP_BLOCK_ROWS = 250  # shap is slow enough to want more reports of progress
+_NAMES = {"tree": "Tree SHAP", "interventional": "Interventional Tree SHAP", "linear": "Linear SHAP"}
+
+
+def check_method(route: Route, config: Config) -> None:
+    """Refuse a method that cannot apply to this kind of model."""
+    method, model = config.shap.method, route.model
+    remedy = "Remove `shap.method`, or set it to `permutation`."
+    if method == "exact" and len(model.inputs) > MOST_EXACT_INPUTS:
+        raise ConfigError(
+            f"`shap.method: exact` scores every subset of the inputs, so it takes at most "
+            f"{MOST_EXACT_INPUTS}, and this model has {len(model.inputs):,}. {remedy}"
+        )
+    if method not in _NAMES:
+        return
+    if _family(route.internals or model.internals()) != ("linear" if method == "linear" else "tree"):
+        needed = "a linear model" if method == "linear" else "a model that is a sum of trees"
+        shipped = " with ".join(dict.fromkeys([*model.info.steps[:1], model.info.estimator]))
+        raise ConfigError(f"`shap.method: {method}` needs {needed}, and this is {shipped}. {remedy}")
+    if route.result.fallback == MIXED:
+        raise ConfigError(
+            f"`shap.method: {method}` cannot give a value for each input, because the model's "
+            f"preprocessing mixes several inputs into one column. {remedy}"
+        )
+
+
+def explain(route: Route, table: Table, config: Config, cases: Positions) -> Explained:
+    """Values for the table's first rows and for the cases, which add up to the model's predictions."""
+    method = _family(route.internals) if config.shap.method == "auto" else config.shap.method
+    check, notes = SumCheck(route, table), []
+    if method in _NAMES:
+        try:
+            return _from_structure(route, table, config, method, cases, check)
+        except Unsupported as reason:
+            # The route has already said why it left a model's structure alone.
+            if config.shap.method != "auto" or not isinstance(reason, _NotOnRoute):
+                notes.append(
+                    f"{_NAMES[method]} was not used: {reason}. A model-agnostic method took its place."
+                )
+    try:
+        engine = reference if route.result.name == "reference" else agnostic
+        found = engine.explain(route, table, config, cases)
+        for values, positions in ((found.summary, np.arange(len(found.summary))), (found.cases, cases)):
+            if len(positions):
+                check.require(values, table.take(positions), table.predictions[positions])
+    except Unsupported as reason:
+        raise ModelError(
+            f"Model-agnostic SHAP failed: {reason}. The model must give a row the same prediction on every "
+            "call, whatever rows come with it. Switch off any randomness, such as dropout."
+        ) from reason
+    return Explained(found.summary, found.cases, notes + found.notes)
+
+
+class _NotOnRoute(Unsupported):
+    """The route does not offer what the method needs."""
+
+
+def _family(internals: Internals | None) -> str | None:
+    if internals is None:
+        return None
+    if internals.forest or internals.own_shap:
+        return "tree"
+    return "linear" if internals.linear else None
+
+
+def _explainer(
+    route: Route, table: Table, config: Config, method: str, check: SumCheck
+) -> Callable[[pd.DataFrame], Values]:
+    by_shap = route.result.name == "reference"
+    if route.internals is not None and route.owners is not None:
+        if method == "interventional":
+            even = Background.of(table, background_size(config), even=True)
+            return lambda rows: summed(library.trees_by_column(route, rows, check, even), route)
+        if method == "linear" and route.linear is not None:
+            background = linear_background(table, config)
+            if by_shap:
+                return lambda rows: summed(library.linear_by_column(route, rows, background), route)
+            return lambda rows: structured.linear(route, rows, background)
+        if method == "tree" and by_shap:
+            return lambda rows: summed(library.trees_by_column(route, rows, check), route)
+        if method == "tree" and route.forest is not None:
+            return lambda rows: structured.tree(route, rows)
+        if method == "tree" and route.internals.own_shap is not None:
+            return lambda rows: structured.own_tree(route, rows)
+    raise _NotOnRoute("the model's structure could not be read, or did not give the model's own predictions")
+
+
+def _from_structure(
+    route: Route, table: Table, config: Config, method: str, cases: Positions, check: SumCheck
+) -> Explained:
+    explainer = _explainer(route, table, config, method, check)
+    is_slow = method == "interventional" or route.result.name == "reference"
+    block_rows = _SHAP_BLOCK_ROWS if is_slow else _BLOCK_ROWS
+    wanted = budget.wanted_rows(config, len(table))
+    positions = np.concatenate([np.arange(wanted), cases])
+    parts = []
+    with progress.step("Computing SHAP values", len(positions)) as advance:
+        for block in np.array_split(positions, -(-len(positions) // block_rows)):
+            rows = table.take(block)
+            parts.append(explainer(rows))
+            check.require(parts[-1], rows, table.predictions[block])
+            advance(len(block))
+    values = joined(parts)
+    return Explained(values[:wanted], values[wanted:], [])

@@ -1,0 +1,158 @@
+"""Three ways to split the gap between a row's margin and one partner's among the inputs.
+
+Each gives (pairs, inputs, outputs), adds up to that gap, and gives an ignored input nothing.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+from numpy.random import Generator
+from threadpoolctl import threadpool_limits
+
+from reportgen.core.model import Floats
+from reportgen.explain.shapley.game import Flags, Game
+from reportgen.explain.shapley.values import Method, Positions
+from reportgen.progress import Advance
+
+KERNEL_ORDERS = 4
+
+
+@dataclass(frozen=True)
+class Splitter:
+    method: Method
+    split: Callable[[Game, Positions, Positions, Generator, Advance], Floats]
+    cost: Callable[[Positions], Floats]  # predictions for a pair that differs in so many inputs
+
+
+def _enumerate(game: Game, rows: Positions, partners: Positions, _: Generator, advance: Advance) -> Floats:
+    """Score every coalition of the inputs that differ."""
+    differing = game.differing(rows, partners)
+    players = differing.sum(axis=1)
+    # Coalition c holds the input of rank r if bit r of c is set. Inputs that agree rank last.
+    ranks = _ranks(~differing)
+    by_input = np.ascontiguousarray(np.minimum(ranks, 30).T, dtype=np.int32)
+    blends = _enumeration_cost(players).astype(np.intp)
+    pair, coalition = _steps(blends)
+    bits = coalition.astype(np.int32)
+
+    def from_row(batch: slice) -> Flags:
+        return np.asarray((bits[batch] >> by_input.take(pair[batch], axis=1)) & 1 == 1)
+
+    scored = game.blend(rows[pair], partners[pair], from_row, advance)
+    by_rank = np.zeros((len(rows), game.inputs, game.outputs))
+    for size in np.unique(players[players > 0]).tolist():
+        alike = players == size
+        inner = scored[alike[pair]].reshape(alike.sum(), -1, game.outputs)
+        ends = game.margins[partners[alike], None], game.margins[rows[alike], None]
+        by_rank[alike, :size] = _shapley(np.concatenate([ends[0], inner, ends[1]], axis=1), size)
+    return np.take_along_axis(by_rank, ranks[..., None], axis=1)
+
+
+def _shapley(worth: Floats, players: int) -> Floats:
+    """The definition, on the worth of all coalitions in binary order: (pairs, coalitions, outputs)."""
+    pairs, _, outputs = worth.shape
+    by_size = np.array([1 / (players * comb(players - 1, size)) for size in range(players)])
+    weights = by_size[np.bitwise_count(np.arange(2 ** (players - 1)))]
+    values = np.empty((pairs, players, outputs))
+    for player in range(players):
+        sides = worth.reshape(pairs, -1, 2, 2**player, outputs)
+        gains = (sides[:, :, 1] - sides[:, :, 0]).reshape(pairs, -1, outputs)
+        values[:, player] = np.einsum("c,pco->po", weights, gains)
+    return values
+
+
+def _permute(game: Game, rows: Positions, partners: Positions, rng: Generator, advance: Advance) -> Floats:
+    return _walk(game, rows, partners, rng, advance)[0]
+
+
+def _walk(
+    game: Game, rows: Positions, partners: Positions, rng: Generator, advance: Advance
+) -> tuple[Floats, Positions]:
+    """Each input's mean gain along one random order and its reverse, and its rank in that order."""
+    differing = game.differing(rows, partners)
+    players = differing.sum(axis=1)
+    ranks = _ranks(rng.random(differing.shape) + ~differing)
+    by_input = np.ascontiguousarray(ranks.T, dtype=np.int16)
+    pair, step = _steps(np.maximum(players - 1, 0))
+    # The first inputs of the order, then all the others: the last inputs of the reverse order.
+    twice, steps = pair.repeat(2), step.repeat(2).astype(np.int16)
+    reverse = np.tile([False, True], len(pair))
+
+    def from_row(batch: slice) -> Flags:
+        return np.asarray((by_input.take(twice[batch], axis=1) < steps[batch]) ^ reverse[batch])
+
+    scored = game.blend(rows[twice], partners[twice], from_row, advance)
+    gap = np.where(players[:, None] > 0, game.margins[rows] - game.margins[partners], 0.0)
+    lead = np.repeat(gap[:, None], game.inputs + 1, axis=1)  # of the first inputs over the others
+    lead[:, 0] = -gap
+    lead[pair, step] = scored[::2] - scored[1::2]
+    return np.take_along_axis(np.diff(lead, axis=1) / 2, ranks[..., None], axis=1), ranks
+
+
+def _regress(game: Game, rows: Positions, partners: Positions, rng: Generator, advance: Advance) -> Floats:
+    """Least squares under the Shapley kernel, on the paired coalitions along a few random orders.
+
+    One order's gains fit its own coalitions exactly, so they stand in for the scores.
+    """
+    gains, ranks = _walk(game, rows.repeat(KERNEL_ORDERS), partners.repeat(KERNEL_ORDERS), rng, advance)
+    gains = gains.reshape(len(rows), KERNEL_ORDERS, game.inputs, game.outputs)
+    ranks = ranks.reshape(len(rows), KERNEL_ORDERS, game.inputs)
+    players = game.players(rows, partners)
+    most = max(1, game.batch_rows // (KERNEL_ORDERS * game.inputs))
+    blocks = [slice(start, start + most) for start in range(0, len(rows), most)]
+    with threadpool_limits(1):  # a threaded solver's last digits depend on the number of threads
+        return np.concatenate([_fit(gains[block], ranks[block], players[block]) for block in blocks])
+
+
+def _fit(gains: Floats, ranks: Positions, players: Positions) -> Floats:
+    pairs, _, inputs, outputs = gains.shape
+    # Orders hold one coalition of each size, so each carries the kernel's whole weight for that size.
+    sizes = np.arange(1, inputs + 1)
+    spread = sizes * (players[:, None] - sizes)
+    kernel = np.where(spread > 0, 1 / np.maximum(spread, 1), 0.0)
+    # The weight of an order's coalitions that hold an input; two inputs share the lesser of theirs.
+    held = np.take_along_axis(kernel[:, ::-1].cumsum(axis=1)[:, None, ::-1], ranks, axis=2)
+    grams = np.minimum(held[..., :, None], held[..., None, :])
+    mean = gains.mean(axis=1)
+    # An input that never moved the model stays at zero. The last row makes the corrections add up to zero.
+    moved = np.abs(gains).max(axis=(1, 3)) > 1e-12 * np.abs(gains).max(axis=(1, 2, 3))[:, None]
+    system = np.zeros((pairs, inputs + 1, inputs + 1))
+    system[:, :-1, :-1] = np.where(moved[:, :, None] & moved[:, None, :], grams.sum(axis=1), np.eye(inputs))
+    system[:, -1, :-1] = system[:, :-1, -1] = moved
+    system[:, -1, -1] = ~moved.any(axis=1)
+    pull = np.zeros((pairs, inputs + 1, outputs))
+    pull[:, :-1] = (grams @ (gains - mean[:, None])).sum(axis=1) * moved[..., None]
+    return np.asarray(mean + np.linalg.solve(system, pull)[:, :-1] * moved[..., None])
+
+
+def _ranks(keys: Floats | Flags) -> Positions:
+    order = np.argsort(keys, axis=1, kind="stable")
+    ranks = np.empty_like(order)
+    np.put_along_axis(ranks, order, np.arange(keys.shape[1]), axis=1)
+    return ranks
+
+
+def _steps(counts: Positions) -> tuple[Positions, Positions]:
+    """Each pair `counts` times over, with its steps numbered from 1.
+
+    >>> [part.tolist() for part in _steps(np.array([2, 0, 1]))]
+    [[0, 0, 2], [1, 2, 1]]
+    """
+    pair = np.repeat(np.arange(len(counts)), counts)
+    return pair, np.arange(1, len(pair) + 1) - (np.cumsum(counts) - counts)[pair]
+
+
+def _enumeration_cost(players: Positions) -> Floats:
+    return np.asarray(np.maximum(2.0 ** np.minimum(players, 100) - 2, 0))
+
+
+def _walk_cost(players: Positions) -> Floats:
+    return np.asarray(2.0 * np.maximum(players - 1, 0))
+
+
+EXACT = Splitter("exact", _enumerate, _enumeration_cost)
+PERMUTATION = Splitter("permutation", _permute, _walk_cost)
+KERNEL = Splitter("kernel", _regress, lambda players: KERNEL_ORDERS * _walk_cost(players))
+SPLITTERS = {splitter.method: splitter for splitter in (EXACT, PERMUTATION, KERNEL)}

@@ -1,0 +1,156 @@
+"""A validator's replication: a few rows' SHAP values, computed again by other code."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from reportgen import progress
+from reportgen.config import Config
+from reportgen.core.model import Floats, Model, Unsupported
+from reportgen.core.table import Table
+from reportgen.explain.route import Route
+from reportgen.explain.rows import first_rows
+from reportgen.explain.shapley import library, structured
+from reportgen.explain.shapley.attribution import Attribution, attribute
+from reportgen.explain.shapley.background import Background, background_size, linear_background
+from reportgen.explain.shapley.estimator import Effort, Estimator, Task
+from reportgen.explain.shapley.pairs import EXACT, PERMUTATION, SPLITTERS, Splitter
+from reportgen.explain.shapley.sums import SumCheck
+from reportgen.explain.shapley.values import Values, splits_inputs, summed
+from reportgen.results import CrossCheck
+
+ANALYSIS = "SHAP values"
+_STRUCTURED_ROWS = 20
+_AGNOSTIC_ROWS = 4
+_AGNOSTIC_BACKGROUND = 20
+_PREDICTIONS = 50_000  # for each side
+_REPLICATES = 24
+_STANDARD_ERRORS = 5
+_BY_COLUMN = "Each encoded column was its own player on both sides, since shap cannot group them."
+
+
+def cross_check(
+    route: Route, table: Table, config: Config, attribution: Attribution | None = None
+) -> list[CrossCheck]:
+    """Check the method behind `attribution`, which is computed if not given. No rows means no check."""
+    if route.result.name == "reference":
+        return [_not_run("They were computed by shap itself")]
+    values = (attribution or attribute(route, table, config)).values
+    try:
+        with progress.step("Cross-checking SHAP values"):
+            if values.method in SPLITTERS:
+                return [_agnostic(route, table, config, values)]
+            if values.method == "interventional":
+                return [_interventional(route, table, config)]
+            return [_structured(route, table, config, values[:_STRUCTURED_ROWS])]
+    except Unsupported as reason:
+        return [_not_run(f"shap cannot explain this model in the same way: {reason}")]
+
+
+def _structured(route: Route, table: Table, config: Config, ours: Values) -> CrossCheck:
+    rows, check = first_rows(table, len(ours)), SumCheck(route, table)
+    if ours.method == "linear":
+        theirs = summed(library.linear_by_column(route, rows, linear_background(table, config)), route)
+        return _compare(ours, theirs, check, "shap LinearExplainer")
+    theirs = library.trees_by_column(route, rows, check)
+    if ours.encoded_columns == "grouped":
+        ours = structured.tree_by_column(route, route.encode(rows))
+        return _compare(ours, theirs, check, "shap TreeExplainer", _BY_COLUMN)
+    shared = (
+        None
+        if route.forest
+        else "shap asks the model's library for them too, so this check is not independent."
+    )
+    return _compare(ours, summed(theirs, route), check, "shap TreeExplainer", shared)
+
+
+def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> CrossCheck:
+    inputs = len(table.features)
+    is_small = 2**inputs * _AGNOSTIC_ROWS * 5 <= _PREDICTIONS
+    rows, background = _small_job(table, config, 2**inputs if is_small else 2 * inputs * _REPLICATES)
+    rng = np.random.default_rng([config.seed, 4])
+    ours = _estimate(route, rows, background, SPLITTERS[shown.method], rng)
+    if is_small or shown.method == "exact":
+        theirs = library.agnostic(route, rows, background, "exact", 1, rng)
+    else:
+        theirs = library.agnostic(route, rows, background, "permutation", _REPLICATES, rng)
+    note = f"Both sides used {len(background)} background rows."
+    return _compare(ours, theirs, SumCheck(route, table), f"shap {theirs.method.title()}Explainer", note)
+
+
+def _interventional(route: Route, table: Table, config: Config) -> CrossCheck:
+    """The card's values are shap's, so the other side is our own estimate from predictions alone."""
+    assert route.owners is not None
+    rows, background = _small_job(table, config, 2 * len(route.owners) * _REPLICATES)
+    check = SumCheck(route, table)
+    theirs = library.trees_by_column(route, rows, check, background)
+    on_columns = replace(route, model=cast(Model, _FinalEstimator(route)), internals=None, owners=None)
+    encoded = Background(pd.DataFrame(route.encode(background.rows)), background.weights)
+    rng = np.random.default_rng([config.seed, 4])
+    ours = _estimate(on_columns, pd.DataFrame(route.encode(rows)), encoded, PERMUTATION, rng)
+    note = f"Both sides used {len(background)} background rows." + f" {_BY_COLUMN}" * splits_inputs(route)
+    return _compare(ours, theirs, check, "reportgen's permutation method", note)
+
+
+class _FinalEstimator:
+    """As much of a model as scoring needs, with the encoded columns as its inputs."""
+
+    def __init__(self, route: Route) -> None:
+        assert route.internals is not None
+        self.info = route.model.info
+        self._margins = route.internals.margins
+
+    def margins(self, rows: pd.DataFrame) -> Floats:
+        return self._margins(rows.to_numpy())
+
+
+def _small_job(table: Table, config: Config, cost_of_pair: int) -> tuple[pd.DataFrame, Background]:
+    pairs = max(2, _PREDICTIONS // cost_of_pair)
+    rows = max(1, min(_AGNOSTIC_ROWS, pairs // 4))
+    size = min(_AGNOSTIC_BACKGROUND, background_size(config), pairs // rows)
+    # The table's last rows, since its first are the background.
+    positions = np.arange(max(0, len(table) - rows), len(table))
+    return table.take(positions), Background.of(table, size, even=True)
+
+
+def _estimate(
+    route: Route, rows: pd.DataFrame, background: Background, splitter: Splitter, rng: np.random.Generator
+) -> Values:
+    effort = Effort(EXACT) if splitter is EXACT else Effort(splitter, _REPLICATES, len(background))
+    return Estimator(route, rows, background).run([Task(np.arange(len(rows)), effort, rng)], rng)[0]
+
+
+def _compare(
+    ours: Values, theirs: Values, check: SumCheck, reference: str, note: str | None = None
+) -> CrossCheck:
+    variance: Any = sum(np.square(side.errors) for side in (ours, theirs) if side.errors is not None)
+    noise = _STANDARD_ERRORS * float(np.sqrt(np.max(variance)))
+    if noise:
+        note = f"{note} The tolerance is {_STANDARD_ERRORS} times the largest standard error of a difference."
+    differences = (
+        np.abs(ours.contributions - theirs.contributions).max(),
+        np.abs(ours.base - theirs.base).max(),
+    )
+    return CrossCheck(
+        analysis=ANALYSIS,
+        reference=reference,
+        rows=len(ours),
+        largest_difference=float(max(differences)),
+        value_range=float(np.ptp(theirs.contributions)),
+        tolerance=check.allowance(theirs, theirs.totals) + noise,
+        note=note,
+    )
+
+
+def _not_run(reason: str) -> CrossCheck:
+    return CrossCheck(
+        analysis=ANALYSIS,
+        reference="shap",
+        rows=0,
+        largest_difference=0,
+        value_range=0,
+        tolerance=0,
+        note=f"{reason}.",
+    )

@@ -1,0 +1,50 @@
+"""Exact values from the model's structure: our tree kernel, the library's own, or the linear closed form."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.core import weighted
+from reportgen.core.model import Floats
+from reportgen.explain.route import Route
+from reportgen.explain.shapley.background import Background
+from reportgen.explain.shapley.values import Values, splits_inputs, summed
+
+
+def tree(route: Route, rows: pd.DataFrame) -> Values:
+    """Path-dependent Tree SHAP, with an input's encoded columns as one player."""
+    from reportgen.explain import trees
+
+    assert route.forest is not None and route.owners is not None
+    values, base = trees.shap_values(
+        route.forest, route.encode(rows), route.owners, rows.shape[1], route.jobs
+    )
+    return Values("tree", values, base, encoded_columns="grouped" if splits_inputs(route) else "one_each")
+
+
+def tree_by_column(route: Route, encoded: Floats) -> Values:
+    """The same with each encoded column as a player, as shap has it."""
+    from reportgen.explain import trees
+
+    assert route.forest is not None
+    columns = encoded.shape[1]
+    return Values("tree", *trees.shap_values(route.forest, encoded, np.arange(columns), columns, route.jobs))
+
+
+def own_tree(route: Route, rows: pd.DataFrame) -> Values:
+    assert route.internals is not None and route.internals.own_shap is not None
+    return summed(Values("tree", *route.internals.own_shap(rows)), route)
+
+
+def linear(route: Route, rows: pd.DataFrame, background: Background) -> Values:
+    """coefficient x (value - the background's mean), over an input's encoded columns."""
+    assert route.linear is not None and route.owners is not None
+    coefficients = route.linear.coefficients
+    centre = weighted.mean(route.encode(background.rows), background.weights)
+    offsets = route.encode(rows) - centre
+    values = np.zeros((*rows.shape, coefficients.shape[1]))
+    for column, owner in enumerate(route.owners):
+        values[:, owner] += offsets[:, column, None] * coefficients[column]
+    base = route.linear.intercept + np.einsum("c,co->o", centre, coefficients)
+    # Columns that only add have the same values as one player or summed.
+    columns = "grouped" if splits_inputs(route) else "one_each"
+    return Values("linear", values, base, background_rows=len(background), encoded_columns=columns)

@@ -1,0 +1,104 @@
+"""What the card keeps of many rows' SHAP values: importance, and points that link to no row."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config import Config
+from reportgen.core import weighted
+from reportgen.core.bins import Binning, Codes
+from reportgen.core.model import Floats, Model, margin_scale
+from reportgen.core.table import Table
+from reportgen.core.weighted import Weights
+from reportgen.explain.shapley.background import spread
+from reportgen.explain.shapley.cases import by_name
+from reportgen.explain.shapley.values import Values
+from reportgen.results import ShapPoints, ShapSummary
+
+LEADING_INPUTS = 12
+_LEADING_OF_A_CLASS = 8  # beside those that lead over all classes
+_MOST_BINS, _MOST_BINS_WITH_MANY_CLASSES = 20, 10
+_MANY_CLASSES = 6
+_MOST_POINTS, _FEWEST_POINTS, _POINTS_IN_ALL = 500, 40, 24_000
+_DIGITS = 4
+
+
+def summaries(
+    model: Model, table: Table, config: Config, rows: pd.DataFrame, values: Values
+) -> list[ShapSummary]:
+    names = [feature.name for feature in table.features]
+    weights = None if table.weights is None else table.weights[: len(values)]
+    sizes = importance(values, weights)
+    plotted = _plotted(sizes, names, config)
+    most_points = int(np.clip(_POINTS_IN_ALL // sum(map(len, plotted)), _FEWEST_POINTS, _MOST_POINTS))
+    most_bins = _MOST_BINS if len(plotted) < _MANY_CLASSES else _MOST_BINS_WITH_MANY_CLASSES
+    binned = {}
+    for i in set().union(*plotted):
+        column, as_levels = rows.iloc[:, i], table.features[i].kind in ("categorical", "text")
+        binning = Binning.fit(column, weights, most=most_bins, as_levels=as_levels)
+        binned[i] = binning, binning.codes(column)
+    return [
+        ShapSummary(
+            output=label,
+            scale=margin_scale(model),
+            method=values.method,
+            base_value=float(values.base[output]),
+            importance=by_name(names, sizes[:, output], sizes[:, output]),
+            rows=len(values),
+            background_rows=values.background_rows,
+            standard_error=None if values.errors is None else _root_mean_square(values.errors[..., output]),
+            encoded_columns=values.encoded_columns,
+            points=[
+                _points(names[i], *binned[i], values.contributions[:, i, output], weights, most_points)
+                for i in plotted[output]
+            ],
+        )
+        for output, label in enumerate(model.info.outputs)
+    ]
+
+
+def importance(values: Values, weights: Weights) -> Floats:
+    """Mean absolute value, (inputs, outputs), less what the noise of an estimate adds to it."""
+    sizes = np.abs(values.contributions)
+    if values.errors is not None:
+        # To first order, noise of deviation s adds s * pdf(value / s) to the expected size of a value.
+        noise = values.errors
+        z = np.minimum(sizes, 40 * noise) / np.where(noise > 0, noise, 1.0)
+        sizes -= noise * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+    return np.asarray(np.maximum(weighted.mean(sizes, weights), 0.0))
+
+
+def _root_mean_square(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(np.square(errors))))
+
+
+def _plotted(sizes: Floats, names: list[str], config: Config) -> list[list[int]]:
+    """For each output, the inputs that get points, most important first."""
+    position = {name: i for i, name in enumerate(names)}
+    always = {position[feature.name] for feature in config.features or []}
+    always |= set(np.argsort(-sizes.sum(axis=1), kind="stable")[:LEADING_INPUTS].tolist())
+    orders = [np.argsort(-of_output, kind="stable").tolist() for of_output in sizes.T]
+    return [
+        [i for rank, i in enumerate(order) if rank < _LEADING_OF_A_CLASS or i in always] for order in orders
+    ]
+
+
+def _points(
+    name: str, binning: Binning, codes: Codes, values: Floats, weights: Weights, most: int
+) -> ShapPoints:
+    mass = np.ones(len(values)) if weights is None else weights
+    bins = len(binning.bins)
+    in_bin = np.bincount(codes, mass, bins)
+    means = np.bincount(codes, mass * values, bins) / np.where(in_bin > 0, in_bin, 1.0)
+    # Sorting cuts the link between a row's points. Thinning evenly along that order keeps the shape.
+    order = np.lexsort((values, codes))
+    if len(order) > most:
+        order = order[spread(mass[order], (np.arange(most) + 0.5) / most)]
+    return ShapPoints(
+        feature=name,
+        ordered=binning.ordered,
+        bins=binning.bins,
+        centres=binning.centres,
+        bin=codes[order].tolist(),
+        values=[float(f"{value:.{_DIGITS}g}") + 0.0 for value in values[order].tolist()],
+        bin_means=(means + 0.0).tolist(),
+    )

@@ -1,0 +1,76 @@
+"""SHAP values as every method returns them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core.model import Floats
+from reportgen.explain.route import Route
+
+Method = Literal["tree", "interventional", "linear", "exact", "permutation", "kernel"]
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """Contributions to the model's margins."""
+
+    method: Method
+    contributions: Floats  # (rows, inputs, outputs)
+    base: Floats  # (outputs,)
+    errors: Floats | None = None  # standard errors of estimated contributions
+    background_rows: int | None = None
+    encoded_columns: Literal["one_each", "grouped", "summed"] = "one_each"
+    single_precision: bool = False  # the method itself rounds to float32
+
+    def __len__(self) -> int:
+        return len(self.contributions)
+
+    def __getitem__(self, rows: slice) -> "Values":
+        errors = None if self.errors is None else self.errors[rows]
+        return replace(self, contributions=self.contributions[rows], errors=errors)
+
+    @property
+    def totals(self) -> Floats:
+        return np.asarray(self.base + self.contributions.sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Explained:
+    summary: Values  # of the table's first rows
+    cases: Values
+    notes: list[str]
+
+
+def joined(parts: list[Values]) -> Values:
+    """The rows of several results of one method and background, end to end."""
+    errors = [part.errors for part in parts if part.errors is not None]
+    return replace(
+        parts[0],
+        contributions=np.concatenate([part.contributions for part in parts]),
+        errors=np.concatenate(errors) if errors else None,
+    )
+
+
+def from_replicates(replicates: Floats) -> tuple[Floats, Floats]:
+    """The mean of independent estimates along the first axis, and its standard error."""
+    return replicates.mean(axis=0), replicates.std(axis=0, ddof=1) / np.sqrt(len(replicates))
+
+
+def splits_inputs(route: Route) -> bool:
+    """Whether some input is encoded as several columns."""
+    return route.owners is not None and len(np.unique(route.owners)) < len(route.owners)
+
+
+def summed(by_column: Values, route: Route) -> Values:
+    """Add the values of each input's encoded columns."""
+    assert route.owners is not None
+    rows, _, outputs = by_column.contributions.shape
+    by_input = np.zeros((rows, len(route.model.inputs), outputs))
+    for column, owner in enumerate(route.owners):
+        by_input[:, owner] += by_column.contributions[:, column]
+    return replace(
+        by_column, contributions=by_input, encoded_columns="summed" if splits_inputs(route) else "one_each"
+    )
