@@ -1,6 +1,7 @@
 """The trees of any library, in flat arrays."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ class Forest:
     # One entry for each tree.
     roots: NDArray[np.int32]
     sizes: NDArray[np.int32]  # a tree's nodes follow its root
+    depths: NDArray[np.int32]  # the most splits on a path
     first_output: NDArray[np.int32]  # a leaf's values go to this output and the next ones
 
     # One entry for each node.
@@ -31,7 +33,7 @@ class Forest:
     threshold: Floats
     missing_left: NDArray[np.bool_]
     code_set: NDArray[np.int32]  # negative unless the split is categorical
-    cover: Floats  # the training weight that reached it; all zero if the library kept none
+    cover: Floats  # the training weight that reached it
     value: Floats  # (nodes, 1), or (nodes, outputs) if leaves hold vectors
 
     # Set s is codes[code_starts[s] : code_starts[s + 1]], in rising order.
@@ -42,6 +44,10 @@ class Forest:
     def n_outputs(self) -> int:
         return len(self.intercept)
 
+    @cached_property
+    def categorical_columns(self) -> NDArray[np.int32]:
+        return np.unique(self.column[self.code_set >= 0])
+
     def for_output(self, output: int) -> "Forest":
         """The forest of one output alone."""
         width = self.value.shape[1]
@@ -51,6 +57,7 @@ class Forest:
             intercept=self.intercept[[output]],
             roots=self.roots[kept],
             sizes=self.sizes[kept],
+            depths=self.depths[kept],
             first_output=np.zeros(kept.sum(), np.int32),
             value=self.value if width == 1 else np.ascontiguousarray(self.value[:, [output]]),
         )

@@ -1,0 +1,11 @@
+"""Exact explanations of tree ensembles, by compiled kernels. Importing this imports numba.
+
+`X` holds encoded rows, and `owners` names for each of its columns the input that feeds it. Results
+are on the margin, with the outputs on the last axis, and are the same to the bit for any `jobs`.
+"""
+
+from reportgen.explain.trees.dependence import ice, margins, surface
+from reportgen.explain.trees.pairs import pair_means
+from reportgen.explain.trees.shapley import shap_values
+
+__all__ = ["ice", "margins", "pair_means", "shap_values", "surface"]

@@ -55,6 +55,7 @@ def flatten(model: Any) -> Forest:
         intercept=np.array(header("base_scores"), float),
         roots=(np.cumsum(sizes) - sizes).astype(np.int32),
         sizes=sizes.astype(np.int32),
+        depths=np.array(model.get_tree_depth(), np.int32),
         first_output=first_output.astype(np.int32),
         left=left,
         right=right,
@@ -102,9 +103,11 @@ def _leaf_values(trees: list[Any], field: _Field, is_leaf: NDArray[np.bool_], wi
 
 
 def _cover(tree: Any, size: int) -> Floats:
+    if size == 1:
+        return np.ones(1)
     # A forest's row counts omit bootstrap repeats and sample weights, so the weights come first.
     for name in ("sum_hess", "data_count"):
         cover = np.asarray(tree.get_field(name), float)
-        if len(cover) == size:
+        if len(cover) == size and cover.any() and np.isfinite(cover).all() and cover.min() >= 0:
             return cover
-    return np.zeros(size)
+    raise Unsupported("its trees do not record how much training data took each branch")

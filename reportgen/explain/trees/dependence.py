@@ -1,0 +1,107 @@
+"""Margins, ICE curves and two-way surfaces."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from reportgen import progress
+from reportgen.core.forest import Forest
+from reportgen.core.model import Floats, Link, respond
+from reportgen.explain.trees.blocks import Task, in_order, row_blocks, tree_blocks
+from reportgen.explain.trees.leaves import CURVES, SURFACES, Sums
+from reportgen.explain.trees.nodes import Owners, checked_rows, row_shares
+from reportgen.explain.trees.walk import Grids, walk
+
+_BLOCK = 512  # rows
+_BLOCK_CELLS = 2**20  # a block has fewer rows where their sums would pass this
+
+
+def margins(forest: Forest, X: Floats, jobs: int) -> Floats:
+    """The forest's own predictions, as (rows, outputs)."""
+    found = np.empty((len(X), forest.n_outputs))
+    fixed = Grids.of(forest, np.zeros(forest.n_columns, np.intp), {})
+    for block, points in _curves(forest, X, fixed, jobs):
+        found[block] = points[:, -1]
+    return found
+
+
+def ice(
+    forest: Forest, X: Floats, owners: Owners, grids: Mapping[int, Floats], jobs: int
+) -> dict[int, Floats]:
+    """For each input, every row's margins along its grid, as (rows, points, outputs).
+
+    A grid is (points, columns), in any order. Only the input's own columns are read.
+    """
+    varied = Grids.of(forest, owners, grids)
+    found = {owner: np.empty((len(X), len(grid), forest.n_outputs)) for owner, grid in grids.items()}
+    with progress.step("Dependence curves", len(X)) as advance:
+        for block, points in _curves(forest, X, varied, jobs):
+            for curves, start in zip(found.values(), varied.starts, strict=False):
+                curves[block] = points[:, -1:] + points[:, start : start + curves.shape[1]].cumsum(axis=1)
+            advance(len(points))
+    return found
+
+
+def surface(
+    forest: Forest,
+    X: Floats,
+    owners: Owners,
+    first: tuple[int, Floats],
+    second: tuple[int, Floats],
+    weights: Floats | None,
+    link: Link,
+    jobs: int,
+) -> tuple[Floats, Floats]:
+    """The mean prediction and the mean margin over two inputs' grids, each (points, points, outputs)."""
+    if first[0] == second[0]:
+        raise ValueError("Expected two different inputs.")
+    varied = Grids.of(forest, owners, dict([first, second]))
+    shares, calls = row_shares(checked_rows(forest, X), weights), tree_blocks(forest)
+    shape = (forest.n_outputs, len(first[1]) + 1, len(second[1]) + 1)
+    by_row = link != "identity"  # a link is applied to each row before the mean
+
+    def add_up(block: slice) -> Task[Floats]:
+        steps = np.zeros((*shape, len(shares[block]) if by_row else 1))
+        points = steps.reshape(forest.n_outputs, -1, steps.shape[-1])
+        yield from walk(
+            forest,
+            calls,
+            X[block],
+            varied,
+            _sums(SURFACES, points, varied, None if by_row else shares[block]),
+        )
+        cells = np.moveaxis(steps.cumsum(axis=1).cumsum(axis=2)[:, :-1, :-1], 0, -1)
+        if not by_row:
+            return np.stack([cells[:, :, 0] + forest.intercept * shares[block].sum()] * 2)
+        cells += forest.intercept
+        return np.stack([np.einsum("abrk,r->abk", v, shares[block]) for v in (respond(link, cells), cells)])
+
+    blocks = _blocks(len(X), int(np.prod(shape)) if by_row else 1)
+    total = np.zeros((2, len(first[1]), len(second[1]), forest.n_outputs))
+    with progress.step("Two-way dependence", len(X)) as advance:
+        for means, block in zip(in_order(map(add_up, blocks), jobs), blocks, strict=True):
+            total += means
+            advance(block.stop - block.start)
+    return total[0], total[1]
+
+
+def _curves(forest: Forest, X: Floats, varied: Grids, jobs: int) -> Iterator[tuple[slice, Floats]]:
+    """Each block's differences as (rows, points, outputs), with its margins at the last point."""
+    n_points, calls = int(varied.starts[-1]) + 1, tree_blocks(forest)
+
+    def add_up(block: slice) -> Task[tuple[slice, Floats]]:
+        points = np.zeros((forest.n_outputs, n_points, block.stop - block.start))
+        points[:, -1] = forest.intercept[:, None]
+        yield from walk(forest, calls, X[block], varied, _sums(CURVES, points, varied, None))
+        return block, points.T
+
+    return in_order(map(add_up, _blocks(len(checked_rows(forest, X)), n_points * forest.n_outputs)), jobs)
+
+
+def _blocks(n_rows: int, cells_per_row: int) -> list[slice]:
+    return row_blocks(n_rows, max(1, min(_BLOCK, _BLOCK_CELLS // cells_per_row)))
+
+
+def _sums(kind: int, points: Floats, varied: Grids, shares: Floats | None) -> Sums:
+    all_lead, no_pairs = np.zeros(len(varied.sizes), np.int64), np.empty((0, 0), np.int64)
+    return Sums(kind, points, varied.starts, np.empty(0) if shares is None else shares, all_lead, no_pairs)

@@ -1,0 +1,90 @@
+"""A forest and its rows as the kernels read them. Kernels check no bounds, so shapes are checked here."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core.forest import Forest
+from reportgen.core.model import Floats
+from reportgen.explain.trees import lanes
+from reportgen.explain.trees.compiling import part
+
+Ints = NDArray[np.int64]
+Owners = NDArray[np.intp]
+
+
+class Nodes(NamedTuple):
+    """The arrays of a `Forest` that say where a row goes."""
+
+    left: NDArray[np.int32]
+    right: NDArray[np.int32]
+    column: NDArray[np.int32]
+    threshold: Floats
+    missing_left: NDArray[np.bool_]
+    code_set: NDArray[np.int32]
+    code_starts: Ints
+    codes: Floats
+
+
+def nodes_of(forest: Forest) -> Nodes:
+    return Nodes(*(getattr(forest, name) for name in Nodes._fields))
+
+
+def tree_table(forest: Forest) -> Ints:
+    """For each tree, its root and its first output."""
+    return np.column_stack([forest.roots, forest.first_output]).astype(np.int64)
+
+
+def depth_of(forest: Forest) -> int:
+    return int(forest.depths.max(initial=0))
+
+
+def checked_owners(forest: Forest, owners: Owners, n_inputs: int | None = None) -> Ints:
+    players = np.array(owners, np.int64)
+    if players.shape != (forest.n_columns,) or players.min(initial=0) < 0:
+        raise ValueError(f"Expected an owner for each of {forest.n_columns} columns.")
+    if n_inputs is not None and players.max(initial=-1) >= n_inputs:
+        raise ValueError(f"Expected owners below {n_inputs}.")
+    return players
+
+
+def checked_rows(forest: Forest, rows: Floats) -> Floats:
+    if rows.shape[1:] != (forest.n_columns,):
+        raise ValueError(f"Expected rows of {forest.n_columns} columns, not the shape {rows.shape}.")
+    return rows
+
+
+def row_shares(rows: Floats, weights: Floats | None) -> Floats:
+    """Each row's part in a mean."""
+    weights = np.ones(len(rows)) if weights is None else np.asarray(weights, float)
+    if weights.shape != (len(rows),) or not weights.sum() > 0:
+        raise ValueError("Expected at least one row, and a weight for each.")
+    return weights / weights.sum()
+
+
+def by_column(forest: Forest, rows: Floats, length: int) -> Floats:
+    """Rows as (columns, length), padded with zeros, with category codes as whole numbers."""
+    columns = lanes.aligned_zeros(forest.n_columns, length)
+    columns[:, : len(rows)] = rows.T
+    coded = forest.categorical_columns
+    columns[coded] = np.floor(columns[coded])
+    return columns
+
+
+@part
+def is_listed(codes: Floats, first: int, end: int, value: float) -> bool:
+    """A binary search whose branches do not depend on the value."""
+    count = end - first
+    while count > 1:
+        half = count >> 1
+        first += half if codes[first + half] <= value else 0
+        count -= half
+    return bool(count == 1 and codes[first] == value)
+
+
+@part
+def left_share(cover: Floats, left: int, right: int) -> float:
+    """The share of training weight that went left; a half if none came this way."""
+    total = cover[left] + cover[right]
+    return float(cover[left] / total) if total > 0 else 0.5

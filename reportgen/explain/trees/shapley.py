@@ -1,0 +1,214 @@
+"""Path-dependent Shapley values, exact by quadrature.
+
+Let each player be known with chance t. A Shapley value is the integral over t of the derivative of
+the expected margin by that player's own chance (Owen, 1972). At a split, a row then goes to the
+first child with chance
+
+    ratio + known * turn
+
+where `ratio` is that child's share of the cover, and `turn` is 1 - ratio if the row belongs there,
+-ratio if it belongs to the other, and 0 if it left the path at an earlier split on this player.
+`known` = t / (t + (1 - t) * share) is the chance that the player is known, given that the row kept
+to its earlier splits, which hold `share` of the cover. One pass down multiplies the chances, and one
+pass up averages the leaves and takes the derivative. Both only form weighted means, so depth costs
+no precision. The integrand is a polynomial of degree below the number of players on a path, so
+Gauss-Legendre with half as many points is exact.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen import progress
+from reportgen.core.forest import Forest
+from reportgen.core.model import Floats
+from reportgen.explain.trees.blocks import Task, in_order, row_blocks, tree_blocks
+from reportgen.explain.trees.compiling import kernel, part
+from reportgen.explain.trees.lanes import WIDTH, aligned_zeros, at_most, equal, load, store, where
+from reportgen.explain.trees.nodes import (
+    Ints,
+    Nodes,
+    Owners,
+    by_column,
+    checked_owners,
+    checked_rows,
+    depth_of,
+    left_share,
+    nodes_of,
+    tree_table,
+)
+from reportgen.explain.trees.survey import survey
+
+_BLOCK = 128  # rows: enough to spread the cost of a node, few enough to stay in the first-level cache
+
+# One record for each split on the current path.
+_LEVEL = np.dtype(
+    [
+        ("first", np.int64),  # the children, with any leaf last
+        ("second", np.int64),
+        ("player", np.int64),
+        ("earlier", np.int64),  # the edge of this player's last split above
+        ("slot", np.int64),  # in `sums`
+        ("visited", np.int64),
+        ("ratio", np.float64),
+    ]
+)
+
+
+class _Scratch(NamedTuple):
+    """Edges 2 * level + 1 and + 2 lead to a level's children. Edge 0 stands for no split yet."""
+
+    levels: Any
+    latest: Ints  # each player's last edge
+    shares: Floats  # by edge: the cover left by its player's splits
+    keeps: NDArray[np.uint16]  # by edge and group of lanes: the rows that follow all of those
+    known: Floats  # by level and point
+    slopes: Floats  # the derivative of `known`, times the point's weight
+    # By slot, group, point and lane: the chance of reaching a node, and later its expected value.
+    sums: Floats
+
+
+def shap_values(forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: int) -> tuple[Floats, Floats]:
+    """Values as (rows, inputs, outputs), and the base values. An input's columns are one player."""
+    players, X = checked_owners(forest, owners, n_inputs), checked_rows(forest, X)
+    paths = survey(forest, players)
+    sizes, rule_of_tree = np.unique((paths.most_players + 1) // 2, return_inverse=True)
+    rules = np.zeros((len(sizes), 2, sizes.max(initial=0)))
+    for rule, size in zip(rules, sizes, strict=True):
+        if size:
+            points, weights = np.polynomial.legendre.leggauss(size)
+            rule[:, :size] = (points + 1) / 2, weights / 2
+    trees = np.column_stack([tree_table(forest), rule_of_tree, sizes[rule_of_tree]])
+    nodes, calls = nodes_of(forest), tree_blocks(forest)
+    values = np.empty((len(X), n_inputs, forest.n_outputs))
+
+    def explain(block: slice) -> Task[int]:
+        rows = X[block]
+        groups = -(-len(rows) // WIDTH)
+        columns = by_column(forest, rows, groups * WIDTH)
+        scratch = _scratch(depth_of(forest), n_inputs, groups, rules.shape[2])
+        found = aligned_zeros(forest.n_outputs, n_inputs, groups * WIDTH)
+        for call in calls:
+            yield
+            _explain(trees[call], nodes, forest.cover, forest.value, players, rules, columns, scratch, found)
+        values[block] = found.T[: len(rows)]
+        return len(rows)
+
+    with progress.step("Tree SHAP", len(X)) as advance:
+        for done in in_order(map(explain, row_blocks(len(X), _BLOCK)), jobs):
+            advance(done)
+    return values, forest.intercept + paths.mean
+
+
+def _scratch(depth: int, n_players: int, groups: int, points: int) -> _Scratch:
+    edges = 2 * depth + 1
+    return _Scratch(
+        levels=np.zeros(depth, _LEVEL),
+        latest=np.zeros(n_players, np.int64),
+        shares=np.ones(edges),
+        keeps=np.full((edges, groups), 2**WIDTH - 1, np.uint16),
+        known=np.zeros((depth, points)),
+        slopes=np.zeros((depth, points)),
+        sums=aligned_zeros(edges * groups * points * WIDTH),
+    )
+
+
+@part
+def _goes_left(nodes: Nodes, node: int, x: Any) -> Any:
+    code_set = nodes.code_set[node]
+    if code_set < 0:
+        mask = at_most(x, nodes.threshold[node])
+    else:
+        mask = 0
+        for position in range(nodes.code_starts[code_set], nodes.code_starts[code_set + 1]):
+            mask |= equal(x, nodes.codes[position])
+    return mask | (~equal(x, x) if nodes.missing_left[node] else 0)
+
+
+@kernel
+def _explain(
+    trees: Ints,
+    nodes: Nodes,
+    cover: Floats,
+    value: Floats,
+    players: Ints,
+    rules: Floats,
+    columns: Floats,
+    scratch: _Scratch,
+    found: Floats,
+) -> None:
+    """Add the trees' Shapley values to `found`, which is (outputs, players, rows)."""
+    levels, latest, shares, keeps, known, slopes, sums = scratch
+    left, n_rows, groups, width = nodes.left, columns.shape[1], keeps.shape[1], value.shape[1]
+    for job in range(len(trees) * width):
+        tree, k = job // width, job % width
+        root, output, rule, points = trees[tree, 0], trees[tree, 1] + k, trees[tree, 2], trees[tree, 3]
+        span = n_rows * points  # of a slot
+        for at in range(0, span, WIDTH):
+            store(sums, at, 1.0)
+        depth, node, slot = -1, root if points else -1, 0
+        while node >= 0 or depth >= 0:
+            if node >= 0:  # enter a split
+                depth += 1
+                level, edge = levels[depth], 2 * depth + 1
+                first, second = root + left[node], root + nodes.right[node]
+                flip = -1 if left[first] < 0 else 0
+                if flip:
+                    first, second = second, first
+                player, ratio = players[nodes.column[node]], left_share(cover, first, second)
+                earlier = latest[player]
+                level.first, level.second, level.player, level.earlier = first, second, player, earlier
+                level.slot, level.visited, level.ratio = slot, 0, ratio
+                share = shares[earlier]
+                shares[edge], shares[edge + 1] = share * ratio, share * (1 - ratio)
+                for q in range(points):
+                    t = rules[rule, 0, q]
+                    inverse = 1 / (t + (1 - t) * share)
+                    known[depth, q] = t * inverse
+                    slopes[depth, q] = rules[rule, 1, q] * share * inverse * inverse
+                for g in range(groups):
+                    x = load(columns, nodes.column[node] * n_rows + g * WIDTH)
+                    to_first, kept = _goes_left(nodes, node, x) ^ flip, keeps[earlier, g]
+                    keeps[edge, g], keeps[edge + 1, g] = kept & to_first, kept & ~to_first
+
+            level, edge = levels[depth], 2 * depth + 1
+            ratio, side, at = level.ratio, level.visited, level.slot * span
+            node = level.second if side else level.first
+            if side < 2 and left[node] >= 0:  # down to a child that splits
+                level.visited += 1
+                latest[level.player], slot = edge + side, level.slot + 1 + side
+                own, other, below = keeps[edge + side], keeps[edge + 1 - side], (1 + side) * span
+                ratio = 1 - ratio if side else ratio
+                for g in range(groups):
+                    turn = where(own[g], 1 - ratio, where(other[g], -ratio, 0.0))
+                    for q in range(points):
+                        store(sums, at + below, load(sums, at) * (ratio + known[depth, q] * turn))
+                        at += WIDTH
+                continue
+
+            # Up. `side` now counts the children that are not leaves.
+            first_leaf, second_leaf = value[level.first, k], value[level.second, k]
+            to = (output * found.shape[1] + level.player) * n_rows
+            for g in range(groups):
+                turn = where(keeps[edge, g], 1 - ratio, where(keeps[edge + 1, g], -ratio, 0.0))
+                slope = where(0, 0.0, 0.0)
+                if side == 0:
+                    gap = first_leaf - second_leaf
+                    middle, swing = second_leaf + ratio * gap, turn * gap
+                    for q in range(points):
+                        slope = slope + load(sums, at) * slopes[depth, q]
+                        store(sums, at, middle + known[depth, q] * swing)
+                        at += WIDTH
+                    slope = slope * gap
+                else:
+                    for q in range(points):
+                        last = load(sums, at + 2 * span) if side == 2 else where(0, 0.0, second_leaf)
+                        gaps = load(sums, at + span) - last
+                        slope = slope + load(sums, at) * gaps * slopes[depth, q]
+                        store(sums, at, last + (ratio + known[depth, q] * turn) * gaps)
+                        at += WIDTH
+                store(found, to, load(found, to) + slope * turn)
+                to += WIDTH
+            latest[level.player] = level.earlier
+            depth, node = depth - 1, -1
