@@ -63,7 +63,8 @@ class Scorer:
         scored = self._map(score, range(0, len(distinct), self._call_rows))
         if not scored:
             return np.empty((0, len(self._route.model.info.outputs)))
-        return np.concatenate(scored).take(same_as, axis=0)
+        margins: Floats = np.concatenate(scored).take(same_as, axis=0)
+        return margins
 
     def _call(self, picks: Picks) -> Floats:
         route = self._route

@@ -1,7 +1,7 @@
 """Altered rows that try a fast route on what the data alone might never show it."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,9 +44,7 @@ def altered_rows(model: Model, table: Table, real: pd.DataFrame, seed: int) -> l
     return [probe for probe in probes if probe is not None]
 
 
-def _first_taken(
-    model: Model, name: str, forms: "Iterator[pd.DataFrame] | list[pd.DataFrame]"
-) -> Probe | None:
+def _first_taken(model: Model, name: str, forms: Iterable[pd.DataFrame]) -> Probe | None:
     for rows in forms:
         try:
             with warnings.catch_warnings(action="ignore"):

@@ -43,6 +43,15 @@ def largest_difference(found: Floats, expected: Floats) -> float:
     return float(np.nan_to_num(np.abs(found - expected).max(), nan=np.inf, posinf=np.inf))
 
 
+def carried(link: Link, margins: Floats, rounding: float) -> float:
+    """How far this much rounding in the margins moves the predictions."""
+    if not np.isfinite(rounding):
+        return 0.0
+    if link == "softmax":
+        return rounding / 2
+    return largest_difference(respond(link, margins + rounding), respond(link, margins))
+
+
 @dataclass
 class Findings:
     difference: float = 0.0  # between the model in two parts and its own predictions
@@ -69,7 +78,7 @@ class Proof:
                 margin_rounding = _ROUNDING[self.tolerance] * self._size_of_terms(encoded, margins)
                 predictions = respond(self.link, margins)
                 difference = largest_difference(predictions, expected)
-                if difference > allowed + self._carried(margins, margin_rounding):
+                if difference > allowed + carried(self.link, margins, margin_rounding):
                     raise Unsupported(_fault("the encoder and estimator, run apart,", difference, probe))
                 found.difference = max(found.difference, difference)
 
@@ -108,14 +117,6 @@ class Proof:
         linear = self.internals.linear
         terms = margins if linear is None else np.abs(encoded) @ np.abs(linear.coefficients)
         return max(float(np.abs(terms).max()), float(np.abs(margins).max()))
-
-    def _carried(self, margins: Floats, rounding: float) -> float:
-        """How far rounding in the margins moves the predictions."""
-        if not np.isfinite(rounding):
-            return 0.0
-        if self.link == "softmax":
-            return rounding / 2
-        return largest_difference(respond(self.link, margins + rounding), respond(self.link, margins))
 
 
 def _fault(what: str, difference: float, probe: Probe) -> str:

@@ -3,6 +3,7 @@
 import os
 import warnings
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats, Input, Internals, Linear, Link, Model, Unsupported, respond
 from reportgen.core.table import Table
+from reportgen.errors import ConfigError
 from reportgen.explain import proof
 from reportgen.explain.owners import find_owners
 from reportgen.explain.probes import Probe, altered_rows
@@ -22,6 +24,10 @@ from reportgen.explain.rows import first_rows, stacked
 # Past this many encoded columns per input, the model's own sparse encoding beats a dense copy.
 _DENSE_COLUMNS_PER_INPUT = 64
 _SPOT_CHECK_ROWS = 256
+_BY_REFERENCE = (
+    "PDPbox computed the dependence on numeric features without gaps, and scikit-learn's brute method "
+    "the rest. Neither offers Friedman's H, so pairs were ranked from the model's own raw scores."
+)
 _UNSTEADY = (
     "The model gave different predictions for the same rows when asked again, so it is random or "
     "looks at other rows of a batch. Its explanations carry that noise."
@@ -64,6 +70,10 @@ class Route:
 
 def choose_route(model: Model, table: Table, config: Config) -> Route:
     """Try each faster route in turn, and stop at the first that fails its check."""
+    if config.engine == "reference" and find_spec("pdpbox") is None:
+        raise ConfigError(
+            "`engine: reference` needs PDPbox. Install it with `pip install 'reportgen[reference]'`."
+        )
     with progress.step("Checking the route"), warnings.catch_warnings(action="ignore"):
         rows = first_rows(table, max(config.pdp.rows or DEFAULT_ROWS, config.shap.rows or DEFAULT_ROWS))
         real = Probe("the explained rows", rows, table.predictions[: len(rows)])
@@ -79,7 +89,9 @@ def choose_route(model: Model, table: Table, config: Config) -> Route:
         )
         route = _fastest(route, table, real, config)
         route = _with_sound_margins(route, real)
-    return _stating(route, name="reference") if config.engine == "reference" else route
+    if config.engine == "fast":
+        return route
+    return replace(route, result=results.Route(name="reference", notes=[*route.result.notes, _BY_REFERENCE]))
 
 
 def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:

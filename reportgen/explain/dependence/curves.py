@@ -1,0 +1,93 @@
+"""Partial dependence of one feature at a time, with its ICE curves and, where it has a partner, ALE."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen import progress
+from reportgen.config import Config
+from reportgen.core import weighted
+from reportgen.core.bins import Binning, as_numbers
+from reportgen.core.model import Floats
+from reportgen.core.table import Table
+from reportgen.explain.dependence import shapes
+from reportgen.explain.dependence.background import Background
+from reportgen.explain.dependence.budget import rows_for
+from reportgen.explain.dependence.engine import engine_for
+from reportgen.explain.dependence.grids import Grid, drawn_grid
+from reportgen.explain.dependence.partners import Partners
+from reportgen.explain.route import Route
+from reportgen.results import Distribution, Effect, Partner
+
+_SHOWN_CURVES = 40
+_SHOWN_CURVES_OVER_CLASSES = 240
+_FEWEST_SHOWN_CURVES = 8
+_HISTOGRAM_BINS = 20
+
+
+def effects(route: Route, table: Table, config: Config, features: list[str]) -> list[Effect]:
+    """One for each feature and output. A feature with no value common enough to show gets none."""
+    grids = [grid for name in features if len(grid := drawn_grid(table, config, name))]
+    if not grids:
+        return []
+    points = sum(map(len, grids))
+    background = Background.of(table, rows_for(route, config, points, budgets=2))
+    partners = Partners(table, config)
+    found: list[Effect] = []
+    with progress.step("Computing partial dependence", points * len(background)) as advance:
+        for grid, curves in zip(grids, engine_for(route, background).curves(grids, advance), strict=True):
+            found += _by_output(route, table, config, background, grid, curves, partners.of(grid.input))
+    return found
+
+
+def _by_output(
+    route: Route,
+    table: Table,
+    config: Config,
+    background: Background,
+    grid: Grid,
+    all_curves: Floats,
+    partner: Partner | None,
+) -> Iterator[Effect]:
+    name, outputs, weights = table.features[grid.input].name, route.model.info.outputs, background.weights
+    distribution = _distribution(table, config, grid)
+    own = table.predictions[: len(background)]
+    deviations = np.sqrt(weighted.mean((own - weighted.mean(own, weights)) ** 2, weights))
+    # Each feature draws its own rows in its own order, so curves cannot be joined up into a person.
+    count = min(_SHOWN_CURVES, max(_FEWEST_SHOWN_CURVES, _SHOWN_CURVES_OVER_CLASSES // len(outputs)))
+    drawn = np.random.default_rng([config.seed, grid.input]).permutation(len(background))[:count]
+    points = grid.numbers if grid.ordered else np.zeros(0)
+    for k, output in enumerate(outputs):
+        curves = np.ascontiguousarray(all_curves[:, :, k])
+        slack = route.slack(curves)
+        low, high = weighted.quantiles(curves, [0.1, 0.9], None if table.weights is None else weights)
+        along = curves[:, : len(points)]
+        ale = None
+        if partner and grid.ordered:
+            values = as_numbers(background.rows.iloc[:, grid.input])
+            ale = shapes.accumulated_local_effects(along, points, values, weights)
+        yield Effect(
+            feature=name,
+            output=output,
+            grid=grid.shown(),
+            mean=weighted.mean(curves, weights).tolist(),
+            ordered=grid.ordered,
+            rows=len(background),
+            curves=sorted(curves[drawn].tolist()),
+            low=low.tolist(),
+            high=high.tolist(),
+            disagreeing_share=shapes.disagreeing_share(curves, weights, deviations[k], slack),
+            rising=shapes.rises(along, slack) if grid.ordered else None,
+            falling=shapes.rises(-along, slack) if grid.ordered else None,
+            distribution=distribution,
+            levels_left_out=grid.levels_left_out,
+            partner=partner,
+            ale=None if ale is None else [*ale.tolist(), *[None] * (len(grid) - len(points))],
+        )
+
+
+def _distribution(table: Table, config: Config, grid: Grid) -> Distribution:
+    column = table.column(table.features[grid.input].name)
+    most = _HISTOGRAM_BINS if grid.ordered else config.pdp.points
+    binning = Binning.fit(column, table.weights, most=most, spacing="equal", as_levels=not grid.ordered)
+    return Distribution(bins=binning.bins, shares=binning.shares(column, table.weights))

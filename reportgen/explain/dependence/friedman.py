@@ -1,0 +1,134 @@
+"""Friedman's H for pairs of inputs, on the margin (Friedman and Popescu, 2008)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen import progress
+from reportgen.config import Config
+from reportgen.config.analyses import DEFAULT_ROWS
+from reportgen.core import weighted
+from reportgen.core.model import Floats
+from reportgen.core.table import Table
+from reportgen.explain.dependence.background import Background
+from reportgen.explain.dependence.budget import FEWEST_ROWS, affordable_predictions, rows_within
+from reportgen.explain.dependence.closed_forms import TreeEngine
+from reportgen.explain.dependence.grids import Grid, coarse_grid, shows_levels
+from reportgen.explain.dependence.scoring import Cells, ScoringEngine
+from reportgen.explain.route import Route
+
+Pair = tuple[int, int]  # positions of two inputs, the lower first
+
+_MOST_ROWS = 10_000
+_MOST_PREDICTIONS = 500_000
+_MOST_SCORED_PAIRS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Variances:
+    """Over the rows, for each output."""
+
+    interaction: Floats  # of what the two do only together
+    joint: Floats  # of all that the two do
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    rows: int
+    pairs_ranked: int
+    variances: dict[Pair, Variances]  # a pair that was ranked and is absent is additive
+
+
+def rank_pairs(
+    route: Route, table: Table, config: Config, by_importance: list[int], named: list[Pair]
+) -> Ranking:
+    """All pairs where that is free; else the named ones, then those of the most important inputs."""
+    sample = Background.of(table, min(config.pdp.rows or DEFAULT_ROWS, _MOST_ROWS))
+    n_inputs = len(table.features)
+    every_pair = n_inputs * (n_inputs - 1) // 2
+    if route.linear is not None and route.result.name != "reference":
+        return Ranking(len(sample), every_pair, {})
+    cells = _Cells(route, table, config, sample)
+    if route.forest is None:
+        return _by_scoring(route, table, cells, _candidates(by_importance, named))
+    engine = TreeEngine(route, sample)
+    grids = [cells.grid(position) for position in range(n_inputs)]
+    alone = [weighted.mean(margins, sample.weights) for margins in engine.margin_curves(grids)]
+    variances = {}
+    for (i, j), together in engine.pair_margins(grids).items():
+        occupied, shares = cells.occupied((i, j))
+        at = occupied[i], occupied[j]
+        variances[i, j] = cells.variances(together[at], alone[i][at[0]] + alone[j][at[1]], shares)
+    return Ranking(len(sample), every_pair, variances)
+
+
+class _Cells:
+    """The rows sorted into a coarse grid of each input, so that a pair's cells carry their weight."""
+
+    def __init__(self, route: Route, table: Table, config: Config, sample: Background) -> None:
+        self._route, self._table, self._config, self.sample = route, table, config, sample
+        self._coarse: dict[int, tuple[Grid, np.ndarray]] = {}
+        self._slack = route.slack(route.model.margins(sample.rows.iloc[:FEWEST_ROWS]))
+
+    def grid(self, position: int) -> Grid:
+        if position not in self._coarse:
+            as_levels = shows_levels(self._table, self._config, position)
+            column = self.sample.rows.iloc[:, position]
+            self._coarse[position] = coarse_grid(position, column, self.sample.weights, as_levels)
+        return self._coarse[position][0]
+
+    def occupied(self, pair: Pair) -> tuple[Cells, Floats]:
+        """The cells that hold rows, and their shares of the weight."""
+        _, width = (len(self.grid(position)) for position in pair)
+        first, second = (self._coarse[position][1] for position in pair)
+        mass = np.bincount(first * width + second, self.sample.weights)
+        (cells,) = mass.nonzero()
+        return dict(zip(pair, np.divmod(cells, width), strict=True)), mass[cells] / mass.sum()
+
+    def variances(self, together: Floats, added: Floats, shares: Floats) -> Variances:
+        """From the two-way and the summed one-way mean margins, each (cells, outputs)."""
+        parts = np.stack([together - added, together], axis=1)
+        if self._route.model.link == "softmax":  # what every class gains alike changes no prediction
+            parts -= parts.mean(axis=-1, keepdims=True)
+        parts -= np.einsum("c,cpk->pk", shares, parts)
+        interaction, joint = np.einsum("c,cpk->pk", shares, parts**2)
+        return Variances(np.where(interaction > self._slack**2, interaction, 0.0), joint)
+
+
+def _candidates(by_importance: list[int], named: list[Pair]) -> Iterator[tuple[Pair, bool]]:
+    """Each pair once, with whether it must be ranked whatever it costs."""
+    yield from ((pair, True) for pair in dict.fromkeys(named))
+    for count, latest in enumerate(by_importance):
+        for earlier in by_importance[:count]:
+            pair = (min(earlier, latest), max(earlier, latest))
+            if pair not in named:
+                yield pair, count < 3
+
+
+def _by_scoring(
+    route: Route, table: Table, cells: _Cells, candidates: Iterator[tuple[Pair, bool]]
+) -> Ranking:
+    budget = min(_MOST_PREDICTIONS, affordable_predictions(route) // 2)
+    chosen: dict[Pair, tuple[Cells, Floats]] = {}
+    n_cells = 0
+    for pair, required in candidates:
+        occupied, shares = cells.occupied(pair)
+        is_full = (n_cells + len(shares)) * FEWEST_ROWS > budget or len(chosen) >= _MOST_SCORED_PAIRS
+        if is_full and not required:
+            break
+        chosen[pair] = occupied, shares
+        n_cells += len(shares)
+    rows = rows_within(budget, n_cells)
+    background = Background.of(table, min(rows, len(cells.sample)))
+    grids = [cells.grid(i) for i in sorted({i for pair in chosen for i in pair})]
+    engine = ScoringEngine(route, background)
+    scorer = engine.scorer(grids)
+    total = (n_cells + sum(map(len, grids))) * len(background)
+    with progress.step("Ranking interactions", total) as advance:
+        alone = {g.input: engine.mean_margins(scorer, {g.input: np.arange(len(g))}, advance) for g in grids}
+        variances = {}
+        for (i, j), (occupied, shares) in chosen.items():
+            together = engine.mean_margins(scorer, occupied, advance)
+            variances[i, j] = cells.variances(together, alone[i][occupied[i]] + alone[j][occupied[j]], shares)
+    return Ranking(len(background), len(chosen), variances)

@@ -1,0 +1,155 @@
+"""The values at which an input is held."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen import limits
+from reportgen.config import Config
+from reportgen.core import cuts
+from reportgen.core.bins import Binning, Codes, as_numbers, date_text, is_date, is_ordered
+from reportgen.core.model import Floats
+from reportgen.core.table import Table
+from reportgen.core.weighted import ROUNDING, Weights, quantiles
+from reportgen.results import Value
+
+_TAIL = 0.01  # the share of the weight beyond each end of an ordered grid
+_COARSE_POINTS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Ascending values, or levels by weight. A gap comes last."""
+
+    input: int  # its position among the model's inputs
+    values: pd.Series  # conformed
+    ordered: bool
+    levels_left_out: int = 0
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def numbers(self) -> Floats:
+        """An ordered grid without its gap."""
+        return as_numbers(self.values.dropna())
+
+    def shown(self) -> list[Value]:
+        if is_date(self.values):
+            return [None if np.isnan(seconds) else date_text(seconds) for seconds in as_numbers(self.values)]
+        return [_plain(value) for value in self.values.tolist()]
+
+    def neighbours(self, column: pd.Series) -> NDArray[np.intp]:
+        """(2, rows): the grid points on either side of each value. -1 for a level that is left out."""
+        if not self.ordered:
+            codes, levels = pd.factorize(column)
+            positions = {level: position for position, level in enumerate(self.values.dropna())}
+            below = above = np.array([*(positions.get(level, -1) for level in levels), -1])[codes]
+        else:
+            points, numbers = self.numbers, as_numbers(column)
+            above = np.searchsorted(points, numbers).clip(max=len(points) - 1)
+            is_between = (above > 0) & (numbers < np.append(points, np.nan)[above])
+            below = above - is_between
+        sides = np.stack([below, above])
+        sides[:, column.isna().to_numpy()] = len(self) - 1 if self.values.hasnans else -1
+        return sides
+
+
+def shows_levels(table: Table, config: Config, position: int) -> bool:
+    feature = table.features[position]
+    declared = any(each.categorical for each in config.features or [] if each.name == feature.name)
+    return declared or feature.kind in ("categorical", "text")
+
+
+def position_of(table: Table, name: str) -> int:
+    return next(i for i, feature in enumerate(table.features) if feature.name == name)
+
+
+def drawn_grid(table: Table, config: Config, name: str, most: int = limits.GRID_POINTS) -> Grid:
+    """A grid that is fit to publish, from all rows. It is empty if every value is too rare to show."""
+    position, column = position_of(table, name), table.column(name)
+    points = min(config.pdp.points, most)
+    if shows_levels(table, config, position):
+        binning = Binning.fit(column, table.weights, most=points, as_levels=True)
+        shown = [code for code, bin in enumerate(binning.bins) if bin.kind == "level"]
+        values = _examples(column, binning.codes(column), shown)
+        return Grid(position, _with_gap(values, column), False, len(binning.levels) - len(shown))
+    numbers = _ordered_points(column, table.weights, points, config.pdp.grid)
+    return Grid(position, _with_gap(_conformed(numbers, column), column), ordered=True)
+
+
+def coarse_grid(position: int, column: pd.Series, weights: Weights, as_levels: bool) -> tuple[Grid, Codes]:
+    """A few points that stand for the whole column, and each row's point. It is never published."""
+    binning = Binning.fit(column, weights, most=_COARSE_POINTS, smallest=1, as_levels=as_levels)
+    used, codes = np.unique(binning.codes(column), return_inverse=True)
+    if is_ordered(column) and not as_levels:
+        numbers = as_numbers(column)
+        members = (codes == code for code in range(len(used) - column.hasnans))
+        medians = [
+            quantiles(numbers[rows], 0.5, None if weights is None else weights[rows]) for rows in members
+        ]
+        values = _with_gap(_conformed(np.array(medians, float), column), column)
+    else:
+        values = _examples(column, codes, list(range(len(used))))
+    return Grid(position, values, binning.ordered), codes.astype(np.int16)
+
+
+def _ordered_points(column: pd.Series, weights: Weights, points: int, spacing: str) -> Floats:
+    numbers = as_numbers(column)
+    tally = cuts.Tally.of(np.where(np.isinf(numbers), np.nan, numbers), weights)
+    # The ends lie a few rows in from the extremes. A handful of rows has no few rows to spare.
+    inset = min(limits.SMALLEST_SHOWN, max(1, len(column) // 4))
+    if tally.rows_below[-1] < inset:
+        return np.zeros(0)
+    lowest, highest = tally.inner_span(inset)
+    start, stop = np.searchsorted(tally.values, [lowest, highest])
+    values = tally.values[start : stop + 1]
+    if len(values) <= points:
+        return values
+    mass = np.diff(tally.weight_below[start + 1 : stop + 1], prepend=0.0, append=tally.weight_below[-1])
+    chosen = _percentiles(values, mass, points)
+    if spacing == "percentile":
+        return chosen
+    spaced = np.linspace(chosen[0], chosen[-1], points)
+    units = (cuts.DAY, 1.0) if is_date(column) else (1.0,)
+    unit = next((unit for unit in units if not (values % unit).any()), None)
+    return np.unique(spaced if unit is None else np.round(spaced / unit) * unit)
+
+
+def _percentiles(values: Floats, mass: Floats, points: int) -> Floats:
+    """Values at equal shares of the weight. One that would fill several points leaves them to the rest."""
+    if len(values) <= points:
+        return values
+    shares = np.linspace(_TAIL, 1 - _TAIL, points) if points > 1 else np.array([0.5])
+    below = np.cumsum(mass)
+    positions = np.searchsorted(below, shares * below[-1] * (1 - ROUNDING))
+    picked, times = np.unique(positions, return_counts=True)
+    heavy = picked[times > 1]
+    if not len(heavy):
+        return np.asarray(values[picked])
+    rest = _percentiles(np.delete(values, heavy), np.delete(mass, heavy), points - len(heavy))
+    return np.union1d(values[heavy], rest)
+
+
+def _conformed(numbers: Floats, like: pd.Series) -> pd.Series:
+    if not is_date(like):
+        return pd.Series(numbers, dtype=like.dtype)
+    moments = pd.Series(numbers.astype(np.int64).astype("datetime64[s]"))
+    return moments.dt.tz_localize(like.dt.tz, ambiguous=False, nonexistent="shift_forward").astype(like.dtype)
+
+
+def _examples(column: pd.Series, codes: NDArray[np.integer[Any]], wanted: list[int]) -> pd.Series:
+    return column.iloc[[int(np.argmax(codes == code)) for code in wanted]].reset_index(drop=True)
+
+
+def _with_gap(values: pd.Series, column: pd.Series) -> pd.Series:
+    return values.reindex(range(len(values) + 1)) if column.hasnans else values
+
+
+def _plain(value: Any) -> Value:
+    if pd.isna(value):
+        return None
+    return value if isinstance(value, bool | int | float | str) else str(value)

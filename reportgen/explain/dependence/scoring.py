@@ -1,0 +1,64 @@
+"""Dependence of any model, by scoring the rows with one or two inputs replaced."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core import weighted
+from reportgen.core.model import Floats, respond
+from reportgen.explain.batches import Scorer
+from reportgen.explain.dependence.background import Background
+from reportgen.explain.dependence.grids import Grid
+from reportgen.explain.route import Route
+from reportgen.explain.rows import BLOCK_CELLS, stacked
+from reportgen.progress import Advance
+
+Cells = Mapping[int, NDArray[np.intp]]  # for each replaced input, its grid point in every cell
+
+
+class ScoringEngine:
+    def __init__(self, route: Route, background: Background) -> None:
+        self._route, self._background = route, background
+
+    def curves(self, grids: Sequence[Grid], advance: Advance) -> Iterator[Floats]:
+        if not grids:
+            return
+        scorer = self.scorer(grids)
+        for grid in grids:
+            parts = self._margins(scorer, {grid.input: np.arange(len(grid))}, advance)
+            yield respond(self._route.model.link, np.concatenate(list(parts), axis=1))
+
+    def surface(self, first: Grid, second: Grid, advance: Advance) -> Floats:
+        along_first, along_second = np.indices((len(first), len(second))).reshape(2, -1)
+        cells = {first.input: along_first, second.input: along_second}
+        means = [
+            weighted.mean(respond(self._route.model.link, part), self._background.weights)
+            for part in self._margins(self.scorer([first, second]), cells, advance)
+        ]
+        return np.concatenate(means).reshape(len(first), len(second), -1)
+
+    def scorer(self, grids: Sequence[Grid]) -> Scorer:
+        """Its sources are the rows, then the grids' points."""
+        return Scorer(self._route, stacked([self._background.rows, self._background.holding(grids)]))
+
+    def mean_margins(self, scorer: Scorer, cells: Cells, advance: Advance) -> Floats:
+        """(cells, outputs)"""
+        parts = self._margins(scorer, cells, advance)
+        return np.concatenate([weighted.mean(part, self._background.weights) for part in parts])
+
+    def _margins(self, scorer: Scorer, cells: Cells, advance: Advance) -> Iterator[Floats]:
+        """(rows, cells, outputs) for a few cells at a time."""
+        n_rows, n_inputs = self._background.rows.shape
+        most = min(scorer.batch_rows, BLOCK_CELLS // len(self._route.model.info.outputs))
+        n_cells, step = len(next(iter(cells.values()))), max(1, most // n_rows)
+        for start in range(0, n_cells, step):
+            count = min(step, n_cells - start)
+            parts = []
+            for low in range(0, n_rows, most):
+                picks = np.empty((n_inputs, min(most, n_rows - low), count), np.intp)
+                picks[:] = np.arange(low, low + picks.shape[1])[:, None]
+                for position, points in cells.items():
+                    picks[position] = n_rows + points[start : start + count]
+                parts.append(scorer.margins(picks.reshape(n_inputs, -1).T, advance))
+            yield np.concatenate(parts).reshape(n_rows, count, -1)
