@@ -1,0 +1,93 @@
+"""Pages that list runs: one model's history, and a portfolio."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from reportgen import wording
+from reportgen.config import Theme
+from reportgen.render.pages.card import render_page
+from reportgen.render.pages.text import day, point
+from reportgen.render.pages.view import metric_columns
+from reportgen.results import OverviewEntry, RunSummary
+
+TREND_RUNS = 60
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 308, 10, 100  # the plotting area within index.html's viewBox
+
+
+@dataclass(frozen=True)
+class Mark:
+    x: float
+    y: float
+    low: float
+    high: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Trend:
+    metric: str
+    sentence: str
+    marks: list[Mark]
+    ticks: list[tuple[float, str]]
+    first_day: str
+    last_day: str
+
+
+def _trend(name: str, runs: list[RunSummary]) -> Trend | None:
+    measured = [
+        (run, estimate, estimate.value)
+        for run in runs
+        if (estimate := run.metrics.get(name)) and estimate.value is not None
+    ][-TREND_RUNS:]
+    if len(measured) < 2:
+        return None
+    ends = [end for _, each, value in measured for end in (value, each.low, each.high) if end is not None]
+    low, high = min(ends), max(ends)
+
+    def y(value: float) -> float:
+        return round(_BOTTOM - (_BOTTOM - _TOP) * ((value - low) / (high - low) if high > low else 0.5), 1)
+
+    marks = [
+        Mark(
+            x=round(_LEFT + (_RIGHT - _LEFT) * at / (len(measured) - 1), 1),
+            y=y(value),
+            low=y(value if estimate.low is None else estimate.low),
+            high=y(value if estimate.high is None else estimate.high),
+            text=f"{day(run.created)}: {point(estimate, name)}",
+        )
+        for at, (run, estimate, value) in enumerate(measured)
+    ]
+    (first_run, first, _), (last_run, last, _) = measured[0], measured[-1]
+    sentence = (
+        f"{point(first, name)} in the first of {len(measured)} runs and {point(last, name)} in the latest."
+    )
+    ticks = [(y(end), wording.metric(name, end)) for end in dict.fromkeys((low, high))]
+    return Trend(name, sentence, marks, ticks, day(first_run.created), day(last_run.created))
+
+
+def index_page(runs: list[RunSummary]) -> str:
+    """One output folder's runs, newest first, with trends over those that share the latest's target."""
+    runs = sorted(runs, key=lambda run: (run.created, run.run_id))
+    latest = runs[-1] if runs else None
+    alike = [run for run in runs if latest and (run.target, run.outputs) == (latest.target, latest.outputs)]
+    metrics = list(latest.metrics) if latest else []
+    return render_page(
+        "index.html",
+        Theme(),
+        runs=runs[::-1],
+        latest=latest,
+        metrics=metrics,
+        metric_columns=metric_columns(metrics, 44),
+        trends=[trend for name in metrics if (trend := _trend(name, alike))],
+        comparable={run.run_id for run in alike},
+    )
+
+
+def overview_page(entries: list[OverviewEntry]) -> str:
+    """A portfolio's models, those that need attention first."""
+
+    def urgency(entry: OverviewEntry) -> tuple[int, int, str]:
+        return -entry.exit_code, -len(entry.run.findings) if entry.run else 0, entry.id
+
+    tally = Counter(entry.run.verdict if entry.run else "no_card" for entry in entries)
+    return render_page("overview.html", Theme(), entries=sorted(entries, key=urgency), tally=tally)

@@ -1,0 +1,125 @@
+"""The printed card as a tagged, archival PDF. Light to import: it runs in a process of its own."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from datetime import UTC, datetime
+from functools import cache
+from io import BytesIO, StringIO
+from typing import Any
+
+from reportgen.errors import OutputError
+from reportgen.render.pages.pdf_images import lift_images
+
+# Declares PDF/UA-1 beside PDF/A-3a, which in turn requires a schema for that declaration.
+_UA_DECLARATION = b"""
+<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/" pdfuaid:part="1"/>
+<rdf:Description rdf:about="" xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"
+ xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#"
+ xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">
+<pdfaExtension:schemas><rdf:Bag><rdf:li rdf:parseType="Resource">
+<pdfaSchema:schema>PDF/UA identification</pdfaSchema:schema>
+<pdfaSchema:namespaceURI>http://www.aiim.org/pdfua/ns/id/</pdfaSchema:namespaceURI>
+<pdfaSchema:prefix>pdfuaid</pdfaSchema:prefix>
+<pdfaSchema:property><rdf:Seq><rdf:li rdf:parseType="Resource">
+<pdfaProperty:name>part</pdfaProperty:name>
+<pdfaProperty:valueType>Integer</pdfaProperty:valueType>
+<pdfaProperty:category>internal</pdfaProperty:category>
+<pdfaProperty:description>The part of ISO 14289 that the file follows</pdfaProperty:description>
+</rdf:li></rdf:Seq></pdfaSchema:property>
+</rdf:li></rdf:Bag></pdfaExtension:schemas>
+</rdf:Description>
+"""
+_WARM_UP_PAGE = """<html lang="en"><title>Card</title>
+<body style='font-family: "Liberation Sans", Arial, Helvetica, sans-serif'>
+<table><tr><th>a<td><i>b</i><td style='font-family: "Liberation Mono", monospace'>c</table>"""
+
+
+@cache
+def _weasyprint() -> Any:
+    try:
+        with redirect_stdout(StringIO()):  # it prints advice of its own before it raises
+            import weasyprint
+    except OSError as error:
+        raise OutputError(
+            "The PDF needs the Pango library, which could not be loaded. Install it (Debian and Ubuntu: "
+            "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`; macOS: `brew install pango`), "
+            "or pass --no-pdf."
+        ) from error
+    return weasyprint
+
+
+def check_pdf_support() -> None:
+    _weasyprint()
+
+
+@cache
+def _fonts() -> Any:
+    return _weasyprint().text.fonts.FontConfiguration()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    # Layout makes objects that all live to its end, so searching them for cycles only costs time.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def lay_out(print_html: str) -> Any:
+    """The paginated WeasyPrint document."""
+    weasyprint = _weasyprint()
+    html, images = lift_images(print_html)
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    # A theme's own fonts must not outlive its card.
+    fonts = None if "@font-face" in html else _fonts()
+    try:
+        page = weasyprint.HTML(string=html, url_fetcher=fetcher)
+        return page.render(font_config=fonts, cache=images, pdf_variant="pdf/a-3a")
+    except weasyprint.urls.FatalURLFetchingError as error:
+        raise _fetch_refused() from error
+
+
+def _fetch_refused() -> OutputError:
+    return OutputError(
+        "The theme's CSS or templates refer to another file, and a card fetches nothing. "
+        "Embed it as a data: URI, or remove the reference."
+    )
+
+
+def _declare_accessible(metadata: Any) -> None:
+    archival = metadata.generate_rdf_metadata
+    end = b"</rdf:RDF>"
+    metadata.generate_rdf_metadata = lambda *variant: archival(*variant).replace(end, _UA_DECLARATION + end)
+
+
+def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
+    """PDF/A-3a and PDF/UA-1, with the results attached. The same arguments give the same bytes."""
+    weasyprint = _weasyprint()
+    created = created.astimezone(UTC)
+    results = weasyprint.Attachment(
+        file_obj=BytesIO(card_json),
+        name="card.json",
+        description="The results that this card shows",
+        created=created,
+        modified=created,
+        relationship="Data",
+    )
+    with _collector_paused():
+        document = lay_out(print_html)
+        document.metadata.created = document.metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
+        _declare_accessible(document.metadata)
+        try:
+            pdf: bytes = document.write_pdf(pdf_variant="pdf/a-3a", attachments=[results])
+        except weasyprint.urls.FatalURLFetchingError as error:
+            raise _fetch_refused() from error
+    return pdf
+
+
+def warm_up() -> None:
+    """Load the library and the fonts, for a caller that has time to spare."""
+    write_pdf(_WARM_UP_PAGE, b"{}", datetime.now(UTC))

@@ -1,0 +1,161 @@
+"""The course of a curve, in words that hold for flat, turning and noisy ones too."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from reportgen.render.pages.text import Format
+from reportgen.results import Value
+
+TURN = 0.15  # a reversal of this share of the curve's height is a turn; a smaller one is a wobble
+WOBBLE = 0.02
+MOST = 0.7  # of a rise or fall, within at most NARROW of the axis
+NARROW = 0.4
+
+
+def turning_points(heights: Sequence[float], tolerance: float) -> list[int]:
+    """The positions of the inner peaks and troughs that stand out by more than `tolerance`.
+
+    >>> turning_points([0, 5, 4.5, 9, 2, 3], 1), turning_points([0, 1, 2], 1)
+    ([3], [])
+    """
+    turns: list[int] = []
+    low = high = direction = 0
+    for at, height in enumerate(heights):
+        low = at if height < heights[low] else low
+        high = at if height > heights[high] else high
+        if direction <= 0 and height - heights[low] > tolerance:
+            turns += [low] if direction else []
+            direction, high = 1, at
+        elif direction >= 0 and heights[high] - height > tolerance:
+            turns += [high] if direction else []
+            direction, low = -1, at
+    return turns
+
+
+@dataclass(frozen=True)
+class Course:
+    """Each method returns a predicate, to follow a subject such as "the average prediction"."""
+
+    name: str
+    grid: Sequence[Value]
+    heights: Sequence[float]
+    ordered: bool
+    place: Callable[[Value], str]
+    height: Format
+    negligible: float
+
+    def in_full(self) -> str:
+        if not self.ordered or len(self.grid) == 1:
+            return self._flat() or self._extremes()
+        return self._flat() or self._one_way() or self._one_turn() or self._wavy()
+
+    def in_brief(self) -> str:
+        if self._flat():
+            return "does not change" if self._is_constant() else "barely changes"
+        low, high = self._lowest(), self._highest()
+        if not self.ordered:
+            return f"highest for {self._at(high)}, lowest for {self._at(low)}"
+        turns = self._turns()
+        if len(turns) == 1:
+            return f"highest at {self._at(high)}" if self._peaks() else f"lowest at {self._at(low)}"
+        if turns:
+            return f"moves up and down between {self.height(self.heights[low])} and {self._top()}"
+        verb = "rises" if self.heights[-1] > self.heights[0] else "falls"
+        return (
+            f"{verb} from {self.height(self.heights[0])} to {self.height(self.heights[-1])} as it increases"
+        )
+
+    def _at(self, position: int) -> str:
+        return self.place(self.grid[position])
+
+    def _point(self, position: int) -> str:
+        return f"{self.height(self.heights[position])} at {self._at(position)}"
+
+    def _lowest(self) -> int:
+        return self.heights.index(min(self.heights))
+
+    def _highest(self) -> int:
+        return self.heights.index(max(self.heights))
+
+    def _top(self) -> str:
+        return self.height(max(self.heights))
+
+    def _spread(self) -> float:
+        return max(self.heights) - min(self.heights)
+
+    def _is_constant(self) -> bool:
+        return self._spread() <= 1e-12 * max(map(abs, self.heights))
+
+    def _turns(self) -> list[int]:
+        return turning_points(self.heights, TURN * self._spread())
+
+    def _peaks(self) -> bool:
+        return self.heights[self._turns()[0]] > self.heights[0]
+
+    def _flat(self) -> str | None:
+        low, high = self.height(min(self.heights)), self._top()
+        if len(self.grid) == 1:
+            return f"is {low} when {self.name} is {self._at(0)}, the only value tried"
+        if self._is_constant():
+            return f"does not change with {self.name}: it stays at {low}"
+        if low == high:
+            return f"barely changes with {self.name}: it stays at about {low}"
+        if self._spread() <= self.negligible:
+            return f"barely changes with {self.name}: it stays between {low} and {high}"
+        return None
+
+    def _extremes(self) -> str:
+        low, high = self._lowest(), self._highest()
+        return (
+            f"is highest ({self._top()}) when {self.name} is {self._at(high)} "
+            f"and lowest ({self.height(self.heights[low])}) when it is {self._at(low)}"
+        )
+
+    def _one_way(self) -> str | None:
+        if self._turns():
+            return None
+        sign, verb = (1, "rise") if self.heights[-1] > self.heights[0] else (-1, "fall")
+        climb = [sign * height for height in self.heights]
+        setback = max(earlier - later for earlier, later in combinations(climb, 2))
+        text = (
+            f"{verb}s from {self.height(self.heights[0])} to {self.height(self.heights[-1])} "
+            f"as {self.name} goes from {self._at(0)} to {self._at(-1)}"
+        )
+        if setback > WOBBLE * self._spread():
+            text += ", with small reversals"
+        stretch = self._steepest(climb)
+        return f"{text}; most of the {verb} is {stretch}" if stretch else text
+
+    def _steepest(self, climb: list[float]) -> str | None:
+        """The narrow stretch that holds most of the climb, if there is one."""
+        numbers = [float(value) for value in self.grid if isinstance(value, int | float)]
+        axis: Sequence[float] = numbers if len(numbers) == len(climb) else range(len(climb))
+        length, start, end = min(
+            (axis[end] - axis[start], start, end)
+            for start, end in combinations(range(len(climb)), 2)
+            if climb[end] - climb[start] >= MOST * (climb[-1] - climb[0])
+        )
+        if length > NARROW * (axis[-1] - axis[0]):
+            return None
+        return f"between {self._at(start)} and {self._at(end)}"
+
+    def _one_turn(self) -> str | None:
+        turns = self._turns()
+        if len(turns) != 1:
+            return None
+        first, second = ("rises", "falls") if self._peaks() else ("falls", "rises")
+        return (
+            f"first {first} and then {second} as {self.name} increases: "
+            f"from {self._point(0)} to {self._point(turns[0])}, then to {self._point(-1)}"
+        )
+
+    def _wavy(self) -> str:
+        overall = self.heights[-1] - self.heights[0]
+        trend = ""
+        if abs(overall) > self._spread() / 2:
+            trend = f", and ends {'higher' if overall > 0 else 'lower'} than it starts"
+        return (
+            f"moves up and down as {self.name} increases, "
+            f"between a low of {self._point(self._lowest())} and a high of {self._point(self._highest())}{trend}"
+        )

@@ -1,0 +1,171 @@
+"""Sentences on partial dependence, one-way and two-way."""
+
+from functools import partial
+from itertools import product
+
+from reportgen import wording
+from reportgen.core.drawing import FigureKey
+from reportgen.render.pages.sentences.curves import Course
+from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
+from reportgen.render.pages.text import joined
+from reportgen.results import Effect, Monotonicity, PairStrength
+
+NOTABLE_DISAGREEMENT = 0.05  # share of rows
+NO_INTERACTION = 1e-4  # H²
+
+
+def height(curve: Effect) -> float:
+    return max(curve.mean) - min(curve.mean)
+
+
+def course(voice: Voice, curve: Effect) -> Course:
+    """Missing has no place on an ordered axis, so it is left to a sentence of its own."""
+    end = -1 if curve.ordered and len(curve.grid) > 1 and curve.grid[-1] is None else None
+    return Course(
+        name=voice.label(curve.feature),
+        grid=curve.grid[:end],
+        heights=curve.mean[:end],
+        ordered=curve.ordered,
+        place=partial(voice.level, curve.feature),
+        height=voice.predictions(curve.mean),
+        negligible=voice.negligible,
+    )
+
+
+def _mean_curve(voice: Voice, curve: Effect) -> list[str]:
+    shown = course(voice, curve)
+    said = [f"The average predicted {voice.outcome(curve.output)} {shown.in_full()}."]
+    if len(shown.grid) < len(curve.grid):
+        said.append(f"When {shown.name} is missing it is {shown.height(curve.mean[-1])}.")
+    if curve.levels_left_out:
+        said.append(f"This leaves out {wording.count(curve.levels_left_out, 'rarer level')}.")
+    return said
+
+
+def _cautions(voice: Voice, curve: Effect) -> list[str]:
+    said = []
+    if curve.disagreeing_share >= NOTABLE_DISAGREEMENT:
+        share = wording.percent(curve.disagreeing_share, 0)
+        said.append(f"Rows disagree: for {share} of them the curve runs clearly against the average.")
+    if curve.partner:
+        partner = curve.partner
+        said.append(
+            f"This input moves with {voice.label(partner.feature)} ({partner.measure} "
+            f"{wording.number(partner.strength, 2)}), so some combinations tried are rare in the data."
+        )
+    local = zip(curve.ale or [], curve.mean, strict=False)
+    if gaps := [abs(ale - mean) for ale, mean in local if ale is not None]:
+        if max(gaps) <= max(voice.negligible, 0.1 * height(curve)):
+            said.append("The ALE curve, which avoids them, is much the same.")
+        else:
+            said.append(f"The ALE curve, which avoids them, differs by up to {voice.gap(max(gaps))}.")
+    return said
+
+
+def effect(voice: Voice, key: FigureKey) -> Caption:
+    (name,) = key.subject
+    curves = [curve for curve in voice.results.effects if curve.feature == name]
+    title = f"Predicted {voice.outcome(key.output)} by {voice.label(name)}"
+    if key.output is None and len(curves) > 1:
+        curve = max(curves, key=height)
+        said = _mean_curve(voice, curve)
+        if height(curve) > voice.negligible:
+            said.insert(0, f"The class that responds most is {quoted(str(curve.output))}.")
+        method = "Partial dependence"
+    else:
+        curve = of_key(key, curves)
+        said, method = _mean_curve(voice, curve), "Partial dependence with ICE curves"
+    basis = voice.basis(method, curve.rows, scale=voice.results.model.scale, output=key.output)
+    return Caption(title, " ".join(said + _cautions(voice, curve)), basis)
+
+
+def monotone(voice: Voice, tested: Monotonicity) -> str:
+    against = "fall" if tested.direction == "increasing" else "rise"
+    declared = f"The author declares that the prediction should never {against} as this input increases."
+    share, rows = tested.violating.value, wording.count(tested.violating.rows)
+    if share is None:
+        return f"{declared} There is too little data to test that."
+    if share == 0:
+        return f"{declared} That holds on the curve of every row tested ({rows})."
+    mean = "though the average curve does not" if tested.mean_curve_holds else "and so does the average curve"
+    return (
+        f"{declared} For {wording.percent(share)} of the {rows} tested it does {against} somewhere, "
+        f"by up to {voice.gap(tested.largest)}, {mean}."
+    )
+
+
+def _pair(voice: Voice, strength: PairStrength) -> str:
+    return joined(map(voice.label, strength.features))
+
+
+def pair_ranking(voice: Voice, key: FigureKey) -> Caption:
+    ranking = voice.results.pair_ranking
+    assert ranking
+    ranked = wording.count(ranking.pairs_ranked, "pair")
+    if ranking.pairs_ranked < ranking.pairs_possible:
+        ranked += f" ranked, of {ranking.pairs_possible:,} possible"
+    if all(pair.h_squared < NO_INTERACTION for pair in ranking.strongest):
+        sentence = f"No interaction shows among the {ranked}: on this scale their effects simply add up."
+    else:
+        top = max(ranking.strongest, key=lambda pair: pair.h)
+        sentence = (
+            f"Among the {ranked}, {_pair(voice, top)} interact most (H = {wording.number(top.h)}): "
+            f"{wording.percent(top.h_squared)} of the variation in their joint effect arises only together."
+        )
+    basis = voice.basis("Friedman’s H, unnormalised", ranking.rows, scale=ranking.scale)
+    return Caption("Strongest interactions", sentence, basis)
+
+
+def heat_map(voice: Voice, key: FigureKey) -> Caption:
+    results = voice.results
+    surface = of_key(key, (each for each in results.interactions if each.features == key.subject))
+    everywhere = list(product(*(range(len(grid)) for grid in surface.grids)))
+    cells = [(i, j) for i, j in everywhere if surface.supported[i][j]] or everywhere
+    heights = [surface.mean[i][j] for i, j in cells]
+    written = voice.predictions(heights)
+
+    def where(level: float) -> str:
+        return joined(
+            f"{voice.label(name)} is {voice.level(name, grid[at])}"
+            for name, grid, at in zip(
+                surface.features, surface.grids, cells[heights.index(level)], strict=True
+            )
+        )
+
+    low, high = min(heights), max(heights)
+    opening = "The" if len(cells) == len(everywhere) else "Where there is data, the"
+    sentence = f"{opening} average predicted {voice.outcome(surface.output)} "
+    if written(low) == written(high):
+        sentence += f"stays at about {written(low)}."
+    else:
+        sentence += f"ranges from {written(low)}, when {where(low)}, to {written(high)}, when {where(high)}."
+    scale = results.pair_ranking.scale if results.pair_ranking else results.model.scale
+    measured = "" if scale == results.model.scale else f", measured as {voice.scale(scale)}"
+    if surface.strength.h_squared < NO_INTERACTION:
+        sentence += f" The two effects simply add up{measured}."
+    else:
+        share = wording.percent(surface.strength.h_squared)
+        sentence += f" Interaction accounts for {share} of the variation in their joint effect{measured}."
+    basis = voice.basis(
+        "Two-way partial dependence", surface.rows, scale=results.model.scale, output=key.output
+    )
+    return Caption(f"Predicted {voice.outcome(surface.output)} by both inputs", sentence, basis)
+
+
+def curve_change(voice: Voice, key: FigureKey) -> Caption:
+    (name,) = key.subject
+    results = voice.results
+    assert results.change
+    change = of_key(key, (each for each in results.change.curves if each.feature == name))
+    at = max(range(len(change.grid)), key=lambda at: abs(change.after[at] - change.before[at]))
+    written = voice.predictions([change.before[at], change.after[at]])
+    before, after = written(change.before[at]), written(change.after[at])
+    sentence = (
+        "The two curves are the same, to the digits shown."
+        if before == after
+        else f"The curves differ most where {voice.label(name)} is {voice.level(name, change.grid[at])}: "
+        f"the average predicted {voice.outcome(change.output)} went from {before} to {after}."
+    )
+    rows = next((curve.rows for curve in results.effects if curve.feature == name), results.data.rows)
+    basis = voice.basis("Partial dependence", rows, scale=results.model.scale, output=key.output)
+    return Caption(f"{voice.label(name)}, before and after", sentence, f"{basis} in the later run")

@@ -1,0 +1,152 @@
+"""Sentences on how well predictions match what was observed."""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+from reportgen import wording
+from reportgen.core.drawing import FigureKey
+from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
+from reportgen.render.pages.text import alike
+from reportgen.results import Estimate, Performance
+
+TOO_LITTLE = "There is too little data to judge."
+
+
+def _performance(voice: Voice) -> Performance:
+    assert voice.results.performance
+    return voice.results.performance
+
+
+def _across_classes(performance: Performance, name: str, label: str) -> str:
+    values = {
+        output: value
+        for output, metrics in performance.per_class.items()
+        if name in metrics and (value := metrics[name].value) is not None
+    }
+    if not values:
+        return TOO_LITTLE
+    worst, best = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
+    low, high = wording.metric(name, values[worst]), wording.metric(name, values[best])
+    opening = f"Taking each class against the rest, {label}"
+    if low == high:
+        return f"{opening} is {low} wherever it can be measured."
+    return f"{opening} ranges from {low} for {quoted(worst)} to {high} for {quoted(best)}."
+
+
+def roc(voice: Voice, key: FigureKey) -> Caption:
+    performance, model = _performance(voice), voice.results.model
+    area = performance.metrics.get("roc_auc")
+    if model.task == "multiclass":
+        sentence = _across_classes(performance, "roc_auc", "ROC AUC")
+    elif area is None or area.value is None:
+        sentence = TOO_LITTLE
+    else:
+        sentence = (
+            f"Given one {quoted(str(model.outputs[0]))} row and one other, the model ranks them correctly "
+            f"{wording.percent(area.value)} of the time; guessing would reach 50%."
+        )
+    return Caption("ROC curve", sentence, voice.basis("Every threshold", performance.rows))
+
+
+def precision_recall(voice: Voice, key: FigureKey) -> Caption:
+    performance, name = _performance(voice), "average_precision"
+    average = performance.metrics.get(name)
+    if voice.results.model.task == "multiclass":
+        sentence = _across_classes(performance, name, "average precision")
+    elif average is None or average.value is None:
+        sentence = TOO_LITTLE
+    else:
+        sentence = f"Precision averages {wording.metric(name, average.value)} over all levels of recall"
+        if average.baseline is not None:
+            sentence += f"; guessing would reach {wording.metric(name, average.baseline)}"
+        sentence += "."
+    return Caption("Precision and recall", sentence, voice.basis("Every threshold", performance.rows))
+
+
+def agreement(voice: Voice, bins: Sequence[tuple[str, float, Estimate]]) -> str:
+    """Count the bins (where, predicted, observed) whose interval holds the prediction; name the worst."""
+    judged = [
+        (where, predicted, observed.value, observed.low <= predicted <= observed.high)
+        for where, predicted, observed in bins
+        if observed.value is not None and observed.low is not None and observed.high is not None
+    ]
+    if not judged:
+        return TOO_LITTLE
+    misses = [(where, predicted, value) for where, predicted, value, inside in judged if not inside]
+    text = (
+        "The average prediction is within the 95% interval of what was observed in "
+        f"{len(judged) - len(misses):,} of {wording.count(len(judged), 'bin')}."
+    )
+    if not misses:
+        return text
+    where, predicted, value = max(misses, key=lambda miss: abs(miss[1] - miss[2]))
+    written = voice.predictions([predicted, value])
+    miss = "The widest miss" if len(misses) > 1 else "The miss"
+    return f"{text} {miss}{where}: {written(predicted)} predicted, {written(value)} observed."
+
+
+def calibration(voice: Voice, key: FigureKey) -> Caption:
+    performance, model = _performance(voice), voice.results.model
+    bins = [
+        (
+            f" is for {quoted(str(curve.output))}" if model.task == "multiclass" else "",
+            at.predicted,
+            at.observed,
+        )
+        for curve in performance.calibration
+        if key.output in (None, curve.output)
+        for at in curve.bins
+    ]
+    title = "Observed against predicted" if model.task == "regression" else "Calibration"
+    basis = voice.basis("Bins of the prediction", performance.rows, scale=model.scale, output=key.output)
+    return Caption(title, agreement(voice, bins), basis)
+
+
+def fit(voice: Voice, key: FigureKey) -> Caption:
+    results = voice.results
+    along = of_key(key, (each for each in results.fits if (each.feature,) == key.subject))
+    places = [f" is for {voice.bin(held)}" for held in along.bins]
+    sentence = agreement(voice, list(zip(places, along.predicted, along.observed, strict=True)))
+    rows = sum(observed.rows for observed in along.observed)
+    title = "Observed against predicted" + ("" if key.output is None else f", class {quoted(key.output)}")
+    return Caption(
+        title, sentence, voice.basis("Means by bin", rows, scale=results.model.scale, output=key.output)
+    )
+
+
+def confusion(voice: Voice, key: FigureKey) -> Caption:
+    performance, model = _performance(voice), voice.results.model
+    counts, names = performance.confusion or [], [quoted(name) for name in model.classes]
+    right = sum(row[at] for at, row in enumerate(counts)) / (sum(map(sum, counts)) or 1)
+    sentence = f"The model’s decision is right for {wording.percent(right)} of rows."
+    observed, decided = max(permutations(range(len(counts)), 2), key=lambda at: counts[at[0]][at[1]])
+    if counts[observed][decided] > 0:
+        share = wording.percent(counts[observed][decided] / sum(counts[observed]))
+        sentence += (
+            f" Its most common error is to decide {names[decided]} for a row that was {names[observed]}, "
+            f"as it does for {share} of those rows."
+        )
+    method = "Weighted counts" if voice.results.data.weight else "Counts"
+    if model.threshold is not None:
+        method += f" at a threshold of {wording.number(model.threshold)}"
+    return Caption("Decisions against outcomes", sentence, f"{method} · {wording.count(performance.rows)}")
+
+
+def residuals(voice: Voice, key: FigureKey) -> Caption:
+    performance = _performance(voice)
+    bins = performance.residuals
+    medians = [held.percentiles[2] for held in bins]
+    spans = [held.percentiles[3] - held.percentiles[1] for held in bins]
+    signed, plain = alike([*medians, *spans], signed=True), alike(spans)
+    if len(bins) == 1:
+        sentence = (
+            f"The median error is {signed(medians[0])}; the middle half of errors spans {plain(spans[0])}."
+        )
+    else:
+        sentence = (
+            f"Across the bins, the median error lies between {signed(min(medians))} and {signed(max(medians))}. "
+            f"The middle half of errors spans {plain(spans[0])} for the lowest predictions "
+            f"and {plain(spans[-1])} for the highest."
+        )
+    basis = voice.basis("Observed minus predicted", performance.rows, scale="response")
+    return Caption("Errors by size of prediction", sentence, basis)

@@ -1,0 +1,109 @@
+"""How one card names its inputs, values and outcome."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple, Protocol, TypeVar
+
+from reportgen import wording
+from reportgen.core.drawing import FigureKey
+from reportgen.render.pages.text import Format, alike, shorten
+from reportgen.results import Bin, Results, Scale, Value
+
+
+class Caption(NamedTuple):
+    title: str
+    sentence: str
+    basis: str  # scale, class, method and rows
+
+
+class _OfOutput(Protocol):
+    @property
+    def output(self) -> str | None: ...
+
+
+_Item = TypeVar("_Item", bound=_OfOutput)
+
+
+def of_key(key: FigureKey, items: Iterable[_Item]) -> _Item:
+    """The item for the key's class. Only a multiclass card's keys name one."""
+    return next(item for item in items if key.output in (None, item.output))
+
+
+def quoted(level: str) -> str:
+    return f"“{shorten(level, 50)}”"
+
+
+class Voice:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self._features = {feature.name: feature for feature in results.features}
+
+    def full_label(self, name: str) -> str:
+        return self._features[name].label if name in self._features else name
+
+    def label(self, name: str) -> str:
+        return shorten(self.full_label(name))
+
+    def value(self, name: str, raw: Value) -> str:
+        """A value as it reads in a table."""
+        unit = self._features[name].unit if name in self._features else None
+        measured = unit and isinstance(raw, int | float) and not isinstance(raw, bool)
+        return f"{wording.value(raw)} {unit}" if measured else wording.value(raw)
+
+    def level(self, name: str, raw: Value) -> str:
+        """A value as it reads in a sentence."""
+        is_date = name in self._features and self._features[name].kind == "date"
+        return quoted(raw) if isinstance(raw, str) and not is_date else self.value(name, raw)
+
+    def bin(self, held: Bin) -> str:
+        return "missing values" if held.kind == "missing" else quoted(held.label)
+
+    def outcome(self, output: str | None = None) -> str:
+        """Completes "predicted ..."."""
+        model = self.results.model
+        if model.task != "multiclass":
+            return shorten(self.results.outcome.label, 80)
+        noun = "probability of" if model.scale == "probability" else "score for"
+        return f"{noun} {'each class' if output is None else quoted(output)}"
+
+    def bare_predictions(self, values: Sequence[float]) -> Format:
+        return alike(values, percent=self.results.model.scale == "probability")
+
+    def predictions(self, values: Sequence[float]) -> Format:
+        written, unit = self.bare_predictions(values), self.results.outcome.unit
+        if not unit or self.results.model.scale != "response":
+            return written
+        return lambda value: f"{written(value)} {unit}"
+
+    def gap(self, size: float) -> str:
+        """A difference between two predictions."""
+        if self.results.model.scale == "probability":
+            points = wording.number(100 * size, 2)
+            return f"{points} percentage point{'' if points == '1' else 's'}"
+        return self.predictions([size])(size)
+
+    def scale(self, scale: Scale) -> str:
+        if scale == "response":
+            unit = self.results.outcome.unit
+            return self.outcome() + (f" ({unit})" if unit else "")
+        return wording.SCALE_LABELS[scale]
+
+    def basis(self, method: str, rows: int, *, scale: Scale | None = None, output: str | None = None) -> str:
+        """The line under a figure that says what its numbers are."""
+        model = self.results.model
+        shown = model.outputs[0] if model.task == "binary" else output
+        parts = [method]
+        if scale:
+            parts.append(f"scale: {self.scale(scale)}")
+        if model.task != "regression":
+            parts.append("all classes" if shown is None else f"class {quoted(shown)}")
+        return " · ".join([*parts, wording.count(rows)])
+
+    @cached_property
+    def negligible(self) -> float:
+        """A move in the mean prediction too small to see beside the spread of the rows' predictions."""
+        spreads = (
+            max(*effect.high, *effect.mean) - min(*effect.low, *effect.mean)
+            for effect in self.results.effects
+        )
+        return 0.02 * max(spreads, default=0.0)

@@ -1,0 +1,50 @@
+"""The author's statements: Markdown without raw HTML, images or headings of its own."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from reportgen.config import Declared
+
+TITLES = {key: field.title or key for key, field in Declared.model_fields.items()}
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        # A card is one file that gets forwarded, so a relative link could lead nowhere.
+        return url.lower().startswith(("https://", "http://", "mailto:"))
+
+
+def _heading(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
+    # A real heading would enter the card's outline and could pass for one of its sections.
+    return "<p><strong>" if tokens[at].nesting > 0 else "</strong></p>\n"
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = _Parser("commonmark", {"html": False}).enable("table").disable("image")
+    parser.add_render_rule("heading_open", _heading)
+    parser.add_render_rule("heading_close", _heading)
+    return parser
+
+
+def markdown(text: str) -> Markup:
+    """
+    >>> str(markdown("**No** <b>tags</b>"))
+    '<p><strong>No</strong> &lt;b&gt;tags&lt;/b&gt;</p>\\n'
+    """
+    return Markup(_parser().render(text))
+
+
+def plain(text: str) -> str:
+    """A statement on one line, for places that have no room for its formatting.
+
+    >>> plain("- *Credit* risk\\n- <Finance>")
+    'Credit risk; <Finance>'
+    """
+    separator = "; " if text.lstrip().startswith(("- ", "* ")) else " "
+    return markdown(text).replace(Markup("</li>\n<li>"), separator).striptags()

@@ -1,0 +1,103 @@
+"""An interaction as a pivot table, and as the data of a rotatable 3D surface."""
+
+import gzip
+from base64 import b64encode
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from html import escape
+from importlib.metadata import distribution
+from typing import Any, NamedTuple
+
+from reportgen import wording
+from reportgen.render.pages.sentences.voice import Voice
+from reportgen.render.pages.text import capital, shorten
+from reportgen.results import Interaction, Value
+
+
+@dataclass(frozen=True)
+class Pivot:
+    columns: list[str]
+    rows: list[
+        tuple[str, list[tuple[str, bool]]]
+    ]  # a label, then each cell's text and whether data lies near
+    thinned: bool
+
+    @property
+    def extrapolates(self) -> bool:
+        return not all(supported for _, cells in self.rows for _, supported in cells)
+
+
+def thin(grid: list[Value], ordered: bool, most: int) -> list[int]:
+    """Positions to show: spread over an ordered grid, else the most frequent levels. Missing stays.
+
+    >>> thin([1, 2, 3, 4, 5, None], True, 4), thin(["a", "b", "c"], False, 2)
+    ([0, 2, 4, 5], [0, 1])
+    """
+    if len(grid) <= most:
+        return list(range(len(grid)))
+    gap = [len(grid) - 1] if grid[-1] is None else []
+    size, room = len(grid) - len(gap), most - len(gap)
+    return [round(at * (size - 1) / (room - 1)) if ordered else at for at in range(room)] + gap
+
+
+def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
+    """The first feature runs across, as in the heat map."""
+    across, down = map(thin, surface.grids, surface.ordered, (most_columns, most_rows))
+    written = voice.bare_predictions([cell for row in surface.mean for cell in row])
+    cells = [[(written(surface.mean[i][j]), surface.supported[i][j]) for i in across] for j in down]
+    return Pivot(
+        columns=[wording.value(surface.grids[0][i]) for i in across],
+        rows=[(wording.value(surface.grids[1][j]), row) for j, row in zip(down, cells, strict=True)],
+        thinned=(len(across), len(down)) != tuple(map(len, surface.grids)),
+    )
+
+
+def _literal(text: str, room: int) -> str:
+    # Plotly reads tags and entities in every label.
+    return escape(shorten(text, room), quote=False)
+
+
+def _axis(voice: Voice, name: str, grid: list[Value], ordered: bool) -> dict[str, Any]:
+    numeric = ordered and all(type(value) in (int, float) for value in grid)
+    return {
+        "title": _literal(voice.full_label(name), 36),
+        "at": grid if numeric else list(range(len(grid))),
+        "labels": [_literal(wording.value(value), 24) for value in grid],
+        "ticks": None if numeric else thin(grid, True, 12),
+    }
+
+
+def scene(voice: Voice, surface: Interaction) -> dict[str, Any]:
+    """What card.js needs to draw the surface."""
+    across, down = (
+        _axis(voice, *parts) for parts in zip(surface.features, surface.grids, surface.ordered, strict=True)
+    )
+    return {
+        "x": across,
+        "y": down,
+        "z": [[float(f"{cell:.7g}") for cell in row] for row in zip(*surface.mean, strict=True)],
+        "title": _literal(capital(voice.outcome(surface.output)), 36),
+        "percent": voice.results.model.scale == "probability",
+    }
+
+
+def script_hash(script: bytes) -> str:
+    """How a content security policy names the one script that it allows."""
+    return f"'sha256-{b64encode(sha256(script).digest()).decode()}'"
+
+
+class PackedScript(NamedTuple):
+    packed: str
+    hash: str
+
+
+@cache
+def plotly_script() -> PackedScript:
+    """Plotly's own bundle, gzipped. Reading the file spares importing the package."""
+    script = (
+        distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_text("utf-8").encode()
+    )
+    return PackedScript(
+        b64encode(gzip.compress(script, compresslevel=4, mtime=0)).decode(), script_hash(script)
+    )

@@ -1,0 +1,127 @@
+"""Fitting text and numbers to the page."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, date, datetime
+from itertools import accumulate
+
+from reportgen import wording
+from reportgen.results import Estimate
+
+Format = Callable[[float], str]
+# Not strftime's names, which follow the machine's locale.
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "MW@%":
+        return 2.1
+    return 1.5 if letter.isupper() or letter in "mw" else 1.0
+
+
+def width(text: str) -> float:
+    """About how many lower-case letters take the same room."""
+    return sum(map(_letter_width, text))
+
+
+def _fitting(text: str, room: float) -> int:
+    return sum(used <= room for used in accumulate(map(_letter_width, text[: int(room)])))
+
+
+def clip(text: str, room: int) -> str:
+    """Cut prose short at its end.
+
+    >>> clip("one two three", 9), clip("one", 9)
+    ('one t…', 'one')
+    """
+    text = " ".join(text.split())
+    return text if width(text) <= room else text[: _fitting(text, room - 3)].rstrip() + "…"
+
+
+def shorten(name: str, room: int = 60) -> str:
+    """Cut a name short in its middle: long names often differ only at their ends.
+
+    >>> shorten("balance_of_account_in_year_2", 18)
+    'balance_of…ear_2'
+    """
+    if width(name) <= room:
+        return name
+    tail = _fitting(name[::-1], (room - 2) / 3)
+    return f"{name[: _fitting(name, (room - 2) * 2 / 3)]}…{name[len(name) - tail :]}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def joined(items: Iterable[str]) -> str:
+    """
+    >>> joined("a"), joined("abc")
+    ('a', 'a, b and c')
+    """
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def day(when: date) -> str:
+    """
+    >>> day(date(2027, 1, 4))
+    '4 Jan 2027'
+    """
+    when = when.astimezone(UTC) if isinstance(when, datetime) else when
+    return f"{when.day} {_MONTHS[when.month - 1]} {when.year}"
+
+
+def moment(when: datetime) -> str:
+    return f"{day(when)}, {when.astimezone(UTC):%H:%M} UTC"
+
+
+def alike(values: Sequence[float], *, percent: bool = False, signed: bool = False) -> Format:
+    """One format for values that are read together, with enough digits to tell them apart.
+
+    >>> alike([0.5, 0.012])(0.5), alike([2001.2, 2001.5])(2001.2), alike([0.0012, 0.0031], percent=True)(0.0012)
+    ('0.500', '2,001.20', '0.12%')
+    """
+    factor, digits = (100, 2) if percent else (1, 3)
+    size = factor * max(map(abs, values), default=0.0)
+    spread = factor * (max(values, default=0.0) - min(values, default=0.0))
+    if size and not percent and not 1e-5 <= size < 1e15:
+        return lambda value: wording.number(value, signed=signed)
+    decimals = digits - 1 - math.floor(math.log10(size)) if size else 0
+    if spread > 1e-9 * size:
+        decimals = min(max(decimals, 1 - math.floor(math.log10(spread))), decimals + 3)
+    if percent:
+        return lambda value: wording.percent(value, min(max(decimals, 1), 8))
+
+    def written(value: float) -> str:
+        text = f"{abs(value):,.{max(decimals, 0)}f}"
+        if not text.strip("0.,"):
+            return text
+        return (wording.MINUS if value < 0 else "+" if signed else "") + text
+
+    return written
+
+
+def _metric_format(name: str, estimate: Estimate) -> Format:
+    if name in wording.SHARE_METRICS or wording.metric(name, 0.5) == "0.500":
+        return lambda value: wording.metric(name, value)
+    return alike([value for value in (estimate.value, estimate.low, estimate.high) if value is not None])
+
+
+def point(estimate: Estimate | None, name: str) -> str:
+    """A metric's value, with the digits of its interval."""
+    if estimate is None or estimate.value is None:
+        return "insufficient data"
+    return _metric_format(name, estimate)(estimate.value)
+
+
+def interval(estimate: Estimate | None, name: str) -> str:
+    """
+    >>> interval(Estimate(value=0.8, low=0.75, high=0.85, rows=9), "roc_auc")
+    '0.750 to 0.850'
+    """
+    if estimate is None or estimate.low is None or estimate.high is None:
+        return ""
+    written = _metric_format(name, estimate)
+    return f"{written(estimate.low)} to {written(estimate.high)}"

@@ -1,0 +1,186 @@
+"""The results, arranged as the sections lay them out."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from reportgen import wording
+from reportgen.render.pages import frameworks, surfaces
+from reportgen.render.pages.sentences import attributions, effects
+from reportgen.render.pages.sentences.voice import Voice
+from reportgen.results import (
+    Breakdown,
+    ColumnProfile,
+    Effect,
+    Interaction,
+    Monotonicity,
+    Results,
+    Sample,
+    Shift,
+)
+
+_Key = TypeVar("_Key", bound=Hashable)
+_Item = TypeVar("_Item")
+_ByClass = TypeVar("_ByClass", Effect, Interaction, Sample)
+_GROUP_METRICS = (
+    "selection_rate",
+    "mean_prediction",
+    "mean_observed",
+    "false_positive_rate",
+    "false_negative_rate",
+    "roc_auc",
+    "accuracy",
+    "rmse",
+    "bias",
+)
+
+
+def sections(results: Results, chosen: Sequence[str]) -> list[str]:
+    """The chosen sections that have something to say. The summary brings the checks' full table with it."""
+    content = {
+        "drivers": results.shap,
+        "features": results.effects,
+        "interactions": results.interactions or results.pair_ranking,
+        "samples": results.samples,
+        "groups": results.groups or results.weak_spots,
+        "drift": results.drift,
+        "change": results.change,
+        "frameworks": results.frameworks,
+    }
+    names = [name for name in dict.fromkeys(chosen) if content.get(name, True)]
+    if "summary" in names and (results.checks or results.findings):
+        names.insert(names.index("summary") + 1, "checks")
+    return names
+
+
+def number_columns(headings: Sequence[str], width: float) -> list[tuple[str, float, str]]:
+    """Columns for parts/ui.html's table, which share `width` percent."""
+    return [(heading, width / len(headings), "n") for heading in headings]
+
+
+def metric_columns(names: Sequence[str], width: float) -> list[tuple[str, float, str]]:
+    return number_columns([wording.METRIC_LABELS.get(name, name) for name in names], width)
+
+
+def _grouped(pairs: Iterable[tuple[_Key, _Item]]) -> dict[_Key, list[_Item]]:
+    groups = defaultdict(list)
+    for key, item in pairs:
+        groups[key].append(item)
+    return dict(groups)
+
+
+@dataclass(frozen=True)
+class Breakup:
+    """One prediction's table: the largest contributions, then the rest as one line."""
+
+    rows: list[tuple[str, str, str, str]]  # label, value, contribution, standard error
+    others: int
+    others_sum: str
+    baseline: str
+    total: str
+
+
+class View:
+    """Lists by class have the class that matters most first: the PDF shows that one."""
+
+    def __init__(self, voice: Voice, shown_sections: Sequence[str]) -> None:
+        self._voice, self._results, self._sections = voice, voice.results, shown_sections
+
+    def effects(self) -> dict[str, list[Effect]]:
+        found = _grouped((curve.feature, curve) for curve in self._results.effects)
+        return {name: sorted(curves, key=effects.height, reverse=True) for name, curves in found.items()}
+
+    def interactions(self) -> dict[tuple[str, str], list[Interaction]]:
+        def height(surface: Interaction) -> float:
+            return max(map(max, surface.mean)) - min(map(min, surface.mean))
+
+        found = _grouped((surface.features, surface) for surface in self._results.interactions)
+        return {pair: sorted(each, key=height, reverse=True) for pair, each in found.items()}
+
+    def cases(self) -> dict[int | str, list[Sample]]:
+        found = _grouped((sample.row, sample) for sample in self._results.samples)
+        return {row: sorted(each, key=lambda sample: -sample.prediction) for row, each in found.items()}
+
+    def breakup(self, sample: Sample, most: int) -> Breakup:
+        signed, level = attributions.contribution_format(sample), attributions.level_format(sample)
+        names = list(sample.contributions)
+        shown = names if len(names) <= most + 1 else names[:most]
+        errors = sample.standard_errors or {}
+        rows = [
+            (
+                self._voice.full_label(name),
+                self._voice.value(name, sample.values[name]) if name in sample.values else "redacted",
+                signed(sample.contributions[name]),
+                level(errors[name]) if name in errors else "",
+            )
+            for name in shown
+        ]
+        rest = [sample.contributions[name] for name in names[len(shown) :]]
+        return Breakup(
+            rows, len(rest), signed(sum(rest)), level(sample.base_value), level(attributions.total(sample))
+        )
+
+    def pivot(self, surface: Interaction, most_rows: int, most_columns: int) -> surfaces.Pivot:
+        return surfaces.pivot(self._voice, surface, most_rows, most_columns)
+
+    def scene(self, surface: Interaction) -> dict[str, Any]:
+        return surfaces.scene(self._voice, surface)
+
+    def coverage(self) -> frameworks.Coverage:
+        return frameworks.coverage(self._results, self._sections)
+
+    @staticmethod
+    def group_metrics(breakdown: Breakdown) -> list[str]:
+        """The metrics that the groups have, the most telling first."""
+        names = dict.fromkeys(name for group in breakdown.groups for name in group.metrics)
+        if "selection_rate" in names:
+            last = ("mean_prediction", "mean_observed")
+            order = [name for name in _GROUP_METRICS if name not in last]
+        else:
+            order = list(_GROUP_METRICS)
+        return [name for name in order if name in names] + [name for name in names if name not in order]
+
+    @staticmethod
+    def shap_method(method: str) -> str:
+        return attributions.METHODS[method]
+
+    def table_number(self, surface: Interaction) -> int:
+        """As in the name of its CSV file."""
+        return self._results.interactions.index(surface) + 1
+
+    def profile(self) -> list[ColumnProfile]:
+        shares = self._results.importance_shares()
+        columns = self._results.profile.columns if self._results.profile else []
+        return sorted(columns, key=lambda column: -shares.get(column.feature, 0))
+
+    def notable_shifts(self) -> list[Shift]:
+        inputs = self._results.drift.inputs if self._results.drift else []
+        return [
+            shift
+            for shift in inputs
+            if shift.status in ("moderate", "large") or shift.new_level_rows or shift.new_gap_rows
+        ]
+
+    def anything_moved(self) -> bool:
+        """Whether a metric or a driver differs from the earlier run's."""
+        change = self._results.change
+        return change is not None and (
+            any(metric.before.value != metric.after.value for metric in change.metrics)
+            or any(driver.share_before != driver.share_after for driver in change.drivers)
+        )
+
+    def monotone(self, tested: Monotonicity) -> str:
+        return effects.monotone(self._voice, tested)
+
+    @staticmethod
+    def switchable(by_class: list[_ByClass], drawn: list[str]) -> list[_ByClass]:
+        """Those of the classes that were drawn: tables for a hundred classes would swamp the page."""
+        return [each for each in by_class if each.output in drawn] or by_class[:1]
+
+    @staticmethod
+    def text_columns(headings: list[str], each: float) -> list[tuple[str, float]]:
+        return [(heading, each) for heading in headings]
+
+    number_columns = staticmethod(number_columns)
+    metric_columns = staticmethod(metric_columns)

@@ -1,0 +1,1 @@
+"""The pages' Jinja templates, with their style sheets and script."""
