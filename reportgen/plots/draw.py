@@ -1,0 +1,66 @@
+"""Turning sketches into images. matplotlib is imported only when there is work for it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from reportgen.config import Theme
+from reportgen.core.drawing import Drawing
+from reportgen.errors import ConfigError
+from reportgen.plots.labels import uncommon_characters
+from reportgen.plots.sketch import Sketch, Words
+from reportgen.results import Outcome, ResidualBin, Results
+
+if TYPE_CHECKING:
+    from reportgen.plots.sheet import Sheet
+
+
+def draw(sketch: Sketch, theme: Theme) -> Drawing:
+    """The same sketch, theme and fonts always give the same bytes."""
+    with painted(sketch, theme) as sheet:
+        return sheet.drawing()
+
+
+@contextmanager
+def painted(sketch: Sketch, theme: Theme) -> Iterator["Sheet"]:
+    """The sketch on a sheet, with the theme's rcParams in force."""
+    from reportgen.plots.sheet import Sheet
+    from reportgen.plots.style import styled
+
+    kind = import_module(f"reportgen.plots.kinds.{sketch.kind}")
+    with styled(theme.rc, uncommon_characters((sketch.words, sketch.parts))):
+        sheet = Sheet(kind.WIDTH, theme.colors)
+        kind.paint(sheet, sketch.words, **sketch.parts)
+        yield sheet
+
+
+def warm_up() -> None:
+    """Import matplotlib and load the fonts, so that the first real figure is as quick as the rest."""
+    draw(_trial(), Theme())
+
+
+def check_theme(theme: Theme) -> None:
+    """Raise ConfigError unless figures can be drawn with `theme.rc`."""
+    if not theme.rc:
+        return
+    try:
+        draw(_trial(), theme)
+    except (ValueError, TypeError, OverflowError, RuntimeError) as error:
+        raise ConfigError(f"`theme.rc` cannot be drawn with: {error}. Correct or remove that key.") from error
+
+
+def font_notice(results: Results, theme: Theme) -> str | None:
+    """What to install, if the card has characters that no font has, or its theme names an absent font."""
+    characters = uncommon_characters(results)
+    if not characters and not theme.rc:
+        return None
+    from reportgen.plots import fonts, style
+
+    with style.styled(theme.rc, frozenset()):
+        return fonts.notice(style.asked_families(theme.rc), characters)
+
+
+def _trial() -> Sketch:
+    bins = [ResidualBin(predicted=x, percentiles=(-2, -1, 0, 1, 2), rows=10) for x in (0, 1)]
+    return Sketch("residuals", Words(Outcome(label="value"), "regression", "response", {}), {"bins": bins})

@@ -1,0 +1,50 @@
+"""Observed against predicted, in bins of the prediction."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.plots import frames, legend, style
+from reportgen.plots.legend import Key
+from reportgen.plots.scales import Axis
+from reportgen.plots.sheet import Sheet
+from reportgen.plots.sketch import Words, span_of
+from reportgen.results import Calibration
+
+WIDTH = style.HALF
+
+
+def paint(sheet: Sheet, words: Words, *, calibrations: list[Calibration], classes: list[str | None]) -> None:
+    multiclass = words.task == "multiclass"
+    bins = [bin for calibration in calibrations for bin in calibration.bins]
+    span = span_of(v for b in bins for v in (b.predicted, b.observed.value, b.observed.low, b.observed.high))
+    x = Axis.of_predictions(span, words)
+    y = replace(
+        x, title=f"Observed share of {words.subject}" if words.in_percent else f"Observed {words.quantity()}"
+    )
+    keys = (
+        legend.class_keys(classes, "line")
+        if multiclass
+        else [Key("whisker", sheet.ink, "Mean, with 95% interval")]
+    )
+    plot = frames.plot(sheet, frames.TALL, x, y, [*keys, Key("dashed", style.CONTEXT, "Perfect")], grid="xy")
+    sheet.line(plot.x([x.low, x.high]), plot.y([x.low, x.high]), style.CONTEXT, 0.8, dashed=True)
+    if not multiclass:
+        places = plot.x([bin.predicted for bin in bins])
+        frames.estimates(sheet, [bin.observed for bin in bins], places, plot.y, sheet.ink, 1)
+        texts = [
+            f"Predicted {words.prediction(bin.predicted)}, observed {frames.with_interval(bin.observed, words.prediction)}"
+            for bin in bins
+        ]
+        plot.hover(sheet, places, texts)
+        return
+
+    colors = style.class_colors(classes)
+    for calibration in sorted(calibrations, key=lambda calibration: calibration.output in colors):
+        known = [bin for bin in calibration.bins if bin.observed.value is not None]
+        places = plot.x([bin.predicted for bin in known])
+        heights = plot.y(np.array([bin.observed.value for bin in known], dtype=float))
+        color = colors.get(calibration.output, style.FAINT)
+        sheet.line(places, heights, color, 0.6 * sheet.line_width)
+        if calibration.output in colors:
+            frames.estimates(sheet, [bin.observed for bin in known], places, plot.y, color)

@@ -1,0 +1,44 @@
+"""A feature's partial dependence for all the classes of a multiclass model."""
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.plots import dependence, legend, style
+from reportgen.plots.sheet import Sheet
+from reportgen.plots.sketch import Span, Words
+from reportgen.results import Effect
+
+WIDTH = style.FULL
+_MOST_ON_HOVER = 4
+
+
+def paint(
+    sheet: Sheet, words: Words, *, effects: list[Effect], span: Span, classes: list[str | None]
+) -> None:
+    first = effects[0]
+    colors = style.class_colors(classes)
+    keys = legend.class_keys(classes, "line" if first.ordered else "dot")
+    grey = np.reshape([e.mean for e in effects if e.output not in colors], (-1, len(first.grid)))
+    named = [effect for effect in effects if effect.output in colors]
+    texts = [_highest(words, effects, i) for i in range(len(first.grid))]
+    if first.ordered:
+        plot, x = dependence.curve_frame(sheet, words, first, span, keys)
+        joined = np.array([value is not None for value in first.grid])
+        sheet.lines([np.column_stack([x, plot.y(mean)])[joined] for mean in grey], style.FAINT, 0.6)
+        sheet.dots(np.tile(x[~joined], len(grey)), plot.y(grey[:, ~joined]).ravel(), style.FAINT, 0.8)
+        for effect in named:
+            dependence.curve(sheet, x, plot.y(effect.mean), joined.tolist(), colors[effect.output], 0.85)
+        plot.hover(sheet, x, texts)
+    else:
+        rows, shown = dependence.level_frame(sheet, words, first, span, keys)
+        sheet.dots(rows.x(grey[:, shown]).ravel(), np.tile(rows.y, len(grey)), style.FAINT)
+        # Each class keeps its own height in the row, so that equal values do not hide each other.
+        for effect, offset in zip(named, np.linspace(-0.2, 0.2, len(named)) * rows.pitch, strict=True):
+            sheet.dots(rows.x(effect.mean)[shown], rows.y + offset, colors[effect.output], 1.25)
+        rows.hover(sheet, [texts[i] for i in shown])
+
+
+def _highest(words: Words, effects: list[Effect], i: int) -> str:
+    highest = sorted(effects, key=lambda effect: -effect.mean[i])[:_MOST_ON_HOVER]
+    means = ", ".join(f"{effect.output} {words.prediction(effect.mean[i])}" for effect in highest)
+    return f"{wording.value(effects[0].grid[i])}: {means}"

@@ -1,0 +1,55 @@
+"""How far the score and each input have moved from the reference."""
+
+from functools import partial
+
+from reportgen import wording
+from reportgen.plots import frames, style
+from reportgen.plots.legend import Key
+from reportgen.plots.scales import Axis
+from reportgen.plots.sheet import Sheet
+from reportgen.plots.sketch import Words
+from reportgen.results import Shift
+
+WIDTH = style.FULL
+_GUIDES = (0.10, 0.25)
+_STATUS = {"insufficient": "too few rows", "not_judged": "not judged"}
+
+
+def paint(sheet: Sheet, words: Words, *, shifts: list[Shift], left_out: int) -> None:
+    names = [_name(words, shift) for shift in shifts]
+    write = partial(wording.metric, "psi")
+    values = [shift.psi.value or 0 for shift in shifts]
+    highest = max(shift.psi.high or 0 for shift in shifts)
+    axis = Axis.from_zero(
+        max(0.3, *values, min(highest, 1.5 * max(values))), "Population stability index (PSI)"
+    )
+    keys = [
+        Key("whisker", sheet.colors.accent, "PSI, with 95% interval"),
+        Key("box", style.FAINT, "Expected from sampling alone"),
+        Key("dashed", style.MUTED, "0.10 and 0.25"),
+    ]
+    title = f"{wording.count(left_out, 'more input')} not drawn" if left_out else ""
+    rows = frames.rows(sheet, names, axis, keys, title=title, margin=30, label_share=0.3)
+    sheet.boxes(rows.bars([0] * len(shifts), [shift.noise for shift in shifts], 0.5), style.FAINT)
+    guides = [[(x, rows.box.top), (x, rows.box.bottom)] for x in rows.x(_GUIDES)]
+    sheet.lines(guides, style.MUTED, 0.6, dashed=True)
+    if 0 < (scores := sum(shift.feature is None for shift in shifts)) < len(shifts):
+        sheet.line([0, sheet.width], rows.box.top + scores * rows.pitch, style.FAINT, 0.5)
+    frames.estimates(sheet, [shift.psi for shift in shifts], rows.y, rows.x, sheet.colors.accent, 1.15)
+    for shift, y in zip(shifts, rows.y, strict=True):
+        moved = shift.status in ("moderate", "large")
+        color = None if moved else style.MUTED
+        if shift.psi.value is not None:
+            sheet.text(sheet.width - 18, y, write(shift.psi.value), align="right", color=color, bold=moved)
+        sheet.text(
+            sheet.width - 16, y, _STATUS.get(shift.status, shift.status), room=15.7, color=color, bold=moved
+        )
+    rows.hover(
+        sheet, [f"{n}: PSI {frames.with_interval(s.psi, write)}" for n, s in zip(names, shifts, strict=True)]
+    )
+
+
+def _name(words: Words, shift: Shift) -> str:
+    if shift.feature is not None:
+        return words.label(shift.feature)
+    return f"Score for {shift.output}" if words.task == "multiclass" else "The model’s score"

@@ -1,0 +1,198 @@
+"""One prediction taken apart: what raises it and what lowers it meet at its value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.plots import frames, labels, style
+from reportgen.plots.scales import Axis, Floats, Ruler
+from reportgen.plots.sheet import LINE, Box, Sheet
+from reportgen.plots.sketch import Words
+from reportgen.results import Sample
+
+WIDTH = style.FULL
+_NARROWEST_LABEL = 19.0
+_SMALLEST_SHARE = 0.02  # of the bar, for a contribution to be named
+_GAP = 2.4  # between labels
+_BAR = 4.6
+_TIP = 0.9
+
+
+class _Push(NamedTuple):
+    name: str
+    value: str | None  # None if it is redacted, or several features are merged
+    size: float
+    merged: bool = False
+
+
+def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
+    pushes = _pushes(sample, words, max(3, int(sheet.width / (_NARROWEST_LABEL + _GAP))))
+    end = sample.base_value + sum(sample.contributions.values())
+    start = end - sum(push.size for push in pushes if push.size > 0)
+    edges = start + np.cumsum([0, *(abs(push.size) for push in pushes)])
+    axis = Axis.around((edges[0], edges[-1]), labels.capitalised(words.quantity(sample.scale)), margin=0.03)
+    ruler = Ruler(axis, 2, sheet.width - 2)
+    x = ruler(edges)
+    colors = [sheet.colors.raises if push.size > 0 else sheet.colors.lowers for push in pushes]
+
+    top = _label(sheet, pushes, colors, (x[1:] + x[:-1]) / 2)
+    bottom, meeting = top + _BAR, ruler.at(end)
+    sheet.shapes(
+        [_chevron(a, b, top, meeting) for a, b in zip(x[:-1], x[1:], strict=True)],  # noqa: RUF007
+        [style.tint(color, 0.45 if push.merged else 1) for push, color in zip(pushes, colors, strict=True)],
+    )
+    sheet.lines([_edge(place, top, meeting) for place in x[1:-1]], sheet.paper, 0.9)
+    for push, a, b in zip(pushes, x, x[1:], strict=False):
+        subject = push.name if push.value is None else f"{push.name} = {push.value}"
+        sheet.hover(Box(a, top, b, bottom), f"{subject}: {wording.number(push.size, signed=True)}")
+    _ends(sheet, words, sample, ruler, end, Box(ruler.start, top, ruler.end, bottom + 3.6))
+
+
+def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
+    """From left to right. The largest of each sign touch the prediction, and small ones are merged."""
+    sizes = {name: size for name, size in sample.contributions.items() if size}
+    ranked = sorted(sizes, key=lambda name: -abs(sizes[name]))
+    least = _SMALLEST_SHARE * sum(map(abs, sizes.values()))
+    for count in range(min(most, len(ranked)), -1, -1):
+        named = [name for name in ranked[:count] if abs(sizes[name]) >= least or name in ranked[:3]]
+        rests = [[name for name in ranked[len(named) :] if sign * sizes[name] > 0] for sign in (1, -1)]
+        if len(named) + sum(map(bool, rests)) <= most:
+            break
+    sides = []
+    for sign, rest in zip((1, -1), rests, strict=True):
+        alone = [name for name in named if sign * sizes[name] > 0] + (rest if len(rest) == 1 else [])
+        side = [
+            _Push(
+                words.label(name),
+                wording.value(sample.values[name]) if name in sample.values else None,
+                sizes[name],
+            )
+            for name in alone
+        ]
+        if len(rest) > 1:
+            side.append(_Push(f"{len(rest):,} others", None, sum(sizes[name] for name in rest), merged=True))
+        sides.append(side)
+    return sides[0][::-1] + sides[1]
+
+
+def _label(sheet: Sheet, pushes: list[_Push], colors: list[str], middles: Floats) -> float:
+    """Label each segment from above. Returns where the bar starts."""
+    if not pushes:
+        sheet.text(sheet.width / 2, 2, "No feature moves this prediction.", align="center", color=style.MUTED)
+        return 4.5
+    sizes = [wording.number(push.size, signed=True) for push in pushes]
+    wanted = [
+        max(sheet.measure(size, bold=True), *map(sheet.measure, map(labels.clean, filter(None, push[:2]))))
+        for push, size in zip(pushes, sizes, strict=True)
+    ]
+    room = _fair_share(wanted, sheet.width - 1 - _GAP * (len(pushes) - 1)) + 0.01
+    names = labels.wrap_all([push.name for push in pushes], room, sheet.measure)
+    values = [[] if push.value is None else labels.wrap(push.value, room, sheet.measure) for push in pushes]
+    widths = [
+        max(sheet.measure(size, bold=True), *map(sheet.measure, name + value))
+        for name, value, size in zip(names, values, sizes, strict=True)
+    ]
+    places = spread(middles.tolist(), widths, 0.5, sheet.width - 0.5)
+    last = 1.7 + LINE * max(len(name + value) for name, value in zip(names, values, strict=True))
+    for place, name, value, size, color in zip(places, names, values, sizes, colors, strict=True):
+        for n, line in enumerate(name + value):
+            y = last - LINE * (len(name + value) - n)
+            sheet.text(place, y, line, align="center", color=None if n < len(name) else style.MUTED)
+        sheet.text(place, last, size, align="center", color=color, bold=True)
+    top = last + 6
+    leaders = [
+        [(place, last + 1.7), (place, last + 2.4), (middle, top - 0.9), (middle, top)]
+        for place, middle in zip(places, middles, strict=True)
+    ]
+    sheet.lines(leaders, [style.tint(color, 0.7) for color in colors], 0.5)
+    return top
+
+
+def _fair_share(wanted: Sequence[float], whole: float) -> float:
+    """The most that one may have, when those who want less leave the rest to the others.
+
+    >>> _fair_share([2, 10, 10], 12)
+    5.0
+    """
+    for served, want in enumerate(sorted(wanted)):
+        if want > whole / (len(wanted) - served):
+            return whole / (len(wanted) - served)
+        whole -= want
+    return max(wanted)
+
+
+def spread(wanted: Sequence[float], widths: Sequence[float], left: float, right: float) -> list[float]:
+    """Centres for labels, in order and near those wanted, that neither overlap nor leave the edges.
+
+    >>> [round(centre, 1) for centre in spread([10, 10], [4, 4], 0, 100)]
+    [6.8, 13.2]
+    """
+    packed = np.cumsum(np.add(widths, _GAP)) - np.divide(widths, 2) - _GAP
+    # Shifts from the packed row must not decrease: the nearest such are the isotonic regression.
+    shifts = np.subtract(wanted, packed)
+    count = len(shifts)
+    fitted = [
+        max(min(shifts[a:b].mean() for b in range(i + 1, count + 1)) for a in range(i + 1))
+        for i in range(count)
+    ]
+    centres: list[float] = (packed + np.clip(fitted, left, right - packed[-1] - widths[-1] / 2)).tolist()
+    return centres
+
+
+def _edge(x: float, top: float, meeting: float) -> list[tuple[float, float]]:
+    """A segment's side, which points at the prediction."""
+    tip = float(np.clip(meeting - x, -_TIP, _TIP))
+    return [(x, top), (x + tip, top + _BAR / 2), (x, top + _BAR)]
+
+
+def _chevron(left: float, right: float, top: float, meeting: float) -> list[tuple[float, float]]:
+    return _edge(left, top, meeting) + _edge(right, top, meeting)[::-1]
+
+
+def _ends(sheet: Sheet, words: Words, sample: Sample, ruler: Ruler, end: float, box: Box) -> None:
+    """The axis, and on it the way from the baseline to the prediction."""
+    base, meeting = ruler.at(sample.base_value), ruler.at(end)
+    ticks = [
+        (x, text)
+        for x, text in frames.ticks_across(sheet, ruler)
+        if min(abs(x - base), abs(x - meeting)) > sheet.measure(text, size="xtick.labelsize") / 2 + 0.8
+    ]
+    frames.panel(sheet, box, ticks, grid="")
+    arrow = box.bottom - 1.8
+    if abs(meeting - base) > 1.6:
+        back = meeting - 1.5 * np.sign(meeting - base)
+        sheet.line([base, back], arrow, sheet.ink, 0.7)
+        sheet.shapes([[(meeting, arrow), (back, arrow - 0.65), (back, arrow + 0.65)]], sheet.ink)
+
+    digits = next(
+        (n for n in range(3, 9) if abs(end) < 10 ** (n - 1) * (ruler.axis.high - ruler.axis.low)), 9
+    )
+    marks = sorted(
+        [
+            (base, f"Baseline {wording.number(sample.base_value, digits)}", False),
+            (meeting, _prediction(words, sample, end, digits), True),
+        ]
+    )
+    widths = [sheet.measure(text, bold=bold) for _, text, bold in marks]
+    y = box.bottom + 7.4
+    places = spread([x for x, _, _ in marks], widths, 0.5, sheet.width - 0.5)
+    for (x, text, bold), place, width in zip(marks, places, widths, strict=True):
+        color = sheet.ink if bold else style.MUTED
+        under = min(max(x, place - width / 2 + 1), place + width / 2 - 1)
+        stem = [box.top - 0.6 if bold else arrow - 1, y - 3.2, y - 1.8]
+        sheet.line([x, x, under], stem, color, 0.9 if bold else 0.6)
+        sheet.text(place, y, text, align="center", color=color, bold=bold)
+    sheet.height = y + 5.6
+    frames.name_axis(sheet, ruler)
+
+
+def _prediction(words: Words, sample: Sample, end: float, digits: int) -> str:
+    """What the model itself returns, and the same on the axis if that has another scale."""
+    own = words.prediction(sample.prediction, digits)
+    own = f"Predicted probability {own}" if words.in_percent else f"Prediction {own}"
+    if sample.scale == words.scale:
+        return own
+    scale = "log" if sample.scale == "log" else wording.SCALE_LABELS[sample.scale]
+    return f"{own} ({scale} {wording.number(end, digits)})"

@@ -1,0 +1,105 @@
+"""A few metrics for each group, side by side, with their intervals."""
+
+from functools import partial
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.plots import frames, labels, legend, style
+from reportgen.plots.frames import Rows
+from reportgen.plots.legend import Key
+from reportgen.plots.scales import Axis, Floats, Ruler
+from reportgen.plots.sheet import LINE, Box, Sheet
+from reportgen.plots.sketch import Words, span_of
+from reportgen.results import Breakdown, Estimate, Group
+
+WIDTH = style.FULL
+_MOST_GROUPS = 20
+_PANELS = 3
+_PREFERRED = {
+    "binary": ("selection_rate", "false_positive_rate", "false_negative_rate", "mean_prediction", "accuracy"),
+    "multiclass": ("selection_rate", "accuracy", "log_loss", "mean_prediction"),
+    "regression": ("mean_prediction", "bias", "mae", "rmse"),
+}
+
+
+def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
+    sizes = [np.inf if group.levels == breakdown.reference else group.rows for group in breakdown.groups]
+    groups = [breakdown.groups[i] for i in frames.largest(sizes, _MOST_GROUPS)]
+    present = [
+        name for name in _PREFERRED[words.task] if any(_estimate(g, name).value is not None for g in groups)
+    ]
+    metrics = present[: _PANELS if sheet.zoom < 1.5 else 2]
+
+    title = frames.among(" and ".join(breakdown.labels), len(groups), len(breakdown.groups))
+    top = (
+        legend.head(sheet, title, [Key("whisker", sheet.colors.accent, "Estimate, with 95% interval")])
+        + LINE
+        + 2.4
+    )
+    pitch = 4.8 if len(groups) <= 12 else 3.9
+    y = top + pitch * (np.arange(len(groups)) + 0.5)
+    bottom = top + pitch * len(groups)
+    sheet.height = bottom + 4.6
+    left = frames.name_rows(sheet, _names(sheet, breakdown, groups), y, 0.3 * sheet.width)
+    counts = [f"{group.rows:,}" for group in groups]
+    left += max(map(sheet.measure, [*counts, "Rows"])) + 0.5
+    sheet.text(left, top - 2.2, "Rows", align="right", color=style.MUTED)
+    for middle, count in zip(y, counts, strict=True):
+        sheet.text(left, middle, count, align="right", color=style.MUTED)
+
+    edges = np.linspace(left, sheet.width, len(metrics) + 1)
+    for name, start, end in zip(metrics, edges + 4, edges[1:], strict=False):
+        selected = name == "selection_rate" and breakdown.selected_class
+        heading = wording.METRIC_LABELS[name] + (f": {breakdown.selected_class}" if selected else "")
+        sheet.text(start, top - 2.2, heading, room=end - start - 0.3, bold=True)
+        _panel(sheet, words, name, groups, Box(start, top, end, bottom), y, pitch)
+
+
+def _estimate(group: Group, metric: str) -> Estimate:
+    unknown = Estimate(value=None, rows=group.rows)
+    return group.metrics.get(metric, unknown) if group.sufficient else unknown
+
+
+def _names(sheet: Sheet, breakdown: Breakdown, groups: list[Group]) -> list[str]:
+    mark = " (reference)"
+    room = (0.3 * sheet.width - sheet.measure(mark)) / len(breakdown.columns) - 1
+    columns = [
+        labels.shorten_all(levels, room, sheet.measure)
+        for levels in zip(*(g.levels for g in groups), strict=True)
+    ]
+    return [
+        ", ".join(levels) + mark * (group.levels == breakdown.reference)
+        for group, levels in zip(groups, zip(*columns, strict=True), strict=True)
+    ]
+
+
+def _panel(
+    sheet: Sheet, words: Words, metric: str, groups: list[Group], box: Box, y: Floats, pitch: float
+) -> None:
+    """The values in a column, then bars from zero: 0% beside 6% must not look like parity."""
+    is_share = metric in wording.SHARE_METRICS or (metric == "mean_prediction" and words.in_percent)
+    write = wording.percent if is_share else partial(wording.metric, metric)
+    found = [_estimate(group, metric) for group in groups]
+    texts = [None if estimate.value is None else write(estimate.value) for estimate in found]
+    column = box.left + max(sheet.measure(text) for text in texts if text)
+    low, high = span_of([0, *(end for e in found for end in (e.value, e.low, e.high))])
+    form = "percent" if is_share else "number"
+    axis = Axis.from_zero(high, "", form) if low == 0 else Axis.around((low, high), "", form)  # type: ignore[arg-type]
+    ruler = Ruler(axis, column + 2.2, max(column + 6, box.right - 2.5))
+    frame = box._replace(left=ruler.start, right=ruler.end)
+    frames.panel(sheet, frame, frames.ticks_across(sheet, ruler, (box.left, box.right - 0.2)), grid="x")
+    bars = Rows(frame, ruler, y, pitch).bars([0] * len(found), [e.value or 0 for e in found], 0.5)
+    sheet.boxes([bar for bar in bars if bar.left != bar.right], style.tint(sheet.colors.accent, 0.2))
+    frames.zero_line(sheet, ruler, frame)
+    frames.estimates(sheet, found, y, ruler, sheet.colors.accent, 1.1)
+    for group, estimate, text, middle in zip(groups, found, texts, y, strict=True):
+        if text is None:
+            sheet.text(
+                ruler.start + 1, middle, "too few rows", room=box.right - ruler.start - 1, color=style.MUTED
+            )
+        else:
+            sheet.text(column, middle, text, align="right")
+        subject = f"{', '.join(group.levels)}: {wording.METRIC_LABELS[metric]}"
+        row = box._replace(top=middle - pitch / 2, bottom=middle + pitch / 2)
+        sheet.hover(row, f"{subject} {frames.with_interval(estimate, write)}")

@@ -1,0 +1,27 @@
+"""The pairs of features that interact most, as bars."""
+
+from reportgen import wording
+from reportgen.plots import frames, labels, style
+from reportgen.plots.scales import Axis
+from reportgen.plots.sheet import Sheet
+from reportgen.plots.sketch import Words
+from reportgen.results import PairStrength, Scale
+
+WIDTH = style.FULL
+
+
+def paint(sheet: Sheet, words: Words, *, pairs: list[PairStrength], scale: Scale) -> None:
+    features = list(dict.fromkeys(name for pair in pairs for name in pair.features))
+    short = labels.shorten_all([words.label(name) for name in features], 0.22 * sheet.width, sheet.measure)
+    names = [" × ".join(short[features.index(name)] for name in pair.features) for pair in pairs]
+    texts = [f"{wording.number(pair.h)}  (H² {wording.percent(pair.h_squared)})" for pair in pairs]
+    axis = Axis.from_zero(
+        max(pair.h for pair in pairs), f"Interaction strength H, in {words.quantity(scale)}"
+    )
+    rows = frames.rows(sheet, names, axis, margin=max(map(sheet.measure, texts)) + 2, label_share=0.48)
+    bars = rows.bars([0] * len(pairs), [pair.h for pair in pairs])
+    sheet.boxes(bars, sheet.colors.accent)
+    for bar, y, text in zip(bars, rows.y, texts, strict=True):
+        sheet.text(bar.right + 1.2, y, text, color=style.MUTED)
+    whole = [" × ".join(map(words.label, pair.features)) for pair in pairs]
+    rows.hover(sheet, [f"{name}: H {text}" for name, text in zip(whole, texts, strict=True)])

@@ -1,0 +1,44 @@
+"""How observed minus predicted is spread, along the prediction."""
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.plots import frames, style
+from reportgen.plots.legend import Key
+from reportgen.plots.scales import Axis
+from reportgen.plots.sheet import Sheet
+from reportgen.plots.sketch import Words, span_of
+from reportgen.results import ResidualBin
+
+WIDTH = style.HALF
+_OUTER, _INNER = "#e0e4e7", "#b9c0c7"
+
+
+def paint(sheet: Sheet, words: Words, *, bins: list[ResidualBin]) -> None:
+    predicted = [bin.predicted for bin in bins]
+    percentiles = np.array([bin.percentiles for bin in bins])
+    unit = f" ({words.outcome.unit})" if words.outcome.unit else ""
+    plot = frames.plot(
+        sheet,
+        frames.TALL,
+        Axis.of_predictions(span_of(predicted), words),
+        Axis.around(span_of([0, *percentiles.flat]), f"Observed minus predicted{unit}"),
+        [
+            Key("line", sheet.ink, "Median"),
+            Key("box", _INNER, "Middle 50%"),
+            Key("box", _OUTER, "Middle 90%"),
+        ],
+    )
+    x, y = plot.x(predicted), plot.y(percentiles)
+    across, up = (x, y) if len(bins) > 1 else (x + np.array([-2, 2]), y.repeat(2, axis=0))
+    sheet.band(across, up[:, 0], up[:, 4], _OUTER)
+    sheet.band(across, up[:, 1], up[:, 3], _INNER)
+    frames.zero_line(sheet, plot.y, plot.box)
+    sheet.line(across, up[:, 2], sheet.ink, 0.8 * sheet.line_width)
+    sheet.dots(x, y[:, 2], sheet.ink, 0.85)
+    texts = [
+        f"Predicted {wording.number(at)}: median {wording.number(row[2], signed=True)}, "
+        f"middle 90% {wording.number(row[0], signed=True)} to {wording.number(row[4], signed=True)}"
+        for at, row in zip(predicted, percentiles, strict=True)
+    ]
+    plot.hover(sheet, x, texts)

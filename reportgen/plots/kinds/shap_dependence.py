@@ -1,0 +1,67 @@
+"""One feature's SHAP values against its own values."""
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.plots import binned, frames, style
+from reportgen.plots.legend import Key
+from reportgen.plots.scales import Axis, Floats
+from reportgen.plots.sheet import Sheet
+from reportgen.plots.sketch import Span, Words
+from reportgen.results import Scale, ShapPoints
+
+WIDTH = style.HALF
+_DOT = 0.55
+
+
+def paint(sheet: Sheet, words: Words, *, points: ShapPoints, scale: Scale, span: Span) -> None:
+    axis = Axis.around(span, f"SHAP value, in {words.quantity(scale)}")
+    values, bins = np.array(points.values), np.array(points.bin)
+    counts = np.bincount(bins, minlength=len(points.bins))
+    texts = [
+        f"{bin.label}: mean {wording.number(mean, signed=True)}"
+        for bin, mean in zip(points.bins, points.bin_means, strict=True)
+    ]
+    keys = [Key("line" if points.ordered else "diamond", sheet.colors.accent, "Mean")]
+    if points.ordered:
+        centres, apart = binned.centres_of(points.bins, points.centres)
+        x_axis = Axis.of_feature(centres, points.feature, words)
+        plot = frames.plot(sheet, frames.SMALL, x_axis, axis, keys, apart=apart)
+        frames.zero_line(sheet, plot.y, plot.box)
+        places, joined = plot.places(centres), ~np.isnan(centres)
+        room = float(np.clip(0.8 * np.median(np.diff(np.sort(places))) if len(places) > 1 else 3, 0.6, 3))
+        y = plot.y(values)
+        _dots(sheet, places[bins] + _spread(y, bins, room), y, values)
+        means = plot.y(points.bin_means)
+        sheet.line(places[joined], means[joined], sheet.colors.accent, 0.8 * sheet.line_width)
+        alone = ~joined if joined.sum() > 1 else np.ones_like(joined)
+        sheet.dots(places[alone], means[alone], sheet.colors.accent, 0.9, marker="D")
+        plot.hover(sheet, places, texts)
+        return
+
+    shown = frames.largest(counts.tolist(), frames.SMALL_ROWS)
+    title = frames.among(words.title(points.feature), len(shown), len(points.bins))
+    names = [points.bins[i].label for i in shown]
+    rows = frames.rows(sheet, names, axis, keys, title=title, height=frames.SMALL)
+    frames.zero_line(sheet, rows.x, rows.box)
+    kept = np.isin(bins, shown)
+    x, row = rows.x(values[kept]), np.searchsorted(shown, bins[kept])
+    _dots(sheet, x, rows.y[row] + _spread(x, row, min(4, 0.6 * rows.pitch)), values[kept])
+    sheet.dots(rows.x(points.bin_means)[shown], rows.y, sheet.colors.accent, marker="D")
+    rows.hover(sheet, [texts[i] for i in shown])
+
+
+def _spread(along: Floats, bins: np.typing.NDArray[np.intp], room: float) -> Floats:
+    offsets = np.zeros(len(along))
+    for bin in np.unique(bins):
+        offsets[bins == bin] = binned.swarm(along[bins == bin], room, 0.65)
+    return offsets
+
+
+def _dots(sheet: Sheet, x: Floats, y: Floats, values: Floats) -> None:
+    for side, color in (
+        (values > 0, sheet.colors.raises),
+        (values < 0, sheet.colors.lowers),
+        (values == 0, style.CONTEXT),
+    ):
+        sheet.dots(x[side], y[side], style.tint(color, 0.62), _DOT)

@@ -1,0 +1,211 @@
+"""Which figures a card has, and what each one needs. Imports no matplotlib."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+from reportgen.config import Theme
+from reportgen.core.drawing import FigureKey
+from reportgen.plots.sketch import Sketch, Words, span_of
+from reportgen.results import Comparison, Effect, Results, Sample
+
+# These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
+DETAILED_CLASSES = 3
+DETAILED_FEATURES = 12
+IMPORTANCE_ROWS = 12
+BEESWARM_ROWS = 10
+PAIR_ROWS = 10
+DRIFT_ROWS = 15
+SHIFTED_INPUTS = 5
+CHANGED_CURVES = 4
+COMPARED_CURVES = 8
+
+
+def plan(results: Results, theme: Theme) -> dict[FigureKey, Sketch]:
+    """The figures of the sections that the theme shows, in reading order."""
+    planner = _Planner(results)
+    sections = {
+        "performance": planner.performance,
+        "drivers": planner.drivers,
+        "features": planner.features,
+        "interactions": planner.interactions,
+        "samples": planner.samples,
+        "groups": planner.groups,
+        "drift": planner.drift,
+        "change": lambda: planner.change(results.change, CHANGED_CURVES),
+    }
+    for section in theme.sections:
+        if section in sections:
+            sections[section]()
+    return planner.sketches
+
+
+def plan_comparison(comparison: Comparison, after: Results, theme: Theme) -> dict[FigureKey, Sketch]:
+    """The figures of a page that sets two runs side by side."""
+    planner = _Planner(after)
+    planner.change(comparison, COMPARED_CURVES)
+    return planner.sketches
+
+
+class _Planner:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.sketches: dict[FigureKey, Sketch] = {}
+        self.by_name = {feature.name: feature for feature in results.features}
+        self.multiclass = results.model.task == "multiclass"
+        shares = results.profile.class_shares if results.profile else {}
+        self.outputs = sorted(results.model.outputs, key=lambda output: -shares.get(output or "", 0))
+        self.detailed = self.outputs[:DETAILED_CLASSES]
+
+    def add(
+        self,
+        kind: str,
+        subject: tuple[str, ...] = (),
+        output: str | None = None,
+        /,
+        *,
+        naming: Iterable[str] | None = None,
+        painter: str | None = None,
+        **parts: Any,
+    ) -> None:
+        """`naming` lists the features that the figure names, if they are not its subject."""
+        output = output if self.multiclass else None
+        names = subject if naming is None else naming
+        words = Words.of(self.results, [self.by_name[name] for name in names if name in self.by_name], output)
+        self.sketches[FigureKey(kind, subject, output)] = Sketch(painter or kind, words, parts)
+
+    def performance(self) -> None:
+        performance = self.results.performance
+        if performance is None:
+            return
+        metrics, classes = performance.metrics, self.outputs
+        if performance.roc:
+            self.add("roc", curves=performance.roc, metrics=metrics, classes=classes)
+        if performance.precision_recall:
+            self.add(
+                "precision_recall", curves=performance.precision_recall, metrics=metrics, classes=classes
+            )
+        if any(calibration.bins for calibration in performance.calibration):
+            self.add("calibration", calibrations=performance.calibration, classes=classes)
+        if performance.confusion:
+            self.add("confusion", counts=performance.confusion, classes=self.results.model.classes)
+        if performance.residuals:
+            self.add("residuals", bins=performance.residuals)
+
+    def drivers(self) -> None:
+        summaries = self.results.shap
+        if not summaries:
+            return
+        importance = {
+            name: sum(summary.importance.get(name, 0) for summary in summaries) / len(summaries)
+            for name in self.results.importance_shares()
+        }
+        names = list(importance)
+        # A bar for "1 other" would hide a name to save no room.
+        shown = names if len(names) == IMPORTANCE_ROWS + 1 else names[:IMPORTANCE_ROWS]
+        self.add(
+            "importance",
+            naming=shown,
+            importance={name: importance[name] for name in shown},
+            rest=[importance[name] for name in names[len(shown) :]],
+            scale=summaries[0].scale,
+        )
+        for summary in summaries:
+            drawn = {points.feature: points for points in summary.points if points.values}
+            names = [name for name in summary.importance if name in drawn][:BEESWARM_ROWS]
+            if names and summary.output in self.detailed:
+                swarms = [drawn[name] for name in names]
+                self.add("beeswarm", (), summary.output, naming=names, swarms=swarms, scale=summary.scale)
+
+    def features(self) -> None:
+        results = self.results
+        by_feature: dict[str, list[Effect]] = defaultdict(list)
+        for effect in results.effects:
+            by_feature[effect.feature].append(effect)
+        detailed = list(by_feature)[:DETAILED_FEATURES]
+
+        # One scale for all features, so that a weak effect looks weak.
+        mean_span = span_of(value for effect in results.effects for value in effect.mean)
+        span = span_of(
+            value
+            for effect in results.effects
+            if effect.output in self.detailed
+            for value in chain(effect.mean, effect.low, effect.high, effect.ale or [])
+        )
+        for name, effects in by_feature.items():
+            if self.multiclass:
+                parts = {"effects": effects, "span": mean_span, "classes": self.outputs}
+                self.add("effect", (name,), None, naming=[name], painter="class_effects", **parts)
+            for effect in effects:
+                if not self.multiclass or (name in detailed and effect.output in self.detailed):
+                    self.add("effect", (name,), effect.output, effect=effect, span=span)
+
+        scatters = [
+            (summary, points)
+            for summary in results.shap
+            for points in summary.points
+            if summary.output in self.detailed and points.feature in detailed and points.values
+        ]
+        span = span_of(
+            value for _, points in scatters for value in chain(points.values, points.bin_means, [0])
+        )
+        for summary, points in scatters:
+            subject = (points.feature,)
+            self.add(
+                "shap_dependence", subject, summary.output, points=points, scale=summary.scale, span=span
+            )
+
+        fits = [f for f in results.fits if f.output in self.detailed and f.feature in detailed and f.bins]
+        span = span_of(value for f in fits for value in chain(f.predicted, (e.value for e in f.observed)))
+        for fit in fits:
+            ordered = by_feature[fit.feature][0].ordered
+            self.add("fit", (fit.feature,), fit.output, fit=fit, ordered=ordered, span=span)
+
+    def interactions(self) -> None:
+        ranking = self.results.pair_ranking
+        if ranking and any(pair.h > 0 for pair in ranking.strongest):
+            pairs = ranking.strongest[:PAIR_ROWS]
+            names = [name for pair in pairs for name in pair.features]
+            self.add("pair_ranking", naming=names, pairs=pairs, scale=ranking.scale)
+        for interaction in self.results.interactions:
+            if interaction.output in self.detailed:
+                self.add("heat_map", interaction.features, interaction.output, interaction=interaction)
+
+    def samples(self) -> None:
+        by_row: dict[str, list[Sample]] = defaultdict(list)
+        for sample in self.results.samples:
+            by_row[str(sample.row)].append(sample)
+        for row, samples in by_row.items():
+            likeliest = max(samples, key=lambda sample: sample.prediction)
+            for sample in samples:
+                if sample is likeliest or sample.output == sample.observed:
+                    self.add("force", (row,), sample.output, naming=sample.contributions, sample=sample)
+
+    def groups(self) -> None:
+        for breakdown in self.results.groups:
+            if any(group.sufficient for group in breakdown.groups):
+                self.add("groups", tuple(breakdown.columns), breakdown=breakdown)
+
+    def drift(self) -> None:
+        drift = self.results.drift
+        if drift is None:
+            return
+        shifted = [shift for shift in drift.inputs if shift.status in ("moderate", "large")]
+        kept = list(dict.fromkeys(shift.feature for shift in chain(shifted, drift.inputs)))[:DRIFT_ROWS]
+        scores = [shift for shift in drift.scores if not self.multiclass or shift.output in self.detailed]
+        shifts = scores + [shift for shift in drift.inputs if shift.feature in kept]
+        if shifts:
+            names = [shift.feature for shift in shifts if shift.feature is not None]
+            self.add("drift", naming=names, shifts=shifts, left_out=len(drift.inputs) - len(kept))
+        for shift in scores + shifted[:SHIFTED_INPUTS]:
+            if shift.bins:
+                self.add(
+                    "shift", () if shift.feature is None else (shift.feature,), shift.output, shift=shift
+                )
+
+    def change(self, comparison: Comparison | None, most: int) -> None:
+        curves = [curve for curve in comparison.curves if curve.largest > 0][:most] if comparison else []
+        span = span_of(value for curve in curves for value in chain(curve.before, curve.after))
+        for curve in curves:
+            self.add("curve_change", (curve.feature,), curve.output, change=curve, span=span)

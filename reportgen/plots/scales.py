@@ -1,0 +1,155 @@
+"""Value axes: their range, their ticks, and where a value falls on the sheet."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from typing import Literal, Self
+
+import numpy as np
+from matplotlib.dates import AutoDateLocator, num2date
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike, NDArray
+
+from reportgen import wording
+from reportgen.plots.sketch import Span, Words
+from reportgen.results import Value
+
+Form = Literal["number", "whole", "percent", "date"]
+Floats = NDArray[np.float64]
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
+
+
+def numbers(values: Sequence[Value]) -> Floats:
+    """Ordered values as numbers: a date in days, and a gap as NaN."""
+    return np.array([_days(value) if isinstance(value, str) else value for value in values], dtype=float)
+
+
+def _days(written: str) -> float:
+    return (datetime.fromisoformat(written).replace(tzinfo=UTC) - _EPOCH) / timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    title: str
+    form: Form = "number"
+
+    @classmethod
+    def around(cls, span: Span, title: str, form: Form = "number", *, margin: float = 0.05) -> Self:
+        low, high = span
+        pad = margin * (high - low) if high > low else 1 if form in ("whole", "date") else abs(low) / 10 or 1
+        return cls(low - pad, high + pad, title, form)
+
+    @classmethod
+    def from_zero(cls, high: float, title: str, form: Form = "number") -> Self:
+        return cls(0, high * 1.03 or (0.1 if form == "percent" else 1), title, form)
+
+    @classmethod
+    def of_predictions(cls, span: Span, words: Words, title: str = "", *, margin: float = 0.05) -> Self:
+        """Never so narrow that rounding noise fills it, nor reaching far past 0% or 100%."""
+        low, high = span
+        title = title or f"Predicted {words.quantity()}"
+        narrowest = max(abs(low), abs(high)) * (0.05 if words.in_percent else 0.002)
+        pad = max(margin * (high - low), (narrowest - (high - low)) / 2)
+        if high + pad == 0 == low - pad:
+            pad = 0.05
+        if not words.in_percent:
+            return cls(low - pad, high + pad, title)
+        edge = margin * (high - low + 2 * pad) / 2
+        starts_near_zero = margin > 0 and low < (high - low) / 4
+        return cls(
+            0 if starts_near_zero and low > edge else max(low - pad, -edge),
+            min(high + pad, 1 + edge),
+            title,
+            "percent",
+        )
+
+    @classmethod
+    def of_feature(cls, values: Floats, name: str, words: Words) -> Self:
+        known = values[~np.isnan(values)]
+        form: Form = "date" if words.is_date(name) else "whole" if (known % 1 == 0).all() else "number"
+        span = (known.min(), known.max()) if known.size else (0, 0)
+        return cls.around(span, words.title(name), form, margin=0.025 if known.size > 6 else 0.09)
+
+    def ticks(self, most: int) -> tuple[list[float], list[str]]:
+        """About `most` round values, written in full: no offset, and no factor set apart."""
+        if self.form == "date":
+            return self._date_ticks(most)
+        locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=self.form == "whole")
+        found = np.asarray(locator.tick_values(self.low, self.high))
+        step, slack = found[1] - found[0], 1e-9 * (self.high - self.low)
+        values = [float(value) for value in found if self.low - slack <= value <= self.high + slack]
+        if self.form == "percent":
+            values = [value for value in values if -slack <= value <= 1 + slack]
+            return values, [_written(100 * value, 100 * step, 100) + "%" for value in values]
+        return values, [_written(value, step, max(abs(self.low), abs(self.high))) for value in values]
+
+    def _date_ticks(self, most: int) -> tuple[list[float], list[str]]:
+        ends = [_EPOCH + timedelta(days=day) for day in (self.low, self.high)]
+        locator = AutoDateLocator(UTC, minticks=2, maxticks=12)  # type: ignore[no-untyped-call]
+        found = num2date(locator.tick_values(*ends), UTC)  # type: ignore[no-untyped-call]
+        moments = [moment for moment in found if ends[0] <= moment <= ends[1]] or [
+            ends[0] + (ends[1] - ends[0]) / 2
+        ]
+        moments = moments[:: math.ceil(len(moments) / (most + 1))]
+        if any(moment.second or moment.microsecond for moment in moments):
+            pattern = "%H:%M:%S"
+        elif any(moment.hour or moment.minute for moment in moments):
+            pattern = "%Y-%m-%d %H:%M"
+        elif any(moment.day > 1 for moment in moments):
+            pattern = "%Y-%m-%d"
+        else:
+            pattern = "%Y-%m" if any(moment.month > 1 for moment in moments) else "%Y"
+        return [(moment - _EPOCH) / timedelta(days=1) for moment in moments], [
+            f"{m:{pattern}}" for m in moments
+        ]
+
+
+def _written(value: float, step: float, largest: float) -> str:
+    """
+    >>> _written(0.3, 0.05, 1), _written(2010, 5, 2020), _written(-25e3, 5e3, 3e4), _written(2.5e7, 5e6, 3e7)
+    ('0.30', '2010', '−25,000', '25m')
+    """
+    if abs(value) < step / 2:
+        return "0"
+    if step < 1e-6 or largest >= 1e15:
+        digits = max(1, math.floor(math.log10(abs(value))) - math.floor(math.log10(step * 1.001)) + 1)
+        return f"{value:.{digits}g}".replace("-", wording.MINUS)
+    unit, suffix = next((pair for pair in _SUFFIXES if largest >= pair[0] and step >= pair[0] / 20), (1, ""))
+    decimals = max(0, -math.floor(math.log10(step / unit * 1.001)))
+    text = f"{value / unit:{',' if largest >= 10_000 else ''}.{decimals}f}{suffix}"
+    return text.replace("-", wording.MINUS)
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """An axis laid on the sheet, from `start` to `end`."""
+
+    axis: Axis
+    start: float
+    end: float
+
+    def __call__(self, values: ArrayLike) -> Floats:
+        share = (np.asarray(values, dtype=float) - self.axis.low) / (self.axis.high - self.axis.low)
+        return self.start + share * (self.end - self.start)
+
+    def at(self, value: float) -> float:
+        """Where a value falls, or the nearer end if it lies beyond."""
+        return float(self(min(max(value, self.axis.low), self.axis.high)))
+
+
+def zones(centres: ArrayLike, start: float, end: float) -> list[Span]:
+    """The stretch nearest to each of the centres, in their order.
+
+    >>> zones([3, 1], 0, 10)
+    [(2.0, 10.0), (0.0, 2.0)]
+    """
+    centres = np.asarray(centres, dtype=float)
+    ascending = np.sort(centres)
+    edges = [float(start), *((ascending[1:] + ascending[:-1]) / 2).tolist(), float(end)]
+    stretches = list(pairwise(edges))
+    return [stretches[rank] for rank in np.argsort(np.argsort(centres, kind="stable"))]

@@ -1,0 +1,236 @@
+"""A matplotlib figure to draw on in millimetres from its top left."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from numpy.typing import ArrayLike
+
+from reportgen.config.presentation import Colors
+from reportgen.core.drawing import Drawing, Hotspot
+from reportgen.plots import labels, png, style
+
+DPI = 220
+MM_PER_INCH = 25.4
+MM_PER_POINT = MM_PER_INCH / 72
+LINE = 3.0  # from one line of text to the next
+DASHED = (0, (4, 2.5))
+Color = Any  # one that matplotlib knows, or one for each mark
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Sheet:
+    """Marks are drawn in the order they are added. A painter sets `height` when it knows it."""
+
+    def __init__(self, width_mm: float, colors: Colors) -> None:
+        # A theme with larger text enlarges the whole layout, on a sheet that holds less across.
+        self.zoom = min(2.0, max(style.FONT_SIZE, *map(style.points, style.SIZE_KEYS)) / style.FONT_SIZE)
+        self.width = width_mm / self.zoom
+        self.height = 0.0
+        self.colors = colors
+        self.ink = rcParams["text.color"]
+        self.paper = _on_white(rcParams["figure.facecolor"])
+        self.line_width: float = rcParams["lines.linewidth"]
+        self.dot_size: float = rcParams["lines.markersize"]
+        self.figure = Figure(dpi=DPI, facecolor=self.paper, frameon=True)
+        self._to_pixels = Affine2D()
+        self._panels: list[tuple[Axes, Box]] = []
+        self._hotspots: list[tuple[Box, str]] = []
+        self._fonts = {bold: FontProperties(weight="bold" if bold else None) for bold in (False, True)}
+        self._widths = {bold: _widths(font) for bold, font in self._fonts.items()}
+
+    def measure(self, text: str, *, bold: bool = False, size: str = "font.size") -> float:
+        """The width of a text whose size is set by the rcParam `size`."""
+        ems = sum(map(self._widths[bold].__getitem__, text))
+        return ems * style.points(size) * MM_PER_POINT / self.zoom
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        *,
+        align: str = "left",
+        room: float | None = None,
+        color: Color = None,
+        bold: bool = False,
+        size: str = "font.size",
+        upright: bool = False,
+    ) -> None:
+        """One line centred on `y`, shortened to `room`. An `upright` one reads upwards, centred on `x`."""
+        if room is not None:
+            text = labels.shorten(text, room, lambda part: self.measure(part, bold=bold, size=size))
+        to_baseline = 0.35 * style.points(size) * MM_PER_POINT / self.zoom
+        artist = Text(
+            x + to_baseline * upright,
+            y + to_baseline * (not upright),
+            text,
+            color=self.ink if color is None else color,
+            horizontalalignment=align,
+            fontproperties=self._fonts[bold],
+            rotation=90 * upright,
+            rotation_mode="anchor",
+        )
+        artist.set_fontsize(style.points(size))
+        self._add(artist)
+
+    def title(self, x: float, y: float, text: str, *, room: float, align: str = "left") -> None:
+        """The name of an axis."""
+        self.text(
+            x, y, text, align=align, room=room, color=rcParams["axes.labelcolor"], size="axes.labelsize"
+        )
+
+    def lines(
+        self,
+        paths: Sequence[ArrayLike],
+        color: Color,
+        width: float | None = None,
+        *,
+        dashed: bool = False,
+        clip: Box | None = None,
+    ) -> None:
+        """Each path is a sequence of (x, y). Widths are in points."""
+        collection = LineCollection(
+            paths,
+            colors=color,
+            linewidths=self.line_width if width is None else width,
+            linestyles=[DASHED] if dashed else "solid",
+            joinstyle="round",
+        )
+        self._add(collection, clip)
+
+    def line(self, x: ArrayLike, y: ArrayLike, color: Color, width: float | None = None, **how: Any) -> None:
+        self.lines([np.column_stack(np.broadcast_arrays(x, y))], color, width, **how)
+
+    def dots(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        color: Color,
+        size: float = 1,
+        *,
+        marker: str = "o",
+        hollow: bool = False,
+    ) -> None:
+        """`size` is relative to the theme's marker size."""
+        x, y = np.broadcast_arrays(np.atleast_1d(x), y)
+        self._add(
+            Line2D(
+                x,
+                y,
+                linestyle="none",
+                marker=marker,
+                markersize=size * self.dot_size,
+                markerfacecolor=self.paper if hollow else color,
+                markeredgecolor=color,
+                markeredgewidth=0.9 if hollow else 0,
+            )
+        )
+
+    def colored_dots(self, x: ArrayLike, y: ArrayLike, colors: Color, size: float = 1) -> None:
+        diameter = size * self.dot_size
+        collection = EllipseCollection(
+            diameter,
+            diameter,
+            0,
+            units="points",
+            offsets=np.column_stack([x, y]),
+            offset_transform=self._to_pixels,
+            facecolors=colors,
+            linewidths=0,
+        )
+        self.figure.add_artist(collection).set(zorder=1, transform=Affine2D())
+
+    def shapes(self, outlines: Sequence[ArrayLike], color: Color, *, crisp: bool = False) -> None:
+        self._add(PolyCollection(outlines, facecolors=color, linewidths=0, antialiaseds=not crisp))
+
+    def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, color: Color) -> None:
+        self.shapes([np.vstack([np.column_stack([x, low]), np.column_stack([x, high])[::-1]])], color)
+
+    def boxes(self, boxes: Sequence[Box], color: Color) -> None:
+        corners = [[(a, top), (b, top), (b, bottom), (a, bottom)] for a, top, b, bottom in boxes]
+        self.shapes(corners, color, crisp=True)
+
+    def panel(self, box: Box) -> Axes:
+        """Axes for the background, grid and ticks, with the sheet's own coordinates."""
+        axes = self.figure.add_axes((0, 0, 1, 1), xlim=(box.left, box.right), ylim=(box.bottom, box.top))
+        self._panels.append((axes, box))
+        return axes
+
+    def hover(self, box: Box, text: str) -> None:
+        self._hotspots.append((box, text))
+
+    def render(self) -> FigureCanvasAgg:
+        pixels_per_mm = self.zoom * DPI / MM_PER_INCH
+        across, down = round(self.width * pixels_per_mm), round(self.height * pixels_per_mm)
+        self.figure.set_size_inches((across + 0.01) / DPI, (down + 0.01) / DPI)
+        self._to_pixels.clear().scale(pixels_per_mm, -pixels_per_mm).translate(0, down)
+        for axes, box in self._panels:
+            corners = self._to_pixels.transform([(box.left, box.bottom), (box.right, box.top)])
+            axes.set_position(Bbox(corners / self.figure.bbox.size))
+        canvas = FigureCanvasAgg(self.figure)
+        canvas.draw()  # type: ignore[no-untyped-call]
+        return canvas
+
+    def drawing(self) -> Drawing:
+        canvas = self.render()
+        image = png.encode(canvas.buffer_rgba(), *canvas.get_width_height())  # type: ignore[no-untyped-call]
+        hotspots = tuple(self._hotspot(box, text) for box, text in self._hotspots)
+        width, height = (round(length * self.zoom, 2) for length in (self.width, self.height))
+        return Drawing(image, "image/png", width, height, hotspots)
+
+    def _hotspot(self, box: Box, text: str) -> Hotspot:
+        left, right = sorted(min(max(float(x) / self.width, 0), 1) for x in (box.left, box.right))
+        top, bottom = sorted(min(max(float(y) / self.height, 0), 1) for y in (box.top, box.bottom))
+        return Hotspot(round(left, 4), round(top, 4), round(right - left, 4), round(bottom - top, 4), text)
+
+    def _add(self, artist: Artist, clip: Box | None = None) -> None:
+        artist.set_transform(self._to_pixels)
+        artist.set_zorder(1)
+        self.figure.add_artist(artist)
+        if clip:
+            corners = Bbox.from_extents(clip.left, clip.bottom, clip.right, clip.top)
+            artist.set_clip_box(TransformedBbox(corners, self._to_pixels))
+
+
+def _on_white(color: Color) -> tuple[float, float, float]:
+    *opaque, alpha = to_rgba(color)
+    return style.tint(opaque, alpha)  # type: ignore[arg-type]
+
+
+class _Widths(dict[str, float]):
+    """Each character's width in ems. Adding these up is far quicker than laying a text out."""
+
+    def __init__(self, font: FontProperties) -> None:
+        self._font = font.copy()
+        self._font.set_size(100)
+        self._renderer = RendererAgg(1, 1, 72)  # type: ignore[no-untyped-call]
+        self._fence = self._laid_out("||")
+
+    def _laid_out(self, text: str) -> float:
+        return float(self._renderer.get_text_width_height_descent(text, self._font, False)[0]) / 100
+
+    def __missing__(self, character: str) -> float:
+        self[character] = self._laid_out(f"|{character}|") - self._fence
+        return self[character]
+
+
+_widths = cache(_Widths)

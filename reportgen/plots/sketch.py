@@ -1,0 +1,78 @@
+"""All that one figure needs, small enough to send to another process."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from reportgen import wording
+from reportgen.results import Feature, Outcome, Results, Scale, Task
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Words:
+    """What a figure calls the outcome and the features."""
+
+    outcome: Outcome
+    task: Task
+    scale: Scale
+    features: Mapping[str, Feature]
+    output: str | None = None  # the class, on a figure of one class of many
+
+    @classmethod
+    def of(cls, results: Results, features: Iterable[Feature], output: str | None) -> Self:
+        by_name = {feature.name: feature for feature in features}
+        return cls(results.outcome, results.model.task, results.model.scale, by_name, output)
+
+    @property
+    def in_percent(self) -> bool:
+        return self.scale == "probability"
+
+    @property
+    def subject(self) -> str:
+        """The class or quantity that is predicted."""
+        if self.task == "multiclass":
+            return "each class" if self.output is None else self.output
+        return self.outcome.label.removeprefix("probability of ").removeprefix("score for ")
+
+    def label(self, name: str) -> str:
+        return self.features[name].label if name in self.features else name
+
+    def title(self, name: str) -> str:
+        """A feature's label with its unit."""
+        return _with_unit(self.label(name), self.features[name].unit if name in self.features else None)
+
+    def is_date(self, name: str) -> bool:
+        return name in self.features and self.features[name].kind == "date"
+
+    def quantity(self, scale: Scale | None = None) -> str:
+        """What a number on `scale` measures; by default, what a prediction does."""
+        match scale or self.scale:
+            case "response":
+                return _with_unit(self.subject, self.outcome.unit)
+            case "log":
+                return f"log of {self.subject}"
+            case "margin":
+                return f"{wording.SCALE_LABELS['margin']} for {self.subject}"
+            case other:
+                return f"{wording.SCALE_LABELS[other]} of {self.subject}"
+
+    def prediction(self, value: float, digits: int = 3) -> str:
+        return wording.percent(value) if self.in_percent else wording.number(value, digits)
+
+
+def _with_unit(label: str, unit: str | None) -> str:
+    return f"{label} ({unit})" if unit else label
+
+
+@dataclass(frozen=True)
+class Sketch:
+    kind: str  # a module of `kinds`
+    words: Words
+    parts: Mapping[str, Any]  # the keyword arguments of that module's `paint`
+
+
+def span_of(values: Iterable[float | None]) -> Span:
+    known = [value for value in values if value is not None]
+    return (min(known), max(known)) if known else (0.0, 0.0)

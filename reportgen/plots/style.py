@@ -1,0 +1,160 @@
+"""The house style, and the theme's rcParams on top of it."""
+
+import logging
+import threading
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgb
+from matplotlib.font_manager import font_scalings
+
+from reportgen.errors import ConfigError, suggest
+from reportgen.plots import fonts
+
+FULL, HALF = 174.0, 85.0  # widths in mm
+FONT_SIZE = 7.0
+
+# One meaning each. The theme adds the model's own colour, and those for raising and lowering.
+CONTEXT = "#9aa3ab"
+FAINT = "#cdd2d7"
+RULE = "#e3e6e9"
+MUTED = "#59636d"
+ALE = "#00875f"
+VALUE_RAMP = LinearSegmentedColormap.from_list(
+    "value", ["#b5cf2b", "#35b779", "#26828e", "#3e4989", "#440154"]
+)
+# Paul Tol's "muted" scheme, which stays apart under the common kinds of colour blindness.
+CLASS_COLORS = ("#332288", "#44aa99", "#cc6677", "#999933", "#88ccee", "#882255", "#117733", "#aa4499")
+
+_HOUSE = {
+    "font.size": FONT_SIZE,
+    "text.color": "#1d252c",
+    "text.hinting": "no_hinting",
+    "axes.labelcolor": "#1d252c",
+    "axes.edgecolor": "#7b858e",
+    "axes.linewidth": 0.5,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "grid.color": RULE,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 3.4,
+    "xtick.color": "#7b858e",
+    "xtick.labelcolor": MUTED,
+    "xtick.major.size": 2,
+    "xtick.major.width": 0.5,
+    "xtick.major.pad": 2,
+    "ytick.labelcolor": MUTED,
+    "ytick.major.size": 0,
+    "ytick.major.pad": 3,
+}
+# Layouts are fixed and users' text stays text, whatever the theme says.
+_FIXED = {
+    "text.parse_math": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "axes.titley": 1.0,  # spares a search for room above every panel
+    "xtick.minor.visible": False,
+    "ytick.minor.visible": False,
+}
+# Some of these run programs, import modules, evaluate their value or name files.
+_REFUSED = (
+    *("text.latex", "pgf.", "ps.", "animation.", "webagg.", "backend", "interactive", "toolbar"),
+    *("figure.hooks", "savefig.directory", "path.effects", "path.sketch", "axes.prop_cycle", "docstring."),
+)
+SIZE_KEYS = ("font.size", "axes.labelsize", "xtick.labelsize", "ytick.labelsize")
+_SIZES = (4, 20)
+_lock = threading.RLock()  # rcParams belong to the whole process
+
+
+@contextmanager
+def styled(rc: Mapping[str, Any], characters: frozenset[str]) -> Iterator[None]:
+    """Put the style in force, with fonts for `characters`. The caller's own rcParams have no effect."""
+    font_log = logging.getLogger("matplotlib.font_manager")
+    with _lock, matplotlib.rc_context(), warnings.catch_warnings():
+        # `font_notice` reports absent glyphs once, with the remedy.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        for key, value in {**_defaults(), **_validated(rc), **_FIXED}.items():
+            matplotlib.rcParams._set(key, value)  # public in spite of its name; skips a second validation
+        _check_sizes()
+        matplotlib.rcParams["font.family"] = fonts.families(asked_families(rc), characters)
+        font_log.addFilter(_not_about_weight)
+        try:
+            yield
+        finally:
+            font_log.removeFilter(_not_about_weight)
+
+
+def _not_about_weight(record: logging.LogRecord) -> bool:
+    # A fallback font often has no bold face, and its regular one will do.
+    return "font weight" not in str(record.msg)
+
+
+def asked_families(rc: Mapping[str, Any]) -> list[str]:
+    settings = _validated(rc)
+    return list(settings.get("font.family") or settings.get("font.sans-serif") or [])
+
+
+def points(key: str) -> float:
+    """The font size that an rcParam sets, which may be a word such as "small"."""
+    size = matplotlib.rcParams[key]
+    return float(font_scalings[size] * matplotlib.rcParams["font.size"] if size in font_scalings else size)
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    keys = [key for key in matplotlib.rcParamsDefault if not key.startswith(_REFUSED[:8])]
+    return {key: matplotlib.rcParamsDefault[key] for key in keys} | _validated(_HOUSE)
+
+
+def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
+    settings = {}
+    validators = matplotlib.rcParams.validate
+    for key, value in rc.items():
+        if key not in validators or key.startswith("_"):
+            raise ConfigError(f"`theme.rc` has {key!r}, which is no rcParam. {suggest(key, validators)}")
+        if key.startswith(_REFUSED):
+            remedy = "Set colours in `theme.colors`." if key == "axes.prop_cycle" else "Remove it."
+            raise ConfigError(f"`theme.rc` may not set {key!r}: a config alone never runs code. {remedy}")
+        try:
+            settings[key] = validators[key](value)
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise ConfigError(f"`theme.rc` has a bad value for {key!r}: {error}. Correct it.") from error
+    if settings.get("text.usetex"):
+        raise ConfigError("`theme.rc` may not turn on 'text.usetex', which runs LaTeX. Remove it.")
+    return settings
+
+
+def _check_sizes() -> None:
+    for key in SIZE_KEYS:
+        if not _SIZES[0] <= points(key) <= _SIZES[1]:
+            raise ConfigError(
+                f"`theme.rc` makes {key!r} {points(key):g} points. Choose from {_SIZES[0]} to {_SIZES[1]}."
+            )
+
+
+def tint(color: str, strength: float) -> tuple[float, float, float]:
+    """The colour mixed with white. Opaque colours give smaller images than transparent ones."""
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(color))
+    return red, green, blue
+
+
+def legible_on(fill: tuple[float, float, float, float]) -> str:
+    red, green, blue = (part**2.2 for part in fill[:3])
+    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.2 else "#ffffff"
+
+
+def ramp(color: str) -> Colormap:
+    return LinearSegmentedColormap.from_list("amount", [tint(color, 0.07), color])
+
+
+def class_colors(classes: Sequence[str | None]) -> dict[str | None, str]:
+    """Colours for the first classes, which are the most frequent. The rest are drawn as context."""
+    return dict(zip(classes, CLASS_COLORS, strict=False))
