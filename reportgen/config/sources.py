@@ -1,11 +1,12 @@
 """Where the model and the data come from."""
 
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, PrivateAttr, model_validator
 
 from reportgen import limits
-from reportgen.config.base import FilePath, OneOrMore, Section, Text
+from reportgen.config.base import FilePath, OneOrMore, Section, Text, Written
 
 
 class ModelConfig(Section):
@@ -31,6 +32,21 @@ class ModelConfig(Section):
     """The number that stood for a gap when a native XGBoost file was trained."""
     base_margin: bool | None = None
     """Whether an XGBoost model was trained with log(exposure) as its `base_margin`."""
+    _folder: Path = PrivateAttr(default=Path())
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_folder(cls, written: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        section = validate(written)
+        name = written.get("callable") if isinstance(written, dict) else None
+        if isinstance(name, Written):
+            section._folder = name.file.parent
+        return section
+
+    @property
+    def folder(self) -> Path:
+        """The config file's folder, where the module of `callable` may stand."""
+        return self._folder
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

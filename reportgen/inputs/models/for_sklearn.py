@@ -1,0 +1,314 @@
+"""scikit-learn's estimators, and any other with its interface."""
+
+import copy
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from reportgen.core.forest import Forest
+from reportgen.core.model import Floats, Linear, Link, Unsupported, respond
+from reportgen.errors import ModelError
+from reportgen.inputs.models.adapter import (
+    Adapter,
+    Matrix,
+    Setting,
+    as_float32,
+    dense,
+    positions_in,
+    refuse_several_targets,
+    refuse_unfitted,
+)
+from reportgen.inputs.models.flatten import flatten
+from reportgen.inputs.models.lineage import is_a, package_of
+from reportgen.inputs.models.uses import NUMERIC, OPAQUE, Use, categorical
+
+# Their `predict` is the class with the highest score. SVC's is not.
+_DECIDE_BY_SCORE = (
+    *("BaseEnsemble", "BaseDecisionTree", "BaseHistGradientBoosting", "LinearClassifierMixin"),
+    *("MLPClassifier", "CalibratedClassifierCV", "VotingClassifier", "KNeighborsClassifier", "_BaseNB"),
+)
+_ROWS_WORTH_A_THREAD = 2000
+
+
+def adapt_estimator(estimator: Any, setting: Setting) -> Adapter:
+    if not any(hasattr(estimator, method) for method in ("predict", "predict_proba", "decision_function")):
+        if is_a(estimator, "MetaEstimatorMixin", "NeighborsBase"):  # these gain `predict` by fitting
+            check_fitted(estimator)
+        raise ModelError(
+            f"The model is a {type(estimator).__name__}, which does not predict. "
+            "Save the fitted predictor itself, with any preprocessing, as one Pipeline."
+        )
+    check_fitted(estimator)
+    if is_a(estimator, "ClusterMixin", "DensityMixin"):
+        raise ModelError(
+            f"The model is a {type(estimator).__name__}, which clusters rows. Give a classifier or regressor."
+        )
+    if is_a(estimator, "OutlierMixin"):
+        return OutlierAdapter(estimator, setting)
+    if is_a(estimator, "BaseForest", "BaseDecisionTree") and package_of(estimator) == "sklearn":
+        return ForestAdapter(estimator, setting)
+    if is_a(estimator, "BaseGradientBoosting"):
+        return BoostingAdapter(estimator, setting)
+    if is_a(estimator, "BaseHistGradientBoosting"):
+        return HistogramAdapter(estimator, setting)
+    if (
+        package_of(estimator) == "sklearn"
+        and hasattr(estimator, "coef_")
+        and hasattr(estimator, "intercept_")
+    ):
+        return LinearAdapter(estimator, setting)
+    return EstimatorAdapter(estimator, setting)
+
+
+def check_fitted(estimator: Any) -> None:
+    if package_of(estimator) not in ("sklearn", "imblearn"):
+        return  # others need not mark themselves as fitted
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        refuse_unfitted(estimator)
+
+
+class EstimatorAdapter(Adapter):
+    """Known only by what it returns."""
+
+    def __init__(self, estimator: Any, setting: Setting) -> None:
+        if getattr(estimator, "decision_function_shape", None) == "ovo":
+            # Otherwise its scores belong to pairs of classes.
+            estimator = changed(estimator, decision_function_shape="ovr")
+        super().__init__(estimator, setting)
+        self._is_known = package_of(estimator) in ("sklearn", "imblearn")
+        self.library = "scikit-learn" if self._is_known else type(estimator).__module__.partition(".")[0]
+        self.counts = "poisson" in (getattr(estimator, "loss", None), getattr(estimator, "criterion", None))
+        self._method = "predict"
+        classes = getattr(estimator, "classes_", None)
+        if classes is None and not self._is_known:
+            classes = setting.config.model.classes
+            if classes is None and hasattr(estimator, "predict_proba"):
+                raise ModelError(
+                    f"The {type(estimator).__name__} gives probabilities but has no `classes_`. "
+                    "Fit it, or name its classes in `model.classes`."
+                )
+        if _has_several_targets(estimator, classes):
+            refuse_several_targets()
+        if classes is not None:
+            self._read_classifier(list(classes))
+
+    def _read_classifier(self, classes: list[Any]) -> None:
+        estimator = self.estimator
+        self._method = next(
+            (name for name in ("predict_proba", "decision_function") if hasattr(estimator, name)), "predict"
+        )
+        self.classify(classes, "margin" if self._method == "decision_function" else "probability")
+        self.margin_columns = 1 if self.scale == "margin" and len(classes) == 2 else len(classes)
+        if self._gives_labels_only:
+            self.notes += (
+                "The model gives only labels, so a probability here is 1 for its label and 0 otherwise. "
+                "Figures that judge ranking or calibration say little about it.",
+            )
+        elif self._labels_rows and not is_a(estimator, *_DECIDE_BY_SCORE):
+            self.threshold = None
+
+    @property
+    def _labels_rows(self) -> bool:
+        return hasattr(self.estimator, "classes_") and hasattr(self.estimator, "predict")
+
+    @property
+    def _gives_labels_only(self) -> bool:
+        return self._method == "predict" and self._labels_rows
+
+    def use(self, position: int) -> Use:
+        # A dummy reads nothing, and a wrapper whose parts we cannot find may read anything.
+        reads_numbers = self._is_known and not is_a(self.estimator, "DummyClassifier", "DummyRegressor")
+        is_wrapper = is_a(self.estimator, "MetaEstimatorMixin") and not is_a(self.estimator, "BaseEnsemble")
+        return NUMERIC if reads_numbers and not is_wrapper else OPAQUE
+
+    def predict(self, matrix: Matrix) -> Any:
+        if self.classes and self._gives_labels_only:
+            return np.eye(len(self.classes))[self.decide(matrix)]
+        return getattr(self.estimator, self._method)(matrix)
+
+    def decide(self, matrix: Matrix) -> Any:
+        if self.classes and self._labels_rows:
+            return positions_in(self.classes, self.estimator.predict(matrix))
+        return super().decide(matrix)
+
+    def encoded_margins(self, encoded: Floats) -> Any:
+        return self.margins(pd.DataFrame(encoded, columns=self.names, copy=False) if self.names else encoded)
+
+
+class OutlierAdapter(EstimatorAdapter):
+    notes = ("The prediction is minus the detector's `score_samples`: higher is more unusual.",)
+
+    def predict(self, matrix: Matrix) -> Any:
+        return -self.estimator.score_samples(matrix)
+
+
+class LinearAdapter(EstimatorAdapter):
+    """The link is found by trying each: it depends on the class, the loss, the solver and the version."""
+
+    _LINKS: tuple[tuple[Link, float], ...] = (
+        ("identity", 1),
+        ("log", 1),
+        ("logit", 1),
+        ("logit", 2),
+        ("softmax", 1),
+    )
+
+    def __init__(self, estimator: Any, setting: Setting) -> None:
+        super().__init__(estimator, setting)
+        self.counts = is_a(estimator, "PoissonRegressor") or getattr(estimator, "power", None) == 1
+        weights = estimator.coef_.toarray() if sparse.issparse(estimator.coef_) else estimator.coef_
+        coefficients = np.atleast_2d(np.asarray(weights, dtype=float)).T
+        outputs = coefficients.shape[1]
+        if self.classes is None and outputs > 1:
+            refuse_several_targets()
+        intercept = np.zeros(outputs) + np.ravel(estimator.intercept_)
+        wanted = np.random.default_rng(0).uniform(-2, 2, (8, outputs))
+        rows = (wanted - intercept) @ np.linalg.pinv(coefficients, rcond=1e-6)
+        margins = rows @ coefficients + intercept
+        returned = np.reshape(self.predict(rows), (len(rows), -1))[:, -outputs:]
+        for link, factor in self._LINKS:
+            expected = respond(link, factor * margins)
+            if expected.shape == returned.shape and np.allclose(expected, returned, rtol=1e-6, atol=1e-9):
+                self.link, self.factor, self.margin_columns = link, factor, outputs
+                self.linear = Linear(coefficients, intercept)
+                break
+
+    def margins(self, matrix: Matrix) -> Any:
+        if self.linear is None or self.link == "identity":
+            return self.predict(matrix)
+        if self.classes:
+            return self.estimator.decision_function(matrix)
+        return np.log(self.predict(matrix))
+
+
+class ForestAdapter(EstimatorAdapter):
+    """Random forests, extra trees and lone trees."""
+
+    def use(self, position: int) -> Use:
+        return OPAQUE if self._has_categories else NUMERIC
+
+    @property
+    def _has_categories(self) -> bool:
+        return getattr(self.estimator, "is_categorical_", None) is not None
+
+    def predict(self, matrix: Matrix) -> Any:
+        # Threads share out rows, not trees, so every sum keeps its order.
+        rows, score = matrix.shape[0], super().predict
+        blocks = min(self.setting.jobs, rows // _ROWS_WORTH_A_THREAD)
+        if blocks < 2 or sparse.issparse(matrix):
+            return score(matrix)
+
+        def score_block(block: int) -> Any:
+            with joblib.parallel_config(backend="sequential"):
+                return score(matrix[rows * block // blocks : rows * (block + 1) // blocks])
+
+        with ThreadPoolExecutor(blocks) as pool:
+            return np.concatenate(list(pool.map(score_block, range(blocks))))
+
+    def encode(self, matrix: Matrix) -> Floats:
+        return as_float32(dense(matrix))
+
+    def encoded_margins(self, encoded: Floats) -> Any:
+        return super().predict(encoded)
+
+    def forest(self) -> Forest:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        if self._has_categories:
+            raise Unsupported("its scikit-learn trees split on categories")
+        trees = getattr(self.estimator, "estimators_", [self.estimator])
+        forest = (RandomForestClassifier if self.classes else RandomForestRegressor)(len(trees))
+        vars(forest).update(
+            estimators_=trees, n_features_in_=self.width, n_outputs_=1, n_classes_=len(self.classes or ())
+        )
+        return _imported(forest)
+
+
+class _Boosting(EstimatorAdapter):
+    def __init__(self, estimator: Any, setting: Setting) -> None:
+        super().__init__(estimator, setting)
+        if self.classes and len(self.classes) > 2:
+            self.link = "softmax"
+        elif self.classes:
+            self.link, self.margin_columns = "logit", 1
+            self.factor = 2.0 if estimator.loss == "exponential" else 1.0
+        elif type(estimator._loss.link).__name__ == "LogLink":
+            self.link = "log"
+
+    def margins(self, matrix: Matrix) -> Any:
+        return self._raw(self.estimator, matrix)
+
+    def _raw(self, estimator: Any, matrix: Matrix) -> Any:
+        if self.classes:
+            return estimator.decision_function(matrix)
+        return np.log(estimator.predict(matrix)) if self.link == "log" else estimator.predict(matrix)
+
+
+class BoostingAdapter(_Boosting):
+    def encode(self, matrix: Matrix) -> Floats:
+        # The trees cast for themselves, but an `init` estimator is given the cast values too.
+        return as_float32(dense(matrix))
+
+    def forest(self) -> Forest:
+        start = self.estimator.init_
+        is_constant = is_a(start, "DummyRegressor") or getattr(start, "strategy", None) == "prior"
+        if not (isinstance(start, str) or is_constant):
+            raise Unsupported("its boosting starts from another estimator")
+        # After early stopping treelite would read past the last tree, and crash.
+        return _imported(changed(self.estimator, n_estimators=len(self.estimator.estimators_)))
+
+
+class HistogramAdapter(_Boosting):
+    """Its built-in encoder is cut off like a Pipeline's, so its trees see only codes."""
+
+    def __init__(self, estimator: Any, setting: Setting) -> None:
+        super().__init__(estimator, setting)
+        self._encoder = estimator._preprocessor
+        self._trees = changed(estimator, _preprocessor=None)
+        self._levels = {}
+        if self._encoder is not None:
+            found = self._encoder.named_transformers_["encoder"].categories_
+            self._levels = dict(zip(np.flatnonzero(estimator.is_categorical_).tolist(), found, strict=True))
+
+    def use(self, position: int) -> Use:
+        return categorical(self._levels[position]) if position in self._levels else NUMERIC
+
+    def encode(self, matrix: Matrix) -> Floats:
+        return dense(matrix if self._encoder is None else self._encoder.transform(matrix))
+
+    def encoded_margins(self, encoded: Floats) -> Any:
+        return self._raw(self._trees, encoded)
+
+    def forest(self) -> Forest:
+        return _imported(self._trees)
+
+
+def changed(estimator: Any, **attributes: Any) -> Any:
+    """A shallow copy: the user's object is never altered."""
+    twin = copy.copy(estimator)
+    vars(twin).update(attributes)
+    return twin
+
+
+def _imported(estimator: Any) -> Forest:
+    import treelite.sklearn
+
+    return flatten(treelite.sklearn.import_model(estimator))
+
+
+def _has_several_targets(estimator: Any, classes: Any) -> bool:
+    if is_a(estimator, "_MultiOutputEstimator", "_BaseChain") or getattr(estimator, "multilabel_", False):
+        return True
+    if classes is None:
+        return bool(getattr(estimator, "n_outputs_", 1) > 1)
+    labels = getattr(estimator, "_label_binarizer", None)
+    return np.ndim(classes[0]) > 0 or getattr(labels, "y_type_", "").startswith("multilabel")

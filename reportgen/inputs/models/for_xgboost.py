@@ -1,0 +1,188 @@
+"""XGBoost, as a wrapper, a Booster or a native file."""
+
+import json
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import xgboost
+from scipy import sparse
+
+from reportgen.core.forest import Forest
+from reportgen.core.model import Floats, Unsupported, respond
+from reportgen.errors import ModelError
+from reportgen.inputs.models.adapter import (
+    OFFSET_NOTE,
+    Adapter,
+    Matrix,
+    Setting,
+    as_float32,
+    check_width,
+    refuse_several_targets,
+    refuse_unfitted,
+    with_codes,
+)
+from reportgen.inputs.models.flatten import flatten
+from reportgen.inputs.models.uses import NUMERIC, Use, categorical
+
+_LOGIT = ("binary:logistic", "reg:logistic")
+_LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
+
+
+def load(content: bytes) -> Any:
+    return xgboost.Booster(model_file=bytearray(content))
+
+
+class XGBoostAdapter(Adapter):
+    library = "XGBoost"
+    single_precision = True
+
+    def __init__(self, shipped: Any, setting: Setting) -> None:
+        wrapper = shipped if isinstance(shipped, xgboost.XGBModel) else None
+        if wrapper is not None and not wrapper.__sklearn_is_fitted__():
+            refuse_unfitted(wrapper)
+        booster = shipped if wrapper is None else wrapper.get_booster()
+        learner = json.loads(booster.save_config())["learner"]
+        if int(learner["learner_model_param"].get("num_target", 1)) > 1:
+            refuse_several_targets()
+        self._kind = learner["gradient_booster"]["name"]
+        super().__init__(self._best_rounds(booster), setting)
+        self.names, self.width = booster.feature_names, booster.num_features()
+        self._objective = learner["objective"]["name"]
+        self._read_task(wrapper, booster, int(learner["learner_model_param"]["num_class"]))
+        self._missing = self._sentinel(wrapper)
+
+        self._coded = {i for i, kind in enumerate(booster.feature_types or ()) if kind == "c"}
+        self._levels: dict[int, list[Any]] = {}
+        offset = self._was_given_offset()
+        if self._coded or offset:
+            self._rewrite(drop_intercept=offset)
+        self.estimator.set_param({"nthread": setting.jobs, "device": "cpu", "verbosity": 0})
+
+    def _best_rounds(self, booster: Any) -> Any:
+        """A copy with the trees that the wrapper predicts with. A Booster alone would use them all."""
+        best, rounds = booster.attr("best_iteration"), booster.num_boosted_rounds()
+        if best is None or int(best) + 1 >= rounds or self._kind == "gblinear":
+            return booster.copy()
+        self.notes += (
+            f"Training stopped early, so the best {int(best) + 1:,} of {rounds:,} rounds are used.",
+        )
+        return booster[: int(best) + 1]
+
+    def _read_task(self, wrapper: Any, booster: Any, n_classes: int) -> None:
+        objective = self._objective
+        self.counts = objective == "count:poisson"
+        self.link = "logit" if objective in _LOGIT else "log" if objective in _LOG else "identity"
+        if wrapper is not None:
+            is_classifier = isinstance(wrapper, xgboost.XGBClassifier)
+        else:
+            saved_by = json.loads(booster.attr("scikit_learn") or "{}").get("_estimator_type")
+            is_named = self.setting.config.model.classes is not None and self.link == "logit"
+            by_objective = objective.startswith("binary:") and saved_by != "regressor"
+            is_classifier = saved_by == "classifier" or is_named or by_objective
+        if n_classes > 1:
+            self.link, self.margin_columns = "softmax", n_classes
+            self.classify(range(n_classes))
+        elif is_classifier:
+            self.classify(range(2), "probability" if self.link == "logit" else "margin")
+            if wrapper is not None and objective != "binary:hinge":
+                self.threshold = 0.5  # the wrapper cuts there even if its scores are no probabilities
+
+    def _sentinel(self, wrapper: Any) -> float:
+        stated = self.setting.config.model.missing
+        own = np.nan if wrapper is None or wrapper.missing is None else float(wrapper.missing)
+        if stated is not None and not np.isnan(own) and stated != own:
+            raise ModelError(f"`model.missing` is {stated:g}, but the model stores {own:g}. Remove the key.")
+        return own if stated is None else stated
+
+    def _was_given_offset(self) -> bool:
+        stated, exposure = self.setting.config.model.base_margin, self.setting.config.data.exposure
+        if stated and self.link != "log":
+            raise ModelError(
+                f"`model.base_margin` stands for log(exposure), but the objective {self._objective} "
+                "has no log link. Remove the key."
+            )
+        if stated is None and self.link == "log" and exposure:
+            raise ModelError(
+                "XGBoost does not record whether it was trained with log(exposure) as its base margin, and its "
+                "predictions depend on that. Set `model.base_margin` to true if it was, or to false if it "
+                "was fitted to rates."
+            )
+        if stated is None and self.link == "log":
+            self.notes += (OFFSET_NOTE,)
+        if stated:
+            self.notes += ("The base margin is log(exposure), so predictions are per unit of exposure.",)
+        return bool(stated)
+
+    def _rewrite(self, *, drop_intercept: bool) -> None:
+        """Make the booster take plain codes, which treelite needs, and honour a base margin of zero."""
+        document = json.loads(self.estimator.save_raw("json"))
+        booster = document["learner"]["gradient_booster"]
+        stored = booster.get("gbtree", booster)["model"].get("cats", {})
+        for position, entry in enumerate(stored.get("enc", ())):
+            if levels := _stored_levels(entry):
+                self._levels[position] = levels
+        stored.update({key: [] for key in stored})
+        if drop_intercept:  # a base margin replaces it in training; log(1) is 0
+            document["learner"]["learner_model_param"]["base_score"] = "1E0"
+        self.estimator = load(json.dumps(document).encode())
+
+    def use(self, position: int) -> Use:
+        if position in self._levels:
+            return categorical(self._levels[position], refuses_unseen=True, as_category=True)
+        if position not in self._coded:
+            return NUMERIC
+        # Without names it was trained on an array, which held the codes themselves.
+        return Use("categorical", as_category=True, needs_levels=True) if self.names else NUMERIC
+
+    def predict(self, matrix: Matrix) -> Any:
+        if self._objective in ("multi:softmax", "binary:hinge"):  # these return labels
+            return respond(self.link, np.asarray(self.margins(matrix), dtype=float))
+        return self._score(matrix, margin=False)
+
+    def margins(self, matrix: Matrix) -> Any:
+        return self._score(matrix, margin=True)
+
+    def _score(self, matrix: Matrix, *, margin: bool) -> Any:
+        values = matrix.tocsr() if sparse.issparse(matrix) else with_codes(matrix, self._levels)
+        if self._kind == "gblinear":
+            rows = xgboost.DMatrix(values, missing=self._missing, nthread=self.setting.jobs)
+            return self.estimator.predict(rows, output_margin=margin, validate_features=False)
+        return self.estimator.inplace_predict(
+            values,
+            predict_type="margin" if margin else "value",
+            missing=self._missing,
+            validate_features=False,
+        )
+
+    def encode(self, matrix: Matrix) -> Floats:
+        if sparse.issparse(matrix):  # to XGBoost an absent entry is a gap, not a zero
+            check_width(matrix)
+            entries = matrix.tocoo()
+            values = np.full(matrix.shape, np.nan)
+            values[entries.row, entries.col] = entries.data
+        else:
+            values = with_codes(matrix, self._levels)
+        values = as_float32(values)
+        values[values == np.float32(self._missing)] = np.nan
+        return values
+
+    def forest(self) -> Forest:
+        import treelite.frontend
+
+        if self._kind == "gblinear":
+            raise Unsupported("its booster is linear")
+        return flatten(treelite.frontend.from_xgboost(self.estimator))
+
+
+def _stored_levels(entry: dict[str, Any]) -> list[Any]:
+    if "offsets" not in entry:
+        return list(entry["values"])
+    # XGBoost measures names in characters and stores them in bytes, which garbles all but ASCII.
+    if not all(0 <= byte < 128 for byte in entry["values"]):
+        return []
+    text = bytes(entry["values"]).decode()
+    return [text[start:end] for start, end in pairwise(entry["offsets"])]
+
+
+adapt = XGBoostAdapter

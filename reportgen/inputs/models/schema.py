@@ -1,0 +1,214 @@
+"""A model's input columns: their names, and what the config adds to what the model stores."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from reportgen import limits, wording
+from reportgen.config import Config
+from reportgen.core.model import Input
+from reportgen.errors import ModelError, listing, suggest
+from reportgen.inputs.models.adapter import Adapter
+from reportgen.inputs.models.for_function import FunctionAdapter
+from reportgen.inputs.models.libraries import adapter_for
+from reportgen.inputs.models.lineage import is_a, stored_names, stored_width
+from reportgen.inputs.models.structure import is_passthrough, members, take_apart
+from reportgen.inputs.models.tracing import trace
+from reportgen.inputs.models.uses import Use, is_number, merged
+from reportgen.names import find, fold
+from reportgen.results import Level
+
+Columns = Callable[[], list[str]]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the frame that the model was trained on."""
+
+    name: str
+    use: Use
+    is_input: bool = True  # false if the model drops it unread and the data need not supply it
+    codes: bool = False  # the model takes each level's position in `use.levels`
+
+    def as_input(self, mangles_names: bool) -> Input:
+        levels = None if self.use.levels is None else tuple(map(as_level, self.use.levels))
+        return Input(
+            self.name, self.use.kind, levels, self.use.refuses_unseen, mangles_names and "_" in self.name
+        )
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: list[Column]
+    inputs: tuple[Input, ...]
+    takes_array: bool  # it was trained on one
+    is_ordered: bool  # the columns' order is known, not just the data's
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Stored:
+    names: list[str] | None = None
+    width: int | None = None
+    mangled: bool = False
+
+
+def as_level(value: Any) -> Level:
+    """Intervals, dates and the like are known to the data by their text."""
+    return value if isinstance(value, bool | int | float | str) else str(value)
+
+
+def read_schema(
+    transformers: list[Any], final: Adapter, columns: Columns, *, signature: dict[str, Use], in_memory: bool
+) -> Schema:
+    config = final.setting.config
+    stored = _stored(transformers, final)
+    names = stored.names or list(signature) or None
+    if names:
+        names = _agreed(names, config.model.inputs)
+    else:
+        is_free = in_memory and isinstance(final, FunctionAdapter) and not transformers
+        names = config.model.inputs or _unstated(config, columns(), stored.width, in_memory, is_free)
+    _check_names(names, stored.width)
+
+    traced = trace(names, transformers, final)
+    dropped = {name for name, use in zip(names, traced, strict=True) if use is None}
+    left_out = _left_out(dropped, config, columns)
+    signed = {fold(name): use for name, use in signature.items()}
+    found = [
+        Column(name, _signed(use or Use(), signed.get(fold(name))), is_input=name not in left_out)
+        for name, use in zip(names, traced, strict=True)
+    ]
+    found = _with_stated_levels(found, config.model.categories)
+    notes = []
+    if dropped:
+        notes.append(f"The model drops {listing(name for name in names if name in dropped)} unread.")
+    if config.data.exposure and find(config.data.exposure, set(names) - dropped):
+        notes.append(
+            f"The exposure {config.data.exposure!r} is also an input. Predictions are still taken as rates "
+            "and multiplied by it."
+        )
+    return Schema(
+        columns=found,
+        inputs=tuple(column.as_input(stored.mangled) for column in found if column.is_input),
+        takes_array=stored.names is None and stored.width is not None,
+        is_ordered=stored.names is None and (bool(config.model.inputs) or names == _array_names(len(names))),
+        notes=notes,
+    )
+
+
+def _stored(transformers: list[Any], final: Adapter) -> _Stored:
+    """What the first step that reads the raw columns has kept about them."""
+    if transformers:
+        return _stored_by(transformers[0])
+    for member in members(final.estimator):  # a wrapper may have copied LightGBM's altered names
+        parts = take_apart(member)
+        inner = _stored(
+            parts.transformers, adapter_for(parts.final, replace(final.setting, inside_wrapper=True))
+        )
+        if inner.names or final.names is None:
+            return inner
+        break
+    return _Stored(final.names, final.width, final.mangles_names)
+
+
+def _stored_by(step: Any) -> _Stored:
+    if is_a(step, "Pipeline"):
+        return next((_stored_by(inner) for _, inner in step.steps if not is_passthrough(inner)), _Stored())
+    return _Stored(stored_names(step), stored_width(step))
+
+
+def _agreed(stored: list[str], stated: list[str] | None) -> list[str]:
+    if stated and list(map(fold, stated)) != list(map(fold, stored)):
+        raise ModelError(
+            f"`model.inputs` differs from the inputs that the model stores: {listing(stored)}. Remove the key."
+        )
+    return stored
+
+
+def _array_names(width: int) -> list[str]:
+    return [f"x{position}" for position in range(width)]
+
+
+def _roles(config: Config) -> list[str]:
+    return [
+        name
+        for name in (config.data.target, config.data.id, config.data.weight, config.data.exposure)
+        if name
+    ]
+
+
+def _unstated(
+    config: Config, available: list[str], width: int | None, in_memory: bool, is_free: bool
+) -> list[str]:
+    taken = {find(role, available) for role in _roles(config)}
+    rest = [name for name in available if name not in taken]
+    if is_free or (in_memory and rest == _array_names(width or len(rest))):
+        return rest
+    count = f"its {wording.count(width, 'input')}" if width else "its inputs"
+    line = f"inputs: {json.dumps(rest, ensure_ascii=False)}"
+    advice = "If these are they" if width in (None, len(rest)) else f"Starting from the data's {len(rest):,}"
+    raise ModelError(
+        f"The model stores no column names, so `model.inputs` must list {count} in training order. "
+        f"{advice}, paste under `model`: {line}"
+    )
+
+
+def _check_names(names: list[str], width: int | None) -> None:
+    if width not in (None, len(names)):
+        raise ModelError(
+            f"`model.inputs` names {wording.count(len(names), 'column')}, but the model takes {width:,}. "
+            "List each input once, in training order."
+        )
+    if not 0 < len(names) <= limits.INPUTS:
+        raise ModelError(f"The model takes {len(names):,} inputs. A card covers 1 to {limits.INPUTS:,}.")
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        raise ModelError(f"The model's inputs hold {listing(repeated)} twice. Give each its own name.")
+
+
+def _left_out(dropped: set[str], config: Config, columns: Columns) -> set[str]:
+    """A model fitted on a whole table lists the target and ids that it drops. They are no inputs."""
+    if not dropped:
+        return set()
+    available, roles = columns(), _roles(config)
+    return {name for name in dropped if find(name, roles) or not find(name, available)}
+
+
+def _signed(use: Use, signed: Use | None) -> Use:
+    """A signature settles what the model itself leaves open."""
+    return merged([use, signed]) if signed and use.kind is None else use
+
+
+def _with_stated_levels(columns: list[Column], stated: dict[str, list[str]]) -> list[Column]:
+    by_name = {column.name: column for column in columns}
+    for written, levels in stated.items():
+        name = find(written, by_name)
+        if name is None:
+            raise ModelError(
+                f"`model.categories` names {written!r}, which is no input. {suggest(written, by_name)}"
+            )
+        if not levels or len(set(levels)) < len(levels):
+            raise ModelError(f"`model.categories` must list each level of {written!r} once, in code order.")
+        by_name[name] = _coded(by_name[name], levels)
+    if lacking := [name for name, column in by_name.items() if column.use.needs_levels]:
+        raise ModelError(
+            f"The model splits on category codes but does not say what they stand for in {listing(lacking)}. "
+            "List each categorical input's levels in code order under `model.categories`, such as "
+            f"{json.dumps(lacking[0], ensure_ascii=False)}: [first, second]."
+        )
+    return list(by_name.values())
+
+
+def _coded(column: Column, levels: list[str]) -> Column:
+    own = column.use.levels
+    if own and list(map(str, own)) == levels:
+        return column
+    if own and (column.use.as_category or not all(is_number(code) and code < len(levels) for code in own)):
+        raise ModelError(
+            f"`model.categories` differs from the levels that the model stores for {column.name!r}: "
+            f"{listing(own)}. Remove the entry."
+        )
+    use = Use("categorical", tuple(levels), refuses_unseen=True, as_category=column.use.as_category)
+    return replace(column, use=use, codes=not use.as_category)

@@ -1,0 +1,197 @@
+"""The one implementation of `core.model.Model`: rows in, the shipped object's answers out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.core.forest import Forest
+from reportgen.core.model import Floats, Internals, Linear, Unsupported
+from reportgen.errors import ModelError, listing
+from reportgen.inputs.models.adapter import Adapter, Matrix, positions_in, refuse_several_targets
+from reportgen.inputs.models.description import Origin, describe_model
+from reportgen.inputs.models.feeding import Feeder, Score
+from reportgen.inputs.models.guard import Guard, describe, failing_as
+from reportgen.inputs.models.labels import read_outputs
+from reportgen.inputs.models.schema import Schema
+from reportgen.inputs.models.structure import Parts
+
+_NEAR_TIE = 1e-6
+
+
+class ShippedModel:
+    def __init__(self, origin: Origin, parts: Parts, final: Adapter, schema: Schema, guard: Guard) -> None:
+        self._origin, self._parts, self._final, self._guard = origin, parts, final, guard
+        self._config = final.setting.config
+        self._outputs = read_outputs(final, parts.decider, self._config)
+        self._feeder = Feeder(schema, self._after_steps(final.predict))
+        self.info = describe_model(origin, parts, final, self._outputs, schema.notes)
+        self.inputs = schema.inputs
+        self.link = self._outputs.link
+
+    def predict(self, rows: pd.DataFrame) -> Floats:
+        if rows.empty:
+            return np.empty((0, len(self.info.outputs)))
+        returned = self._numbers(self._final.predict, rows)
+        classes, positive = len(self.info.classes), self._outputs.positive
+        is_probability = self.info.scale == "probability"
+        if classes == 2 and returned.shape[1] == 1:
+            returned = np.hstack([1 - returned if is_probability else -returned, returned])
+        if returned.shape[1] != max(1, classes):
+            if not classes:
+                refuse_several_targets()
+            raise ModelError(
+                f"The model has {classes} classes but returns {returned.shape[1]} scores for each row. "
+                "Check `model.classes`, and that it returns one probability for each class."
+            )
+        if is_probability and (returned.min() < -_NEAR_TIE or returned.max() > 1 + _NEAR_TIE):
+            raise ModelError(
+                "The model is taken for a classifier, but returns numbers outside 0 to 1. "
+                "Make it return probabilities, or remove `model.classes`."
+            )
+        return returned[:, [positive]] if classes == 2 else returned
+
+    def margins(self, rows: pd.DataFrame) -> Floats:
+        if self.link == "identity" or rows.empty:
+            return self.predict(rows)
+        return self._mixed(self._numbers(self._final.margins, rows))
+
+    def decide(self, rows: pd.DataFrame, predictions: Floats) -> NDArray[np.int16]:
+        outputs, decider = self._outputs, self._parts.decider
+        if outputs.task == "multiclass":
+            decisions = predictions.argmax(axis=1)
+            second, first = np.partition(predictions, -2, axis=1)[:, -2:].T
+            unsure = (first - second < _NEAR_TIE) | (self._final.threshold is None)
+        else:
+            lead = predictions[:, 0] - (outputs.threshold or 0)
+            decisions = np.where(lead >= 0, outputs.positive, 1 - outputs.positive)
+            unsure = (np.abs(lead) < _NEAR_TIE) | (outputs.threshold is None)
+        # Where its rule is known, the model itself is asked only how it breaks ties.
+        if self._config.model.threshold is None and unsure.any():
+            decide = self._after_steps(self._final.decide) if decider is None else self._decide_by_wrapper
+            with self._scoring(rows):
+                decisions[unsure] = self._feeder.apply(decide, rows[unsure])
+        return np.asarray(decisions, dtype=np.int16)
+
+    def _decide_by_wrapper(self, matrix: Matrix) -> Any:
+        return positions_in(self._final.classes or (), self._parts.around[0].predict(matrix))
+
+    def internals(self) -> Internals | None:
+        final = self._final
+        if not final.has_internals:
+            return None
+        return Internals(
+            encode=self._encode,
+            margins=self._encoded_margins,
+            estimator=final.estimator,
+            forest=None if type(final).forest is Adapter.forest else self._forest,
+            linear=final.linear
+            and Linear(self._mixed(final.linear.coefficients), self._mixed(final.linear.intercept)),
+            own_shap=self._own_shap if final.has_own_shap else None,
+            single_precision=final.single_precision,
+        )
+
+    def _encode(self, rows: pd.DataFrame) -> Floats:
+        def encode(matrix: Matrix) -> Floats:
+            try:
+                return self._final.encode(matrix)
+            except (TypeError, ValueError) as error:
+                raise Unsupported("its final estimator takes more than numbers") from error
+
+        with self._scoring(rows):
+            return np.asarray(self._feeder.apply(self._after_steps(encode), rows))
+
+    def _encoded_margins(self, encoded: Floats) -> Floats:
+        with self._scoring(None):
+            margins = np.asarray(self._final.encoded_margins(encoded), dtype=float)
+            return self._mixed(margins.reshape(len(encoded), -1))
+
+    def _forest(self) -> Forest:
+        mix = self._outputs.mix
+        if mix.shape[1] == 1 and np.count_nonzero(mix) > 1:
+            raise Unsupported("it has separate trees for its two classes")
+        try:
+            with self._guard():
+                forest = self._final.forest()
+        except (Unsupported, MemoryError):
+            raise
+        except Exception as error:
+            raise Unsupported(f"its trees could not be imported ({describe(error)})") from error
+        chosen = int(np.abs(mix[:, 0]).argmax())
+        if forest.n_outputs > mix.shape[1]:
+            forest = forest.for_output(chosen)
+        return forest if mix[chosen, 0] == 1 else forest.scaled(mix[chosen, 0])
+
+    def _own_shap(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
+        bases = []
+
+        def contributions(matrix: Matrix) -> Floats:
+            values, base = self._final.own_shap(matrix)
+            bases.append(base)
+            return values
+
+        with self._scoring(rows):
+            return self._mixed(self._feeder.apply(self._after_steps(contributions), rows)), self._mixed(
+                bases[0]
+            )
+
+    def _mixed(self, margins: Floats) -> Floats:
+        """The library's margins as the reported ones."""
+        mix = self._outputs.mix
+        if mix.shape[0] == mix.shape[1]:
+            return np.asarray(margins * mix[0, 0])
+        return np.asarray(margins[..., :1] * mix[0] + margins[..., 1:] * mix[1])
+
+    def _after_steps(self, score: Score) -> Score:
+        def transform_and_score(matrix: Matrix) -> Any:
+            for step in self._parts.transformers:
+                matrix = step.transform(matrix)
+            return score(matrix)
+
+        return transform_and_score
+
+    def _numbers(self, score: Score, rows: pd.DataFrame) -> Floats:
+        with self._scoring(rows):
+            returned = self._feeder.apply(self._after_steps(score), rows)
+        with failing_as("The model does not return numbers", "A classifier must return probabilities."):
+            numbers = np.array(returned, dtype=float)
+        if numbers.ndim not in (1, 2) or len(numbers) != len(rows):
+            raise ModelError(
+                f"The model returned an array of shape {numbers.shape} for {len(rows):,} rows. "
+                "It must return one prediction for each row."
+            )
+        numbers = numbers.reshape(len(rows), -1)
+        if (faulty := ~np.isfinite(numbers).all(axis=1)).any():
+            raise ModelError(
+                f"The model returned NaN or infinity for {faulty.sum():,} of {len(rows):,} rows. "
+                + (_gaps_in(rows[faulty]) or "Guard its divisions and logarithms.")
+            )
+        return numbers
+
+    @contextmanager
+    def _scoring(self, rows: pd.DataFrame | None) -> Iterator[None]:
+        try:
+            with self._guard():
+                yield
+        except (ModelError, Unsupported, MemoryError):
+            raise
+        except (Exception, SystemExit) as error:
+            if self._origin.notes:
+                remedy = " ".join([*self._origin.notes, "Install the version that saved it."])
+            else:
+                blames_gaps = rows is not None and "nan" in str(error).lower()
+                remedy = _gaps_in(rows) if blames_gaps and rows is not None else ""
+            remedy = remedy or "Check that the data is of the kind that it was trained on."
+            raise ModelError(f"The model failed to predict ({describe(error)}). {remedy}") from error
+
+
+def _gaps_in(rows: pd.DataFrame) -> str:
+    gappy = rows.columns[rows.isna().any()]
+    return (
+        f"The rows have gaps in {listing(gappy)}: fill them, or give the model an imputer."
+        if len(gappy)
+        else ""
+    )
