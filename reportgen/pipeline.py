@@ -79,7 +79,7 @@ def compute(subject: Subject, previous: Results | None) -> tuple[Results, shaple
     cross_checks = []
     if config.cross_check:
         cross_checks = dependence.cross_check(route, table, config, shown) + shapley.cross_check(
-            route, table, config
+            route, table, config, attribution
         )
     explained = Results(
         id=subject.loaded.id,

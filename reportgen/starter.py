@@ -23,7 +23,8 @@ model:
   {target}
   # reference: training.csv    # drift is measured against it
 
-# outcome: {{label: default, favourable: {favourable}}}    # names what is predicted; disparity needs `favourable`
+# What is predicted, and which outcome people want. Disparity ratios need the latter.
+# outcome: {{label: default, favourable: {favourable}}}
 
 # The inputs that get their own section. Default: the most important.
 # features:
@@ -61,14 +62,13 @@ def write_starter(
     )
     info = model.info
     positive = f"  positive_class: {_quoted(info.outputs[0])}    # one of {listing(info.classes)}\n"
+    no_target = "# target: the observed outcome" + (f"; one of {listing(spare)}" if spare else "")
     text = TEMPLATE.format(
         title=_quoted(model_file.stem),
         model=_quoted(_relative(model_file, config)),
         positive_class=positive if info.task == "binary" else "",
         data=_quoted(_relative(data_file, config)),
-        target=f"target: {_quoted(target)}"
-        if target
-        else f"# target: the observed outcome, for performance figures{'; one of ' * bool(spare)}{listing(spare)}",
+        target=f"target: {_quoted(target)}" if target else no_target,
         favourable=_quoted(info.classes[0]) if info.classes else "low",
         feature=_quoted(model.inputs[0].name),
         metric="r2" if info.task == "regression" else "roc_auc",

@@ -104,7 +104,7 @@ def _check_pdf(file: Path, card_json: bytes, text: str) -> Iterator[Observation]
     is_printed = digest in "".join(text.split())
     yield Observation(
         is_printed,
-        f"the attached card.json has the hash {digest}, which the card {'prints' if is_printed else 'does not print'}",
+        f"the card {'prints' if is_printed else 'does not print'} the hash of its attached results, {digest}",
     )
     recorded = store.read_manifest(file.parent)
     if file.name in recorded:

@@ -22,7 +22,7 @@ TrustModel = Annotated[
     bool,
     Option(
         "--trust-model",
-        help="Load models that can run code: pickles, joblib files, callables. Or set REPORTGEN_TRUST_MODEL=1.",
+        help="Load a model that can run code, such as a pickle. Or set REPORTGEN_TRUST_MODEL=1.",
     ),
 ]
 NoPdf = Annotated[bool, Option("--no-pdf", help="Leave out the PDF, which needs the Pango library.")]
@@ -101,7 +101,7 @@ def demo(
     ] = None,
     no_pdf: NoPdf = False,
 ) -> None:
-    """Train a small lending model on bundled real data, and build its card."""
+    """Build the card of a small lending model, on real data."""
     from tempfile import TemporaryDirectory
 
     from reportgen.cli.building import build_one
@@ -139,7 +139,7 @@ def init(
 def validate(
     config: Annotated[Path, Argument(help="A YAML config.")], trust_model: TrustModel = False
 ) -> None:
-    """Check a config, its model and its data against each other, without the analyses."""
+    """Check a config, its model and its data, without the analyses."""
     from reportgen import wording
     from reportgen.api import validate as validated
     from reportgen.cli.meters import showing_progress

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from reportgen import limits
 from reportgen.config.base import Section, Text
 from reportgen.errors import suggest
 from reportgen.wording import METRIC_LABELS
@@ -20,6 +21,23 @@ class Waiver(Section):
     """The last day on which it holds, in UTC."""
 
 
+class Thresholds(Section):
+    disparity: Annotated[float, Field(gt=0, le=1)] = 0.8
+    """A disparity ratio below this is a finding."""
+    drift: Annotated[float, Field(gt=0)] = 0.1
+    """The PSI from which drift is moderate."""
+    large_drift: Annotated[float, Field(gt=0)] = 0.25
+    """The PSI from which drift is large."""
+    group_rows: Annotated[int, Field(ge=limits.SMALLEST_SHOWN)] = 30
+    """The fewest rows on which a group or a check is judged."""
+
+    @model_validator(mode="after")
+    def _ascending(self) -> Self:
+        if self.drift > self.large_drift:
+            raise ValueError(f"`drift` is above `large_drift` ({self.large_drift}). Raise `large_drift`")
+        return self
+
+
 class CheckConfig(Section):
     metric: Annotated[str, Field(json_schema_extra={"enum": list(METRIC_LABELS)})]
     """What is limited."""
@@ -31,6 +49,8 @@ class CheckConfig(Section):
     """`change` limits this run's value minus the previous run's."""
     group: Text | None = None
     """For `disparity` and `worst_group`: one of `groups`. Default: each of them."""
+    small_groups: Literal["error", "ignore"] = "error"
+    """`ignore` lets a check on groups pass although some have too few rows to judge."""
     feature: Text | None = None
     """For `psi`, `monotone` and `importance_share`: one input. Default: the worst."""
     name: Text | None = None

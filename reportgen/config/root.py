@@ -16,7 +16,7 @@ from reportgen.config.analyses import (
     ShapConfig,
 )
 from reportgen.config.base import OneOrMore, Section, Text
-from reportgen.config.checks import CheckConfig
+from reportgen.config.checks import CheckConfig, Thresholds
 from reportgen.config.presentation import Declared, Framework, Theme
 from reportgen.config.sources import DataConfig, ModelConfig
 
@@ -52,7 +52,9 @@ class Config(Section):
     """Columns to break performance down by."""
     checks: list[CheckConfig] = []
     """Limits that decide the verdict and the exit code."""
-    redact: bool | Annotated[list[Text], OneOrMore] = False
+    thresholds: Thresholds = Field(default_factory=Thresholds)
+    """Cut-offs for findings."""
+    redact: bool | Annotated[list[Text], OneOrMore] = Field(False, union_mode="left_to_right")
     """Hide the sample cases' values: all of them, or those of the listed inputs."""
     card: Declared = Field(default_factory=Declared)
     """The author's statements, in Markdown."""

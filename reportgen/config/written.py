@@ -10,9 +10,7 @@ from reportgen import limits
 from reportgen.errors import ConfigError
 
 # Under these keys, a bare `null` is somebody's name for something.
-NAMING_KEYS = frozenset(
-    {"name", "label", "feature", "group", "positive_class", "favourable", "title", "version"}
-)
+NAMING_KEYS = frozenset({"name", "label", "version"})
 
 
 class Written(str):

@@ -5,5 +5,6 @@ from pathlib import Path
 
 from reportgen.demo import EXAMPLES, train
 
-for example in EXAMPLES:
-    train(example, Path(sys.argv[1]))
+if __name__ == "__main__":
+    for example in EXAMPLES:
+        train(example, Path(sys.argv[1]))

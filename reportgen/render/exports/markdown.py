@@ -54,7 +54,8 @@ def _blocks(results: Results) -> Iterator[str]:
     model, data, provenance = results.model, results.data, results.provenance
     yield f"# {_text(results.title)}"
     yield (
-        f"**{VERDICTS[results.verdict]}** {_text(model.estimator)}, predicting {_text(results.outcome.label)}, "
+        f"**{VERDICTS[results.verdict]}** {_text(model.estimator)}, "
+        f"predicting {_text(results.outcome.label)}, "
         f"audited on {wording.count(data.rows)} of {_text(data.source)} on {provenance.created:%Y-%m-%d}."
     )
     if results.checks:

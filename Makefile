@@ -1,0 +1,68 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+# PDPbox declares sphinx and a GPU build of XGBoost, and uses neither; its real needs are in the dev group.
+INSTALL_DEV := --editable '.[skops,sql,dask]' --group dev
+DATA ?= $(error Set DATA to the folder of benchmark data; see docs/benchmarks.md)
+
+.PHONY: report examples install format lint types test test-full test-versions bench verapdf docs
+
+report: $(VENV)/.runtime  ## The demo card, in output/lending/latest
+	$(BIN)/python -m reportgen.demo configs
+	$(BIN)/reportgen build configs/lending.yaml --trust-model
+
+examples: $(VENV)/.runtime  ## The binary, regression and multiclass cards, and their overview
+	$(BIN)/python -m reportgen.demo configs
+	$(BIN)/reportgen build configs --trust-model
+
+install: $(VENV)/.dev
+
+format: install
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+lint: install
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+
+types: install
+	$(BIN)/mypy
+
+test: lint types
+	$(BIN)/pytest -n auto
+
+test-full: test  ## Also simulations, large data, packaging and other versions
+	$(BIN)/pytest -n auto -m slow
+	$(MAKE) test-versions
+
+test-versions: install  ## The quick tests on Python 3.13, and on the lowest versions that pyproject.toml allows
+	$(BIN)/uv venv --quiet --clear --python $(or $(PYTHON313),3.13) .venv-newest
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-newest $(INSTALL_DEV)
+	$(BIN)/uv venv --quiet --clear --python 3.11 .venv-lowest
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-lowest --resolution lowest-direct $(INSTALL_DEV)
+	for env in .venv-newest .venv-lowest; do \
+		$(BIN)/uv pip install --quiet --python $$env --no-deps pdpbox && $$env/bin/pytest -n auto || exit 1; \
+	done
+
+bench: install
+	$(INSTALL) --group bench
+	$(BIN)/python -m benchmarks.run $(DATA)
+
+docs: install  ## Renew the generated config reference
+	$(BIN)/python docs/config_reference.py > docs/config.md
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet uv
+
+$(VENV)/.runtime: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q reportgen
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/uv
+	$(INSTALL) $(INSTALL_DEV)
+	$(INSTALL) --no-deps pdpbox
+	$(BIN)/python -m compileall -q reportgen
+	touch $@
