@@ -70,6 +70,8 @@ class Source(Section):
     """The worksheet, if several could hold the data."""
     encoding: str | None = None
     """The file's encoding, if the detected one is wrong."""
+    separator: Annotated[str, Field(pattern=r"^[\t -~]$")] | None = None
+    """The character between a text file's fields, if the detected one is wrong."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, where numbers such as `1,234` can be read two ways."""
     date_format: str | None = None

@@ -1,0 +1,6 @@
+"""Data sources, and conforming their rows to the model."""
+
+from reportgen.inputs.data.reading import read_reference, read_table
+from reportgen.inputs.data.sources import peek_columns, source_sha256
+
+__all__ = ["peek_columns", "read_reference", "read_table", "source_sha256"]

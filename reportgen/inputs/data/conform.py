@@ -1,0 +1,123 @@
+"""The one step that turns stored cells into conformed values. The model says what each column is."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.core.model import Input
+from reportgen.errors import DataError, listing
+from reportgen.inputs.data import levels
+from reportgen.inputs.data.cells import is_text, spell
+from reportgen.inputs.data.dates import has_zone, looks_like_dates, read_dates
+from reportgen.inputs.data.numbers import numbers_if_all, read_numbers
+from reportgen.inputs.data.raw import PANDAS_GAPS, RawColumn
+from reportgen.inputs.data.spool import Values
+from reportgen.results import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Conformed:
+    values: Values
+    kind: Kind
+    respelled: int = 0
+    gap_words: dict[str, int] = field(default_factory=dict)
+    zoned: bool = False
+
+
+def conform_input(column: RawColumn, wanted: Input, *, as_categories: bool) -> Conformed:
+    """`as_categories` shows a numeric column's values as codes; the model gets the same numbers."""
+    if wanted.kind == "numeric":
+        return _numbers(column, read_numbers(column), as_categories)
+    if wanted.kind == "date":
+        return _dates(column)
+    if wanted.levels:
+        found = levels.of_known(column, wanted.levels)
+        _check_any_level_matches(column, found.values, wanted)
+        return Conformed(found.values, wanted.kind or "categorical", found.respelled, found.gap_words)
+    if wanted.kind == "text":
+        return Conformed(as_pandas_text(column), "text")
+    if wanted.kind == "categorical" and is_text(column.cells) and has_leading_zeros(column):
+        return Conformed(as_pandas_text(column), "categorical")
+    return _as_stored(column, as_categories or wanted.kind == "categorical")
+
+
+def conform_group(column: RawColumn) -> Conformed:
+    """No model reads this column, so it is read as a person would: padding is nothing, 020 is a code."""
+    cells = column.cells
+    if not is_text(cells):
+        return _as_stored(column, as_categories=False)
+    if column.origin.opened.typed:
+        return Conformed(levels.of_text(column, ("",), trim=True), "categorical")
+    if not has_leading_zeros(column) and (numbers := numbers_if_all(column)) is not None:
+        return Conformed(numbers, "numeric")
+    if looks_like_dates(cells):
+        return _dates(column)
+    truths = levels.of_truths(column)
+    # "NA" and "None" may well be a region and a religion, and a group shows under its name either way.
+    return Conformed(levels.of_text(column, ("",), trim=True) if truths is None else truths, "categorical")
+
+
+def conform_like(column: RawColumn, wanted: Input, kind: Kind, categories: pd.Index | None) -> Conformed:
+    """Read a second table's column as the first one's was, where the model left that open."""
+    if kind != "categorical" or wanted.levels or wanted.kind == "numeric" or categories is None:
+        settled = wanted if wanted.kind else Input(wanted.name, kind, wanted.levels)
+        return conform_input(column, settled, as_categories=kind == "categorical")
+    if categories.empty:
+        return _as_stored(column, as_categories=True)
+    if pd.api.types.is_bool_dtype(categories):
+        return Conformed(levels.of_known(column, [False, True]).values, kind)
+    if pd.api.types.is_numeric_dtype(categories):
+        return Conformed(levels.of_numbers(column, read_numbers(column), categories.tolist()), kind)
+    known = set(categories)
+    padded = any(isinstance(level, str) and level != levels.trimmed(level) for level in known)
+    gaps = set() if column.origin.opened.typed else PANDAS_GAPS - known
+    return Conformed(levels.of_text(column, gaps, trim=not padded and not column.origin.opened.typed), kind)
+
+
+def has_leading_zeros(column: RawColumn) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column.cells, r"^\s*0\d")).as_py())
+
+
+def as_pandas_text(column: RawColumn) -> pd.Categorical:
+    return levels.of_text(column, () if column.origin.opened.typed else PANDAS_GAPS, trim=False)
+
+
+def _as_stored(column: RawColumn, as_categories: bool) -> Conformed:
+    """In the source's own type or, for text, in the one that pandas.read_csv gives."""
+    cells = column.cells
+    as_categories |= column.declared_categorical
+    if pa.types.is_timestamp(cells.type):
+        return Conformed(as_pandas_text(column), "categorical") if as_categories else _dates(column)
+    if is_text(cells) and column.origin.opened.typed:
+        return Conformed(as_pandas_text(column), "categorical")
+    if not is_text(cells) and not pa.types.is_boolean(cells.type):
+        return _numbers(column, read_numbers(column), as_categories)
+    if is_text(cells) and (numbers := numbers_if_all(column)) is not None:
+        return _numbers(column, numbers, as_categories)
+    truths = levels.of_truths(column)
+    return Conformed(as_pandas_text(column) if truths is None else truths, "categorical")
+
+
+def _numbers(column: RawColumn, numbers: np.ndarray, as_categories: bool) -> Conformed:
+    if as_categories:
+        return Conformed(levels.of_numbers(column, numbers), "categorical")
+    return Conformed(numbers, "numeric")
+
+
+def _dates(column: RawColumn) -> Conformed:
+    return Conformed(read_dates(column), "date", zoned=has_zone(column))
+
+
+def _check_any_level_matches(column: RawColumn, values: pd.Categorical, wanted: Input) -> None:
+    found, known = values.categories.tolist(), wanted.levels or ()
+    if not found or not set(found).isdisjoint(known):
+        return
+    shown = "" if column.redacted else f" It holds {listing(found, 6)}; the model knows {listing(known, 6)}."
+    guessed = not all(spell(level).isascii() for level in (*found[:100], *known))
+    raise DataError(
+        f"{column.title} holds none of the model's categories.{shown} Export the values used in training"
+        + (f", or set `{column.origin.key}.encoding`." if guessed and column.origin.source.path else ".")
+    )

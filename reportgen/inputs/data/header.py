@@ -1,0 +1,79 @@
+"""Finds where the table starts in a text file or a worksheet."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from reportgen import names
+from reportgen.errors import DataError
+from reportgen.inputs.data.cells import PADDING
+from reportgen.results import DataNote
+from reportgen.wording import count
+
+SEARCHED_ROWS = 200
+
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    first_row: int  # of data
+    notes: list[DataNote]
+
+
+def matches(row: Sequence[str], expected: Collection[str]) -> int:
+    """How many of the expected names the row holds."""
+    return len({names.fold(cell.strip(PADDING)) for cell in row} & {names.fold(name) for name in expected})
+
+
+def filled(row: Sequence[str]) -> int:
+    """The row's length without its trailing blanks."""
+    return max((at + 1 for at, cell in enumerate(row) if cell.strip(PADDING)), default=0)
+
+
+def table_start(rows: Rows, expected: Collection[str]) -> int:
+    """The row with most of the expected names; failing that, the first that is too full to be a title.
+
+    >>> rows = [["Loans"], [], ["age", "sex"], ["31", "f"]]
+    >>> table_start(rows, ["AGE"]), table_start(rows, [])
+    (2, 2)
+    """
+    folded = {names.fold(name) for name in expected}
+    found = [len({names.fold(cell.strip(PADDING)) for cell in row} & folded) for row in rows]
+    cells = [sum(bool(cell.strip(PADDING)) for cell in row) for row in rows]
+    enough = max(max(cells) / 2, min(2, max(cells)))
+    return max(range(len(rows)), key=lambda at: (found[at], cells[at] >= enough, -at))
+
+
+def find_header(
+    rows: Rows, expected: Collection[str], given: list[str] | None, file: str, key: str
+) -> Header:
+    """`rows` open the file; `given` are the config's names for its columns."""
+    if not any(map(filled, rows)):
+        raise DataError(f"{file} is empty. Check the export that wrote it.")
+    if given is None:
+        start = table_start(rows, expected)
+        # A nameless column is called as pandas calls it, since a model may have been trained on it.
+        found = [cell if cell.strip(PADDING) else f"Unnamed: {at}" for at, cell in enumerate(rows[start])]
+        return Header(found[: filled(rows[start])], start + 1, _title_note(rows[:start]))
+    for at, row in enumerate(rows):
+        if matches(row, given) == filled(row) == len(given):
+            if matches(row[:1], given[:1]) and all(
+                matches([c], [n]) for c, n in zip(row, given, strict=False)
+            ):
+                return Header(given, at + 1, _title_note(rows[:at]))
+            raise DataError(f"{file} has a header, in another order than `{key}.columns`. Remove that key.")
+    start = next(at for at, row in enumerate(rows) if filled(row) >= min(2, max(map(filled, rows))))
+    width = max(map(filled, rows[start:]))
+    if not width <= len(given) <= max(map(len, rows[start:])):
+        raise DataError(
+            f"`{key}.columns` gives {count(len(given), 'name')}, but {file} has {count(width, 'column')}. "
+            "Name every column, in the file's order."
+        )
+    return Header(given, start, _title_note(rows[:start]))
+
+
+def _title_note(above: Rows) -> list[DataNote]:
+    lines = sum(filled(row) > 0 for row in above)
+    text = f"Skipped {count(lines, 'line')} of text above the table."
+    return [DataNote(kind="reading", rows=lines, text=text)] if lines else []

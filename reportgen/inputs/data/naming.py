@@ -1,0 +1,108 @@
+"""How the card and the config name a row: by its number, or by its id."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from reportgen.errors import DataError
+from reportgen.inputs.data.cells import CHUNK_ROWS, as_mask, as_text, is_text, tidy
+from reportgen.inputs.data.ordering import Hashes, text_hashes
+from reportgen.inputs.data.raw import Origin, RawColumn
+from reportgen.inputs.data.staging import ArrowStore
+
+
+class Ids:
+    """The values of `data.id` as exact text, each present and unique."""
+
+    def __init__(self, column: RawColumn) -> None:
+        self.title = column.title
+        self.hashes: Hashes = np.empty(len(column.cells), np.uint64)
+        self._store = ArrowStore()
+        for start in range(0, len(column.cells), CHUNK_ROWS):
+            text = _as_ids(column, start)
+            self.hashes[start : start + len(text)] = text_hashes(text.to_numpy(zero_copy_only=False))
+            self._store.append(start // CHUNK_ROWS, text)
+        self._check_unique(column)
+
+    def __getitem__(self, row: int) -> str:
+        return str(self._store.column(row // CHUNK_ROWS)[row % CHUNK_ROWS].as_py())
+
+    def row_of(self, text: str) -> int | None:
+        alike = np.flatnonzero(self.hashes == text_hashes(np.array([text], dtype=object))[0])
+        return next((row for row in alike.tolist() if self[row] == text), None)
+
+    def _check_unique(self, column: RawColumn) -> None:
+        ordered = np.sort(self.hashes)
+        for repeated in np.unique(ordered[1:][ordered[1:] == ordered[:-1]]):
+            first, second = np.flatnonzero(self.hashes == repeated)[:2].tolist()
+            if self[first] == self[second]:
+                raise column.fault(second, "which another row has too. `data.id` must name a unique column.")
+
+
+def _as_ids(column: RawColumn, start: int) -> pa.Array:
+    cells = column.cells.slice(start, CHUNK_ROWS).combine_chunks()
+    if pa.types.is_floating(cells.type):
+        rounded = as_mask(pc.greater_equal(pc.abs(cells), 2.0**53))
+        if rounded.any():
+            problem = (
+                "stored as a float, which has lost its last digits. Store `data.id` as text or integers."
+            )
+            raise column.fault(start + int(rounded.argmax()), problem)
+    exact = is_text(cells) or pa.types.is_integer(cells.type)
+    text = tidy(cells.cast(pa.string()) if exact else as_text(cells.to_pylist()))
+    absent = ~as_mask(pc.not_equal(text, ""))
+    if absent.any():
+        raise column.fault(
+            start + int(absent.argmax()), "but `data.id` must name a column with an id in every row."
+        )
+    return text
+
+
+@dataclass(frozen=True)
+class Naming:
+    name_of: Callable[[int], int | str]
+    position_of: Callable[[str], int]
+
+
+def name_rows(origin: Origin, order: NDArray[np.intp], ids: Ids | None) -> Naming:
+    """`order` holds, for each position in the table, the row as it was read."""
+    # Taken apart here, so that the table does not keep the source's cells alive.
+    title, numbered, numbers = origin.title, origin.opened.numbered, origin.cells.row_numbers
+    last = origin.row_number(origin.cells.rows - 1)
+
+    def name_of(position: int) -> int | str:
+        row = int(order[position])
+        if ids is not None:
+            return ids[row]
+        return int(position) if not numbered else row if numbers is None else int(numbers[row])
+
+    def position_of(text: str) -> int:
+        text = str(text).strip()
+        if ids is not None:
+            row = ids.row_of(text)
+            if row is None:
+                raise DataError(f"{ids.title} has no id {text!r}. Correct `samples.rows`.")
+            found = np.flatnonzero(order == row)
+        elif not numbered:
+            raise DataError(
+                "A query's rows have no fixed numbers. Set `data.id` to name them in `samples.rows`."
+            )
+        elif not re.fullmatch("[0-9]{1,18}", text) or int(text) > last:
+            raise DataError(
+                f"`samples.rows` names the row {text!r}, but the rows of {title} run from 0 to {last}. "
+                "To name rows by a column, set `data.id`."
+            )
+        else:
+            found = np.flatnonzero((order if numbers is None else numbers[order]) == int(text))
+        if not found.size:
+            raise DataError(
+                f"`samples.rows` names the row {text!r}, which is empty or was set aside. Name another."
+            )
+        return int(found[0])
+
+    return Naming(name_of, position_of)

@@ -1,0 +1,166 @@
+"""Reads numbers exactly, whichever decimal and thousands marks they are written with."""
+
+import weakref
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.core.model import Floats
+from reportgen.inputs.data.cells import as_mask, is_text
+from reportgen.inputs.data.raw import Ambiguous, Origin, RawColumn, without_gaps
+
+TRUTHS = {"true": True, "false": False, "t": True, "f": False}
+_OTHER = {".": ",", ",": "."}
+_TRIED_FIRST = 64  # a wrong reading nearly always fails within these rows
+_marks: "weakref.WeakKeyDictionary[Origin, set[str]]" = weakref.WeakKeyDictionary()
+
+
+class _NotANumber(Exception):
+    def __init__(self, row: int) -> None:
+        self.row = row
+
+
+def read_numbers(column: RawColumn) -> Floats:
+    """The column as float64, with NaN for a gap. True and false count as 1 and 0."""
+    cells = column.cells
+    if pa.types.is_timestamp(cells.type):
+        if cells.null_count == len(cells):
+            return np.full(len(cells), np.nan)
+        raise column.fault(
+            pc.index(cells.is_valid(), True).as_py(), "a date where a number is needed. Convert it."
+        )
+    if pa.types.is_decimal(cells.type):  # through text, which rounds correctly
+        cells = cells.cast(pa.string())
+    elif is_text(cells):
+        try:
+            return _from_text(column, accounting=True)
+        except _NotANumber as fault:
+            return _from_truths(column, fault.row)
+    return np.array(cells.cast(pa.float64(), safe=False), dtype=float)
+
+
+def numbers_if_all(column: RawColumn) -> Floats | None:
+    """A text column's numbers, or None if any cell is neither a number nor a gap."""
+    try:
+        return _from_text(column, accounting=False)
+    except _NotANumber:
+        return None
+
+
+def _from_truths(column: RawColumn, faulty_row: int) -> Floats:
+    text = without_gaps(column.cells)
+    # T and F alone are as likely to be codes, and F a sex.
+    words = pc.index_in(pc.utf8_lower(text), pa.array(["false", "true", "f", "t"], text.type))
+    if words.null_count == text.null_count and set(pc.unique(words).drop_null().to_pylist()) != {2}:
+        return np.array(pc.bit_wise_and(words, 1), dtype=float)
+    raise column.unreadable(faulty_row, "a number")
+
+
+def _from_text(column: RawColumn, *, accounting: bool) -> Floats:
+    origin = column.origin
+    readings = _readings(column.cells, origin.source.decimal, accounting)
+    if len(readings) == 1:
+        return next(iter(readings.values()))
+    point, comma = readings["."], readings[","]
+    differing = np.flatnonzero((point != comma) & ~np.isnan(point))
+    if not differing.size:
+        return point
+    row = int(differing[0])
+    shown = _marks_shown(origin)
+    if len(shown) == 1:
+        return readings[next(iter(shown))]
+    if "," not in shown and origin.opened.suggests_point and not _holds(column.cells, ","):
+        return point
+    raise column.fault(
+        row,
+        "where the mark may set off decimals or thousands. "
+        f'Set `{origin.key}.decimal` to "." or ",", whichever is the decimal mark.',
+        Ambiguous,
+    )
+
+
+def _marks_shown(origin: Origin) -> set[str]:
+    """The decimal marks of those columns that can be read in one way only."""
+    if origin not in _marks:
+        shown = set()
+        for position in origin.needed:
+            cells = origin.column(position).cells
+            try:
+                readings = _readings(cells, None, accounting=False) if is_text(cells) else {}
+            except _NotANumber:
+                continue
+            if len(readings) == 1 and (_holds(cells, ".") or _holds(cells, ",")):
+                shown |= set(readings)
+        _marks[origin] = shown
+    return _marks[origin]
+
+
+def _holds(text: Any, mark: str) -> bool:
+    return any(pc.any(pc.match_substring(chunk, mark)).as_py() for chunk in getattr(text, "chunks", [text]))
+
+
+def _readings(text: pa.ChunkedArray, stated: str | None, accounting: bool) -> dict[str, Floats]:
+    """The column under each decimal mark that fits all of it."""
+    readings: dict[str, Floats] = {}
+    faulty = 0
+    for mark in stated or ".,":
+        if readings and not _holds(text, ".") and not _holds(text, ","):
+            break
+        try:
+            _parse(text.slice(0, _TRIED_FIRST), mark, accounting)
+            readings[mark] = _parse(text, mark, accounting)
+        except _NotANumber as fault:
+            faulty = max(faulty, fault.row)  # the reading that got further is the intended one
+    if not readings:
+        raise _NotANumber(faulty)
+    return readings
+
+
+def _parse(text: pa.ChunkedArray, mark: str, accounting: bool) -> Floats:
+    values = np.empty(len(text))
+    start = 0
+    plain = True  # until a chunk shows otherwise: each cell that fails a cast is costly
+    for chunk in text.chunks:
+        parsed = _cast(chunk, mark) if plain else None
+        if parsed is None:
+            plain, chunk = False, without_gaps(chunk)
+            parsed = _cast(chunk, mark)
+        if parsed is None:
+            parsed = _undressed(chunk, mark, accounting, start).cast(pa.float64())
+        values[start : start + len(chunk)] = parsed.to_numpy(zero_copy_only=False)
+        start += len(chunk)
+    return values
+
+
+def _cast(text: pa.Array, mark: str) -> pa.Array | None:
+    if mark == ",":
+        if _holds(text, "."):
+            return None
+        text = pc.replace_substring(text, ",", ".")
+    try:
+        return text.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+
+
+def _undressed(text: pa.Array, mark: str, accounting: bool, start: int) -> pa.Array:
+    """Plain numerals for such as "1.234,5", "1 234" and, in `accounting`, "(12)" and "12-"."""
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.replace_substring_regex(text, "[\xa0\u2009\u202f’]", " ")
+        text = pc.replace_substring(text, "−", "-")
+    text = pc.replace_substring_regex(text, '^"(.*)"$', r"\1") if _holds(text, '"') else text
+    if accounting:
+        text = pc.replace_substring_regex(text, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
+    group = rf"[{_OTHER[mark]} ']"
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})"
+    numeral = rf"(?i)^[-+]?(({whole}([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
+    if mark == ",":  # the last kind of grouping, India's, goes with a decimal point
+        numeral = numeral.replace(r"|[1-9]\d?(,\d\d)+,\d{3}", "")
+    faulty = np.flatnonzero(as_mask(pc.invert(pc.match_substring_regex(text, numeral))))
+    if faulty.size:
+        raise _NotANumber(start + int(faulty[0]))
+    for spacer in _OTHER[mark] + " '":
+        text = pc.replace_substring(text, spacer, "")
+    return pc.replace_substring(text, ",", ".")

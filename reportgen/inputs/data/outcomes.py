@@ -1,0 +1,75 @@
+"""Reads the target, the weights and the exposure."""
+
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.model import Floats
+from reportgen.errors import ConfigError, DataError, listing
+from reportgen.inputs.data.cells import spell
+from reportgen.inputs.data.levels import Matcher, trimmed
+from reportgen.inputs.data.numbers import read_numbers
+from reportgen.inputs.data.raw import GAPS, RawColumn, distinct
+
+
+def read_target(column: RawColumn, classes: list[str], relabelled: dict[str, str]) -> Floats:
+    """Each row's value, or its position among the classes; NaN where it has none."""
+    if classes:
+        return _read_labels(column, classes, relabelled)
+    if relabelled:
+        raise ConfigError(
+            "`data.target_labels` is for classifiers, and this model is a regression. Remove it."
+        )
+    values = read_numbers(column)
+    if np.isinf(values).any():
+        raise column.unreadable(int(np.isinf(values).argmax()), "a finite number")
+    return values
+
+
+def read_amounts(column: RawColumn, noun: str) -> Floats:
+    """Weights or exposure: a number from zero up in every row."""
+    values = read_numbers(column)
+    faulty = ~(np.isfinite(values) & (values >= 0))
+    if faulty.any():
+        raise column.fault(
+            int(faulty.argmax()),
+            f"but every row's {noun} must be a number from 0 up. Use 0 to leave a row out.",
+        )
+    return values
+
+
+def _find(match: Matcher, value: Any) -> str | None:
+    """Some files end each label with a full stop."""
+    found = match(value)
+    if found is None and isinstance(value, str) and trimmed(value).endswith("."):
+        found = match(trimmed(value)[:-1])
+    return None if found is None else str(found)
+
+
+def _read_labels(column: RawColumn, classes: list[str], relabelled: dict[str, str]) -> Floats:
+    to_class = Matcher(classes, ())
+    to_key = Matcher(list(relabelled), ())
+    for label, meant in relabelled.items():
+        if to_class(meant) is None:
+            raise ConfigError(
+                f"`data.target_labels` maps {label!r} to {meant!r}, which is not one of the model's classes: "
+                f"{listing(classes)}."
+            )
+    written, codes = distinct(column.cells)
+    positions, strangers = [], []
+    for value in written:
+        key = _find(to_key, value) if relabelled else None
+        found = _find(to_class, value if key is None else relabelled[key])
+        positions.append(np.nan if found is None else classes.index(found))
+        if found is None and trimmed(spell(value)) not in GAPS:
+            strangers.append(trimmed(spell(value)))
+            if len(strangers) > 1000:  # not a column of labels at all
+                break
+    if strangers:
+        labels = sorted({trimmed(spell(value)) for value in written[:10_000]} - GAPS)
+        raise DataError(
+            f"{column.title} has the labels {listing(labels)}, but the model's classes are "
+            f"{listing(classes)}: nothing matches {listing(sorted(strangers), 4)}. Map labels to classes in "
+            "`data.target_labels`, or list those that mean no outcome in `data.missing`."
+        )
+    return np.array([*positions, np.nan], dtype=float).take(codes)

@@ -1,0 +1,224 @@
+"""From a source to a Table: read, conform, order, score."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportgen import names, progress
+from reportgen.config import Config, Source
+from reportgen.config.sources import ReferenceConfig
+from reportgen.core.model import Floats, Input, Model
+from reportgen.core.table import Table
+from reportgen.errors import DataError
+from reportgen.inputs.data.cells import Cells
+from reportgen.inputs.data.conform import Conformed, conform_group, conform_input, conform_like
+from reportgen.inputs.data.ledger import Ledger
+from reportgen.inputs.data.naming import Ids, Naming, name_rows
+from reportgen.inputs.data.ordering import Hashes, row_hashes, seeded_order
+from reportgen.inputs.data.outcomes import read_amounts, read_target
+from reportgen.inputs.data.probing import Prober, is_in_doubt
+from reportgen.inputs.data.raw import Ambiguous, Origin, RawColumn, title_of
+from reportgen.inputs.data.roles import Roles, find_reference_roles, find_roles, hints_for, trained_name
+from reportgen.inputs.data.scoring import score
+from reportgen.inputs.data.sources import key_of, open_source, unchanging
+from reportgen.inputs.data.spool import ColumnStore
+from reportgen.results import DataInfo, Feature, Kind
+
+
+def read_table(config: Config, model: Model, frame: pd.DataFrame | None = None) -> Table:
+    """The rows of `config.data`, or of `frame`, conformed to the model and scored."""
+    return _Reading(config, model, config.data, frame, like=None).table()
+
+
+def read_reference(config: Config, model: Model, like: Table, frame: pd.DataFrame | None = None) -> Table:
+    """The inputs and any weights of `data.reference`, or of `frame`, in the kinds that `like` has."""
+    source = config.data.reference or ReferenceConfig()
+    inherited = {key: getattr(config.data, key) for key in {"missing", "url_env"} - source.model_fields_set}
+    return _Reading(config, model, source.model_copy(update=inherited), frame, like).table()
+
+
+@dataclass(eq=False)
+class _Reading:
+    config: Config
+    model: Model
+    source: Source
+    frame: pd.DataFrame | None
+    like: Table | None
+    store: ColumnStore = field(default_factory=ColumnStore)
+    features: dict[int, Feature] = field(default_factory=dict)  # inputs, then other groups, by column
+
+    def table(self) -> Table:
+        noun = "data" if self.like is None else "reference data"
+        with progress.step(f"Reading the {noun}"), unchanging(self.source, self.frame) as sha256:
+            rows = self._read(sha256)
+        pa.default_memory_pool().release_unused()
+        store, inputs = self.store, [self.features[at].name for at in rows.roles.inputs]
+        store.keep(rows.order)
+        predictions, decisions = score(self.model, store, inputs, len(rows.order), f"Scoring the {noun}")
+        return Table(
+            info=rows.info,
+            features=tuple(self.features[at] for at in rows.roles.inputs),
+            groups=tuple(self.features[at] for at in rows.roles.groups),
+            column=lambda name: pd.Series(store.get(name), name=name, copy=False),
+            take=partial(store.take, inputs),
+            predictions=predictions,
+            decisions=decisions,
+            target=rows.outcomes.get("target"),
+            weights=rows.outcomes.get("weight"),
+            exposure=rows.outcomes.get("exposure"),
+            fingerprints=rows.fingerprints,
+            name_of=rows.naming.name_of,
+            position_of=rows.naming.position_of,
+        )
+
+    def _read(self, sha256: str | None) -> "_Rows":
+        key = key_of(self.source)
+        with open_source(self.source, self.frame, hints_for(self.config, self.model)) as opened:
+            title = title_of(opened, key)
+            find = find_roles if self.like is None else find_reference_roles
+            roles = find(opened, title, self.config, self.model)
+            secret = self._secret_columns(opened.names, roles)
+            origin_of = partial(Origin, self.source, key, opened, needed=roles.needed, redacted=secret)
+
+            def preview(start: Cells) -> None:
+                with suppress(Ambiguous):
+                    self._outcomes(origin_of(cells=start), roles)
+
+            cells = opened.read(roles.needed, preview)
+            if not cells.rows:
+                raise DataError(f"There are no rows in {title}. Check the export or query behind it.")
+            return self._conform(origin_of(cells=cells), roles, sha256 or cells.sha256)
+
+    def _conform(self, origin: Origin, roles: Roles, sha256: str | None) -> "_Rows":
+        data, ledger = self.config.data, Ledger(origin.cells.rows)
+        outcomes = self._outcomes(origin, roles)
+        ids = None if roles.id is None else Ids(origin.column(roles.id))
+        for role, name in (("weight", data.weight), ("exposure", data.exposure)):
+            if name and role in outcomes:
+                ledger.set_aside(outcomes[role] == 0, name, f"whose {role} is zero", on_purpose=True)
+        groups = {at: group.name for at, group in zip(roles.groups, self.config.groups, strict=False)}
+        fingerprints = self._conform_inputs(origin, roles, ledger)
+        others = [at for at in roles.groups if at not in roles.inputs]
+        for at in others:
+            self._keep(at, groups[at], conform_group(origin.column(at)), ledger)
+        ledger.check_enough_left(origin.title)
+        if data.target and "target" in outcomes:
+            absent = np.isnan(outcomes["target"]) & ledger.kept
+            if absent.sum() == ledger.kept.sum():
+                raise DataError(
+                    f"Column {data.target!r} of {origin.title} is empty. Remove `data.target`, or fill it."
+                )
+            ledger.record_no_target(data.target, absent)
+
+        hashes = row_hashes(outcomes.values(), fingerprints)
+        hashes = row_hashes((self.store.get(groups[at]) for at in others), hashes)
+        order = _order(hashes, ledger.kept, self.config.seed, ids)
+        info = DataInfo(
+            source=origin.opened.name,
+            format=origin.opened.format,
+            sha256=sha256 or self._frame_sha256(hashes, ids),
+            rows_read=origin.cells.rows,
+            rows=len(order),
+            notes=origin.opened.notes + origin.cells.notes + ledger.notes(),
+            id=None if ids is None else data.id,
+            **{role: getattr(data, role) for role in outcomes},
+        )
+        del hashes
+        for role in outcomes:
+            outcomes[role] = outcomes[role][order]
+        return _Rows(info, roles, order, fingerprints[order], outcomes, name_rows(origin, order, ids))
+
+    def _outcomes(self, origin: Origin, roles: Roles) -> dict[str, Floats]:
+        labels = partial(
+            read_target, classes=self.model.info.classes, relabelled=self.config.data.target_labels
+        )
+        readers: list[tuple[str, int | None, Callable[[RawColumn], Floats]]] = [
+            ("target", roles.target, labels),
+            ("weight", roles.weight, partial(read_amounts, noun="weight")),
+            ("exposure", roles.exposure, partial(read_amounts, noun="exposure")),
+        ]
+        return {role: read(origin.column(at)) for role, at, read in readers if at is not None}
+
+    def _conform_inputs(self, origin: Origin, roles: Roles, ledger: Ledger) -> Hashes:
+        """Store every input, and return the rows' fingerprints."""
+        inputs = self._input_names(origin.opened.names, roles)
+        as_categories = {names.find(f.name, inputs) for f in self.config.features or [] if f.categorical}
+        in_doubt: dict[str, Callable[[], RawColumn]] = {}
+        for index, (at, name, wanted) in enumerate(zip(roles.inputs, inputs, self.model.inputs, strict=True)):
+            column = origin.column(at)
+            if self.like is None:
+                read = conform_input(column, wanted, as_categories=name in as_categories)
+            else:
+                read = _conform_reference(column, wanted, self.like, index)
+            if is_in_doubt(column, wanted, read) and (self.like is None or read.kind == "categorical"):
+                in_doubt[name] = partial(origin.column, at)
+            self._keep(at, name, read, ledger)
+            if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
+                ledger.record_unseen(name, read.values, wanted, secret=column.redacted or at == roles.id)
+            del column, read
+
+        prober = Prober(self.model, self.store, inputs, ledger.kept)
+        for name in prober.settle_spellings(in_doubt):
+            self.features[roles.inputs[inputs.index(name)]] = _describe(name, "categorical", self.config)
+        for name, gaps in prober.refused_gaps():
+            ledger.set_aside(gaps, name, f"without a value for {name!r}, which the model cannot score")
+        return prober.fingerprints
+
+    def _input_names(self, header: list[str], roles: Roles) -> list[str]:
+        if self.like is not None:
+            return [feature.name for feature in self.like.features]
+        return [trained_name(i, header[at]) for i, at in zip(self.model.inputs, roles.inputs, strict=True)]
+
+    def _secret_columns(self, header: list[str], roles: Roles) -> frozenset[int]:
+        redact = self.config.redact
+        if isinstance(redact, bool):
+            return frozenset([*roles.inputs, *roles.groups] if redact else [])
+        listed = {names.fold(name) for name in redact}
+        return frozenset(at for at in roles.needed if names.fold(header[at]) in listed)
+
+    def _keep(self, at: int, name: str, read: Conformed, ledger: Ledger) -> None:
+        self.store.put(name, read.values)
+        self.features[at] = _describe(name, read.kind, self.config)
+        ledger.record(name, read)
+
+    def _frame_sha256(self, hashes: Hashes, ids: Ids | None) -> str:
+        digest = hashlib.sha256(repr([feature.name for feature in self.features.values()]).encode())
+        digest.update(np.sort(hashes if ids is None else hashes ^ ids.hashes).astype("<u8").tobytes())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """What outlives the source. Arrays are in the table's order."""
+
+    info: DataInfo
+    roles: Roles
+    order: NDArray[np.intp]
+    fingerprints: Hashes
+    outcomes: dict[str, Floats]
+    naming: Naming
+
+
+def _conform_reference(column: RawColumn, wanted: Input, like: Table, index: int) -> Conformed:
+    kind = like.features[index].kind
+    levels = like.column(like.features[index].name).cat.categories if kind == "categorical" else None
+    return conform_like(column, wanted, kind, levels)
+
+
+def _order(hashes: Hashes, kept: NDArray[np.bool_], seed: int, ids: Ids | None) -> NDArray[np.intp]:
+    order = seeded_order(hashes, seed, None if ids is None else ids.hashes)
+    return order if kept.all() else order[kept[order]]
+
+
+def _describe(name: str, kind: Kind, config: Config) -> Feature:
+    listed = {feature.name: feature for feature in config.features or []}
+    own = listed.get(names.find(name, listed) or "")
+    label = (own and own.label) or config.labels.get(names.find(name, config.labels) or "", name)
+    return Feature(name=name, label=label, kind=kind, unit=own.unit if own else None)

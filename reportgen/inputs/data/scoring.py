@@ -1,0 +1,37 @@
+"""Scores every row, a chunk at a time."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen import progress
+from reportgen.core.model import Floats, Model
+from reportgen.errors import ModelError
+from reportgen.inputs.data.spool import ColumnStore
+
+_ENCODED_CELLS = 1 << 22  # in a chunk, if every category becomes a column
+_FEWEST_ROWS, MOST_ROWS = 1024, 1 << 16
+
+
+def score(
+    model: Model, store: ColumnStore, names: list[str], rows: int, label: str
+) -> tuple[Floats, NDArray[np.int16] | None]:
+    """Rows are scored in their final order, so not even the last bit depends on how they arrived."""
+    width = sum(len(wanted.levels or "1") for wanted in model.inputs)
+    size = min(max(_ENCODED_CELLS // width, _FEWEST_ROWS), MOST_ROWS)
+    predictions = np.empty((rows, len(model.info.outputs)))
+    decisions = np.empty(rows, np.int16) if model.info.classes else None
+    # A short first chunk gives an early estimate of the time left.
+    starts = [0, *range(min(_FEWEST_ROWS, size), rows, size)] if rows > size else [0]
+    with progress.step(label, rows) as advance:
+        for start, stop in zip(starts, [*starts[1:], rows], strict=True):
+            chunk = store.take(names, np.arange(start, stop))
+            predictions[start:stop] = scores = model.predict(chunk)
+            if not np.isfinite(scores).all():
+                raise ModelError(
+                    "The model predicts NaN or infinity for some rows. Check that the data's units and "
+                    "ranges are those that it was trained on."
+                )
+            if decisions is not None:
+                decisions[start:stop] = model.decide(chunk, scores)
+            advance(stop - start)
+    return predictions, decisions

@@ -1,0 +1,88 @@
+"""Excel workbooks."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from reportgen import names
+from reportgen.config import Source
+from reportgen.errors import DataError, listing, suggest
+from reportgen.inputs.data.cells import Cells, Hints, Opened, Preview, from_objects, spell
+from reportgen.inputs.data.header import SEARCHED_ROWS, filled, find_header, matches
+from reportgen.inputs.data.staging import stage
+
+_CHUNK_CELLS = 1 << 19
+
+
+def open_workbook(path: Path, source: Source, key: str, hints: Hints) -> Opened:
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheet = _choose_sheet(book, source, path.name, key, hints)
+    except CalamineError:
+        raise DataError(
+            f"{path.name} cannot be read as a workbook: it is damaged, locked with a password, or a zip "
+            "archive. Save it again as xlsx, or unpack it."
+        ) from None
+    header = find_header(_opening(sheet), hints.names, source.columns, path.name, key)
+    width = len(header.names)
+
+    def chunks() -> Iterator[pa.Table]:
+        rows = islice(_rows(sheet), header.first_row, None)
+        while chunk := list(islice(rows, max(1, _CHUNK_CELLS // width))):
+            columns = islice(zip(*chunk, strict=True), width)
+            yield pa.table([from_objects([_cell(c) for c in column]) for column in columns], header.names)
+
+    def read(needed: list[int], preview: Preview) -> Cells:
+        return stage(chunks(), needed, preview, by_hand=True)
+
+    advice = "" if source.columns else f" If the sheet has no header, name its columns in `{key}.columns`."
+    return Opened(path.name, "Excel", header.names, read, advice=advice, notes=header.notes)
+
+
+def _cell(value: Any) -> Any:
+    """A workbook stores every number as a float, and a time at midnight as a date."""
+    if type(value) is float and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    if type(value) is date:
+        return datetime(value.year, value.month, value.day)
+    return None if value == "" else value
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    return iter(sheet.iter_rows() if sheet.height else [])  # an empty sheet has no iterator
+
+
+def _opening(sheet: CalamineSheet) -> list[list[str]]:
+    return [[spell(cell) for cell in row] for row in islice(_rows(sheet), SEARCHED_ROWS)]
+
+
+def _choose_sheet(book: CalamineWorkbook, source: Source, file: str, key: str, hints: Hints) -> CalamineSheet:
+    """The named sheet, or the only visible one that has the expected columns."""
+    if source.sheet is not None:
+        name = names.find(source.sheet, book.sheet_names)
+        if name is None:
+            raise DataError(
+                f"{file} has no sheet {source.sheet!r}. {suggest(source.sheet, book.sheet_names)}"
+            )
+        return book.get_sheet_by_name(name)
+    sheets = [
+        book.get_sheet_by_name(about.name)
+        for about in book.sheets_metadata
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+    ]
+    fits = [
+        max(((matches(row, hints.names), filled(row) > 1) for row in _opening(sheet)), default=(-1, False))
+        for sheet in sheets
+    ]
+    best = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
+    if len(best) != 1:
+        raise DataError(
+            f"{file} has several sheets that could hold the data: "
+            f"{listing([sheet.name for sheet in best] or book.sheet_names)}. Name one in `{key}.sheet`."
+        )
+    return best[0]
