@@ -15,8 +15,9 @@ from reportgen.explain.rows import blocks, compose, compose_encoded
 
 DOUBLE = 1e-9
 SINGLE = 1e-5
-# Rounding grows with the size of the numbers, however small their range: a few units in the last place.
+# Rounding grows with the size of the numbers, however small their range: some units in the last place.
 _ROUNDING = {DOUBLE: 256 * 2.0**-52, SINGLE: 32 * 2.0**-23}
+_VISIBLE = 1e-3  # of the range
 _COMPOSED_ROWS = 512
 
 
@@ -27,7 +28,13 @@ def slack(values: Floats, tolerance: float) -> float:
     True
     """
     low, high = float(values.min()), float(values.max())
-    return tolerance * (high - low) + _ROUNDING[tolerance] * max(-low, high)
+    return tolerance * (high - low) + _rounding(max(-low, high), high - low, tolerance)
+
+
+def _rounding(size: float, spread: float, tolerance: float) -> float:
+    """Rounding that would show on a curve is excused only in the very last digits."""
+    usual = _ROUNDING[tolerance] * size
+    return min(usual, max(_VISIBLE * spread, usual / 16))
 
 
 def tolerance_of(predictions: Floats) -> float:
@@ -75,7 +82,8 @@ class Proof:
             for block in blocks(len(probe.rows), self.width):
                 encoded, expected = self.internals.encode(probe.rows.iloc[block]), probe.predictions[block]
                 margins = self.internals.margins(encoded)
-                margin_rounding = _ROUNDING[self.tolerance] * self._size_of_terms(encoded, margins)
+                spread = float(np.ptp(margins))
+                margin_rounding = _rounding(self._size_of_terms(encoded, margins), spread, self.tolerance)
                 predictions = respond(self.link, margins)
                 difference = largest_difference(predictions, expected)
                 if difference > allowed + carried(self.link, margins, margin_rounding):
@@ -86,7 +94,7 @@ class Proof:
                 if closed is None:
                     continue
                 apart = largest_difference(closed, margins)
-                if apart > self.tolerance * np.ptp(margins) + margin_rounding:
+                if apart > self.tolerance * spread + margin_rounding:
                     what = "the imported trees" if forest else "the linear form"
                     found.closed_form_fault = _fault(what, apart, probe)
                 difference = largest_difference(respond(self.link, closed), expected)
