@@ -7,7 +7,7 @@ from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.explain.route import Route
 from reportgen.explain.shapley import budget
-from reportgen.explain.shapley.background import Background, background_size
+from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.estimator import Estimator, Task
 from reportgen.explain.shapley.values import Explained, Positions, joined
 
@@ -15,10 +15,10 @@ _PILOT_ROWS = 100
 
 
 def explain(route: Route, table: Table, config: Config, cases: Positions) -> Explained:
-    background = Background.of(table, background_size(config))
+    allowed = budget.predictions_for(route, config)
+    background = Background.of(table, budget.background_rows(config, allowed, len(table.features)))
     wanted = budget.wanted_rows(config, len(table))
     estimator = Estimator(route, table.take(np.concatenate([np.arange(wanted), cases])), background)
-    allowed = budget.budget(route.model.info, config)
     players = estimator.players(np.arange(min(wanted, _PILOT_ROWS)))
     plan = budget.plan(config, wanted, allowed, players, len(background))
 
@@ -29,9 +29,5 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
     # A case has its own stream, so its values do not depend on which other cases are shown.
     tasks += [Task(np.array([wanted + i]), plan.cases, stream(2, int(row))) for i, row in enumerate(cases)]
     summary, *each_case = estimator.run(tasks, stream(3))
-    notes = [
-        f"SHAP values took {wording.count(estimator.predictions, 'prediction')}, "
-        f"planned from a fixed budget of {allowed:,} for the summary and more for the sample cases.",
-        *budget.shortfall(plan.rows, wanted),
-    ]
+    notes = budget.notes(wording.count(estimator.predictions, "prediction"), allowed, plan.rows, wanted)
     return Explained(summary, joined(each_case) if each_case else summary[:0], notes)

@@ -45,7 +45,7 @@ def spread(weights: Floats, shares: Floats) -> Positions:
     [0, 1, 1]
     """
     running = np.cumsum(weights)
-    return np.searchsorted(running[:-1], shares * running[-1], side="right")
+    return np.asarray(np.searchsorted(running[:-1], shares * running[-1], side="right"))
 
 
 def background_size(config: Config) -> int:

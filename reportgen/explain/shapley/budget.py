@@ -1,35 +1,32 @@
 """How much a model-agnostic method may do. It is counted in predictions, never in time, so reruns agree."""
 
-import re
 from dataclasses import dataclass
 
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
+from reportgen.explain.cost import work_per_row
+from reportgen.explain.route import Route
+from reportgen.explain.shapley.background import DEFAULT_BACKGROUND
 from reportgen.explain.shapley.estimator import Effort
 from reportgen.explain.shapley.pairs import EXACT, KERNEL, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.values import Positions
-from reportgen.results import ModelInfo
 
-PREDICTIONS = 1_000_000
-COSTLY_MODEL_PREDICTIONS = 250_000
-# Models that consult their training rows, or hundreds of deep trees, for every prediction.
-_COSTLY = re.compile(
-    r"^(Nu|OneClass)?SV[CRM]$|Neighbors|KNN|Kernel|Nystroem|GaussianProcess|LabelProp|LabelSpread"
-    r"|Forest|ExtraTrees|Bagging|AdaBoost|Stacking|Voting"
-)
-# Asking for a dearer method by name raises the budget.
-_RAISES = {"exact": 10, "kernel": 4}
-_REFERENCE_RAISE = 10
-_CASE_SHARE = 16  # each sample case may use one part in this many, on top
+MOST_PREDICTIONS = 2_000_000
+_WORK = 20_000_000_000
+_WORK_PER_INPUT = 20  # to put a row together
+# Asking for a dearer method or engine by name raises the budget.
+_RAISES = {"exact": 10, "kernel": 4, "reference": 4}
+_CASE_SHARE = 12  # each sample case may use one part in this many, on top
 
-FEWEST_ROWS = 100
+FEWEST_ROWS = 50
 FEWEST_EXACT_ROWS = 10
+_FEWEST_BACKGROUND = 20
 _SUMMARY_REPLICATES = 2
 _CASE_REPLICATES = 8
-_FEWEST_PARTNERS = 4
-# Past these many rounds of the background, the error is far below that of sampling the background itself.
-_MOST_SUMMARY_ROUNDS = 2
-_MOST_CASE_ROUNDS = 64
+_SOUND_PAIRS = 8  # rows are given up before a row gets fewer
+# Past these many pairs, the error is far below that of sampling the background itself.
+_MOST_SUMMARY_PAIRS = 200
+_MOST_CASE_PAIRS = 6400
 
 
 @dataclass(frozen=True)
@@ -39,11 +36,17 @@ class Plan:
     cases: Effort
 
 
-def budget(model: ModelInfo, config: Config) -> int:
-    """Predictions for the rows of the summary."""
-    is_costly = any(_COSTLY.search(name) for name in (model.estimator, *model.steps))
-    raised = _REFERENCE_RAISE if config.engine == "reference" else _RAISES.get(config.shap.method, 1)
-    return (COSTLY_MODEL_PREDICTIONS if is_costly else PREDICTIONS) * raised
+def predictions_for(route: Route, config: Config) -> int:
+    """The budget for the summary's rows. It follows from the model's size."""
+    affordable = _WORK // (work_per_row(route) + _WORK_PER_INPUT * len(route.model.inputs))
+    raised = max(_RAISES.get(config.shap.method, 1), _RAISES.get(config.engine, 1))
+    return min(MOST_PREDICTIONS, int(float(f"{affordable:.2g}"))) * raised
+
+
+def background_rows(config: Config, predictions: int, inputs: int) -> int:
+    """By default, fewer only if one pass over the background would take a quarter of the budget."""
+    affordable = predictions // (4 * 2 * inputs)
+    return config.shap.background or min(DEFAULT_BACKGROUND, max(_FEWEST_BACKGROUND, affordable))
 
 
 def wanted_rows(config: Config, available: int) -> int:
@@ -51,10 +54,10 @@ def wanted_rows(config: Config, available: int) -> int:
 
 
 def affordable_rows(config: Config, wanted: int, predictions: int, cost: float, fewest: int) -> int:
-    """Fewer rows than wanted only by default, and only if the least effort on each breaks the budget."""
+    """Fewer rows than wanted only by default, and only if `cost` for each breaks the budget."""
     if config.shap.rows:
         return wanted
-    return min(wanted, max(fewest, int(predictions / max(cost, 1))))
+    return min(wanted, max(fewest, int(predictions / cost) // 10 * 10))
 
 
 def plan(config: Config, wanted: int, predictions: int, players: Positions, background: int) -> Plan:
@@ -71,32 +74,29 @@ def plan(config: Config, wanted: int, predictions: int, players: Positions, back
         return Plan(rows, Effort(EXACT), Effort(EXACT))
 
     splitter = KERNEL if method == "kernel" else PERMUTATION
-    least = cost(splitter) * _SUMMARY_REPLICATES * _FEWEST_PARTNERS
-    rows = affordable_rows(config, wanted, predictions, least, FEWEST_ROWS)
-    pairs = int(predictions / cost(splitter) / rows)
-    summary = effort_for(splitter, pairs, background, _SUMMARY_REPLICATES, _MOST_SUMMARY_ROUNDS)
+    rows = affordable_rows(config, wanted, predictions, cost(splitter) * _SOUND_PAIRS, FEWEST_ROWS)
+    in_all = int(predictions / cost(splitter))
+    pairs = min(max(in_all // rows, _SOUND_PAIRS if config.shap.rows else 0), _MOST_SUMMARY_PAIRS)
+    summary = effort_for(splitter, pairs, background, _SUMMARY_REPLICATES)
     if is_free and enumeration <= predictions / _CASE_SHARE:
         return Plan(rows, summary, Effort(EXACT))
-    case_pairs = max(pairs, int(predictions / cost(splitter) / _CASE_SHARE))
-    return Plan(
-        rows, summary, effort_for(splitter, case_pairs, background, _CASE_REPLICATES, _MOST_CASE_ROUNDS)
-    )
+    case_pairs = min(max(pairs, 2 * _CASE_REPLICATES, in_all // _CASE_SHARE), _MOST_CASE_PAIRS)
+    return Plan(rows, summary, effort_for(splitter, case_pairs, background, _CASE_REPLICATES))
 
 
-def effort_for(splitter: Splitter, pairs: int, background: int, replicates: int, most_rounds: int) -> Effort:
+def effort_for(splitter: Splitter, pairs: int, background: int, replicates: int) -> Effort:
     """Whole rounds of the background if `pairs` pays for enough of them, else a sample of partners."""
-    partners = max(pairs // replicates, _FEWEST_PARTNERS)
-    if partners < background:
-        return Effort(splitter, replicates, partners)
-    # A small background is no reason to try few orders.
-    most = max(most_rounds, most_rounds * 100 // background)
-    return Effort(splitter, max(replicates, min(pairs // background, most)))
+    if pairs < replicates * background:
+        return Effort(splitter, replicates, max(1, pairs // replicates))
+    return Effort(splitter, pairs // background)
 
 
-def shortfall(rows: int, wanted: int) -> list[str]:
-    """The card's note, if the budget cut the rows."""
-    if rows == wanted:
-        return []
-    return [
-        f"The budget for SHAP values allows {rows:,} rows, not {wanted:,}. Set shap.rows to explain more."
+def notes(spent: str, predictions: int, rows: int, wanted: int) -> list[str]:
+    """What the card says of the budget."""
+    said = [
+        f"SHAP values took {spent}. The summary's share was planned from a fixed budget of "
+        f"{predictions:,}, which follows from the model's size and not from the clock."
     ]
+    if rows < wanted:
+        said.append(f"That budget allows {rows:,} rows, not {wanted:,}. Set shap.rows to explain more.")
+    return said

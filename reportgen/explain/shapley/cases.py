@@ -32,7 +32,7 @@ def named_cases(table: Table, config: Config) -> dict[int, Why]:
 
 
 def choose_cases(model: ModelInfo, table: Table, config: Config) -> Cases:
-    """The named rows, or a different row for each reason. Ties go to the first in the table's seeded order."""
+    """The named rows, or a different row for each reason. Ties follow the table's seeded order."""
     if config.samples.rows is not None:
         return Cases(named_cases(table, config), [])
     score = table.predictions.max(axis=1)  # with many classes, the confidence in the likeliest

@@ -14,7 +14,7 @@ from reportgen.explain.rows import stacked
 from reportgen.explain.shapley.background import Background, spread
 from reportgen.explain.shapley.game import Game
 from reportgen.explain.shapley.pairs import EXACT, PERMUTATION, Splitter
-from reportgen.explain.shapley.values import Positions, Values, from_replicates, splits_inputs
+from reportgen.explain.shapley.values import Positions, Values, column_treatment, from_replicates
 from reportgen.progress import Advance
 
 _MOST_CONTROL_PARTNERS = 8
@@ -135,5 +135,5 @@ class Estimator:
         replicates[:, :, idle] = 0.0
         is_exact = effort == Effort(EXACT)
         contributions, errors = (replicates[0], None) if is_exact else from_replicates(replicates)
-        columns = "grouped" if splits_inputs(self._route) else "one_each"
+        columns = column_treatment(self._route, "grouped")
         return Values(effort.splitter.method, contributions, self._base, errors, self._size, columns)

@@ -56,7 +56,7 @@ class Game:
         """Margins of one blend per pair. `from_row` gives (inputs, pairs) flags for a slice of the pairs."""
         margins = np.empty((len(rows), self.outputs))
         for batch in self.batches(len(rows)):
-            picks = from_row(batch) * (rows[batch] - partners[batch]).astype(np.int32)
+            picks = (rows[batch] - partners[batch]).astype(np.int32) * from_row(batch)
             picks += partners[batch].astype(np.int32)
             margins[batch] = self._scorer.margins(picks.T, advance)
         return margins

@@ -17,7 +17,7 @@ from reportgen.explain.rows import compose, stacked
 from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.game import value_codes
 from reportgen.explain.shapley.sums import SumCheck
-from reportgen.explain.shapley.values import Method, Values, from_replicates, splits_inputs
+from reportgen.explain.shapley.values import Method, Values, column_treatment, from_replicates
 from reportgen.progress import Advance
 
 _MOST_NODES = 2**15 - 1  # shap's interventional code numbers nodes in 16 bits, and reads wild memory beyond
@@ -83,7 +83,7 @@ def trees_by_column(
 
 
 def _as_margins(route: Route, values: Floats, base: Floats, margins: Floats) -> tuple[Floats, Floats]:
-    """shap explains the estimator's raw score, which may hold both classes, or be a multiple of the margin."""
+    """shap explains the raw score, which may hold both classes, or be a multiple of the margin."""
     info = route.model.info
     if info.task == "binary" and values.shape[2] == len(base) == 2:
         positive = [info.classes.index(str(info.outputs[0]))]
@@ -172,5 +172,6 @@ def agnostic(
             found[replicate, row] = np.reshape(result, found.shape[2:])
             advance(cost)
     values, errors = (found[0], None) if method == "exact" else from_replicates(found)
-    columns = "grouped" if splits_inputs(route) else "one_each"
-    return Values(method, values, margins(standing).mean(axis=0), errors, size, columns)
+    return Values(
+        method, values, margins(standing).mean(axis=0), errors, size, column_treatment(route, "grouped")
+    )

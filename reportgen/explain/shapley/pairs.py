@@ -9,7 +9,6 @@ from math import comb
 
 import numpy as np
 from numpy.random import Generator
-from threadpoolctl import threadpool_limits
 
 from reportgen.core.model import Floats
 from reportgen.explain.shapley.game import Flags, Game
@@ -92,39 +91,28 @@ def _walk(
 
 
 def _regress(game: Game, rows: Positions, partners: Positions, rng: Generator, advance: Advance) -> Floats:
-    """Least squares under the Shapley kernel, on the paired coalitions along a few random orders.
+    """Unbiased Kernel SHAP, on the paired coalitions along a few random orders.
 
-    One order's gains fit its own coalitions exactly, so they stand in for the scores.
+    The regression's Gram matrix is known, so using it in place of the sample's leaves no bias and no
+    system to solve. Each order regresses only what the other orders' gains leave unexplained.
     """
     gains, ranks = _walk(game, rows.repeat(KERNEL_ORDERS), partners.repeat(KERNEL_ORDERS), rng, advance)
-    gains = gains.reshape(len(rows), KERNEL_ORDERS, game.inputs, game.outputs)
-    ranks = ranks.reshape(len(rows), KERNEL_ORDERS, game.inputs)
-    players = game.players(rows, partners)
-    most = max(1, game.batch_rows // (KERNEL_ORDERS * game.inputs))
-    blocks = [slice(start, start + most) for start in range(0, len(rows), most)]
-    with threadpool_limits(1):  # a threaded solver's last digits depend on the number of threads
-        return np.concatenate([_fit(gains[block], ranks[block], players[block]) for block in blocks])
+    by_order = gains.reshape(len(rows), KERNEL_ORDERS, game.inputs, game.outputs)
+    mean = by_order.mean(axis=1)
+    surprise = (by_order - mean[:, None]).reshape(gains.shape) * KERNEL_ORDERS / (KERNEL_ORDERS - 1)
 
-
-def _fit(gains: Floats, ranks: Positions, players: Positions) -> Floats:
-    pairs, _, inputs, outputs = gains.shape
-    # Orders hold one coalition of each size, so each carries the kernel's whole weight for that size.
-    sizes = np.arange(1, inputs + 1)
-    spread = sizes * (players[:, None] - sizes)
-    kernel = np.where(spread > 0, 1 / np.maximum(spread, 1), 0.0)
-    # The weight of an order's coalitions that hold an input; two inputs share the lesser of theirs.
-    held = np.take_along_axis(kernel[:, ::-1].cumsum(axis=1)[:, None, ::-1], ranks, axis=2)
-    grams = np.minimum(held[..., :, None], held[..., None, :])
-    mean = gains.mean(axis=1)
-    # An input that never moved the model stays at zero. The last row makes the corrections add up to zero.
-    moved = np.abs(gains).max(axis=(1, 3)) > 1e-12 * np.abs(gains).max(axis=(1, 2, 3))[:, None]
-    system = np.zeros((pairs, inputs + 1, inputs + 1))
-    system[:, :-1, :-1] = np.where(moved[:, :, None] & moved[:, None, :], grams.sum(axis=1), np.eye(inputs))
-    system[:, -1, :-1] = system[:, :-1, -1] = moved
-    system[:, -1, -1] = ~moved.any(axis=1)
-    pull = np.zeros((pairs, inputs + 1, outputs))
-    pull[:, :-1] = (grams @ (gains - mean[:, None])).sum(axis=1) * moved[..., None]
-    return np.asarray(mean + np.linalg.solve(system, pull)[:, :-1] * moved[..., None])
+    # An input that moved the model in no pair at all would get nothing but noise, so it is left out.
+    moves = np.abs(gains).max(axis=(0, 2)) > 1e-12 * np.abs(gains).max()
+    playing = (game.differing(rows, partners) & moves).repeat(KERNEL_ORDERS, axis=0)
+    order = np.argsort(np.where(playing, ranks, game.inputs), axis=1, kind="stable")
+    residuals = np.take_along_axis(surprise, order[..., None], axis=1).cumsum(axis=1)  # by coalition size
+    players, sizes = playing.sum(axis=1)[:, None, None], np.arange(1, game.inputs + 1)[:, None]
+    weighted = residuals * (sizes < players) / np.maximum(sizes * (players - sizes), 1)
+    held = weighted[:, ::-1].cumsum(axis=1)[:, ::-1]  # over the coalitions that hold each rank
+    by_rank = (players * held - (sizes * weighted).sum(axis=1, keepdims=True)) * (sizes <= players)
+    fitted = np.empty_like(by_rank)
+    np.put_along_axis(fitted, order[..., None], by_rank, axis=1)
+    return np.asarray(mean + fitted.reshape(by_order.shape).mean(axis=1))
 
 
 def _ranks(keys: Floats | Flags) -> Positions:

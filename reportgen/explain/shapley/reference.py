@@ -8,7 +8,7 @@ from reportgen.core.table import Table
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
 from reportgen.explain.shapley import budget, library
-from reportgen.explain.shapley.background import Background, background_size
+from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.values import Explained, Method, Positions
 
 _SUMMARY_REPLICATES = 2
@@ -16,9 +16,9 @@ _CASE_REPLICATES = 16
 
 
 def explain(route: Route, table: Table, config: Config, cases: Positions) -> Explained:
-    background = Background.of(table, background_size(config), even=True)
-    wanted, allowed = budget.wanted_rows(config, len(table)), budget.budget(route.model.info, config)
+    wanted, allowed = budget.wanted_rows(config, len(table)), budget.predictions_for(route, config)
     inputs = len(table.features)
+    background = Background.of(table, budget.background_rows(config, allowed, inputs), even=True)
     method: Method
     if config.shap.method in ("exact", "permutation", "kernel"):
         method = config.shap.method
@@ -33,8 +33,4 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
     with progress.step("Computing SHAP values", total) as advance:
         summary = library.agnostic(route, first_rows(table, rows), background, method, repeats, rng, advance)
         shown = library.agnostic(route, table.take(cases), background, method, case_repeats, rng, advance)
-    spent = (
-        f"SHAP values took up to {total:,} predictions, "
-        f"planned from a fixed budget of {allowed:,} for the summary and more for the sample cases."
-    )
-    return Explained(summary, shown, [spent, *budget.shortfall(rows, wanted)])
+    return Explained(summary, shown, budget.notes(f"up to {total:,} predictions", allowed, rows, wanted))

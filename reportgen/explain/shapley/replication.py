@@ -12,13 +12,13 @@ from reportgen.core.model import Floats, Model, Unsupported
 from reportgen.core.table import Table
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
-from reportgen.explain.shapley import library, structured
+from reportgen.explain.shapley import budget, library, structured
 from reportgen.explain.shapley.attribution import Attribution, attribute
 from reportgen.explain.shapley.background import Background, background_size, linear_background
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.pairs import EXACT, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.sums import SumCheck
-from reportgen.explain.shapley.values import Values, splits_inputs, summed
+from reportgen.explain.shapley.values import Values, summed
 from reportgen.results import CrossCheck
 
 ANALYSIS = "SHAP values"
@@ -68,8 +68,8 @@ def _structured(route: Route, table: Table, config: Config, ours: Values) -> Cro
 
 def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> CrossCheck:
     inputs = len(table.features)
-    is_small = 2**inputs * _AGNOSTIC_ROWS * 5 <= _PREDICTIONS
-    rows, background = _small_job(table, config, 2**inputs if is_small else 2 * inputs * _REPLICATES)
+    is_small = 2**inputs * _AGNOSTIC_ROWS * 5 <= _allowed(route, config)
+    rows, background = _small_job(route, table, config, 2**inputs if is_small else 2 * inputs * _REPLICATES)
     rng = np.random.default_rng([config.seed, 4])
     ours = _estimate(route, rows, background, SPLITTERS[shown.method], rng)
     if is_small or shown.method == "exact":
@@ -83,14 +83,14 @@ def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> Cros
 def _interventional(route: Route, table: Table, config: Config) -> CrossCheck:
     """The card's values are shap's, so the other side is our own estimate from predictions alone."""
     assert route.owners is not None
-    rows, background = _small_job(table, config, 2 * len(route.owners) * _REPLICATES)
+    rows, background = _small_job(route, table, config, 2 * len(route.owners) * _REPLICATES)
     check = SumCheck(route, table)
     theirs = library.trees_by_column(route, rows, check, background)
     on_columns = replace(route, model=cast(Model, _FinalEstimator(route)), internals=None, owners=None)
     encoded = Background(pd.DataFrame(route.encode(background.rows)), background.weights)
     rng = np.random.default_rng([config.seed, 4])
     ours = _estimate(on_columns, pd.DataFrame(route.encode(rows)), encoded, PERMUTATION, rng)
-    note = f"Both sides used {len(background)} background rows." + f" {_BY_COLUMN}" * splits_inputs(route)
+    note = f"Both sides used {len(background)} background rows. {_BY_COLUMN}"
     return _compare(ours, theirs, check, "reportgen's permutation method", note)
 
 
@@ -106,8 +106,14 @@ class _FinalEstimator:
         return self._margins(rows.to_numpy())
 
 
-def _small_job(table: Table, config: Config, cost_of_pair: int) -> tuple[pd.DataFrame, Background]:
-    pairs = max(2, _PREDICTIONS // cost_of_pair)
+def _allowed(route: Route, config: Config) -> int:
+    return min(_PREDICTIONS, budget.predictions_for(route, config) // 4)
+
+
+def _small_job(
+    route: Route, table: Table, config: Config, cost_of_pair: int
+) -> tuple[pd.DataFrame, Background]:
+    pairs = max(2, _allowed(route, config) // cost_of_pair)
     rows = max(1, min(_AGNOSTIC_ROWS, pairs // 4))
     size = min(_AGNOSTIC_BACKGROUND, background_size(config), pairs // rows)
     # The table's last rows, since its first are the background.

@@ -7,7 +7,7 @@ from reportgen.core import weighted
 from reportgen.core.model import Floats
 from reportgen.explain.route import Route
 from reportgen.explain.shapley.background import Background
-from reportgen.explain.shapley.values import Values, splits_inputs, summed
+from reportgen.explain.shapley.values import Values, column_treatment, summed
 
 
 def tree(route: Route, rows: pd.DataFrame) -> Values:
@@ -18,7 +18,7 @@ def tree(route: Route, rows: pd.DataFrame) -> Values:
     values, base = trees.shap_values(
         route.forest, route.encode(rows), route.owners, rows.shape[1], route.jobs
     )
-    return Values("tree", values, base, encoded_columns="grouped" if splits_inputs(route) else "one_each")
+    return Values("tree", values, base, encoded_columns=column_treatment(route, "grouped"))
 
 
 def tree_by_column(route: Route, encoded: Floats) -> Values:
@@ -46,5 +46,5 @@ def linear(route: Route, rows: pd.DataFrame, background: Background) -> Values:
         values[:, owner] += offsets[:, column, None] * coefficients[column]
     base = route.linear.intercept + np.einsum("c,co->o", centre, coefficients)
     # Columns that only add have the same values as one player or summed.
-    columns = "grouped" if splits_inputs(route) else "one_each"
+    columns = column_treatment(route, "grouped")
     return Values("linear", values, base, background_rows=len(background), encoded_columns=columns)

@@ -10,6 +10,7 @@ from reportgen.core.model import Floats
 from reportgen.explain.route import Route
 
 Method = Literal["tree", "interventional", "linear", "exact", "permutation", "kernel"]
+Treatment = Literal["one_each", "grouped", "summed"]
 Positions = NDArray[np.intp]
 
 
@@ -22,7 +23,7 @@ class Values:
     base: Floats  # (outputs,)
     errors: Floats | None = None  # standard errors of estimated contributions
     background_rows: int | None = None
-    encoded_columns: Literal["one_each", "grouped", "summed"] = "one_each"
+    encoded_columns: Treatment = "one_each"
     single_precision: bool = False  # the method itself rounds to float32
 
     def __len__(self) -> int:
@@ -59,9 +60,10 @@ def from_replicates(replicates: Floats) -> tuple[Floats, Floats]:
     return replicates.mean(axis=0), replicates.std(axis=0, ddof=1) / np.sqrt(len(replicates))
 
 
-def splits_inputs(route: Route) -> bool:
-    """Whether some input is encoded as several columns."""
-    return route.owners is not None and len(np.unique(route.owners)) < len(route.owners)
+def column_treatment(route: Route, several: Treatment) -> Treatment:
+    """`several` if some input is encoded as several columns."""
+    is_split = route.owners is not None and len(np.unique(route.owners)) < len(route.owners)
+    return several if is_split else "one_each"
 
 
 def summed(by_column: Values, route: Route) -> Values:
@@ -71,6 +73,4 @@ def summed(by_column: Values, route: Route) -> Values:
     by_input = np.zeros((rows, len(route.model.inputs), outputs))
     for column, owner in enumerate(route.owners):
         by_input[:, owner] += by_column.contributions[:, column]
-    return replace(
-        by_column, contributions=by_input, encoded_columns="summed" if splits_inputs(route) else "one_each"
-    )
+    return replace(by_column, contributions=by_input, encoded_columns=column_treatment(route, "summed"))
