@@ -89,7 +89,9 @@ def _explanations(names, outputs, scale):
             for at, name in enumerate(names[:6])
             for output in outputs
         ],
-        "pair_ranking": r.PairRanking(scale=scale, rows=300, pairs_ranked=1, pairs_possible=1, strongest=[pair]),
+        "pair_ranking": r.PairRanking(
+            scale=scale, rows=300, pairs_ranked=1, pairs_possible=1, strongest=[pair]
+        ),
         "interactions": [
             r.Interaction(
                 features=names[:2],
@@ -121,7 +123,12 @@ def _explanations(names, outputs, scale):
         ],
         "cross_checks": [
             r.CrossCheck(
-                analysis=analysis, reference="shap", rows=rows, largest_difference=gap, value_range=1, tolerance=1e-6
+                analysis=analysis,
+                reference="shap",
+                rows=rows,
+                largest_difference=gap,
+                value_range=1,
+                tolerance=1e-6,
             )
             for analysis, rows, gap in (("SHAP", 20, 1e-9), ("curves", 20, 0.5), ("surfaces", 0, 0))
         ],
@@ -148,7 +155,9 @@ def _evidence(names, classes, outputs):
     rate = "selection_rate" if classes else "mean_prediction"
     return {
         "profile": r.Profile(
-            columns=[r.ColumnProfile(feature=name, missing=2, distinct=9, percentiles=(1, 5, 9)) for name in names],
+            columns=[
+                r.ColumnProfile(feature=name, missing=2, distinct=9, percentiles=(1, 5, 9)) for name in names
+            ],
             duplicate_rows=1,
             class_shares={name: 1 / len(classes) for name in classes},
         ),
@@ -162,7 +171,9 @@ def _evidence(names, classes, outputs):
                 for output in outputs
             ],
             confusion=[[9.0 if i == j else 1.0 for j in classes] for i in classes] or None,
-            residuals=[] if classes else [r.ResidualBin(predicted=1, percentiles=(-2, -1, 0, 1, 2), rows=300)],
+            residuals=[]
+            if classes
+            else [r.ResidualBin(predicted=1, percentiles=(-2, -1, 0, 1, 2), rows=300)],
         ),
         "groups": [
             r.Breakdown(
@@ -202,16 +213,24 @@ def _evidence(names, classes, outputs):
         ),
         "monotonicity": [
             r.Monotonicity(
-                feature=names[0], direction="increasing", violating=estimate(0.1), largest=0.02, mean_curve_holds=True
+                feature=names[0],
+                direction="increasing",
+                violating=estimate(0.1),
+                largest=0.02,
+                mean_curve_holds=True,
             )
         ],
         "change": r.Comparison(
             before_run="earlier-run",
             before_created=CREATED,
             differences=[r.Difference(part="model", what="SHA-256", before=SHA, after=None)],
-            metrics=[r.MetricChange(metric=headline[0], before=estimate(0.6), after=estimate(0.8), clear=True)],
+            metrics=[
+                r.MetricChange(metric=headline[0], before=estimate(0.6), after=estimate(0.8), clear=True)
+            ],
             drivers=[
-                r.DriverChange(feature=names[0], share_before=None, share_after=0.4, rank_before=None, rank_after=1)
+                r.DriverChange(
+                    feature=names[0], share_before=None, share_after=0.4, rank_before=None, rank_after=1
+                )
             ],
             curves=[
                 r.CurveChange(
@@ -263,7 +282,13 @@ def bare(names=("income", "housing", "age"), classes=("good", "bad"), **changes)
         ),
         "outcome": r.Outcome(label="probability of default" if classes else "price"),
         "data": r.DataInfo(
-            source="holdout.csv", format="CSV", sha256="d" * 64, rows_read=304, rows=300, target="y", notes=[note]
+            source="holdout.csv",
+            format="CSV",
+            sha256="d" * 64,
+            rows_read=304,
+            rows=300,
+            target="y",
+            notes=[note],
         ),
         "features": [r.Feature(name=name, label=name, kind="numeric") for name in names],
     }
@@ -275,7 +300,11 @@ def full(names=("income", "housing", "age"), classes=("good", "bad"), **changes)
     outputs = start.model.outputs
     waiver = {"waiver_reason": "Retraining is booked", "waiver_expires": date(2027, 3, 1)}
     parts = {
-        "declared": {"intended_use": "Rank **applications**.", "confidentiality": "Internal", "owner": "Risk"},
+        "declared": {
+            "intended_use": "Rank **applications**.",
+            "confidentiality": "Internal",
+            "owner": "Risk",
+        },
         "frameworks": ["model_cards", "eu_ai_act", "us_model_risk", "nist_ai_rmf"],
         "reference": start.data,
         "checks": [check(), check("failed"), check("waived", **waiver)],

@@ -1,6 +1,7 @@
 """The printed card as a tagged, archival PDF. Light to import: it runs in a process of its own."""
 
 import gc
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from typing import Any
 from reportgen.errors import OutputError
 from reportgen.render.pages.pdf_images import lift_images
 
+_VARIANT = "pdf/a-3a"
 # Declares PDF/UA-1 beside PDF/A-3a, which in turn requires a schema for that declaration.
 _UA_DECLARATION = b"""
 <rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/" pdfuaid:part="1"/>
@@ -43,7 +45,8 @@ def _weasyprint() -> Any:
     except OSError as error:
         raise OutputError(
             "The PDF needs the Pango library, which could not be loaded. Install it (Debian and Ubuntu: "
-            "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`; macOS: `brew install pango`), "
+            "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`; macOS: "
+            "`brew install pango`), "
             "or pass --no-pdf."
         ) from error
     return weasyprint
@@ -70,24 +73,25 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+@contextmanager
+def _nothing_fetched() -> Iterator[None]:
+    try:
+        yield
+    except _weasyprint().urls.FatalURLFetchingError as error:  # not an Exception, so caught by name
+        raise OutputError(
+            "The theme's CSS or templates refer to another file, and a card fetches nothing. "
+            "Embed it as a data: URI, or remove the reference."
+        ) from error
+
+
 def lay_out(print_html: str) -> Any:
     """The paginated WeasyPrint document."""
     weasyprint = _weasyprint()
     html, images = lift_images(print_html)
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    # A theme's own fonts must not outlive its card.
-    fonts = None if "@font-face" in html else _fonts()
-    try:
-        page = weasyprint.HTML(string=html, url_fetcher=fetcher)
-        return page.render(font_config=fonts, cache=images, pdf_variant="pdf/a-3a")
-    except weasyprint.urls.FatalURLFetchingError as error:
-        raise _fetch_refused() from error
-
-
-def _fetch_refused() -> OutputError:
-    return OutputError(
-        "The theme's CSS or templates refer to another file, and a card fetches nothing. "
-        "Embed it as a data: URI, or remove the reference."
+    fonts = None if "@font-face" in html else _fonts()  # a theme's own fonts must not outlive its card
+    return weasyprint.HTML(string=html, url_fetcher=fetcher).render(
+        font_config=fonts, cache=images, pdf_variant=_VARIANT
     )
 
 
@@ -109,14 +113,14 @@ def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
         modified=created,
         relationship="Data",
     )
-    with _collector_paused():
+    with _collector_paused(), _nothing_fetched(), warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", r"unclosed file.*\.icc", ResourceWarning
+        )  # WeasyPrint's colour profile
         document = lay_out(print_html)
         document.metadata.created = document.metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
         _declare_accessible(document.metadata)
-        try:
-            pdf: bytes = document.write_pdf(pdf_variant="pdf/a-3a", attachments=[results])
-        except weasyprint.urls.FatalURLFetchingError as error:
-            raise _fetch_refused() from error
+        pdf: bytes = document.write_pdf(pdf_variant=_VARIANT, attachments=[results])
     return pdf
 
 

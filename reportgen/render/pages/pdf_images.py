@@ -23,7 +23,6 @@ class OpaquePng:
     id: str
     width: int
     height: int
-    depth: int
     color_type: int
     palette: bytes
     pixels: bytes
@@ -40,7 +39,7 @@ class OpaquePng:
         indexed = f"[/Indexed /DeviceRGB {len(self.palette) // 3 - 1} <{self.palette.hex()}>]"
         rows = {
             "Columns": self.width,
-            "BitsPerComponent": self.depth,
+            "BitsPerComponent": 8,
             "Colors": 3 if self.color_type == _RGB else 1,
         }
         image = {
@@ -49,7 +48,7 @@ class OpaquePng:
             "Width": self.width,
             "Height": self.height,
             "ColorSpace": {_GREY: "/DeviceGray", _RGB: "/DeviceRGB", _PALETTE: indexed}[self.color_type],
-            "BitsPerComponent": self.depth,
+            "BitsPerComponent": 8,
             "Filter": "/FlateDecode",
             "DecodeParms": pydyf.Dictionary({"Predictor": 15, **rows}),
         }
@@ -70,10 +69,10 @@ def _opaque(png: bytes, name: str) -> OpaquePng | None:
     if len(by_kind.get(b"IHDR", b"")) != 13 or by_kind.keys() & {b"tRNS", b"eXIf"}:
         return None
     width, height, depth, color_type, _, _, interlaced = struct.unpack(">IIBBBBB", by_kind[b"IHDR"])
-    if interlaced or depth > 8 or color_type not in (_GREY, _RGB, _PALETTE):
+    if interlaced or depth != 8 or color_type not in (_GREY, _RGB, _PALETTE):
         return None
     pixels = b"".join(content for kind, content in chunks if kind == b"IDAT")
-    return OpaquePng(name, width, height, depth, color_type, by_kind.get(b"PLTE", b""), pixels)
+    return OpaquePng(name, width, height, color_type, by_kind.get(b"PLTE", b""), pixels)
 
 
 def lift_images(html: str) -> tuple[str, dict[str, Any]]:

@@ -4,13 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from reportgen import wording
 from reportgen.render.pages.sentences import attributions, effects
 from reportgen.render.pages.sentences.voice import Voice, quoted
 from reportgen.render.pages.statements import plain
-from reportgen.render.pages.text import capital, clip, day, joined, point, width
-from reportgen.results import Check, Comparison, Finding, Results
+from reportgen.render.pages.text import capital, clip, day, joined, point, shorten, width
+from reportgen.results import Check, Comparison, Finding, Status
 
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
 _FREE_HEIGHT = {"A4": 112, "Letter": 94}  # beside the parts that every summary has
@@ -28,6 +29,7 @@ class Driver:
 
 @dataclass(frozen=True)
 class Summary:
+    title: str
     description: str
     verdict: str
     failing: list[tuple[str, str]]
@@ -43,14 +45,14 @@ def verdict(checks: Sequence[Check]) -> str:
         return "No checks were set"
     if tally["passed"] == len(checks):
         return "The one check passed" if len(checks) == 1 else f"All {len(checks):,} checks passed"
-    words = {
+    words: dict[Status, str] = {
         "failed": "failed",
         "error": "could not be evaluated",
         "passed": "passed",
         "waived": "waived",
         "skipped": "skipped",
     }
-    (first, times), *others = [(words[status], n) for status in words if (n := tally[status])]  # type: ignore[index]
+    (first, times), *others = [(words[status], n) for status in words if (n := tally[status])]
     return ", ".join(
         [
             f"{times:,} of {wording.count(len(checks), 'check')} {first}",
@@ -97,7 +99,8 @@ def change(comparison: Comparison | None) -> str:
         first, label = clear[0], wording.METRIC_LABELS.get(clear[0].metric, clear[0].metric)
         more = f", and {wording.count(len(clear) - 1, 'other metric')} clearly moved" if clear[1:] else ""
         said.append(
-            f"{label} went from {point(first.before, first.metric)} to {point(first.after, first.metric)}{more}."
+            f"{label} went from {point(first.before, first.metric)} to "
+            f"{point(first.after, first.metric)}{more}."
         )
     elif comparison.metrics:
         said.append("No metric moved by more than sampling error.")
@@ -112,38 +115,50 @@ def _height(text: str, share_of_line: float = 1.0) -> float:
     return _LINE * math.ceil(width(text) / (_LETTERS_PER_LINE * share_of_line))
 
 
-def _failing(results: Results) -> list[tuple[str, str]]:
+def _taken(heights: Sequence[float], fewest: int, room: float) -> int:
+    """How many items to show: the first `fewest`, which are paid for, and those that fit in `room`."""
+    return fewest + sum(used <= room for used in accumulate(heights[fewest:]))
+
+
+def _fitted(voice: Voice, room: float, brevity: float) -> tuple[Summary, float]:
+    """The summary with its texts cut to `brevity` of their usual limit, and the room left."""
+    results = voice.results
+
+    def cut(text: str, letters: int) -> str:
+        return clip(text, round(letters * brevity))
+
+    title = cut(results.title, 120)
+    description = cut(plain(results.declared.get("description", "")), 400)
+    changed = cut(change(results.change), 340)
     checks = [check for check in results.checks if check.status in ("failed", "error")][:_MOST_CHECKS]
-    return [(clip(check.name, 60), clip(check.detail, 150)) for check in checks]
+    failing = [(cut(check.name, 90), cut(check.detail, 220)) for check in checks]
+    findings = [
+        (each, cut(each.title, 180), cut(each.next_step, 220)) for each in results.findings[:_MOST_FINDINGS]
+    ]
+    shares = [(name, share) for name, share in results.importance_shares().items() if share > 0]
+    drivers = [
+        Driver(shorten(voice.full_label(name), round(62 * brevity)), share, cut(_course(voice, name), 170))
+        for name, share in shares[:_MOST_DRIVERS]
+    ]
+
+    room -= _TITLE_LINE * (math.ceil(width(title) / 42) - 1) + _height(description, 0.85) + _height(changed)
+    room -= sum(_height(f"{name}. {detail}", 0.9) for name, detail in failing) or _LINE
+    driver_heights = [_DRIVER + max(_height(each.label, 0.27), _height(each.course, 0.5)) for each in drivers]
+    finding_heights = [
+        _FINDING + _height(heading, 0.8) + _height(step, 0.86) for _, heading, step in findings
+    ]
+    room -= sum(driver_heights[:_FEWEST_DRIVERS]) + sum(finding_heights[:1] or [_LINE])
+    findings = findings[: _taken(finding_heights, 1, room)]
+    room -= sum(finding_heights[1 : len(findings)])
+    drivers = drivers[: _taken(driver_heights, _FEWEST_DRIVERS, room)]
+    return Summary(title, description, verdict(results.checks), failing, findings, drivers, changed), room
 
 
 def summarise(voice: Voice, page_size: str, notices: Sequence[str]) -> Summary:
-    results = voice.results
-    description = clip(plain(results.declared.get("description", "")), 300)
-    failing, changed = _failing(results), clip(change(results.change), 320)
-    room = _FREE_HEIGHT[page_size] - _TITLE_LINE * (math.ceil(width(clip(results.title, 110)) / 42) - 1)
-    room -= (
-        _height(description, 0.85) + _height(changed) + sum(_height(notice, 0.9) + 4 for notice in notices)
-    )
-    room -= sum(_height(f"{name}. {detail}", 0.9) for name, detail in failing)
-
-    shares = [(name, share) for name, share in results.importance_shares().items() if share > 0]
-    drivers = [
-        Driver(voice.label(name), share, clip(_course(voice, name), 125))
-        for name, share in shares[:_MOST_DRIVERS]
-    ]
-    heights = [_DRIVER + max(_height(each.label, 0.27), _height(each.course, 0.5)) for each in drivers]
-    room -= sum(heights[:_FEWEST_DRIVERS])
-
-    findings: list[tuple[Finding, str, str]] = []
-    for finding in results.findings[:_MOST_FINDINGS]:
-        title, step = clip(finding.title, 160), clip(finding.next_step, 200)
-        needed = _FINDING + _height(title, 0.8) + _height(step, 0.86)
-        if findings and needed > room:
+    """Later sections give in full whatever is cut short here."""
+    room = _FREE_HEIGHT[page_size] - sum(_height(notice, 0.9) + 4 for notice in notices)
+    for brevity in (1, 0.7, 0.5, 0.33):
+        summary, left = _fitted(voice, room, brevity)
+        if left >= 0:
             break
-        findings.append((finding, title, step))
-        room -= needed
-    shown = _FEWEST_DRIVERS
-    while shown < len(drivers) and heights[shown] <= room:
-        room, shown = room - heights[shown], shown + 1
-    return Summary(description, verdict(results.checks), failing, findings, drivers[:shown], changed)
+    return summary

@@ -95,9 +95,7 @@ class PackedScript(NamedTuple):
 @cache
 def plotly_script() -> PackedScript:
     """Plotly's own bundle, gzipped. Reading the file spares importing the package."""
-    script = (
-        distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_text("utf-8").encode()
-    )
+    script = distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_bytes()
     return PackedScript(
         b64encode(gzip.compress(script, compresslevel=4, mtime=0)).decode(), script_hash(script)
     )

@@ -80,8 +80,10 @@ def moment(when: datetime) -> str:
 def alike(values: Sequence[float], *, percent: bool = False, signed: bool = False) -> Format:
     """One format for values that are read together, with enough digits to tell them apart.
 
-    >>> alike([0.5, 0.012])(0.5), alike([2001.2, 2001.5])(2001.2), alike([0.0012, 0.0031], percent=True)(0.0012)
-    ('0.500', '2,001.20', '0.12%')
+    >>> alike([0.5, 0.012])(0.5), alike([2001.2, 2001.5])(2001.2)
+    ('0.500', '2,001.20')
+    >>> alike([0.0012, 0.0031], percent=True)(0.0012)
+    '0.12%'
     """
     factor, digits = (100, 2) if percent else (1, 3)
     size = factor * max(map(abs, values), default=0.0)

@@ -67,7 +67,8 @@ def _style_sheet(path: Path) -> Markup:
         raise ConfigError(f"theme.css: {path.name!r} is not UTF-8 text. Save it as UTF-8.") from error
     if _CSS_FETCH.search(re.sub(r"/\*.*?\*/", "", css, flags=re.DOTALL)):
         raise ConfigError(
-            f"theme.css: {path.name!r} refers to another file by @import or url(), and a card fetches nothing. "
+            f"theme.css: {path.name!r} refers to another file by @import or url(), and a card "
+            "fetches nothing. "
             "Paste the rules in, or use a data: URI."
         )
     return Markup(css.replace("</", "<\\/"))  # the same to CSS, but it cannot end the style element

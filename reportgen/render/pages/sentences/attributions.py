@@ -50,7 +50,8 @@ def beeswarm(voice: Voice, key: FigureKey) -> Caption:
     else:
         written = alike(values, signed=True)
         sentence = (
-            f"The largest contributions on average come from {voice.label(name)}: for the rows drawn they run "
+            f"The largest contributions on average come from {voice.label(name)}: for the "
+            "rows drawn they run "
             f"from {written(min(values))} to {written(max(values))}, "
             f"added to a baseline of {wording.number(summary.base_value)}."
         )

@@ -157,5 +157,6 @@ class Course:
             trend = f", and ends {'higher' if overall > 0 else 'lower'} than it starts"
         return (
             f"moves up and down as {self.name} increases, "
-            f"between a low of {self._point(self._lowest())} and a high of {self._point(self._highest())}{trend}"
+            f"between a low of {self._point(self._lowest())} and a high of "
+            f"{self._point(self._highest())}{trend}"
         )

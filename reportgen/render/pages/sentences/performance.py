@@ -144,7 +144,8 @@ def residuals(voice: Voice, key: FigureKey) -> Caption:
         )
     else:
         sentence = (
-            f"Across the bins, the median error lies between {signed(min(medians))} and {signed(max(medians))}. "
+            f"Across the bins, the median error lies between {signed(min(medians))} and "
+            f"{signed(max(medians))}. "
             f"The middle half of errors spans {plain(spans[0])} for the lowest predictions "
             f"and {plain(spans[-1])} for the highest."
         )

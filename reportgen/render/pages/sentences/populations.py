@@ -76,7 +76,8 @@ def drift(voice: Voice, key: FigureKey) -> Caption:
     else:
         top = max(moved, key=lambda shift: shift.psi.value or 0)
         sentence = (
-            f"Of the {among}, {wording.count(len(moved), 'has', 'have')} clearly shifted; the largest such shift "
+            f"Of the {among}, {wording.count(len(moved), 'has', 'have')} clearly shifted; the "
+            "largest such shift "
             f"is in {voice.label(str(top.feature))} (PSI {point(top.psi, 'psi')})."
         )
     return Caption("Drift of the inputs", sentence, _against_reference(voice, "Population stability index"))

@@ -1,0 +1,190 @@
+"""What the card says, read from its HTML."""
+
+import re
+from collections import Counter
+from html import unescape
+from typing import get_args
+
+import pytest
+import tinyhtml5
+
+from reportgen import results as r
+from reportgen.config import Theme
+from reportgen.config.presentation import Framework, SectionName
+from reportgen.render import pages
+from reportgen.render.pages.environment import BUILT_IN
+from reportgen.render.pages.sentences import CAPTIONS
+from tests.pages import cards
+
+both = pytest.mark.parametrize("page", [cards.html, cards.printed])
+tasks = pytest.mark.parametrize("classes", [(), ("good", "bad"), tuple("abcde")])
+
+
+def parsed(html):
+    without_bulk = re.sub(r'(id="plotly">)[^<]*', r"\1", html)
+    return tinyhtml5.parse(without_bulk, namespace_html_elements=False)
+
+
+def words(html, section="main"):
+    return " ".join("".join(parsed(html).find(f".//*[@id='{section}']").itertext()).split())
+
+
+@both
+@tasks
+def test_every_figure_has_a_sentence_a_basis_and_alt_text(page, classes):
+    results = cards.full(classes=classes)
+    root = parsed(page(results))
+    figures = root.findall(".//figure")
+    if page is cards.html:
+        assert len(figures) == len(cards.drawings(results))
+    for figure in figures:
+        sentence, basis = (figure.find(f"p[@class='{part}']").text for part in ("says", "note"))
+        assert sentence.endswith(".") and sentence in figure.find("img").get("alt")
+        assert re.search(r"\d rows?", basis)
+    notes = Counter("".join(note.itertext()) for note in root.findall(".//p[@class='reading']"))
+    assert len(notes) == len({key.kind for key in cards.drawings(results)})
+    assert set(notes.values()) == {1}
+
+
+@both
+@tasks
+@pytest.mark.parametrize("make", [cards.bare, cards.full])
+def test_no_python_leaks_into_the_text_and_links_lead_somewhere(page, classes, make):
+    html = page(make(classes=classes))
+    assert not re.search(
+        r"\bNone\b(?! was)|\bnan\b|built-in method|object at|[cC]ompliant|certified", words(html)
+    )
+    ids = re.findall(r' id="([^"]+)"', html)
+    assert len(ids) == len(set(ids))
+    assert set(re.findall(r'href="#([^"]+)"', html)) <= set(ids)
+
+
+@both
+def test_the_card_shows_what_a_reviewer_needs(page):
+    text = words(page(cards.full(), ["Install a font."]))
+    for expected in (
+        *("Install a font.", "The trees disagreed.", "A route note.", "Saved by another version."),
+        *("4 rows have no target.", "Calibration was left out.", "background of 50 rows", "Standard error"),
+        *("candidate reasons", "redacted", "Retraining is booked", "1 Mar 2027", "income is below 25"),
+        *("Agrees", "Differs", "Not run", "insufficient data", "a" * 64, "c" * 64, "d" * 64, cards.SHA),
+    ):
+        assert expected in text
+    assert text.count("Agrees") == 1  # a replication that was not run is no agreement
+
+
+@both
+def test_names_and_statements_stay_text(page):
+    results = cards.full(cards.HOSTILE, cards.HOSTILE, title=" ".join(cards.HOSTILE))
+    declared = dict.fromkeys(("owner", "confidentiality", "risks"), " ".join(cards.HOSTILE))
+    html = page(results.model_copy(update={"declared": declared}))
+    for name in cards.HOSTILE:
+        assert name in words(html, "features")
+        assert name in words(html, "purpose")
+    assert "<b>x" not in html
+    assert html.count("</style>") == 1
+    assert html.count("</script>") == (2 if page is cards.html else 0)
+
+
+def test_markdown_has_no_html_images_headings_or_odd_links():
+    text = "# Head\n<img src=x> ![a](https://a.example/a.png) [b](javascript:x) [c](c.md)\n\n- **d**"
+    section = parsed(cards.html(cards.bare(declared={"risks": text}))).find(".//*[@id='purpose']")
+    assert not {"img", "h1"} & {element.tag for element in section.iter()}
+    assert [link.get("href") for link in section.iter("a")] == ["https://a.example/a.png"]
+    assert section.find(".//li/strong").text == "d"
+
+
+def test_absent_statements_are_not_invented():
+    text = words(cards.html(cards.bare()), "purpose")
+    assert "Intended use not provided" in text
+    assert "Author’s statements" in text
+
+
+def test_sections_follow_the_theme_and_empty_ones_are_left_out():
+    def sections(html):
+        return re.findall(r'<section id="(\w+)"', html)
+
+    assert sections(cards.html(cards.full(), sections=["signoff", "data", "data"])) == ["signoff", "data"]
+    assert sections(cards.html(cards.bare())) == [
+        "summary",
+        "purpose",
+        "data",
+        "performance",
+        "method",
+        "signoff",
+    ]
+
+
+def test_each_section_has_a_template_and_each_figure_a_note():
+    assert {path.stem for path in (BUILT_IN / "sections").iterdir()} == {*get_args(SectionName), "checks"}
+    notes = (BUILT_IN / "parts" / "words.html").read_text("utf-8")
+    assert all(f'"{kind}":' in notes for kind in CAPTIONS)
+
+
+@pytest.mark.parametrize("framework", get_args(Framework))
+def test_frameworks_count_only_evidence_that_the_card_shows(framework):
+    results = cards.full(frameworks=[framework])
+    text = words(cards.html(results), "frameworks")
+    assert "Computed: metrics with intervals" in text
+    assert "Author: intended use.Excluded uses (not provided)" in text
+    text = words(cards.html(results, sections=["frameworks"]), "frameworks")
+    assert "Computed:" not in text and "Author:" not in text
+
+
+def test_plotly_is_embedded_only_with_a_surface():
+    assert 1_500_000 < len(cards.html(cards.full())) < 2_300_000
+    assert len(cards.html(cards.full(interactions=[]), sections=["summary", "data"])) < 100_000
+
+
+def test_tables_are_capped_and_say_where_the_rest_is():
+    results = cards.full([f"x{at}" for at in range(1500)])
+    assert "The first 20 of 1,500 are shown; tables/profile.csv has all." in words(cards.printed(results))
+    assert cards.printed(results).count("<tr") < 200
+
+
+def test_the_pivot_table_holds_the_surfaces_numbers():
+    results = cards.full()
+    surface = results.interactions[0]
+    table = parsed(cards.html(results)).find(".//div[@class='pivot']//table")
+    cells = [[cell.text for cell in row.iter("td")] for row in table.find("tbody")]
+    for j, row in enumerate(cells):
+        for i, text in enumerate(row):
+            assert text == ("{:.1%}" if surface.supported[i][j] else "({:.1%})").format(surface.mean[i][j])
+    assert (len(cells), len(cells[0])) == (3, 9)
+
+
+def test_a_force_table_adds_up():
+    html = cards.printed(cards.full([f"x{at}" for at in range(40)]))
+    table = parsed(html).find(".//section[@class='case']//tbody")
+    *parts, total = (float(row.find("td[@class='n']").text.replace("−", "-")) for row in table)
+    assert sum(parts) == pytest.approx(total, abs=0.0005 * len(parts))
+
+
+def summaries():
+    latest = r.RunSummary.of(cards.full())
+    earlier = {"run_id": "a #1", "created": cards.CREATED.replace(year=2026)}
+    other = {"run_id": "b", "created": cards.CREATED.replace(year=2025), "target": "other"}
+    metrics = {"metrics": {"roc_auc": cards.estimate(0.6)}}
+    return [latest, latest.model_copy(update=earlier | metrics), latest.model_copy(update=other)]
+
+
+def test_the_index_links_each_run_and_trends_only_comparable_ones():
+    html = pages.index_page(summaries())
+    assert 'href="a%20%231/card.html"' in html
+    assert "0.600 in the first of 2 runs and 0.800 in the latest." in html
+    assert "other target" in html
+    assert "No runs yet" in pages.index_page([])
+
+
+def test_the_overview_puts_failures_first():
+    entries = [r.OverviewEntry(id="a b", run=summaries()[0]), r.OverviewEntry(id="z", error="No <file>.")]
+    html = pages.overview_page(entries)
+    assert html.index("No &lt;file&gt;.") < html.index('href="a%20b/20270104T093000Z-ab12/card.html"')
+
+
+def test_the_comparison_page():
+    results = cards.full()
+    text = unescape(pages.comparison_page(results, results, results.change, cards.drawings(results), Theme()))
+    assert "ROC AUC went from 0.600 to 0.800" in text
+    assert "went from 20.0% to 50.0%" in text
+    refused = r.Comparison(before_run="x", before_created=cards.CREATED, not_comparable="The targets differ.")
+    assert "The targets differ." in pages.comparison_page(results, results, refused, {}, Theme())

@@ -1,0 +1,163 @@
+"""The PDF: what it holds, and where it puts it."""
+
+import io
+import logging
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+from reportgen.errors import OutputError
+from reportgen.render.pages import pdf
+from reportgen.render.pages.figures import data_uri
+from tests.pages import cards
+
+JSON = b'{"schema_version": 1}'
+LONG = [f"{'W_very_long_name' * 9}_{at:05}" for at in range(40)]
+
+
+def written(html):
+    return pdf.write_pdf(html, JSON, cards.CREATED)
+
+
+def page_of(body):
+    return f'<html lang="en"><title>T</title>{body}'
+
+
+@pytest.fixture(scope="module")
+def html():
+    declared = {"confidentiality": '"}; <&> {{x}}'}
+    return cards.printed(cards.full(["<18 $a$", "housing", "age"], declared=declared))
+
+
+@pytest.fixture(scope="module")
+def content(html):
+    return written(html)
+
+
+@pytest.fixture(scope="module")
+def texts(content):
+    return [page.extract_text() for page in PdfReader(io.BytesIO(content)).pages]
+
+
+def test_it_is_tagged_and_archival_with_the_results_attached(content):
+    reader = PdfReader(io.BytesIO(content))
+    assert dict(reader.attachments) == {"card.json": [JSON]}
+    assert reader.root_object["/MarkInfo"]["/Marked"]
+    metadata = reader.root_object["/Metadata"].get_data()
+    assert all(part in metadata for part in (b'pdfaid:part="3"', b'conformance="A"', b'pdfuaid:part="1"'))
+
+
+def test_every_page_has_run_label_and_number(texts):
+    for number, text in enumerate(texts, start=1):
+        assert f"Page {number} of {len(texts)}" in text
+        assert "Run 20270104T093000Z-ab12" in text
+        assert '"}; <&> {{x}}' in text
+
+
+def test_text_is_intact_to_the_last_section(texts):
+    assert "<18 $a$" in texts[0]
+    assert cards.SHA in texts[-1]
+
+
+def test_contents_and_bookmarks_give_each_sections_page(content, texts):
+    reader = PdfReader(io.BytesIO(content))
+    marks = [mark for mark in reader.outline if not isinstance(mark, list)]
+    assert len(marks) == 15
+    for mark in marks:
+        title = mark.title.split(maxsplit=1)[1]
+        assert (
+            int(re.search(rf"{title}[ .\n]+(\d+)", texts[1])[1])
+            == reader.get_destination_page_number(mark) + 1
+        )
+
+
+def test_a_rerun_gives_the_same_bytes_and_a_clean_log(html, content, caplog):
+    with caplog.at_level(logging.WARNING):
+        assert written(html) == content
+    assert not caplog.records
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "L", "1", "P", "P4"])
+def test_images_keep_their_pixels(mode):
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (9, 16, 3), dtype=np.uint8))
+    image = image.quantize(4) if mode == "P4" else image.convert(mode)
+    png = io.BytesIO()
+    image.save(png, "PNG")
+    content = written(page_of(f'<img src="{data_uri(png.getvalue(), "image/png")}" alt="Noise">'))
+    (found,) = PdfReader(io.BytesIO(content)).pages[0].images
+    assert found.image.convert("RGB").tobytes() == image.convert("RGB").tobytes()
+
+
+@pytest.mark.parametrize(
+    "tag",
+    ['<img src="{}" alt="x">', '<link rel="stylesheet" href="{}">', '<link rel="attachment" href="{}">'],
+)
+def test_no_file_is_fetched(tmp_path, tag):
+    (tmp_path / "private.txt").write_text("private")
+    with pytest.raises(OutputError, match="fetches nothing") as raised:
+        written(page_of(tag.format((tmp_path / "private.txt").as_uri())))
+    assert str(tmp_path) not in str(raised.value)
+
+
+def test_without_pango_there_is_one_message_and_few_imports():
+    script = """
+import sys, cffi
+def refuse(*_): raise OSError("no such library")
+cffi.FFI.dlopen = refuse
+from reportgen.render.pages import pdf
+assert not {"pandas", "numpy", "jinja2", "pydantic"} & set(sys.modules)
+try: pdf.check_pdf_support()
+except pdf.OutputError as error: print(error)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert re.fullmatch(r"The PDF needs the Pango .*apt install.*--no-pdf\.\n", done.stdout)
+    assert not done.stderr
+
+
+def crowded(word):
+    """A summary with every part at or past its limit."""
+    text, names = word * 300, [word * 50 + str(at) for at in range(12)]
+    results = cards.full(
+        names,
+        title=text,
+        declared=dict.fromkeys(("description", "owner", "version", "status", "next_review"), text),
+        checks=[cards.check("failed", text, text)] * 9,
+        findings=[cards.finding(at, text, text) for at in range(9)],
+    )
+    return results.model_copy(update={"change": results.change.model_copy(update={"not_comparable": text})})
+
+
+def busy():
+    findings = [cards.finding(at, "Some words " * 9, "Some words " * 12) for at in range(9)]
+    return cards.full([f"input {at}" for at in range(12)], findings=findings)
+
+
+@pytest.mark.parametrize("page_size", ["A4", "Letter"])
+@pytest.mark.parametrize(
+    "results", [lambda: crowded("some words "), lambda: crowded("WM_"), lambda: crowded("신용 "), busy]
+)
+def test_the_summary_fits_one_page(results, page_size):
+    html = cards.printed(results(), ["Install a font. " * 10], page_size=page_size, sections=["summary"])
+    first_page = pdf.lay_out(html[: html.index('<section id="checks"')]).pages
+    assert len(first_page) == 1
+
+
+def boxes(page):
+    return page._page_box.children[0].descendants()
+
+
+@pytest.mark.parametrize("classes", [("good", "bad"), pytest.param(LONG[:30], marks=pytest.mark.slow)])
+def test_long_names_stay_inside_the_page_and_no_heading_is_stranded(classes):
+    for page in pdf.lay_out(cards.printed(cards.full(LONG, classes))).pages:
+        area = page._page_box
+        right, bottom = area.content_box_x() + area.width, area.content_box_y() + area.height
+        lines = [box for box in boxes(page) if getattr(box, "text", "").strip()]
+        for box in lines:
+            assert box.position_x + box.width <= right + 1, box.text
+            assert box.position_y + box.height <= bottom + 1, box.text
+        assert lines[-1].element_tag not in ("h2", "h3", "caption", "figcaption")
