@@ -1,7 +1,6 @@
 """The trees of any library, in flat arrays."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +12,8 @@ from reportgen.core.model import Floats
 class Forest:
     """margins = intercept + the values of the leaves that a row reaches, one in each tree.
 
-    A row goes left if its value is at most the threshold or, at a categorical split, is one of the
-    codes. NaN goes where `missing_left` says.
+    A row goes left if its value is at most the threshold or, at a categorical split, rounds down to
+    one of the codes. NaN goes where `missing_left` says.
     """
 
     n_columns: int
@@ -43,10 +42,6 @@ class Forest:
     @property
     def n_outputs(self) -> int:
         return len(self.intercept)
-
-    @cached_property
-    def categorical_columns(self) -> NDArray[np.int32]:
-        return np.unique(self.column[self.code_set >= 0])
 
     def for_output(self, output: int) -> "Forest":
         """The forest of one output alone."""

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from reportgen.core.model import Floats
@@ -72,6 +73,16 @@ def _where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     return _LANES(types.int64, chosen, otherwise), emit
 
 
+def _floor(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, f"llvm.floor.v{WIDTH}f64"), args
+        )
+
+    return _LANES(_LANES), emit
+
+
 def _comparison(symbol: str) -> Any:
     def compare(_: Any, first: Any, second: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -97,6 +108,7 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
 load = intrinsic(_load)  # (array, start), counting through the array as if it were flat
 store = intrinsic(_store)  # (array, start, lanes)
 where = intrinsic(_where)  # (mask, lanes, lanes)
+floor = intrinsic(_floor)
 at_most = _comparison("<=")  # false for NaN
 equal = _comparison("==")
 _define(operator.add, "fadd")

@@ -24,8 +24,8 @@ Bounds = NDArray[np.uint32]
 
 
 class Path(NamedTuple):
-    players: Ints  # those that vary, in the order first split on, from position 1
-    latest: Ints  # by player: its row of `bounds`
+    players: NDArray[np.uint32]  # those that vary, in the order first split on, from position 1
+    latest: NDArray[np.uint32]  # by player: its row of `bounds`
     bounds: Bounds
     tally: Floats  # scratch: the weight of visitors, by the positions they strayed on
 
@@ -107,28 +107,30 @@ def add_to_pairs(
         points, value = sums.points[output + k], values[k]
         points[-1, row] += value * own
         for a in range(1, length + 1):
-            first = path.players[a]
-            down, only_first = path.bounds[path.latest[first]], own + tally[0, a]
-            points[sums.starts[first], row] -= value * own
-            _add_runs(points, sums.starts[first], down, row, value * only_first)
-            if sums.leaders[first] < 0:
-                continue
-            for b in range(1, length + 1):
-                second = path.players[b]
-                start, only_second = sums.pair_starts[sums.leaders[first], second], own + tally[0, b]
-                both = only_first + tally[0, b] + tally[a, b] + tally[b, a]
-                if start < 0 or both == 0:
+            player, alone = path.players[a], own + tally[0, a]
+            if alone:
+                points[sums.starts[player], row] -= value * own
+                _add_runs(points, sums.starts[player], path.bounds[path.latest[player]], row, value * alone)
+            for b in range(1, a):
+                # A visitor may have strayed on the two in either order.
+                both = alone + tally[0, b] + tally[a, b] + tally[b, a]
+                if both == 0:
                     continue
-                across, stride = (
-                    path.bounds[path.latest[second]],
-                    sums.starts[second + 1] - sums.starts[second],
-                )
+                i, j = (a, b) if player < path.players[b] else (b, a)
+                first, second = path.players[i], path.players[j]
+                leader = sums.leaders[first]
+                start = sums.pair_starts[leader, second] if leader >= 0 else -1
+                if start < 0:
+                    continue
+                down, across = path.bounds[path.latest[first]], path.bounds[path.latest[second]]
+                stride = sums.starts[second + 1] - sums.starts[second]
                 _add_boxes(points, start, stride, down, across, row, value * both)
-                _add_runs(points, start, across, row, -value * only_second)
-                for run in range(1, down[0] + 1):
-                    points[start + down[run] * stride, row] -= value * (
-                        only_first if run & 1 else -only_first
-                    )
-                points[start, row] += value * own
+                # Take off what the two curves already hold.
+                along_first, along_second = value * (own + tally[0, i]), value * (own + tally[0, j])
+                if along_first or along_second:
+                    _add_runs(points, start, across, row, -along_second)
+                    for run in range(1, down[0] + 1):
+                        points[start + down[run] * stride, row] -= along_first if run & 1 else -along_first
+                    points[start, row] += value * own
     for visitor in visitors:
         tally[visitor >> TWO_FIELDS & POSITION, visitor >> FIELD_BITS & POSITION] = 0

@@ -1,6 +1,6 @@
 """A forest and its rows as the kernels read them. Kernels check no bounds, so shapes are checked here."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from reportgen.explain.trees.compiling import part
 
 Ints = NDArray[np.int64]
 Owners = NDArray[np.intp]
+Split = tuple[float, bool, Floats, int, int]  # threshold, missing_left, and its range of the codes
 
 
 class Nodes(NamedTuple):
@@ -63,24 +64,47 @@ def row_shares(rows: Floats, weights: Floats | None) -> Floats:
     return weights / weights.sum()
 
 
-def by_column(forest: Forest, rows: Floats, length: int) -> Floats:
-    """Rows as (columns, length), padded with zeros, with category codes as whole numbers."""
-    columns = lanes.aligned_zeros(forest.n_columns, length)
+def by_column(rows: Floats, length: int) -> Floats:
+    """Rows as (columns, length), padded with zeros."""
+    columns = lanes.aligned_zeros(rows.shape[1], length)
     columns[:, : len(rows)] = rows.T
-    coded = forest.categorical_columns
-    columns[coded] = np.floor(columns[coded])
     return columns
 
 
 @part
-def is_listed(codes: Floats, first: int, end: int, value: float) -> bool:
-    """A binary search whose branches do not depend on the value."""
-    count = end - first
-    while count > 1:
-        half = count >> 1
-        first += half if codes[first + half] <= value else 0
-        count -= half
-    return bool(count == 1 and codes[first] == value)
+def split_at(nodes: Nodes, node: int) -> Split:
+    """Read a split once, so that loops keep it in registers."""
+    code_set = nodes.code_set[node]
+    first, end = (nodes.code_starts[code_set], nodes.code_starts[code_set + 1]) if code_set >= 0 else (-1, -1)
+    return nodes.threshold[node], nodes.missing_left[node], nodes.codes, first, end
+
+
+@part
+def goes_left(split: Split, value: float) -> bool:
+    threshold, missing_left, codes, first, end = split
+    if first < 0:
+        passes = value <= threshold
+    else:  # a binary search whose branches do not depend on the value
+        count = end - first
+        while count > 1:
+            half = count >> 1
+            first += half if codes[first + half] <= value else 0
+            count -= half
+        passes = count == 1 and codes[first] == np.floor(value)
+    return passes | (missing_left & (value != value))
+
+
+@part
+def lanes_going_left(split: Split, values: Any) -> Any:
+    """`goes_left` for lanes, as a mask."""
+    threshold, missing_left, codes, first, end = split
+    if first < 0:
+        mask = lanes.at_most(values, threshold)
+    else:
+        mask, whole = 0, lanes.floor(values)
+        for code in codes[first:end]:
+            mask |= lanes.equal(whole, code)
+    return mask | ~lanes.equal(values, values) if missing_left else mask
 
 
 @part

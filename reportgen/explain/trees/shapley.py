@@ -24,8 +24,8 @@ from reportgen import progress
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats
 from reportgen.explain.trees.blocks import Task, in_order, row_blocks, tree_blocks
-from reportgen.explain.trees.compiling import kernel, part
-from reportgen.explain.trees.lanes import WIDTH, aligned_zeros, at_most, equal, load, store, where
+from reportgen.explain.trees.compiling import kernel
+from reportgen.explain.trees.lanes import WIDTH, aligned_zeros, load, store, where
 from reportgen.explain.trees.nodes import (
     Ints,
     Nodes,
@@ -34,8 +34,10 @@ from reportgen.explain.trees.nodes import (
     checked_owners,
     checked_rows,
     depth_of,
+    lanes_going_left,
     left_share,
     nodes_of,
+    split_at,
     tree_table,
 )
 from reportgen.explain.trees.survey import survey
@@ -45,12 +47,12 @@ _BLOCK = 128  # rows: enough to spread the cost of a node, few enough to stay in
 # One record for each split on the current path.
 _LEVEL = np.dtype(
     [
-        ("first", np.int64),  # the children, with any leaf last
-        ("second", np.int64),
-        ("player", np.int64),
-        ("earlier", np.int64),  # the edge of this player's last split above
-        ("slot", np.int64),  # in `sums`
-        ("visited", np.int64),
+        ("first", np.uint32),  # the children, with any leaf last
+        ("second", np.uint32),
+        ("player", np.uint32),
+        ("earlier", np.uint32),  # the edge of this player's last split above
+        ("slot", np.uint32),  # in `sums`
+        ("visited", np.uint32),
         ("ratio", np.float64),
     ]
 )
@@ -60,7 +62,7 @@ class _Scratch(NamedTuple):
     """Edges 2 * level + 1 and + 2 lead to a level's children. Edge 0 stands for no split yet."""
 
     levels: Any
-    latest: Ints  # each player's last edge
+    latest: NDArray[np.uint32]  # each player's last edge
     shares: Floats  # by edge: the cover left by its player's splits
     keeps: NDArray[np.uint16]  # by edge and group of lanes: the rows that follow all of those
     known: Floats  # by level and point
@@ -86,7 +88,7 @@ def shap_values(forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: 
     def explain(block: slice) -> Task[int]:
         rows = X[block]
         groups = -(-len(rows) // WIDTH)
-        columns = by_column(forest, rows, groups * WIDTH)
+        columns = by_column(rows, groups * WIDTH)
         scratch = _scratch(depth_of(forest), n_inputs, groups, rules.shape[2])
         found = aligned_zeros(forest.n_outputs, n_inputs, groups * WIDTH)
         for call in calls:
@@ -105,25 +107,13 @@ def _scratch(depth: int, n_players: int, groups: int, points: int) -> _Scratch:
     edges = 2 * depth + 1
     return _Scratch(
         levels=np.zeros(depth, _LEVEL),
-        latest=np.zeros(n_players, np.int64),
+        latest=np.zeros(n_players, np.uint32),
         shares=np.ones(edges),
         keeps=np.full((edges, groups), 2**WIDTH - 1, np.uint16),
         known=np.zeros((depth, points)),
         slopes=np.zeros((depth, points)),
         sums=aligned_zeros(edges * groups * points * WIDTH),
     )
-
-
-@part
-def _goes_left(nodes: Nodes, node: int, x: Any) -> Any:
-    code_set = nodes.code_set[node]
-    if code_set < 0:
-        mask = at_most(x, nodes.threshold[node])
-    else:
-        mask = 0
-        for position in range(nodes.code_starts[code_set], nodes.code_starts[code_set + 1]):
-            mask |= equal(x, nodes.codes[position])
-    return mask | (~equal(x, x) if nodes.missing_left[node] else 0)
 
 
 @kernel
@@ -167,9 +157,9 @@ def _explain(
                     inverse = 1 / (t + (1 - t) * share)
                     known[depth, q] = t * inverse
                     slopes[depth, q] = rules[rule, 1, q] * share * inverse * inverse
+                split, x = split_at(nodes, node), columns[nodes.column[node]]
                 for g in range(groups):
-                    x = load(columns, nodes.column[node] * n_rows + g * WIDTH)
-                    to_first, kept = _goes_left(nodes, node, x) ^ flip, keeps[earlier, g]
+                    to_first, kept = lanes_going_left(split, load(x, g * WIDTH)) ^ flip, keeps[earlier, g]
                     keeps[edge, g], keeps[edge + 1, g] = kept & to_first, kept & ~to_first
 
             level, edge = levels[depth], 2 * depth + 1

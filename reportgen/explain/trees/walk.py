@@ -38,12 +38,14 @@ from reportgen.explain.trees.nodes import (
     Ints,
     Nodes,
     Owners,
+    Split,
     by_column,
     checked_owners,
     checked_rows,
     depth_of,
-    is_listed,
+    goes_left,
     nodes_of,
+    split_at,
     tree_table,
 )
 
@@ -66,7 +68,7 @@ class Grids:
             own = np.flatnonzero(owned == owner)
             players[own] = player
             values[: len(grid), own] = checked_rows(forest, grid)[:, own]
-        return cls(players, sizes, by_column(forest, values, len(values)))
+        return cls(players, sizes, by_column(values, len(values)))
 
     @property
     def starts(self) -> Ints:
@@ -74,14 +76,15 @@ class Grids:
         return np.cumsum(self.sizes + 1) - (self.sizes + 1)
 
 
+# Unsigned numbers spare the kernels a check for negative indices.
 # A slot holds one side of a split: 2 * level for the left and one more for the right. The root is in 1.
 _SLOT = np.dtype(
     [
-        ("node", np.int64),
-        ("count", np.int64),  # of visitors
-        ("parent", np.int64),
-        ("player", np.int64),  # split on to come here
-        ("earlier", np.int64),  # the row of `bounds` that it had before
+        ("node", np.uint32),
+        ("count", np.uint32),  # of visitors
+        ("parent", np.uint32),
+        ("player", np.uint32),  # split on to come here
+        ("earlier", np.uint32),  # the row of `bounds` that it had before
     ]
 )
 
@@ -90,9 +93,6 @@ class _Scratch(NamedTuple):
     slots: Any
     visitors: NDArray[np.uint64]  # by slot
     marks: NDArray[np.uint64]  # by player: what a visitor that strays on it carries
-
-
-_Test = tuple[float, bool, Floats, int, int]  # threshold, missing_left, codes and the range of them
 
 
 def walk(forest: Forest, calls: Iterable[slice], rows: Floats, grids: Grids, sums: Sums) -> Task[None]:
@@ -111,40 +111,25 @@ def walk(forest: Forest, calls: Iterable[slice], rows: Floats, grids: Grids, sum
     bounds[n_slots:, 0] = 2 * (grids.sizes > 0)
     bounds[n_slots:, 2] = grids.sizes
     path = Path(
-        players=np.zeros(longest, np.int64),
-        latest=n_slots + np.arange(n_players, dtype=np.int64),
+        players=np.zeros(longest, np.uint32),
+        latest=np.arange(n_slots, len(bounds), dtype=np.uint32),
         bounds=bounds,
         tally=np.zeros((longest, longest)),
     )
-    trees, nodes, columns = tree_table(forest), nodes_of(forest), by_column(forest, rows, len(rows))
+    trees, nodes, columns = tree_table(forest), nodes_of(forest), by_column(rows, len(rows))
     for call in calls:
         yield
         _walk(trees[call], nodes, forest.value, columns, grids.players, grids.values, scratch, path, sums)
 
 
 @part
-def _test_at(nodes: Nodes, node: int) -> _Test:
-    """Read a split once, so that loops keep it in registers."""
-    code_set = nodes.code_set[node]
-    first, end = (nodes.code_starts[code_set], nodes.code_starts[code_set + 1]) if code_set >= 0 else (-1, -1)
-    return nodes.threshold[node], nodes.missing_left[node], nodes.codes, first, end
-
-
-@part
-def _goes_left(test: _Test, value: float) -> bool:
-    threshold, missing_left, codes, first, end = test
-    passes = value <= threshold if first < 0 else is_listed(codes, first, end, value)
-    return passes | (missing_left & (value != value))
-
-
-@part
-def _divide_grid(test: _Test, grid: Floats, runs: Bounds, left: Bounds, right: Bounds) -> None:
+def _divide_grid(split: Split, grid: Floats, runs: Bounds, left: Bounds, right: Bounds) -> None:
     """Divide runs of grid points between the sides of a split."""
     n_left = n_right = ONE
     for run in range(1, runs[0], 2):
         was_left = was_right = False
         for point in range(runs[run], runs[run + 1]):
-            is_left = _goes_left(test, grid[point])
+            is_left = goes_left(split, grid[point])
             left[n_left] = right[n_right] = point
             n_left += np.uint64(is_left != was_left)
             n_right += np.uint64(is_left == was_right)
@@ -177,14 +162,14 @@ def _walk(
             node, here = slots[slot].node, visitors[slot, : slots[slot].count]
             if len(here) and nodes.left[node] >= 0:
                 column, child = nodes.column[node], (slot | 1) + 1
-                test, player, x = _test_at(nodes, node), players[column], columns[column]
+                split, player, x = split_at(nodes, node), players[column], columns[column]
                 earlier, left, right = latest[player], visitors[child], visitors[child + 1]
                 n_left = n_right = np.uint64(0)
-                _divide_grid(test, grid[column], bounds[earlier], bounds[child], bounds[child + 1])
+                _divide_grid(split, grid[column], bounds[earlier], bounds[child], bounds[child + 1])
                 # Written without branches: where a row goes cannot be predicted.
                 if bounds[earlier, 0] == 0:
                     for visitor in here:
-                        is_left = _goes_left(test, x[visitor & FIELD])
+                        is_left = goes_left(split, x[visitor & FIELD])
                         left[n_left] = right[n_right] = visitor
                         n_left += np.uint64(is_left)
                         n_right += np.uint64(not is_left)
@@ -200,7 +185,7 @@ def _walk(
                     open_left, open_right = bounds[child, 0] > 0, bounds[child + 1, 0] > 0
                     for visitor in here:
                         row = visitor & FIELD
-                        is_left = _goes_left(test, x[row])
+                        is_left = goes_left(split, x[row])
                         bound = ((visitor >> FIELD_BITS) & FIELD != mark) & (visitor >> TWO_FIELDS != mark)
                         strayed = ((visitor ^ row | mark) << FIELD_BITS) | row if bound else visitor
                         may_stray = (visitor < limit) | (not bound)
@@ -208,10 +193,10 @@ def _walk(
                         right[n_right] = strayed if is_left else visitor
                         n_left += np.uint64((bound & is_left) | (may_stray & open_left))
                         n_right += np.uint64((bound & (not is_left)) | (may_stray & open_right))
-                split = slots[child]
-                split.parent, split.player, split.earlier = slot, player, earlier
-                split.node, slots[child + 1].node = root + nodes.left[node], root + nodes.right[node]
-                split.count, slots[child + 1].count = n_left, n_right
+                fork = slots[child]
+                fork.parent, fork.player, fork.earlier = slot, player, earlier
+                fork.node, slots[child + 1].node = root + nodes.left[node], root + nodes.right[node]
+                fork.count, slots[child + 1].count = n_left, n_right
                 slot = latest[player] = child
                 continue
 
@@ -224,9 +209,9 @@ def _walk(
             else:
                 add_to_pairs(sums, path, length, here, value[node], output)
             while slot & 1 and slot > 1:
-                split = slots[slot - 1]
-                latest[split.player], slot = split.earlier, split.parent
-                length -= split.earlier >= len(slots) and bounds[split.earlier, 0] > 0
+                fork = slots[slot - 1]
+                latest[fork.player], slot = fork.earlier, fork.parent
+                length -= fork.earlier >= len(slots) and bounds[fork.earlier, 0] > 0
             if slot == 1:
                 break
             latest[slots[slot].player] = slot + 1
