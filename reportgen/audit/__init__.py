@@ -1,0 +1,7 @@
+"""Evidence on all rows, a verdict on it, and what changed since another run."""
+
+from reportgen.audit.change import compare
+from reportgen.audit.outcome import describe_outcome
+from reportgen.audit.run import audit, check_request
+
+__all__ = ["audit", "check_request", "compare", "describe_outcome"]

@@ -41,6 +41,7 @@ class Binning:
     edges: Floats = field(default_factory=lambda: np.zeros(0))  # between ordered bins; dates in seconds
     exact: dict[int, float] = field(default_factory=dict)  # ordered bins that hold a single value
     levels: dict[Any, int] = field(default_factory=dict)  # the bin of every level seen, pooled ones too
+    phrases: list[tuple[str, str]] = field(default_factory=list)  # where each ordered bin starts and ends
 
     @classmethod
     def fit(
@@ -74,13 +75,20 @@ class Binning:
     def position(self, kind: str) -> int:
         return next((code for code, bin in enumerate(self.bins) if bin.kind == kind), NO_BIN)
 
+    def describe(self, first: int, last: int) -> str:
+        """A run of bins in words, to follow "is"."""
+        if first == last:
+            return self.bins[first].label
+        start, end = self.phrases[first][0], self.phrases[last][1]
+        return " and ".join(phrase for phrase in (start, end) if phrase) or "not missing"
+
     def codes(self, column: pd.Series) -> Codes:
         """Each row's position in `bins`. Only another column than the fitted one can have NO_BIN."""
         missing, unseen = self.position("missing"), self.position("unseen")
         if not self.ordered:
             level_codes, levels = _factorize(column)
             lookup = [*(self.levels.get(level, unseen) for level in levels), missing]
-            return np.array(lookup, dtype=np.int16)[level_codes]
+            return np.asarray(np.array(lookup, dtype=np.int16)[level_codes])
         numbers = as_numbers(column)
         has_values = any(bin.kind in ("range", "level") for bin in self.bins)
         codes = range_codes(numbers, self.edges) if has_values else np.full(len(numbers), unseen, np.int16)
@@ -219,7 +227,12 @@ def _fit_ranges(
     def stored(number: float) -> float | str:
         return date_text(number) if dates else number
 
-    bins, centres = [], []
+    bins, centres, phrases = [], [], []
+    from_, beyond, up_to, under = (
+        ("on or after", "after", "on or before", "before")
+        if dates
+        else ("at least", "above", "at most", "below")
+    )
     for code, (low, high, (start, stop)) in enumerate(zip(lows, highs, spans, strict=True)):
         if code in exact:
             bins.append(Bin(kind="level", label=texts[exact[code]], level=stored(exact[code])))
@@ -227,13 +240,29 @@ def _fit_ranges(
             label = _range_label(low, high, texts, grain, dates, open_below=code in above)
             ends = [None if end is None else stored(end) for end in (low, high)]
             bins.append(Bin(kind="range", label=label, low=ends[0], high=ends[1]))
+        starts_at = f"{beyond if code in above else from_} {texts[low]}" if code and low is not None else ""
+        ends_at = (
+            ""
+            if high is None
+            else f"{up_to} {texts[exact[code]]}"
+            if code in exact
+            else f"{under} {texts[high]}"
+        )
+        phrases.append((starts_at, ends_at))
         centres.append(stored(tally.quantile(0.5, start, stop)) if stop > start else None)
     starts = [
         np.nextafter(low, np.inf) if code in above else low
         for code, low in enumerate(lows)
         if low is not None and code
     ]
-    return Binning(bins, list(centres), ordered=True, edges=np.array(starts, dtype=np.float64), exact=exact)
+    return Binning(
+        bins,
+        list(centres),
+        ordered=True,
+        edges=np.array(starts, dtype=np.float64),
+        exact=exact,
+        phrases=phrases,
+    )
 
 
 def _range_label(

@@ -57,6 +57,8 @@ class Results(Result):
     drift: Drift | None = None
     monotonicity: list[Monotonicity] = []
 
+    thresholds: dict[str, float] = {}
+    """The cut-offs behind statuses and findings, by their key under `thresholds` in the config."""
     checks: list[Check] = []
     findings: list[Finding] = []
     """Most severe first."""

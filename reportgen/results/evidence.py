@@ -50,6 +50,7 @@ class Performance(Result):
     confusion: list[list[float]] | None = None
     """Weighted counts, [observed][predicted], in the order of the model's classes."""
     residuals: list[ResidualBin] = []
+    """Of the target itself: with an exposure, the prediction is multiplied by it."""
 
 
 class FeatureFit(Result):
@@ -72,6 +73,10 @@ class Group(Result):
     metrics: dict[str, Estimate]
     disparity: Estimate | None = None
     """Its rate of the favourable outcome over the reference group's."""
+    flags: list[Literal["disparity", "weaker", "overpredicted", "underpredicted"]] = []
+    """Gaps that are both large and beyond chance."""
+    decision_shares: dict[str, float] = {}
+    """Multiclass: the share of its rows given each class."""
 
 
 class Breakdown(Result):
@@ -85,6 +90,8 @@ class Breakdown(Result):
     reference_declared: bool = False
     selected_class: str | None = None
     """The class whose share of decisions is the selection rate."""
+    levels_left_out: int = 0
+    """Levels large enough to judge that were pooled as `other`, because there are too many."""
 
 
 class Condition(Result):
@@ -127,6 +134,8 @@ class Shift(Result):
     new_level_rows: int = 0
     new_gap_rows: int = 0
     """Rows that lack a value, where the reference always had one."""
+    flags: list[Literal["shifted", "new_levels", "new_gaps"]] = []
+    """What is beyond chance. A shift may be so and still be small: see `status`."""
 
 
 class Drift(Result):
@@ -136,6 +145,8 @@ class Drift(Result):
     reference_out_of_sample: bool
     overlapping_rows: int
     """Rows that also occur in the reference."""
+    chance_overlap: float = 0.0
+    """The share of rows that would do so by coincidence."""
 
 
 class ColumnProfile(Result):
@@ -153,6 +164,13 @@ class Profile(Result):
     duplicate_rows: int
     class_shares: dict[str, float] = {}
     target_mean: float | None = None
+    """Per unit of any exposure."""
+    predicted: dict[str, Estimate] = {}
+    """What needs no target, over all rows: `selection_rate` and `mean_prediction`."""
+    selection: str | None = None
+    """Completes "the selection rate is the share of rows ...": "classed as good"."""
+    decision_shares: dict[str, float] = {}
+    """The share of rows given each class."""
 
 
 class Monotonicity(Result):

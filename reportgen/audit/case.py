@@ -1,0 +1,33 @@
+"""What findings are drawn from."""
+
+from dataclasses import dataclass
+
+from reportgen import wording
+from reportgen.audit.calibration import Misfit
+from reportgen.audit.leaks import Leak
+from reportgen.audit.scored import Scored
+from reportgen.config.checks import Thresholds
+from reportgen.results import Results
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    results: Results  # with all evidence, and `change` as far as it does not rest on findings
+    thresholds: Thresholds
+    scored: Scored | None
+    misfits: list[Misfit]
+    leaks: list[Leak]
+
+    def label(self, feature: str | None) -> str:
+        return next((each.label for each in self.results.features if each.name == feature), str(feature))
+
+    def threshold(self, key: str) -> str:
+        """A cut-off, and whose it is."""
+        whose = "the author's" if key in self.thresholds.model_fields_set else "the default"
+        return f"{whose} threshold of {wording.number(getattr(self.thresholds, key), 10)}"
+
+    def amount(self, value: float) -> str:
+        """A prediction or an outcome."""
+        if self.results.model.scale == "probability":
+            return wording.percent(value)
+        return " ".join(filter(None, [wording.number(value), self.results.outcome.unit]))

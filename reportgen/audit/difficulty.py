@@ -1,0 +1,151 @@
+"""Each row's loss, beside the loss that is usual for a prediction like its own.
+
+Errors are larger where the odds are even or the values are large, however good the model. Only a loss
+beyond the usual one shows a weakness.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from reportgen.audit.intervals import Sandwich, p_above, pick, total, total_weight
+from reportgen.audit.metrics import squared_errors
+from reportgen.audit.scored import Scored, binned
+from reportgen.core.model import Floats
+from reportgen.core.weighted import Weights
+
+WORSE = 1.25  # a weakness has at least this many times the loss of other rows
+
+
+@dataclass(frozen=True, eq=False)
+class Difficulty:
+    metric: str  # the one that `losses` average to; for accuracy, they are the mistakes
+    losses: Floats
+    usual: Floats
+    weights: Weights
+
+    def __getitem__(self, rows: NDArray[Any] | slice) -> "Difficulty":
+        return Difficulty(self.metric, self.losses[rows], self.usual[rows], pick(self.weights, rows))
+
+    def ratio(self) -> Sandwich:
+        return Sandwich.mean(self.losses, self.weights, self.usual)
+
+
+def difficulty(scored: Scored) -> Difficulty:
+    if scored.task == "regression":
+        return _of_regression(scored)
+    if scored.task == "multiclass":
+        wrong = scored.decided != scored.observed
+        chance = _recalibrated(_confidence(scored), wrong, scored.weights)
+        return Difficulty("accuracy", wrong.astype(np.float64), chance, scored.weights)
+    if not scored.probabilities:
+        chance = _recalibrated(scored.predicted, scored.observed, scored.weights)
+        wrong = scored.decided != scored.observed
+        return Difficulty(
+            "accuracy", wrong * 1.0, np.where(scored.decided, 1 - chance, chance), scored.weights
+        )
+    usual = _recalibrated(_log_odds(scored.predicted), scored.observed, scored.weights)
+    usual *= 1 - 2 * scored.predicted
+    usual += np.square(scored.predicted)
+    return Difficulty("brier", squared_errors(scored), usual, scored.weights)
+
+
+@dataclass(frozen=True)
+class Excess:
+    """A set of rows' loss against that of the rest."""
+
+    ratio: Sandwich  # of loss to usual loss
+    loss: float  # these three are totals
+    usual: float
+    weight: float
+
+    @classmethod
+    def of(cls, rows: Difficulty) -> "Excess":
+        loss, usual = total(rows.losses, rows.weights), total(rows.usual, rows.weights)
+        return cls(rows.ratio(), loss, usual, total_weight(len(rows.losses), rows.weights))
+
+    @classmethod
+    def pooled(cls, parts: list["Excess"]) -> "Excess":
+        loss, usual, weight = np.sum(
+            [(part.loss, part.usual, part.weight) for part in parts], axis=0
+        ).tolist()
+        return cls(Sandwich.pooled([(part.ratio, part.usual) for part in parts]), loss, usual, weight)
+
+    def p_worse(self, rest: "Excess") -> float:
+        excess = self.ratio.value - max(rest.ratio.value, 1.0)
+        return p_above(excess, math.hypot(self.ratio.error, rest.ratio.error))
+
+    def is_much_worse(self, rest: "Excess") -> bool:
+        """Both as the card shows it, and after allowing for difficulty."""
+        is_higher = self.loss / self.weight >= WORSE * rest.loss / rest.weight
+        return is_higher and self.ratio.value >= WORSE * rest.ratio.value
+
+
+def _log_odds(chances: Floats) -> Floats:
+    clipped = np.clip(chances, 1e-4, 1 - 1e-4)
+    return np.asarray(special.logit(clipped, out=clipped))
+
+
+def _confidence(scored: Scored) -> Floats:
+    chosen = scored.predicted[np.arange(len(scored)), scored.decided]
+    if scored.probabilities:
+        return _log_odds(chosen)
+    lead = np.full(len(scored), np.inf)
+    for position, rival in enumerate(scored.predicted.T):
+        np.minimum(lead, chosen - rival, out=lead, where=scored.decided != position)
+    return lead
+
+
+def _bin_means(codes: NDArray[Any], weights: Weights, values: NDArray[Any]) -> Floats:
+    amounts = np.bincount(codes, weights)
+    sums = np.bincount(codes, values if weights is None else values * weights)
+    return np.divide(sums, amounts, out=np.zeros(len(sums)), where=amounts > 0)
+
+
+def _recalibrated(scores: Floats, events: NDArray[np.bool_], weights: Weights) -> Floats:
+    """The chance of each event by a logistic curve of the score (Platt).
+
+    With two parameters it absorbs miscalibration that all rows share, and cannot absorb one segment's.
+    """
+    _, codes = binned(scores, weights, most=40)
+    centres, rates = _bin_means(codes, weights, scores), _bin_means(codes, weights, events)
+    rows = np.bincount(codes, weights) * (1.0 if weights is None else 1 / weights.mean())
+    middle = float(np.average(centres, weights=rows))
+    spread = math.sqrt(np.average((centres - middle) ** 2, weights=rows)) or 1.0
+    design = np.column_stack([np.ones(len(centres)), (centres - middle) / spread])
+    ridge, fitted = 0.01, np.zeros(2)  # the ridge keeps a perfect separation finite
+    for _ in range(50):
+        chance = special.expit(design @ fitted)
+        slope = design.T @ (rows * (rates - chance)) - ridge * fitted
+        step = np.linalg.solve((design.T * rows * chance * (1 - chance)) @ design + ridge * np.eye(2), slope)
+        fitted += step / max(1.0, np.abs(step).max())
+    margins = scores - middle
+    margins *= fitted[1] / spread
+    margins += fitted[0]
+    return np.asarray(special.expit(margins, out=margins))
+
+
+def _of_regression(scored: Scored) -> Difficulty:
+    """The usual loss is the scatter of errors among like predictions, less any bias that they share."""
+    expected = scored.expected()
+    errors = scored.observed - expected
+    _, codes = binned(expected, scored.weights, most=20, smallest=50)
+    scatter = errors - _bin_means(codes, scored.weights, errors)[codes]
+    filled = np.bincount(codes) > 0
+    x = _bin_means(codes, scored.weights, expected)[filled]
+    y = _bin_means(codes, scored.weights, np.abs(scatter, out=scatter))[filled]
+    del scatter
+    if len(x) > 1:  # scatter that grows towards an end keeps growing beyond the last bin's centre
+        reach = np.array([expected.min(), expected.max()])
+        slopes = (y[[0, -1]] - y[[1, -2]]) / (x[[0, -1]] - x[[1, -2]])
+        first, last = np.fmax(y[[0, -1]] + slopes * (reach - x[[0, -1]]), y[[0, -1]])
+        x, y = np.r_[reach[0], x, reach[1]], np.r_[first, y, last]
+    losses = np.abs(errors, out=errors)
+    # Rounding error is no loss, and a bin that happens to hold no error still has some.
+    losses[losses <= 1e-6 * np.abs(expected).mean()] = 0.0
+    usual = np.interp(expected, x, np.maximum(y, 0.01 * scored.mean(losses)))
+    return Difficulty("mae", losses, usual, scored.weights)

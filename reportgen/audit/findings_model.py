@@ -1,0 +1,188 @@
+"""Findings about the model as a whole."""
+
+import re
+from collections.abc import Iterator
+
+from reportgen import wording
+from reportgen.audit import metrics, phrases
+from reportgen.audit.calibration import Misfit
+from reportgen.audit.case import Case
+from reportgen.audit.intervals import ALPHA, Sandwich, difference, ends, holm, p_beyond
+from reportgen.audit.scored import Scored
+from reportgen.results import Estimate, Finding
+
+USEFUL_AUC = 0.65
+USEFUL_SKILL = 0.1  # the share of the no-skill loss that is removed
+BIAS = 0.1  # these two are shares of the outcome's yardstick
+MISCALIBRATION = 0.15
+FALL = 0.02  # in ROC AUC or accuracy
+RISE = 0.1  # of a loss, as a share of it
+
+
+def no_skill(case: Case) -> Iterator[Finding]:
+    """The data fails to show any skill, and is ample enough to rule out a useful amount."""
+    scored, performance = case.scored, case.results.performance
+    if scored is None or performance is None:
+        return
+    name = performance.headline[0] if scored.task == "regression" and performance.headline else "roc_auc"
+    metric = performance.metrics.get(name)
+    if (
+        metric is None
+        or metric.baseline is None
+        or metrics.too_thin(scored, [name], case.thresholds.group_rows)
+    ):
+        return
+    skill, none, useful = (
+        (_skill(scored, name), 0.0, USEFUL_SKILL) if name != "roc_auc" else (metric, 0.5, USEFUL_AUC)
+    )
+    value, low, high = ends(skill)
+    if low <= none and value < useful and p_beyond(skill, useful) <= ALPHA:
+        yield Finding(
+            code="no_skill",
+            severity="high",
+            subject="",
+            title=f"The model does {'worse' if high < none else 'no better'} than a guess",
+            detail=f"Its {phrases.noun(name)} is {phrases.figure(name, metric)}. A guess that ignores every "
+            f"input gives {wording.metric(name, metric.baseline)}.",
+            next_step="Check that the target, its labels and the input columns mean what they did in "
+            "training. "
+            "If they do, do not rely on the model for these rows.",
+        )
+
+
+def _skill(scored: Scored, name: str) -> Estimate:
+    loss = metrics.deviances if name == "poisson_deviance" else metrics.squared_errors
+    unskilled = loss(scored.without_skill())
+    return Sandwich.mean(unskilled - loss(scored), scored.weights, unskilled).symmetric()
+
+
+def miscalibration(case: Case) -> Iterator[Finding]:
+    """One finding, for the worst output: a bias if that accounts for the gap."""
+    misfits = [
+        each for each in case.misfits if each.rows >= case.thresholds.group_rows and each.yardstick > 0
+    ]
+    significant = holm([p_value for each in misfits for p_value in (each.p_bias, each.p_gap)])
+    found = []
+    for each, is_biased, is_bent in zip(misfits, significant[::2], significant[1::2], strict=True):
+        shift = abs(each.predicted - each.observed)
+        is_bent &= each.gap - each.gap_by_chance / 2 >= MISCALIBRATION * each.yardstick
+        is_biased &= shift >= BIAS * each.yardstick and (not is_bent or shift >= each.gap / 2)
+        if is_biased or is_bent:
+            found.append((each, is_biased))
+    if found:
+        worst, is_biased = max(found, key=lambda pair: pair[0].gap)
+        others = (
+            f" {wording.count(len(found) - 1, 'other class is', 'other classes are')} also off."
+            if len(found) > 1
+            else ""
+        )
+        yield _misfit_finding(case, worst, others, is_biased=is_biased)
+
+
+def _misfit_finding(case: Case, misfit: Misfit, others: str, *, is_biased: bool) -> Finding:
+    results = case.results
+    what = f"probability of {misfit.output}" if results.model.task == "multiclass" else results.outcome.label
+    if is_biased:
+        title = f"Predictions run too {'high' if misfit.predicted > misfit.observed else 'low'}"
+        detail = (
+            f"The predicted {what} averages {case.amount(misfit.predicted)}, but "
+            f"{case.amount(misfit.observed)} was observed."
+        )
+    else:
+        title = "Predictions cannot be taken at face value"
+        detail = (
+            f"Where the predicted {what} averages {case.amount(misfit.worst.predicted)}, "
+            f"{case.amount(misfit.worst.observed.value or 0.0)} was observed "
+            f"({wording.count(misfit.worst.observed.rows)})."
+        )
+    return Finding(
+        code="bias" if is_biased else "miscalibration",
+        severity="medium",
+        subject="",
+        title=title,
+        detail=detail + others,
+        next_step="If the predicted amounts are used, and not only their order, recalibrate the model on "
+        "recent data.",
+    )
+
+
+def performance_fell(case: Case) -> Iterator[Finding]:
+    change, performance = case.results.change, case.results.performance
+    main = performance.headline[:1] if performance else []
+    for moved in change.metrics if change else []:
+        if moved.metric not in main:
+            continue
+        gap, before = difference(moved.after, moved.before), ends(moved.before)[0]
+        is_loss = moved.metric in metrics.LOWER_IS_BETTER
+        worse_by = ends(gap)[0] / (RISE * before or 1.0) if is_loss else -ends(gap)[0] / FALL
+        if worse_by >= 1 and p_beyond(gap, 0.0) <= ALPHA:
+            yield Finding(
+                code="performance_fell",
+                severity="high" if worse_by >= 2.5 else "medium",
+                subject=moved.metric,
+                title="Performance is worse than in the last run",
+                detail=f"{wording.METRIC_LABELS[moved.metric]} {'rose' if is_loss else 'fell'} from "
+                f"{wording.metric(moved.metric, before)} to {phrases.figure(moved.metric, moved.after)}, "
+                "which is more than sampling explains.",
+                next_step="See what changed in the model and the data since that run, then decide whether "
+                "to retrain.",
+            )
+
+
+def not_monotone(case: Case) -> Iterator[Finding]:
+    """Needs no test of significance: one row that goes the other way disproves the declaration."""
+    for found in case.results.monotonicity:
+        share, label = found.violating.value, case.label(found.feature)
+        if not share:
+            continue
+        should, does = ("fall", "falls") if found.direction == "increasing" else ("rise", "rises")
+        is_probability = case.results.model.scale == "probability"
+        largest = (
+            f"{wording.number(100 * found.largest)} points" if is_probability else case.amount(found.largest)
+        )
+        yield Finding(
+            code="not_monotone",
+            severity="low" if share < 0.01 else "medium",
+            subject=found.feature,
+            title=f"{phrases.capitalised(label)} does not always act in the declared direction",
+            detail=f"The prediction should never {should} as {label} rises. It {does} somewhere for "
+            f"{wording.percent(share)} of {wording.count(found.violating.rows)}, by up to {largest}. "
+            + ("The average curve hides this." if found.mean_curve_holds else "So does the average curve."),
+            next_step="Retrain with a monotone constraint on this input, or record why the reversals are "
+            "acceptable.",
+        )
+
+
+def cross_check_failed(case: Case) -> Iterator[Finding]:
+    failed = {
+        c.analysis: c for c in case.results.cross_checks if c.rows and c.largest_difference > c.tolerance
+    }
+    for analysis, check in failed.items():
+        yield Finding(
+            code="cross_check_failed",
+            severity="high",
+            subject=analysis,
+            title="An independent library does not reproduce a result",
+            detail=f"{phrases.capitalised(analysis)}: {check.reference} differs by up to "
+            f"{wording.number(check.largest_difference)}, where {wording.number(check.tolerance)} is "
+            "allowed.",
+            next_step="Do not rely on that part of the card. Build it again with `engine: reference`, and "
+            "report the difference.",
+        )
+
+
+def library_version(case: Case) -> Iterator[Finding]:
+    notes = [
+        note
+        for note in case.results.model.notes
+        if re.search(r"\bversion|\bsaved (with|by) \S+ \d+\.\d", note)
+    ]
+    if notes:
+        yield Finding(
+            code="library_version",
+            severity="medium",
+            subject="",
+            title="The model was saved with another version of its library",
+            detail=" ".join(notes),
+            next_step="Build the card with the version that the model runs under in production.",
+        )

@@ -1,0 +1,219 @@
+"""95% intervals in closed form, and tests of significance."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from reportgen.core.model import Floats
+from reportgen.core.weighted import Weights, effective_size
+from reportgen.results import Estimate
+
+Z = 1.959963984540054
+# The chance of a false alarm that each kind of finding may spend, so that together they stay under 5%.
+ALPHA = 0.005
+
+Flags = NDArray[np.bool_]
+
+
+def estimate(value: float, low: float, high: float, rows: int) -> Estimate:
+    """An Estimate without whatever is not finite."""
+    if not math.isfinite(value):
+        return unknown(rows)
+    if not (math.isfinite(low) and math.isfinite(high)):
+        return Estimate(value=float(value), rows=rows)
+    return Estimate(value=float(value), low=float(min(low, value)), high=float(max(high, value)), rows=rows)
+
+
+def unknown(rows: int) -> Estimate:
+    return Estimate(value=None, rows=rows)
+
+
+def total(values: NDArray[Any], weights: Weights) -> float:
+    return float(values.sum() if weights is None else np.einsum("i,i->", weights, values))
+
+
+def total_weight(rows: int, weights: Weights) -> float:
+    return float(rows if weights is None else weights.sum())
+
+
+def size(rows: int, weights: Weights) -> float:
+    """The effective number of rows."""
+    return float(rows) if weights is None or not rows else effective_size(weights)
+
+
+def pick(weights: Weights, rows: NDArray[Any] | slice) -> Weights:
+    return None if weights is None else weights[rows]
+
+
+@dataclass(frozen=True)
+class Sandwich:
+    """A figure with its sandwich standard error."""
+
+    value: float
+    error: float
+    freedom: float  # falls when a few rows hold most of the variance (Satterthwaite)
+    rows: int
+
+    @classmethod
+    def of(cls, value: float, influence: Floats, weights: Weights) -> "Sandwich":
+        """`influence` is the figure's derivative by each row's weight. It is overwritten."""
+        rows = len(influence)
+        if rows < 2:
+            return cls(value, math.nan, 1.0, rows)
+        if weights is not None:
+            influence *= weights
+        squares = np.square(influence, out=influence)
+        variance = float(squares.sum())
+        unevenness = total(squares, squares) - variance * variance / rows
+        freedom = 2 * variance * variance / unevenness if unevenness > 0 else rows
+        return cls(value, math.sqrt(variance * rows / (rows - 1)), min(freedom, rows - 1), rows)
+
+    @classmethod
+    def mean(cls, values: NDArray[Any], weights: Weights, per: Floats | None = None) -> "Sandwich":
+        """The weighted sum of `values` over that of `per`, which is 1 for each row by default."""
+        whole = total_weight(len(values), weights) if per is None else total(per, weights)
+        if whole <= 0:
+            return cls(math.nan, math.nan, 1.0, len(values))
+        value = total(values, weights) / whole
+        influence = values - (value if per is None else value * per)
+        influence /= whole
+        return cls.of(value, influence, weights)
+
+    @classmethod
+    def pooled(cls, parts: Sequence[tuple["Sandwich", float]]) -> "Sandwich":
+        """The mean of independent figures, each with its weight."""
+        whole = sum(weight for _, weight in parts)
+        rows = sum(part.rows for part, _ in parts)
+        if whole <= 0:
+            return cls(math.nan, math.nan, 1.0, rows)
+        value = sum(part.value * weight for part, weight in parts) / whole
+        error = math.hypot(*(part.error * weight for part, weight in parts)) / whole
+        return cls(value, error, sum(part.freedom for part, _ in parts), rows)
+
+    @property
+    def margin(self) -> float:
+        return float(special.stdtrit(self.freedom, 0.975)) * self.error
+
+    def symmetric(self) -> Estimate:
+        return estimate(self.value, self.value - self.margin, self.value + self.margin, self.rows)
+
+    def positive(self) -> Estimate:
+        """Symmetric on the log scale, which suits a mean of skewed losses."""
+        factor = math.exp(min(self.margin / self.value, 50)) if self.value > 0 else math.nan
+        return estimate(self.value, self.value / factor, self.value * factor, self.rows)
+
+    def bounded(self, fewest: float) -> Estimate:
+        """For a figure between 0 and 1. `fewest` rows stand in where a perfect score shows no variance."""
+        value = min(max(self.value, 0.0), 1.0)
+        spread = value * (1 - value)
+        is_usable = spread > 1e-12 and self.error > 1e-12
+        return wilson(value, spread * (Z / self.margin) ** 2 if is_usable else fewest, self.rows)
+
+
+def wilson(share: float, trials: float, rows: int) -> Estimate:
+    """
+    >>> round(wilson(0.0, 10, 10).high, 4)
+    0.2775
+    """
+    pull = Z**2 / trials
+    centre = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
+    return estimate(share, max(centre - margin, 0.0), min(centre + margin, 1.0), rows)
+
+
+def share_and_trials(hits: Flags, weights: Weights) -> tuple[float, float]:
+    """A weighted share, and the effective rows behind it: fewer still if the weights follow the outcome."""
+    if weights is None:
+        return int(np.count_nonzero(hits)) / len(hits), len(hits)
+    hit, missed = total(hits, weights), total(~hits, weights)
+    share, squares = hit / (hit + missed), np.square(weights)
+    variance = (total(hits, squares) * (1 - share) ** 2 + total(~hits, squares) * share**2) / (
+        hit + missed
+    ) ** 2
+    trials = effective_size(weights)
+    return share, min(trials, share * (1 - share) / variance) if 0 < share < 1 else trials
+
+
+def proportion(hits: Flags, weights: Weights, among: Flags | None = None) -> Estimate:
+    if among is not None:
+        hits, weights = hits[among], pick(weights, among)
+    return wilson(*share_and_trials(hits, weights), len(hits)) if len(hits) else unknown(0)
+
+
+def rate(counts: Floats, weights: Weights, exposure: Floats | None) -> Estimate:
+    """Events per unit of exposure, with a quasi-Poisson score interval, which holds with no events too."""
+    mean = Sandwich.mean(counts, weights, exposure)
+    if not mean.value >= 0:
+        return mean.symmetric()
+    amounts = np.ones(len(counts)) if exposure is None else exposure
+    squares = None if weights is None else np.square(weights)
+    pull = Z**2 * total(amounts, squares) / total(amounts, weights) ** 2
+    if mean.value > 0 and mean.error > 0:
+        pull = max(pull, (Z * mean.error) ** 2 / mean.value)
+    centre, margin = mean.value + pull / 2, math.sqrt(pull * (mean.value + pull / 4))
+    return estimate(mean.value, centre - margin, centre + margin, mean.rows)
+
+
+def ends(figure: Estimate) -> tuple[float, float, float]:
+    """Value, low and high, with NaN for what is absent."""
+    value, low, high = (math.nan if end is None else end for end in (figure.value, figure.low, figure.high))
+    return value, low, high
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """`first` minus an independent `second`, from their own intervals (Newcombe)."""
+    (a, a_low, a_high), (b, b_low, b_high) = ends(first), ends(second)
+    below, above = math.hypot(a - a_low, b_high - b), math.hypot(a_high - a, b - b_low)
+    return estimate(a - b, a - b - below, a - b + above, first.rows)
+
+
+def quotient(first: Estimate, second: Estimate) -> Estimate:
+    """One share over an independent other, from their own intervals (Donner and Zou)."""
+    (a, a_low, a_high), (b, b_low, b_high) = ends(first), ends(second)
+    if not (b > 0 and b_low > 0):
+        return unknown(first.rows)
+
+    def root(top: float, bottom: float) -> float:
+        return a * b + math.sqrt(max((a * b) ** 2 - top * bottom * (2 * a - top) * (2 * b - bottom), 0.0))
+
+    low = a_low * (2 * a - a_low) / root(a_low, b_high) if a > 0 else 0.0
+    return estimate(a / b, low, root(a_high, b_low) / (b_low * (2 * b - b_low)), first.rows)
+
+
+def p_above(excess: float, error: float) -> float:
+    """The one-sided chance of so large an excess where there is none."""
+    if not error > 0:
+        return 0.0 if error == 0 and excess > 0 else 1.0
+    return float(special.ndtr(-excess / error)) if math.isfinite(excess) else 1.0
+
+
+def p_beyond(figure: Estimate, mark: float) -> float:
+    """The one-sided chance of lying so far from `mark`, judged by the side of the interval that faces it."""
+    value, low, high = ends(figure)
+    return p_above(abs(value - mark), (value - low if value > mark else high - value) / Z)
+
+
+def p_higher_share(first: tuple[float, float], second: tuple[float, float]) -> float:
+    """The pooled test, with continuity correction, of two pairs of share and trials."""
+    (a, n), (b, m) = first, second
+    pooled, scale = (a * n + b * m) / (n + m), 1 / n + 1 / m
+    return p_above(a - b - scale / 2, math.sqrt(max(pooled * (1 - pooled), 0.0) * scale))
+
+
+def holm(p_values: Sequence[float], tests: int = 0) -> list[bool]:
+    """Which are significant after Holm's correction. `tests` counts those that were implied too.
+
+    >>> holm([0.004, 0.001, 0.5]), holm([0.004, 0.001])
+    ([False, True, False], [True, True])
+    """
+    significant = [False] * len(p_values)
+    for rank, position in enumerate(np.argsort(p_values, kind="stable")):
+        if not p_values[position] * (max(tests, len(p_values)) - rank) <= ALPHA:
+            break
+        significant[position] = True
+    return significant

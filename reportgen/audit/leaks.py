@@ -1,0 +1,65 @@
+"""Inputs that all but give the target away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.audit import metrics
+from reportgen.audit.scored import Scored
+from reportgen.core.bins import Binning
+from reportgen.core.model import Floats
+
+ROWS = 20_000
+FEWEST_ROWS = 100
+IMPORTANCE = 0.05  # an input that the model hardly uses cannot flatter it
+GIVEAWAY = {"binary": 0.985, "multiclass": 0.995, "regression": 0.975}
+
+
+@dataclass(frozen=True)
+class Leak:
+    feature: str
+    strength: float  # ROC AUC, or for regression the R² of ranks
+    rows: int
+
+
+def find_leak(feature: str, column: pd.Series, scored: Scored) -> Leak | None:
+    """Predict each half of the rows from the other half's mean outcome in bins of this one input."""
+    column, scored = column.iloc[:ROWS], scored[:ROWS]
+    if metrics.too_thin(scored, ["roc_auc"], FEWEST_ROWS):
+        return None
+    codes = Binning.fit(column, scored.weights, most=min(100, len(scored) // 10)).codes(column)
+    strengths = []
+    for outcome in _outcomes(scored):
+        guesses = np.empty(len(scored))
+        weights = np.ones(len(scored)) if scored.weights is None else scored.weights / scored.weights.mean()
+        prior = scored.mean(outcome)
+        for learn, guess in ((slice(0, None, 2), slice(1, None, 2)), (slice(1, None, 2), slice(0, None, 2))):
+            sums, amounts = (
+                np.bincount(codes[learn], part[learn], codes.max() + 1)
+                for part in (weights * outcome, weights)
+            )
+            guesses[guess] = ((sums + 0.01 * prior) / (amounts + 0.01))[codes[guess]]
+        name = "r2" if scored.task == "regression" else "roc_auc"
+        alone = Scored(
+            task="regression" if scored.task == "regression" else "binary",
+            probabilities=False,
+            counts=False,
+            predicted=guesses,
+            observed=outcome,
+            decided=outcome,
+            weights=scored.weights,
+            exposure=None,
+        )
+        strengths.append(metrics.measure(alone, [name])[name].value or 0.0)
+    strength = float(np.mean(strengths)) if strengths else 0.0
+    return Leak(feature, strength, len(scored)) if strength >= GIVEAWAY[scored.task] else None
+
+
+def _outcomes(scored: Scored) -> list[Floats]:
+    if scored.task == "regression":  # ranks, so that a long tail neither hides a leak nor fakes one
+        return [pd.Series(scored.observed).rank().to_numpy()]
+    if scored.task == "binary":
+        return [scored.observed]
+    frequent = np.flatnonzero(np.bincount(scored.observed) >= metrics.FEWEST_CASES)
+    return [scored.observed == position for position in frequent]

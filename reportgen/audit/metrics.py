@@ -1,0 +1,213 @@
+"""Every metric, with its interval and its no-skill baseline. The whole table and each group use these."""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from reportgen.audit.intervals import Sandwich, ends, estimate, proportion, rate, size, total, unknown
+from reportgen.audit.ranking import Ranking
+from reportgen.audit.scored import Scored
+from reportgen.core.model import Floats
+from reportgen.results import Estimate, Metric
+
+RANKED = ("roc_auc", "average_precision", "ks")
+LOWER_IS_BETTER = frozenset(
+    {"log_loss", "brier", "false_positive_rate", "false_negative_rate", "rmse", "mae", "poisson_deviance"}
+)
+FEWEST_CASES = 10  # of the rows that a rate is taken over, or of the rarer class in a ranking
+_EPSILON = float(np.finfo(np.float64).eps)
+
+
+def applicable(scored: Scored, asked: Collection[str] = ()) -> list[str]:
+    """The metrics of this kind of model, in the card's order."""
+    means = ["mean_prediction", "mean_observed", "bias"]
+    if scored.task == "regression":
+        deviance = ["poisson_deviance"] if scored.counts or "poisson_deviance" in asked else []
+        return [*deviance, "rmse", "mae", "r2", *means]
+    losses = ["log_loss", "brier"] if scored.probabilities else []
+    decisions = ["accuracy", "precision", "recall"]
+    if scored.task == "multiclass":
+        return ["roc_auc", "average_precision", *losses, *decisions]
+    errors = ["false_positive_rate", "false_negative_rate"]
+    return [*RANKED, *losses, *decisions, *errors, *(means if scored.probabilities else ["mean_observed"])]
+
+
+def measure(scored: Scored, names: Collection[str], ranking: Ranking | None = None) -> dict[str, Estimate]:
+    """Pass the `ranking` of a binary problem if it is at hand."""
+    if not len(scored):
+        return dict.fromkeys(names, unknown(0))
+    ranked = _ranked(scored, [name for name in names if name in RANKED], ranking)
+    return {name: ranked[name] if name in RANKED else _METRICS[name](scored) for name in names}
+
+
+def with_baselines(scored: Scored, figures: dict[str, Estimate]) -> dict[str, Metric]:
+    return {
+        name: Metric(**dict(figure), baseline=None if figure.value is None else _baseline(scored, name))
+        for name, figure in figures.items()
+    }
+
+
+def too_thin(scored: Scored, names: Collection[str], fewest_rows: int) -> set[str]:
+    """The metrics that rest on too few effective rows to judge by."""
+    if size(len(scored), scored.weights) < fewest_rows - 1e-6:
+        return set(names)
+    if scored.task == "regression":
+        return set()
+
+    def cases(labels: np.typing.NDArray[np.generic]) -> Floats:
+        sums = np.bincount(labels.astype(np.int16), scored.weights, 2).astype(np.float64)
+        squares = (
+            sums if scored.weights is None else np.bincount(labels.astype(np.int16), scored.weights**2, 2)
+        )
+        return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0)
+
+    observed = cases(scored.observed)
+    behind = dict.fromkeys(RANKED, np.sort(observed)[-2])
+    if scored.task == "binary":
+        behind |= {
+            "precision": cases(scored.decided)[1],
+            "recall": observed[1],
+            "false_negative_rate": observed[1],
+            "false_positive_rate": observed[0],
+        }
+    return {name for name in names if behind.get(name, math.inf) < min(FEWEST_CASES, fewest_rows) - 1e-6}
+
+
+def _ranked(scored: Scored, names: list[str], ranking: Ranking | None) -> dict[str, Estimate]:
+    """For multiclass, the plain mean over the classes that occur, each against the rest."""
+    if not names:
+        return {}
+    if scored.task == "multiclass":
+        present = np.flatnonzero(scored.class_shares(scored.observed))
+        rankings = (Ranking.of(scored.against_rest(int(position))) for position in present)
+    else:
+        rankings = (ranking or Ranking.of(scored) for _ in range(1))
+    influences = {name: np.zeros(len(scored)) for name in names if name != "ks"}
+    values: dict[str, list[float]] = {name: [] for name in influences}
+    figures, fewest = {}, math.inf
+    for each in rankings:
+        if each is None:
+            return dict.fromkeys(names, unknown(len(scored)))
+        fewest = min(fewest, each.fewest)
+        for name, influence in influences.items():
+            values[name].append(getattr(each, name)(influence))
+        if "ks" in names:
+            figures["ks"] = each.ks()
+    for name, influence in influences.items():
+        influence /= len(values[name])
+        figures[name] = Sandwich.of(float(np.mean(values[name])), influence, scored.weights).bounded(fewest)
+    return figures
+
+
+def _chance_of_outcome(scored: Scored) -> Floats:
+    if scored.task == "binary":
+        return np.where(scored.observed, scored.predicted, 1 - scored.predicted)
+    return np.asarray(scored.predicted[np.arange(len(scored)), scored.observed])
+
+
+def squared_errors(scored: Scored) -> Floats:
+    if scored.task == "multiclass":
+        squares = np.einsum("ij,ij->i", scored.predicted, scored.predicted)
+        return np.maximum(squares - 2 * _chance_of_outcome(scored) + 1, 0.0, dtype=np.float64)
+    errors: Floats = scored.expected() - scored.observed
+    return np.square(errors, out=errors)
+
+
+def deviances(scored: Scored) -> Floats:
+    """Infinite where a count is negative, or was predicted to be impossible."""
+    return np.asarray(2 * special.kl_div(scored.observed, scored.expected()))
+
+
+def _log_loss(scored: Scored) -> Estimate:
+    chance = np.clip(_chance_of_outcome(scored), _EPSILON, 1 - _EPSILON)
+    return Sandwich.mean(-np.log(chance), scored.weights).positive()
+
+
+def _mean_square(scored: Scored) -> Estimate:
+    return Sandwich.mean(squared_errors(scored), scored.weights).positive()
+
+
+def _rmse(scored: Scored) -> Estimate:
+    value, low, high = map(math.sqrt, ends(_mean_square(scored)))
+    return estimate(value, low, high, len(scored))
+
+
+def _r2(scored: Scored) -> Estimate:
+    if scored.observed.min() == scored.observed.max():
+        return unknown(len(scored))
+    spread = np.square(scored.observed - scored.mean(scored.observed))
+    value, low, high = ends(Sandwich.mean(squared_errors(scored), scored.weights, spread).positive())
+    return estimate(1 - value, 1 - high, 1 - low, len(scored))
+
+
+def _hit_rate(scored: Scored, by: np.typing.NDArray[np.int16]) -> Estimate:
+    """The share of right decisions among each class of `by`, averaged over the classes that occur."""
+    right = scored.decided == scored.observed
+    if scored.task == "binary":
+        return proportion(right, scored.weights, by.astype(bool, copy=False))
+    classes = scored.predicted.shape[1]
+    present = scored.class_shares(scored.observed) > 0
+    totals = np.bincount(by, scored.weights, classes)
+    scale = np.divide(present, totals, out=np.zeros(classes), where=totals > 0)
+    rates = np.bincount(by, right if scored.weights is None else right * scored.weights, classes) * scale
+    influence = (right - rates[by]) * (scale / present.sum())[by]
+    macro = Sandwich.of(float(rates[present].mean()), influence, scored.weights)
+    return macro.bounded(size(len(scored), scored.weights))
+
+
+def mean_observed(scored: Scored) -> Estimate:
+    if scored.task == "binary":
+        return proportion(scored.observed, scored.weights)
+    if scored.counts:
+        return rate(scored.observed, scored.weights, scored.exposure)
+    return Sandwich.mean(scored.observed, scored.weights).symmetric()
+
+
+def bias(scored: Scored) -> Sandwich:
+    """Predicted minus observed. Where events are rare, their absence must not pass for precision."""
+    expected = scored.expected()
+    gap = Sandwich.mean(expected - scored.observed, scored.weights, scored.exposure)
+    if scored.task == "regression" and not scored.counts:
+        return gap
+    variances = expected * (1 - expected) if scored.task == "binary" else expected
+    squares = None if scored.weights is None else np.square(scored.weights)
+    claimed = math.sqrt(max(total(variances, squares), 0.0)) / scored.amount()
+    return replace(gap, error=claimed, freedom=len(scored)) if not gap.error >= claimed else gap
+
+
+_METRICS: dict[str, Callable[[Scored], Estimate]] = {
+    "log_loss": _log_loss,
+    "brier": _mean_square,
+    "accuracy": lambda s: proportion(s.decided == s.observed, s.weights),
+    "precision": lambda s: _hit_rate(s, s.decided),
+    "recall": lambda s: _hit_rate(s, s.observed),
+    "false_positive_rate": lambda s: proportion(s.decided, s.weights, ~s.observed),
+    "false_negative_rate": lambda s: proportion(~s.decided, s.weights, s.observed),
+    "mean_prediction": lambda s: Sandwich.mean(s.expected(), s.weights, s.exposure).symmetric(),
+    "mean_observed": mean_observed,
+    "bias": lambda s: bias(s).symmetric(),
+    "rmse": _rmse,
+    "mae": lambda s: Sandwich.mean(np.abs(s.expected() - s.observed), s.weights).positive(),
+    "r2": _r2,
+    "poisson_deviance": lambda s: Sandwich.mean(deviances(s), s.weights).positive(),
+}
+
+
+def _baseline(scored: Scored, name: str) -> float | None:
+    """A no-skill model gives every row the average outcome, and decides at random as often as this one."""
+    fixed = {"roc_auc": 0.5, "ks": 0.0, "bias": 0.0, "mean_prediction": None, "mean_observed": None}
+    if name in fixed:
+        return fixed[name]
+    if name == "r2" and scored.exposure is None:
+        return 0.0
+    if name in ("log_loss", "brier") or scored.task == "regression":
+        return _METRICS[name](scored.without_skill()).value
+    observed = scored.class_shares(scored.observed)
+    if name == "accuracy":
+        return float(observed.max())  # always the commonest class, the best that no skill can do
+    chance = observed if name in ("average_precision", "precision") else scored.class_shares(scored.decided)
+    share = float(chance[1] if scored.task == "binary" else chance[observed > 0].mean())
+    return 1 - share if name == "false_negative_rate" else share

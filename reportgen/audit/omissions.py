@@ -1,0 +1,111 @@
+"""What the audit left out, and why."""
+
+from collections.abc import Iterator
+
+from reportgen import limits, wording
+from reportgen.audit import phrases, weak_spots
+from reportgen.audit.drift import STABLE_ROWS
+from reportgen.config import Config
+from reportgen.results import Results
+
+
+def not_tested(results: Results, config: Config, untested_directions: dict[str, str]) -> list[str]:
+    directions = [
+        f"The declared direction of {results.feature(name).label} was not tested: {reason}."
+        for name, reason in untested_directions.items()
+    ]
+    return [
+        *_performance(results),
+        *_groups(results, config),
+        *_drift(results),
+        *directions,
+        *_curves(results, config),
+    ]
+
+
+def _performance(results: Results) -> Iterator[str]:
+    if results.performance is None:
+        reason = (
+            "no row has an observed outcome"
+            if results.data.target
+            else "no target is named. Set `data.target`"
+        )
+        yield f"Performance, calibration, weak spots and target leaks were not tested: {reason}."
+        return
+    if results.model.task != "regression" and results.profile:
+        absent = [label for label, share in results.profile.class_shares.items() if not share]
+        if len(absent) == len(results.model.classes) - 1:
+            yield "How well the model tells classes apart was not tested: the data holds only one class."
+        elif absent:
+            yield f"Performance was not tested for {phrases.series(absent)}: no row has that outcome."
+        if results.model.scale != "probability":
+            yield (
+                "Calibration, log loss and the Brier score were not tested: the model gives no probabilities."
+            )
+    if results.weak_spots is None:
+        yield (
+            f"Weak spots were not searched for: that takes {weak_spots.FEWEST_ROWS} different rows with an "
+            "observed outcome."
+        )
+
+
+def _groups(results: Results, config: Config) -> Iterator[str]:
+    if not results.groups:
+        yield "Groups were not compared: none is named. List their columns in `groups`."
+    if results.outcome.favourable is None:
+        options = "`high` or `low`" if results.model.task == "regression" else "the class that people want"
+        what = "Disparity ratios and adverse reasons" if results.groups else "Adverse reasons"
+        yield (
+            f"{what} were not computed: no favourable outcome is declared. Set `outcome.favourable` to "
+            f"{options}."
+        )
+    singles = [breakdown for breakdown in results.groups if len(breakdown.columns) == 1]
+    small = [phrases.where(each, group) for each in singles for group in each.groups if not group.sufficient]
+    if small:
+        yield (
+            f"Groups of fewer than {config.thresholds.group_rows} rows were not judged: where "
+            f"{phrases.series(small)}."
+        )
+    for breakdown in singles:
+        if breakdown.levels_left_out:
+            yield (
+                f"{wording.count(breakdown.levels_left_out, 'level')} of {breakdown.labels[0]} could only be "
+                "judged together, as `other`: there are too many."
+            )
+    varied = sum(len(breakdown.groups) > 1 for breakdown in singles)
+    if (crossed := len(results.groups) - len(singles)) < varied * (varied - 1) // 2:
+        yield (
+            f"Only the first group columns were crossed, in {wording.count(crossed, 'pair')}. Reorder "
+            "`groups` to cross others."
+        )
+
+
+def _drift(results: Results) -> Iterator[str]:
+    drift = results.drift
+    if drift is None:
+        yield "Drift was not tested: there is no reference data. Set `data.reference`."
+        return
+    if not drift.reference_out_of_sample:
+        yield (
+            "Drift of the predictions was not judged: a model scores its own training rows differently. "
+            "If it was not trained on the reference, set `data.reference.out_of_sample`."
+        )
+    if unclear := sum(shift.status == "insufficient" for shift in drift.inputs):
+        yield (
+            f"Drift could not be ruled out for {wording.count(unclear, 'input')}: that takes at least "
+            f"{STABLE_ROWS} rows on each side."
+        )
+
+
+def _curves(results: Results, config: Config) -> Iterator[str]:
+    reason = f"no value is held by {limits.SMALLEST_SHOWN} rows or more"
+    drawn = {effect.feature for effect in results.effects}
+    if absent := [
+        results.feature(each.name).label for each in config.features or [] if each.name not in drawn
+    ]:
+        yield f"Partial dependence was not computed for {phrases.series(absent)}: {reason}."
+    surfaces = {frozenset(interaction.features) for interaction in results.interactions}
+    for pair in config.interactions.pairs or []:
+        if frozenset(pair) not in surfaces:
+            labels = [results.feature(name).label for name in pair]
+            yield f"The interaction of {phrases.series(labels)} was not computed: in one of them {reason}."

@@ -1,0 +1,52 @@
+"""Pieces of sentences that checks and findings share."""
+
+from collections.abc import Sequence
+
+from reportgen import wording
+from reportgen.results import Breakdown, Estimate, Group
+
+
+def figure(metric: str, value: Estimate) -> str:
+    """
+    >>> figure("recall", Estimate(value=0.5, low=0.4, high=0.6, rows=90))
+    '50.0% (95% interval 40.0% to 60.0%)'
+    """
+    if value.value is None:
+        return "unknown"
+    text = wording.metric(metric, value.value)
+    if value.low is None or value.high is None:
+        return text
+    return (
+        f"{text} (95% interval {wording.metric(metric, value.low)} to {wording.metric(metric, value.high)})"
+    )
+
+
+def noun(metric: str) -> str:
+    """A metric's label in mid-sentence.
+
+    >>> noun("roc_auc"), noun("log_loss"), noun("brier"), noun("r2")
+    ('ROC AUC', 'log loss', 'Brier score', 'R²')
+    """
+    label = wording.METRIC_LABELS[metric]
+    keeps_capital = not label[1].islower() or metric in ("brier", "poisson_deviance")
+    return label if keeps_capital else label[0].lower() + label[1:]
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def series(items: Sequence[str], most: int = 4) -> str:
+    """
+    >>> series("a"), series("abc"), series("abcd", most=2)
+    ('a', 'a, b and c', 'a, b and 2 more')
+    """
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def where(breakdown: Breakdown, group: Group) -> str:
+    """Follows "where": "sex is female and age is 25 to 34"."""
+    return " and ".join(
+        f"{label} is {level}" for label, level in zip(breakdown.labels, group.levels, strict=True)
+    )

@@ -1,0 +1,98 @@
+"""What the data holds."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen import limits
+from reportgen.audit.intervals import Sandwich, pick, proportion
+from reportgen.audit.outcome import Selection
+from reportgen.audit.scored import Scored, shares
+from reportgen.core import weighted
+from reportgen.core.bins import Binning, as_numbers, date_text, is_date, is_ordered
+from reportgen.core.table import Table
+from reportgen.results import ColumnProfile, Estimate, ModelInfo, Profile
+
+TOP_LEVELS = 5
+PERCENTILES = (0.05, 0.5, 0.95)
+
+
+def count_distinct(ascending: NDArray[np.generic]) -> int:
+    return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + bool(len(ascending))
+
+
+def profile_column(
+    feature: str, column: pd.Series, weights: weighted.Weights, *, as_levels: bool
+) -> ColumnProfile:
+    if as_levels or not is_ordered(column):
+        binning = Binning.fit(column, weights, most=TOP_LEVELS, as_levels=True)
+        by_bin = zip(binning.bins, binning.shares(column, weights), strict=True)
+        return ColumnProfile(
+            feature=feature,
+            missing=int(column.isna().sum()),
+            distinct=len(binning.levels),
+            top_levels={bin.label: share for bin, share in by_bin if bin.kind == "level"},
+        )
+    numbers = as_numbers(column)
+    present = np.isfinite(numbers)
+    rows = slice(None) if present.all() else present
+    values = numbers[rows]
+    ascending = np.sort(values)
+    percentiles = None
+    if len(values) >= 2 * limits.SMALLEST_SHOWN:
+        found = weighted.quantiles(ascending if weights is None else values, PERCENTILES, pick(weights, rows))
+        # In small data the 5th percentile is the lowest row's own value.
+        inner = np.clip(
+            found, ascending[limits.SMALLEST_SHOWN - 1], ascending[-limits.SMALLEST_SHOWN]
+        ).tolist()
+        percentiles = tuple(map(date_text, inner) if is_date(column) else inner)
+    return ColumnProfile(
+        feature=feature,
+        missing=int(np.isnan(numbers).sum()),
+        distinct=count_distinct(ascending),
+        percentiles=percentiles,
+    )
+
+
+def predicted_figures(
+    table: Table, model: ModelInfo, selection: Selection | None, rows: NDArray[np.intp] | slice
+) -> dict[str, Estimate]:
+    """The figures that need no target."""
+    weights, exposure = pick(table.weights, rows), pick(table.exposure, rows)
+    figures = {"selection_rate": proportion(selection.rows[rows], weights)} if selection else {}
+    if model.task != "multiclass":
+        predicted = table.predictions[rows, 0]
+        expected = predicted if exposure is None else predicted * exposure
+        figures["mean_prediction"] = Sandwich.mean(expected, weights, exposure).symmetric()
+    return figures
+
+
+def class_shares(
+    positions: NDArray[np.int16], weights: weighted.Weights, model: ModelInfo
+) -> dict[str, float]:
+    return dict(zip(model.classes, shares(positions, weights, len(model.classes)).tolist(), strict=True))
+
+
+def profile(
+    table: Table,
+    model: ModelInfo,
+    columns: list[ColumnProfile],
+    distinct_rows: int,
+    scored: Scored | None,
+    selection: Selection | None,
+) -> Profile:
+    observed = {}
+    if scored is not None and model.task != "regression":
+        is_flipped = model.task == "binary" and model.outputs[0] == model.classes[0]
+        observed = class_shares(~scored.observed if is_flipped else scored.observed, scored.weights, model)
+    return Profile(
+        columns=columns,
+        duplicate_rows=len(table) - distinct_rows,
+        class_shares=observed,
+        target_mean=scored.level() if scored is not None and model.task == "regression" else None,
+        predicted=predicted_figures(table, model, selection, slice(None)),
+        selection=selection.text if selection else None,
+        decision_shares={}
+        if table.decisions is None
+        else class_shares(table.decisions, table.weights, model),
+    )

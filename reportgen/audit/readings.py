@@ -1,0 +1,241 @@
+"""The figures that each kind of check holds against its limits. A new check is one function here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from reportgen import wording
+from reportgen.audit import phrases
+from reportgen.audit.change import overall_figures
+from reportgen.audit.drift import STABLE_ROWS
+from reportgen.audit.intervals import difference
+from reportgen.config import CheckConfig
+from reportgen.results import Breakdown, Estimate, Group, Results, Shift
+
+NO_TARGET = "there is no observed outcome. Name its column in `data.target`"
+
+
+class Unmeasurable(Exception):
+    """The message completes "Could not be evaluated: ..."."""
+
+
+class NothingYet(Exception):
+    """The check does not apply to this run. The message is a sentence."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    figure: Estimate
+    place: str = ""  # follows the figure: " for income", " where sex is female"
+    bars_pass: str | None = None  # why a figure within the limits would not show that they hold
+    bars_failure: str | None = None  # why one beyond them would not show that they are broken
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What checks may look at."""
+
+    results: Results
+    previous: Results | None
+    thin: set[str] = field(default_factory=set)  # overall metrics that rest on too few rows
+    untested_directions: dict[str, str] = field(default_factory=dict)
+
+
+def read(check: CheckConfig, run: Run) -> list[Reading]:
+    """All of them must keep within the limits."""
+    return _READERS.get(check.metric, _READERS[check.scope])(check, run)
+
+
+def _overall(check: CheckConfig, run: Run) -> list[Reading]:
+    figure = overall_figures(run.results).get(check.metric)
+    if figure is None:
+        raise Unmeasurable(_why_absent(check.metric, run.results))
+    if figure.value is None:
+        raise Unmeasurable(f"{phrases.noun(check.metric)} is undefined, {_why_undefined(check.metric)}")
+    doubt = "it rests on too few rows, or too few of one class" if check.metric in run.thin else None
+    return [Reading(figure, bars_pass=doubt)]
+
+
+def _change(check: CheckConfig, run: Run) -> list[Reading]:
+    (now,) = _overall(check, run)
+    if run.previous is None or run.results.change is None:
+        raise NothingYet("There is no earlier run to compare with.")
+    if reason := run.results.change.not_comparable:
+        raise Unmeasurable(reason[0].lower() + reason[1:].rstrip("."))
+    before = overall_figures(run.previous).get(check.metric)
+    if before is None or before.value is None or now.figure.value is None:
+        raise Unmeasurable(f"the previous run has no {phrases.noun(check.metric)}")
+    was, became = (wording.metric(check.metric, value) for value in (before.value, now.figure.value))
+    return [Reading(difference(now.figure, before), f", from {was} to {became}", now.bars_pass)]
+
+
+def _worst_group(check: CheckConfig, run: Run) -> list[Reading]:
+    breakdowns = _breakdowns(check, run.results)
+    if not any(check.metric in group.metrics for group in breakdowns[0].groups):
+        raise Unmeasurable(_why_absent(check.metric, run.results))
+    return _by_group(check, breakdowns, lambda group: group.metrics[check.metric])
+
+
+def _disparity(check: CheckConfig, run: Run) -> list[Reading]:
+    breakdowns = _breakdowns(check, run.results)
+    if run.results.outcome.favourable is None:
+        raise Unmeasurable("no favourable outcome is declared. Set `outcome.favourable`")
+    readings = _by_group(
+        check, breakdowns, lambda group: group.disparity or Estimate(value=None, rows=group.rows)
+    )
+    for breakdown in breakdowns:
+        if sum(group.sufficient for group in breakdown.groups) < 2:
+            reason = f"{breakdown.labels[0]} has fewer than two groups that are large enough to compare"
+        elif all(group.disparity is None or group.disparity.value is None for group in breakdown.groups):
+            reason = (
+                f"the reference group of {breakdown.labels[0]} is too small, or never gets the favourable "
+                "outcome"
+            )
+        else:
+            continue
+        readings.insert(0, Reading(Estimate(value=None, rows=0), bars_pass=reason))
+    return readings
+
+
+def _breakdowns(check: CheckConfig, results: Results) -> list[Breakdown]:
+    """Single columns. Crossings nearly always hold a group that is too small, so they give findings only."""
+    singles = [breakdown for breakdown in results.groups if len(breakdown.columns) == 1]
+    if not singles:
+        raise Unmeasurable("there are no groups. Name their columns in `groups`")
+    return [breakdown for breakdown in singles if check.group in (None, breakdown.columns[0])]
+
+
+def _by_group(
+    check: CheckConfig, breakdowns: list[Breakdown], figure_of: Callable[[Group], Estimate]
+) -> list[Reading]:
+    """A group that cannot be judged might be the worst, so it bars a pass unless the author says otherwise."""
+    readings, unjudged = [], []
+    for breakdown in breakdowns:
+        for group in breakdown.groups:
+            figure, where = figure_of(group), phrases.where(breakdown, group)
+            if figure.value is None:
+                unjudged.append(f"where {where} ({wording.count(group.rows)})")
+            elif check.metric != "disparity" or group.levels != breakdown.reference:
+                readings.append(Reading(figure, f" where {where}"))
+        if breakdown.levels_left_out:
+            reason = (
+                f"{breakdown.labels[0]} has too many levels, so {breakdown.levels_left_out:,} were pooled"
+            )
+            readings.append(
+                Reading(Estimate(value=None, rows=0), bars_pass=f"{reason}. Use a coarser column")
+            )
+    if unjudged:
+        gap = f"there is insufficient data {phrases.series(unjudged, 3)}"
+        if check.small_groups == "error" or not readings:
+            remedy = (
+                ". Add rows, merge groups, or set `small_groups: ignore` on the check" if readings else ""
+            )
+            return [*readings, Reading(Estimate(value=None, rows=0), bars_pass=gap + remedy)]
+        left_out = f", leaving out {wording.count(len(unjudged), 'group')} with insufficient data"
+        return [Reading(reading.figure, reading.place + left_out, reading.bars_pass) for reading in readings]
+    return readings
+
+
+def _input_drift(check: CheckConfig, run: Run) -> list[Reading]:
+    return [
+        _shift(shift, f" for {run.results.feature(str(shift.feature)).label}", run.results)
+        for shift in _shifts(run.results, scores=False)
+        if check.feature in (None, shift.feature)
+    ]
+
+
+def _score_drift(check: CheckConfig, run: Run) -> list[Reading]:
+    shifts = _shifts(run.results, scores=True)
+    if shifts[0].status == "not_judged":
+        raise Unmeasurable(
+            "the model may have been trained on the reference. If it was not, set "
+            "`data.reference.out_of_sample`"
+        )
+    return [
+        _shift(shift, f" for class {shift.output}" if len(shifts) > 1 else "", run.results)
+        for shift in shifts
+    ]
+
+
+def _shifts(results: Results, *, scores: bool) -> list[Shift]:
+    if results.drift is None:
+        raise Unmeasurable("there is no reference data. Name it in `data.reference`")
+    return results.drift.scores if scores else results.drift.inputs
+
+
+def _shift(shift: Shift, place: str, results: Results) -> Reading:
+    fewest = min(results.data.rows, results.reference.rows if results.reference else results.data.rows)
+    is_small = fewest < STABLE_ROWS or shift.status == "insufficient"
+    too_few = (
+        f"there is insufficient data to rule drift out; it takes at least {STABLE_ROWS} rows on each side"
+    )
+    chance = f"there is insufficient data to tell it from sampling, which alone gives about {shift.noise:.3f}"
+    return Reading(
+        shift.psi, place, too_few if is_small else None, None if "shifted" in shift.flags else chance
+    )
+
+
+def _monotone(check: CheckConfig, run: Run) -> list[Reading]:
+    results = run.results
+    readings = [
+        Reading(found.violating, f" for {results.feature(found.feature).label}")
+        for found in results.monotonicity
+        if check.feature in (None, found.feature)
+    ] + [
+        Reading(
+            Estimate(value=None, rows=0), bars_pass=f"{results.feature(name).label} was not tested: {reason}"
+        )
+        for name, reason in run.untested_directions.items()
+        if check.feature in (None, name)
+    ]
+    if not readings:
+        raise Unmeasurable("no direction is declared. Give the feature a `monotone` key under `features`")
+    return readings
+
+
+def _importance(check: CheckConfig, run: Run) -> list[Reading]:
+    results = run.results
+    if not results.shap:
+        raise Unmeasurable("there are no SHAP values")
+    return [
+        Reading(Estimate(value=share, rows=results.shap[0].rows), f" for {results.feature(name).label}")
+        for name, share in results.importance_shares().items()
+        if check.feature in (None, name)
+    ]
+
+
+def _why_absent(metric: str, results: Results) -> str:
+    model = results.model
+    if metric == "selection_rate":
+        return "no favourable outcome is declared. Set `outcome.favourable`"
+    if results.performance is None:
+        return "no row has an observed outcome" if results.data.target else NO_TARGET
+    kind = (
+        "a model without probabilities"
+        if model.scale == "margin" and metric in ("log_loss", "brier", "bias")
+        else f"a {model.task} model"
+    )
+    return (
+        f"{phrases.noun(metric)} does not apply to {kind}. Choose from "
+        f"{', '.join(results.performance.metrics)}"
+    )
+
+
+def _why_undefined(metric: str) -> str:
+    reasons = {
+        "precision": "as no row was given the positive class",
+        "r2": "as the outcome never varies",
+        "poisson_deviance": "as an outcome is negative or a prediction is not above zero",
+    }
+    return reasons.get(metric, "as the data holds only one class")
+
+
+_READERS: dict[str, Callable[[CheckConfig, Run], list[Reading]]] = {
+    "overall": _overall,
+    "change": _change,
+    "worst_group": _worst_group,
+    "disparity": _disparity,
+    "psi": _input_drift,
+    "score_psi": _score_drift,
+    "monotone": _monotone,
+    "importance_share": _importance,
+}

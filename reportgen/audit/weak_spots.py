@@ -1,0 +1,184 @@
+"""Segments where the model does clearly worse: found in one half of the rows, confirmed in the other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.audit import metrics
+from reportgen.audit.difficulty import Difficulty, Excess
+from reportgen.audit.intervals import Flags, holm, pick, size
+from reportgen.audit.scored import Scored
+from reportgen.core.bins import Binning, Codes, is_ordered
+from reportgen.core.model import Floats
+from reportgen.results import Condition, WeakSpot, WeakSpotSearch
+
+FEWEST_ROWS = 200
+SEGMENT_ROWS = 30  # in each half
+SEARCH_ROWS = 100_000
+BEAM = 6  # single conditions that are tried with a second
+CANDIDATES = 4
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A run of one feature's bins."""
+
+    feature: str
+    first: int
+    last: int
+
+    def holds(self, codes: NDArray[np.int8] | Codes) -> Flags:
+        return (codes >= self.first) & (codes <= self.last)
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    rules: tuple[Rule, ...]
+    promise: float
+    inside: Flags  # of the searched rows
+
+
+@dataclass(eq=False)
+class Search:
+    """Shown each column in turn, it keeps only the searched rows' bins."""
+
+    searched: NDArray[np.intp]
+    confirming: Flags
+    weights: Floats | None  # of the searched rows
+    binnings: dict[str, Binning] = field(default_factory=dict)
+    codes: dict[str, NDArray[np.int8]] = field(default_factory=dict)
+
+    @classmethod
+    def start(
+        cls, scored: Scored, fingerprints: NDArray[np.uint64], distinct: int, seed: int
+    ) -> "Search | None":
+        """None if there are too few rows."""
+        if distinct * 10 < len(scored):
+            # Rows repeat because few are possible. Kept together, a whole segment could land in one half.
+            confirming = np.arange(len(scored), dtype=np.int32) % 2 == 1
+        else:
+            confirming = (fingerprints ^ np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15) >= np.uint64(2**63)
+        searched = np.flatnonzero(~confirming)[:SEARCH_ROWS].copy()
+        if len(scored) < FEWEST_ROWS or min(len(searched), int(confirming.sum())) < 2 * SEGMENT_ROWS:
+            return None
+        return cls(searched, confirming, pick(scored.weights, searched))
+
+    def add(self, feature: str, column: pd.Series, *, as_levels: bool) -> None:
+        sample = column.iloc[self.searched]
+        most = 20 if is_ordered(column) and not as_levels else 60
+        binning = Binning.fit(
+            sample, self.weights, most=most, smallest=SEGMENT_ROWS // 2, as_levels=as_levels
+        )
+        self.binnings[feature] = binning
+        self.codes[feature] = binning.codes(sample).astype(np.int8)
+
+    def finish(
+        self, scored: Scored, losses: Difficulty, column: Callable[[str], pd.Series]
+    ) -> WeakSpotSearch:
+        tested = []
+        codes: dict[str, Codes] = {}
+        for segment in self._candidates(losses[self.searched]):
+            inside = self.confirming.copy()
+            for rule in segment.rules:
+                if rule.feature not in codes:
+                    codes[rule.feature] = self.binnings[rule.feature].codes(column(rule.feature))
+                inside &= rule.holds(codes[rule.feature])
+            outside = self.confirming & ~inside
+            if (
+                min(size(int(rows.sum()), pick(scored.weights, rows)) for rows in (inside, outside))
+                >= SEGMENT_ROWS
+            ):
+                tested.append((segment, inside, Excess.of(losses[inside]), Excess.of(losses[outside])))
+        significant = holm([within.p_worse(rest) for _, _, within, rest in tested])
+        spots = [
+            self._spot(segment, inside, scored, losses.metric)
+            for (segment, inside, within, rest), is_clear in zip(tested, significant, strict=True)
+            if is_clear and within.is_much_worse(rest)
+        ]
+        return WeakSpotSearch(
+            searched_rows=len(self.searched), confirming_rows=int(self.confirming.sum()), spots=spots
+        )
+
+    def _candidates(self, losses: Difficulty) -> list[Segment]:
+        """The most promising segments of one or two conditions that hardly overlap."""
+        excess = losses.losses - losses.ratio().value * losses.usual
+        excess = excess if self.weights is None else excess * self.weights
+        if not np.isfinite(excess).all() or not excess.any():
+            return []
+        # A bounded loss varies in proportion to its mean; an error's size, to the square of its mean.
+        variance = losses.usual**2 if losses.metric == "mae" else losses.usual
+        variance = variance + variance.mean() / 10
+        variance = variance if self.weights is None else variance * self.weights**2
+
+        everyone = Segment((), 0.0, np.ones(len(excess), dtype=bool))
+        singles = self._refine(everyone, excess, variance, BEAM)
+        segments = list(singles)
+        for single in singles:
+            # A second condition must earn its place: it is harder to read, and more often luck.
+            pairs = self._refine(single, excess, variance, 1)
+            segments += [pair for pair in pairs if pair.promise > 1.1 * single.promise]
+        chosen: list[Segment] = []
+        for segment in sorted(segments, key=lambda segment: -segment.promise):
+            fresh = segment.inside.copy()
+            for other in chosen:
+                fresh &= ~other.inside
+            # What it shares with a better segment must not be what makes it look weak.
+            keeps_promise = excess[fresh].sum() > 0.7 * excess[segment.inside].sum()
+            if len(chosen) < CANDIDATES and keeps_promise and 2 * fresh.sum() > segment.inside.sum():
+                chosen.append(segment)
+        return chosen
+
+    def _refine(self, parent: Segment, excess: Floats, variance: Floats, keep: int) -> list[Segment]:
+        """The best further condition on each feature, for the `keep` best features."""
+        rows = np.flatnonzero(parent.inside)
+        amounts = (None, excess[rows], variance[rows])
+        whole = variance.sum()
+        found = []
+        for feature, binning in self.binnings.items():
+            first, last = _runs(binning)
+            if not len(first) or any(rule.feature == feature for rule in parent.rules):
+                continue
+            codes = self.codes[feature][rows].astype(np.intp)
+            sums = np.zeros((3, len(binning.bins) + 1))
+            sums[:, 1:] = np.cumsum(
+                [np.bincount(codes, amount, len(binning.bins)) for amount in amounts], axis=1
+            )
+            counts, gains, variances = sums[:, last + 1] - sums[:, first]
+            fits = (counts >= 1.2 * SEGMENT_ROWS) & (counts <= 0.6 * len(excess))
+            promise = np.where(fits, gains / np.sqrt(variances * (1 - variances / whole)), 0.0)
+            best = int(np.argmax(promise))
+            if promise[best] > 0:
+                found.append((float(promise[best]), Rule(feature, int(first[best]), int(last[best]))))
+        return [
+            Segment((*parent.rules, rule), promise, parent.inside & rule.holds(self.codes[rule.feature]))
+            for promise, rule in sorted(found, key=lambda pair: -pair[0])[:keep]
+        ]
+
+    def _spot(self, segment: Segment, inside: Flags, scored: Scored, metric: str) -> WeakSpot:
+        within, rest = (
+            metrics.measure(scored[rows], [metric])[metric] for rows in (inside, self.confirming & ~inside)
+        )
+        return WeakSpot(
+            conditions=[
+                Condition(
+                    feature=rule.feature,
+                    text=f"is {self.binnings[rule.feature].describe(rule.first, rule.last)}",
+                )
+                for rule in segment.rules
+            ],
+            metric=metric,
+            inside=within,
+            outside=rest,
+            share=scored.mean(inside) / scored.mean(self.confirming),
+        )
+
+
+def _runs(binning: Binning) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first and last bin of every condition: any stretch of an ordered column, one level, or the gaps."""
+    valued = sum(bin.kind in ("range", "level") for bin in binning.bins)
+    first, last = np.triu_indices(valued) if binning.ordered else (np.arange(valued), np.arange(valued))
+    gaps = np.flatnonzero([bin.kind == "missing" for bin in binning.bins])
+    return np.concatenate([first, gaps]), np.concatenate([last, gaps])
