@@ -100,8 +100,9 @@ def level_frame(
     """The rows for a categorical feature, and the position in the grid of each."""
     levels = [i for i, level in enumerate(effect.grid) if level is not None]
     shown = levels[:MOST_LEVELS] + [i for i, level in enumerate(effect.grid) if level is None]
+    total = len(levels) + effect.levels_left_out
     title = frames.among(
-        words.title(effect.feature), len(levels[:MOST_LEVELS]), len(levels) + effect.levels_left_out
+        words.title(effect.feature), len(levels[:MOST_LEVELS]), total, f"most frequent of {total:,} levels"
     )
     rows = frames.rows(
         sheet,

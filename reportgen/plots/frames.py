@@ -3,50 +3,21 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from reportgen.plots import labels, legend, style
 from reportgen.plots.legend import Key
+from reportgen.plots.panel import panel, ticks_across
 from reportgen.plots.scales import Axis, Floats, Ruler, zones
 from reportgen.plots.sheet import LINE, Box, Color, Sheet
-from reportgen.results import Estimate
+from reportgen.results import Bin, Estimate
 
 ROW = 4.2
 FOOT = 8.2  # tick labels and the axis's name
 SMALL, TALL = 42.0, 62.0  # heights of the figures that stand side by side
-SMALL_ROWS = 8
-Ticks = list[tuple[float, str]]
-
-
-def ticks_across(sheet: Sheet, ruler: Ruler, within: tuple[float, float] | None = None) -> Ticks:
-    """As many ticks as have room for their labels, which stay `within` the given edges."""
-    left, right = within or (0.2, sheet.width - 0.2)
-    for most in range(min(8, max(3, round((ruler.end - ruler.start) / 13))), 0, -1):
-        values, texts = ruler.axis.ticks(most)
-        halves = [sheet.measure(text, size="xtick.labelsize") / 2 for text in texts]
-        spots = [
-            (x, half, text)
-            for x, half, text in zip(ruler(values).tolist(), halves, texts, strict=True)
-            if left <= x - half and x + half <= right
-        ]
-        if all(b[0] - b[1] - a[0] - a[1] >= 2 for a, b in pairwise(spots)):
-            return [(x, text) for x, _, text in spots]
-    return [(x, text) for x, _, text in spots[:1]]
-
-
-def panel(sheet: Sheet, box: Box, across: Ticks, down: Ticks = [], *, grid: str) -> Axes:  # noqa: B006
-    """`grid` names the axes that have grid lines, if the theme has any: "x", "y", "xy" or ""."""
-    axes = sheet.panel(box)
-    for axis, ticks in ((axes.xaxis, across), (axes.yaxis, down)):
-        if axis.axis_name not in grid:
-            axis.grid(False)
-        axis.set_ticks([place for place, _ in ticks], [text for _, text in ticks])
-        axis.set_label_coords(0, 0)  # spares a search for the place of a label that is not there
-        axis.set_visible(bool(ticks))
-    return axes
+SMALL_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -84,10 +55,10 @@ def plot(
 ) -> Plot:
     """`apart` names places right of the x axis, for values that are not on it. `strip` is room above it."""
     top = legend.head(sheet, y.title, keys) + 2
-    sheet.height = max(height, top + strip + FOOT + 18)
+    sheet.height = max(height, top + strip + FOOT + height / 2.4 + (height - SMALL) / 2)
     floor = sheet.height - FOOT
     up = Ruler(y, floor - strip, top)
-    values, texts = y.ticks(min(6, max(3, round((up.start - up.end) / 6))))
+    values, texts = y.ticks(min(7, max(3, round((up.start - up.end) / 4.5))))
     left = max([6.0, *(sheet.measure(text, size="ytick.labelsize") for text in texts)]) + 1.8
     right = sheet.width - 3.5
 
@@ -96,7 +67,7 @@ def plot(
     along = Ruler(x, left, right - slot * len(names) - bool(names))
     places = [along.end + 1 + slot * (i + 0.5) for i in range(len(names))]
     across = ticks_across(sheet, along, (0.2, along.end + 1.5) if names else None)
-    across += zip(places, names, strict=True)
+    across = [*across, *zip(places, names, strict=True)]
     down = list(zip(up(values).tolist(), texts, strict=True))
     panel(sheet, Box(left, top, right, floor), across, down, grid=grid)
     if names:
@@ -106,13 +77,12 @@ def plot(
 
 
 def name_axis(sheet: Sheet, ruler: Ruler) -> None:
-    """Centred under the axis, or as near to that as a long name allows."""
-    title = labels.shorten(
-        ruler.axis.title, sheet.width - 1, lambda t: sheet.measure(t, size="axes.labelsize")
-    )
-    half = sheet.measure(title, size="axes.labelsize") / 2 + 0.4
-    x = max(half, min((ruler.start + ruler.end) / 2, sheet.width - half))
-    sheet.title(x, sheet.height - 1.9, title, room=sheet.width, align="center")
+    """Centred under the axis. A long name may reach past its left end, but not its right."""
+    measure = partial(sheet.measure, size="axes.labelsize")
+    right = min(ruler.end + 3, sheet.width - 0.4)
+    title = labels.shorten(ruler.axis.title, right - 0.4, measure)
+    x = min((ruler.start + ruler.end - measure(title)) / 2, right - measure(title))
+    sheet.title(max(0.4, x), sheet.height - 1.9, title, room=sheet.width)
 
 
 @dataclass(frozen=True)
@@ -196,8 +166,13 @@ def largest(sizes: Sequence[float], most: int) -> list[int]:
 
 
 def among(title: str, shown: int, of: int, which: str = "most frequent") -> str:
-    """A title that admits to the levels left out."""
-    return title if shown == of else f"{title}: the {shown} {which} of {of:,}"
+    """A title that admits to what is left out."""
+    return title if shown == of else f"{title}: the {shown} {which}"
+
+
+def leading(bins: Sequence[Bin]) -> list[int]:
+    """The positions of the levels that a small figure has room for: the most frequent, and missing."""
+    return largest([bin.kind == "missing" for bin in bins], SMALL_ROWS)
 
 
 def estimates(

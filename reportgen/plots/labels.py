@@ -7,6 +7,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 
 from pydantic import BaseModel
 
@@ -26,6 +27,11 @@ def clean(text: str) -> str:
     if not line.isprintable():
         line = "".join(c if c.isprintable() else "" if unicodedata.category(c) == "Cf" else "�" for c in line)
     return line or "(blank)"
+
+
+def columns(text: str) -> int:
+    """A text's width where no font is at hand: East Asian characters count twice."""
+    return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in text))
 
 
 def capitalised(text: str) -> str:
@@ -78,11 +84,12 @@ def shorten_all(texts: Sequence[str], room: float, measure: Measure) -> list[str
     """
     short = {text: shorten(text, room, measure) for text in texts}
     for alike in _alike(short):
-        lines = [clean(text) for text in alike]
-        for text, line in zip(alike, lines, strict=True):
-            shared = max(len(os.path.commonprefix([line, x])) if x != line else 0 for x in lines)
-            if short[text] != line:
-                short[text] = _showing(line, shared, room, measure)
+        lines = sorted({clean(text) for text in alike})
+        shared = [0, *(len(os.path.commonprefix(pair)) for pair in pairwise(lines)), 0]
+        differs_at = {line: max(shared[i : i + 2]) for i, line in enumerate(lines)}
+        for text in alike:
+            if short[text] != (line := clean(text)):
+                short[text] = _showing(line, differs_at[line], room, measure)
     for alike in _alike(short):
         for number, text in enumerate(alike, 1):
             mark = f" ({number})"

@@ -8,7 +8,7 @@ from matplotlib.colors import Colormap
 
 from reportgen import wording
 from reportgen.plots import labels, style
-from reportgen.plots.sheet import Box, Color, Sheet
+from reportgen.plots.sheet import DASHED, Box, Color, Sheet
 
 _MARK, _GAP, _ROW = 4.0, 3.2, 3.6
 
@@ -30,7 +30,11 @@ def class_keys(classes: Sequence[str | None], mark: Literal["line", "dot"]) -> l
 
 def head(sheet: Sheet, title: str, keys: Sequence[Key]) -> float:
     """Draw the title with the keys beside it, or beneath it if they need the room. Returns where they end."""
-    texts = labels.shorten_all([key.text for key in keys], min(52, sheet.width / 2) - _MARK, sheet.measure)
+    # Many keys are the classes, whose names must leave room for the plot.
+    room = sheet.width / (2 if len(keys) < 7 else 3) - _MARK - _GAP - 1
+    texts = labels.shorten_all(
+        [key.text for key in keys], max(room, 42) if len(keys) < 3 else room, sheet.measure
+    )
     marks = [
         3 * _MARK if key.mark == "ramp" else 2 if key.mark in ("dot", "ring", "diamond", "tick") else _MARK
         for key in keys
@@ -55,7 +59,7 @@ def _mark(sheet: Sheet, key: Key, left: float, right: float, y: float) -> None:
     match key.mark:
         case "line" | "thin" | "dashed":
             width = {"line": None, "thin": 0.6, "dashed": 0.9}[key.mark]
-            sheet.line([left, right], y, key.color, width, dashed=key.mark == "dashed")
+            sheet.line([left, right], y, key.color, width, dashes=DASHED if key.mark == "dashed" else "solid")
         case "dot" | "ring":
             sheet.dots((left + right) / 2, y, key.color, hollow=key.mark == "ring")
         case "whisker":

@@ -7,8 +7,9 @@ from typing import Any
 
 from reportgen.config import Theme
 from reportgen.core.drawing import FigureKey
-from reportgen.plots.sketch import Sketch, Words, span_of
-from reportgen.results import Comparison, Effect, Results, Sample
+from reportgen.plots import labels
+from reportgen.plots.sketch import SUBJECT_COLUMNS, Sketch, Words, span_of
+from reportgen.results import Comparison, Effect, Interaction, Results, Sample
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
 DETAILED_CLASSES = 3
@@ -57,6 +58,9 @@ class _Planner:
         shares = results.profile.class_shares if results.profile else {}
         self.outputs = sorted(results.model.outputs, key=lambda output: -shares.get(output or "", 0))
         self.detailed = self.outputs[:DETAILED_CLASSES]
+        classes = results.model.classes
+        short = labels.shorten_all(classes, SUBJECT_COLUMNS, labels.columns)
+        self.class_names: dict[str | None, str] = dict(zip(classes, short, strict=True))
 
     def add(
         self,
@@ -72,7 +76,9 @@ class _Planner:
         """`naming` lists the features that the figure names, if they are not its subject."""
         output = output if self.multiclass else None
         names = subject if naming is None else naming
-        words = Words.of(self.results, [self.by_name[name] for name in names if name in self.by_name], output)
+        features = {name: self.by_name[name] for name in names if name in self.by_name}
+        model = self.results.model
+        words = Words(self.results.outcome, model.task, model.scale, features, self.class_names.get(output))
         self.sketches[FigureKey(kind, subject, output)] = Sketch(painter or kind, words, parts)
 
     def performance(self) -> None:
@@ -168,9 +174,13 @@ class _Planner:
             pairs = ranking.strongest[:PAIR_ROWS]
             names = [name for pair in pairs for name in pair.features]
             self.add("pair_ranking", naming=names, pairs=pairs, scale=ranking.scale)
+        by_pair: dict[tuple[str, str], list[Interaction]] = defaultdict(list)
         for interaction in self.results.interactions:
-            if interaction.output in self.detailed:
-                self.add("heat_map", interaction.features, interaction.output, interaction=interaction)
+            by_pair[interaction.features].append(interaction)
+        for pair, surfaces in by_pair.items():
+            # Among many classes, a pair has surfaces only for those that it moves most.
+            for surface in [each for each in surfaces if each.output in self.detailed] or surfaces[:1]:
+                self.add("heat_map", pair, surface.output, interaction=surface)
 
     def samples(self) -> None:
         by_row: dict[str, list[Sample]] = defaultdict(list)
@@ -197,7 +207,10 @@ class _Planner:
         shifts = scores + [shift for shift in drift.inputs if shift.feature in kept]
         if shifts:
             names = [shift.feature for shift in shifts if shift.feature is not None]
-            self.add("drift", naming=names, shifts=shifts, left_out=len(drift.inputs) - len(kept))
+            guides = (self.results.thresholds["drift"], self.results.thresholds["large_drift"])
+            self.add(
+                "drift", naming=names, shifts=shifts, left_out=len(drift.inputs) - len(kept), guides=guides
+            )
         for shift in scores + shifted[:SHIFTED_INPUTS]:
             if shift.bins:
                 self.add(

@@ -1,26 +1,39 @@
-"""PNG files that are quick to write, small, and embedded in a PDF as they are.
+"""Palette PNG files: a third the size of RGB ones, and quick to write and to embed in a PDF.
 
-WeasyPrint decodes and encodes again any PNG with a palette or alpha, so these are plain RGB. Pillow
-always filters RGB rows, which suits photographs: on charts it is slower and gives larger files.
+Pillow's quantisers are slow, or shift flat colours and put steps in a heat map's scale. This one keeps
+filled areas exact, and approximates only the blended pixels at the edges of marks.
 """
 
-import struct
-import zlib
+import io
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_EIGHT_BIT_RGB = (8, 2, 0, 0, 0)
+_COLORS = 256
+_FLAT_RUN = 12  # pixels in a row that make a colour a fill
+_COARSE = np.frombuffer(bytes([0xF0, 0xF0, 0xF0, 0]), np.uint32)[0]
 
 
-def encode(rgba: memoryview, width: int, height: int) -> bytes:
-    pixels = Image.frombuffer("RGBA", (width, height), rgba, "raw", "RGBA", 0, 1).tobytes("raw", "RGB")  # type: ignore[arg-type]
-    rows = np.zeros((height, 1 + 3 * width), np.uint8)  # each starts with its filter: 0, none
-    rows[:, 1:] = np.frombuffer(pixels, np.uint8).reshape(height, -1)
-    header = struct.pack(">II5B", width, height, *_EIGHT_BIT_RGB)
-    chunks = {b"IHDR": header, b"IDAT": zlib.compress(rows.data, 4), b"IEND": b""}
-    return _SIGNATURE + b"".join(
-        struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
-        for name, data in chunks.items()
-    )
+def encode(rgba: NDArray[np.uint8]) -> bytes:
+    pixels = rgba.view(np.uint32).ravel()
+    starts = np.append(0, np.flatnonzero(pixels[1:] != pixels[:-1]) + 1)
+    lengths = np.diff(starts, append=len(pixels))
+    colors, run_colors = np.unique(pixels[starts], return_inverse=True)
+
+    by_area = np.argsort(-np.bincount(run_colors, lengths), kind="stable")
+    is_fill = np.bincount(run_colors, lengths >= _FLAT_RUN) >= 4
+    _, first_of_hue = np.unique(colors[by_area] & _COARSE, return_index=True)
+    stands_for_others = np.isin(np.arange(len(colors)), by_area[first_of_hue])
+    chosen = np.append(by_area[is_fill[by_area]], by_area[(stands_for_others & ~is_fill)[by_area]])[:_COLORS]
+
+    channels = colors.view(np.uint8).reshape(-1, 4)[:, :3]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(channels[chosen].tobytes())
+    nearest = np.array(Image.fromarray(channels[None]).quantize(palette=palette, dither=Image.Dither.NONE))[0]
+    nearest[chosen] = np.arange(len(chosen))
+    image = Image.fromarray(np.repeat(nearest[run_colors], lengths).reshape(rgba.shape[:2]))
+    image.putpalette(channels[chosen].tobytes())
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=4)
+    return file.getvalue()

@@ -8,7 +8,7 @@ from reportgen import wording
 from reportgen.plots import frames, legend, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
-from reportgen.plots.sheet import Sheet
+from reportgen.plots.sheet import DASHED, Sheet
 from reportgen.plots.sketch import Span, Words
 from reportgen.results import Curve, Metric
 
@@ -38,7 +38,7 @@ def paint_rates(
     x, y = Axis(0, 1, names[0], "percent"), Axis(0, 1, f"{names[1]} for {words.subject}", "percent")
     plot = frames.plot(sheet, frames.TALL, x, y, keys, grid="xy")
     if no_skill:
-        sheet.line(plot.x([0, 1]), plot.y(no_skill), style.CONTEXT, 0.8, dashed=True)
+        sheet.line(plot.x([0, 1]), plot.y(no_skill), style.CONTEXT, 0.8, dashes=DASHED)
     ordered = sorted(curves, key=lambda curve: curve.output in colors)
     for named in (False, True):
         drawn = [curve for curve in ordered if (curve.output in colors) == named]

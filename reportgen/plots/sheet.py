@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
@@ -22,7 +21,6 @@ from reportgen.config.presentation import Colors
 from reportgen.core.drawing import Drawing, Hotspot
 from reportgen.plots import labels, png, style
 
-DPI = 220
 MM_PER_INCH = 25.4
 MM_PER_POINT = MM_PER_INCH / 72
 LINE = 3.0  # from one line of text to the next
@@ -42,7 +40,7 @@ class Sheet:
 
     def __init__(self, width_mm: float, colors: Colors) -> None:
         # A theme with larger text enlarges the whole layout, on a sheet that holds less across.
-        self.zoom = min(2.0, max(style.FONT_SIZE, *map(style.points, style.SIZE_KEYS)) / style.FONT_SIZE)
+        self.zoom = max(style.FONT_SIZE, *map(style.points, style.SIZE_KEYS)) / style.FONT_SIZE
         self.width = width_mm / self.zoom
         self.height = 0.0
         self.colors = colors
@@ -50,9 +48,8 @@ class Sheet:
         self.paper = _on_white(rcParams["figure.facecolor"])
         self.line_width: float = rcParams["lines.linewidth"]
         self.dot_size: float = rcParams["lines.markersize"]
-        self.figure = Figure(dpi=DPI, facecolor=self.paper, frameon=True)
+        self.figure = Figure(facecolor=self.paper, frameon=True)
         self._to_pixels = Affine2D()
-        self._panels: list[tuple[Axes, Box]] = []
         self._hotspots: list[tuple[Box, str]] = []
         self._fonts = {bold: FontProperties(weight="bold" if bold else None) for bold in (False, True)}
         self._widths = {bold: _widths(font) for bold, font in self._fonts.items()}
@@ -79,12 +76,12 @@ class Sheet:
         if room is not None:
             text = labels.shorten(text, room, lambda part: self.measure(part, bold=bold, size=size))
         to_baseline = 0.35 * style.points(size) * MM_PER_POINT / self.zoom
-        artist = Text(
-            x + to_baseline * upright,
-            y + to_baseline * (not upright),
+        back = self.measure(text, bold=bold, size=size) * {"left": 0, "center": 0.5, "right": 1}[align]
+        start = (x + to_baseline, y + back) if upright else (x - back, y + to_baseline)
+        artist = _Label(
+            *start,
             text,
             color=self.ink if color is None else color,
-            horizontalalignment=align,
             fontproperties=self._fonts[bold],
             rotation=90 * upright,
             rotation_mode="anchor",
@@ -104,15 +101,17 @@ class Sheet:
         color: Color,
         width: float | None = None,
         *,
-        dashed: bool = False,
+        dashes: Any = "solid",
         clip: Box | None = None,
     ) -> None:
         """Each path is a sequence of (x, y). Widths are in points."""
+        if not len(paths):
+            return
         collection = LineCollection(
             paths,
             colors=color,
             linewidths=self.line_width if width is None else width,
-            linestyles=[DASHED] if dashed else "solid",
+            linestyles=[dashes],
             joinstyle="round",
         )
         self._add(collection, clip)
@@ -132,6 +131,8 @@ class Sheet:
     ) -> None:
         """`size` is relative to the theme's marker size."""
         x, y = np.broadcast_arrays(np.atleast_1d(x), y)
+        if not x.size:
+            return
         self._add(
             Line2D(
                 x,
@@ -160,7 +161,8 @@ class Sheet:
         self.figure.add_artist(collection).set(zorder=1, transform=Affine2D())
 
     def shapes(self, outlines: Sequence[ArrayLike], color: Color, *, crisp: bool = False) -> None:
-        self._add(PolyCollection(outlines, facecolors=color, linewidths=0, antialiaseds=not crisp))
+        if len(outlines):
+            self._add(PolyCollection(outlines, facecolors=color, linewidths=0, antialiaseds=not crisp))
 
     def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, color: Color) -> None:
         self.shapes([np.vstack([np.column_stack([x, low]), np.column_stack([x, high])[::-1]])], color)
@@ -169,30 +171,21 @@ class Sheet:
         corners = [[(a, top), (b, top), (b, bottom), (a, bottom)] for a, top, b, bottom in boxes]
         self.shapes(corners, color, crisp=True)
 
-    def panel(self, box: Box) -> Axes:
-        """Axes for the background, grid and ticks, with the sheet's own coordinates."""
-        axes = self.figure.add_axes((0, 0, 1, 1), xlim=(box.left, box.right), ylim=(box.bottom, box.top))
-        self._panels.append((axes, box))
-        return axes
-
     def hover(self, box: Box, text: str) -> None:
         self._hotspots.append((box, text))
 
-    def render(self) -> FigureCanvasAgg:
-        pixels_per_mm = self.zoom * DPI / MM_PER_INCH
+    def render(self) -> RendererAgg:
+        dpi = self.figure.dpi
+        pixels_per_mm = self.zoom * dpi / MM_PER_INCH
         across, down = round(self.width * pixels_per_mm), round(self.height * pixels_per_mm)
-        self.figure.set_size_inches((across + 0.01) / DPI, (down + 0.01) / DPI)
+        self.figure.set_size_inches(across / dpi, down / dpi)
         self._to_pixels.clear().scale(pixels_per_mm, -pixels_per_mm).translate(0, down)
-        for axes, box in self._panels:
-            corners = self._to_pixels.transform([(box.left, box.bottom), (box.right, box.top)])
-            axes.set_position(Bbox(corners / self.figure.bbox.size))
-        canvas = FigureCanvasAgg(self.figure)
-        canvas.draw()  # type: ignore[no-untyped-call]
-        return canvas
+        renderer = RendererAgg(across, down, dpi)  # type: ignore[no-untyped-call]
+        self.figure.draw(renderer)
+        return renderer
 
     def drawing(self) -> Drawing:
-        canvas = self.render()
-        image = png.encode(canvas.buffer_rgba(), *canvas.get_width_height())  # type: ignore[no-untyped-call]
+        image = png.encode(np.asarray(self.render().buffer_rgba()))  # type: ignore[no-untyped-call]
         hotspots = tuple(self._hotspot(box, text) for box, text in self._hotspots)
         width, height = (round(length * self.zoom, 2) for length in (self.width, self.height))
         return Drawing(image, "image/png", width, height, hotspots)
@@ -214,6 +207,17 @@ class Sheet:
 def _on_white(color: Color) -> tuple[float, float, float]:
     *opaque, alpha = to_rgba(color)
     return style.tint(opaque, alpha)  # type: ignore[arg-type]
+
+
+class _Label(Text):
+    """One line that starts at its position. It skips Text's layout, which costs as much as its drawing."""
+
+    def draw(self, renderer: Any) -> None:
+        x, y = self.get_transform().transform(self.get_unitless_position())
+        context = renderer.new_gc()
+        context.set_foreground(self.get_color())
+        font = self.get_fontproperties()
+        renderer.draw_text(context, x, renderer.height - round(y), self.get_text(), font, self.get_rotation())
 
 
 class _Widths(dict[str, float]):

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from reportgen import wording
-from reportgen.results import Feature, Outcome, Results, Scale, Task
+from reportgen.plots import labels
+from reportgen.results import Feature, Outcome, Scale, Task
 
 Span = tuple[float, float]
+SUBJECT_COLUMNS = 44  # leaves room in an axis's name for its scale
 
 
 @dataclass(frozen=True)
@@ -18,12 +20,7 @@ class Words:
     task: Task
     scale: Scale
     features: Mapping[str, Feature]
-    output: str | None = None  # the class, on a figure of one class of many
-
-    @classmethod
-    def of(cls, results: Results, features: Iterable[Feature], output: str | None) -> Self:
-        by_name = {feature.name: feature for feature in features}
-        return cls(results.outcome, results.model.task, results.model.scale, by_name, output)
+    output: str | None = None  # the class, shortened, on a figure of one class of many
 
     @property
     def in_percent(self) -> bool:
@@ -34,14 +31,16 @@ class Words:
         """The class or quantity that is predicted."""
         if self.task == "multiclass":
             return "each class" if self.output is None else self.output
-        return self.outcome.label.removeprefix("probability of ").removeprefix("score for ")
+        subject = self.outcome.label.removeprefix("probability of ").removeprefix("score for ")
+        return labels.shorten(subject, SUBJECT_COLUMNS, labels.columns)
 
     def label(self, name: str) -> str:
         return self.features[name].label if name in self.features else name
 
     def title(self, name: str) -> str:
         """A feature's label with its unit."""
-        return _with_unit(self.label(name), self.features[name].unit if name in self.features else None)
+        label = labels.shorten(self.label(name), 70, labels.columns)
+        return _with_unit(label, self.features[name].unit if name in self.features else None)
 
     def is_date(self, name: str) -> bool:
         return name in self.features and self.features[name].kind == "date"
@@ -57,6 +56,14 @@ class Words:
                 return f"{wording.SCALE_LABELS['margin']} for {self.subject}"
             case other:
                 return f"{wording.SCALE_LABELS[other]} of {self.subject}"
+
+    def pooled_quantity(self, scale: Scale) -> str:
+        """The same for a figure that takes all classes together."""
+        return (
+            f"{wording.SCALE_LABELS[scale]}, over all classes"
+            if self.task == "multiclass"
+            else self.quantity(scale)
+        )
 
     def prediction(self, value: float, digits: int = 3) -> str:
         return wording.percent(value) if self.in_percent else wording.number(value, digits)

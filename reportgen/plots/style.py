@@ -31,14 +31,14 @@ VALUE_RAMP = LinearSegmentedColormap.from_list(
 CLASS_COLORS = ("#332288", "#44aa99", "#cc6677", "#999933", "#88ccee", "#882255", "#117733", "#aa4499")
 
 _HOUSE = {
+    "figure.dpi": 220,
     "font.size": FONT_SIZE,
     "text.color": "#1d252c",
     "text.hinting": "no_hinting",
     "axes.labelcolor": "#1d252c",
-    "axes.edgecolor": "#7b858e",
+    "axes.edgecolor": MUTED,
     "axes.linewidth": 0.5,
     "axes.grid": True,
-    "axes.axisbelow": True,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.spines.left": False,
@@ -46,31 +46,21 @@ _HOUSE = {
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.4,
     "lines.markersize": 3.4,
-    "xtick.color": "#7b858e",
-    "xtick.labelcolor": MUTED,
+    "xtick.color": MUTED,
     "xtick.major.size": 2,
     "xtick.major.width": 0.5,
-    "xtick.major.pad": 2,
-    "ytick.labelcolor": MUTED,
+    "ytick.color": MUTED,
     "ytick.major.size": 0,
-    "ytick.major.pad": 3,
 }
 # Layouts are fixed and users' text stays text, whatever the theme says.
-_FIXED = {
-    "text.parse_math": False,
-    "figure.autolayout": False,
-    "figure.constrained_layout.use": False,
-    "axes.titley": 1.0,  # spares a search for room above every panel
-    "xtick.minor.visible": False,
-    "ytick.minor.visible": False,
-}
+_FIXED = {"text.parse_math": False, "figure.autolayout": False, "figure.constrained_layout.use": False}
 # Some of these run programs, import modules, evaluate their value or name files.
 _REFUSED = (
     *("text.latex", "pgf.", "ps.", "animation.", "webagg.", "backend", "interactive", "toolbar"),
     *("figure.hooks", "savefig.directory", "path.effects", "path.sketch", "axes.prop_cycle", "docstring."),
 )
 SIZE_KEYS = ("font.size", "axes.labelsize", "xtick.labelsize", "ytick.labelsize")
-_SIZES = (4, 20)
+_LIMITS = dict.fromkeys(SIZE_KEYS, (4, 14)) | {"figure.dpi": (50, 600)}
 _lock = threading.RLock()  # rcParams belong to the whole process
 
 
@@ -110,7 +100,7 @@ def points(key: str) -> float:
 
 @cache
 def _defaults() -> dict[str, Any]:
-    keys = [key for key in matplotlib.rcParamsDefault if not key.startswith(_REFUSED[:8])]
+    keys = [key for key in matplotlib.rcParamsDefault if key not in ("backend", "interactive")]
     return {key: matplotlib.rcParamsDefault[key] for key in keys} | _validated(_HOUSE)
 
 
@@ -125,6 +115,12 @@ def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
             raise ConfigError(f"`theme.rc` may not set {key!r}: a config alone never runs code. {remedy}")
         try:
             settings[key] = validators[key](value)
+            if (
+                isinstance(settings[key], float)
+                and key.endswith(("width", "size"))
+                and not 0 <= settings[key] <= 1e4
+            ):
+                raise ValueError(f"{value} is no length")
         except (ValueError, TypeError, RuntimeError) as error:
             raise ConfigError(f"`theme.rc` has a bad value for {key!r}: {error}. Correct it.") from error
     if settings.get("text.usetex"):
@@ -133,11 +129,9 @@ def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _check_sizes() -> None:
-    for key in SIZE_KEYS:
-        if not _SIZES[0] <= points(key) <= _SIZES[1]:
-            raise ConfigError(
-                f"`theme.rc` makes {key!r} {points(key):g} points. Choose from {_SIZES[0]} to {_SIZES[1]}."
-            )
+    for key, (low, high) in _LIMITS.items():
+        if not low <= points(key) <= high:
+            raise ConfigError(f"`theme.rc` makes {key!r} {points(key):g}. Choose from {low} to {high}.")
 
 
 def tint(color: str, strength: float) -> tuple[float, float, float]:

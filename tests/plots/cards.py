@@ -74,6 +74,7 @@ def card(task="binary", names=NAMES, levels=LEVELS, classes=("low", "middle", "h
         ),
         data=r.DataInfo(source="d", format="csv", sha256="0", rows_read=1000, rows=1000),
         features=features,
+        thresholds={"drift": 0.1, "large_drift": 0.25},
         effects=[column.effect(output, unit, rng) for column in shown for output in outputs],
         shap=[
             r.ShapSummary(

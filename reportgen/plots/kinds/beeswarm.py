@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from reportgen import wording
 from reportgen.plots import binned, frames, labels, legend, style
 from reportgen.plots.legend import Key
+from reportgen.plots.panel import panel, ticks_across
 from reportgen.plots.scales import Axis, Floats, Ruler
 from reportgen.plots.sheet import Box, Sheet
 from reportgen.plots.sketch import Words, span_of
@@ -60,7 +61,7 @@ def paint(sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale)
     ruler = Ruler(
         Axis.around(span, f"SHAP value, in {words.quantity(scale)}", margin=0.02), box.left, box.right
     )
-    frames.panel(sheet, box, frames.ticks_across(sheet, ruler), grid="")
+    panel(sheet, box, ticks_across(sheet, ruler), grid="")
     frames.name_axis(sheet, ruler)
     sheet.lines([[(0, y), (box.right, y)] for y in edges[:-1]], style.RULE, 0.5)
     frames.zero_line(sheet, ruler, box)

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.plots import frames, legend, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
-from reportgen.plots.sheet import Sheet
+from reportgen.plots.sheet import DASHED, Sheet
 from reportgen.plots.sketch import Words, span_of
 from reportgen.results import Calibration
 
@@ -28,7 +28,7 @@ def paint(sheet: Sheet, words: Words, *, calibrations: list[Calibration], classe
         else [Key("whisker", sheet.ink, "Mean, with 95% interval")]
     )
     plot = frames.plot(sheet, frames.TALL, x, y, [*keys, Key("dashed", style.CONTEXT, "Perfect")], grid="xy")
-    sheet.line(plot.x([x.low, x.high]), plot.y([x.low, x.high]), style.CONTEXT, 0.8, dashed=True)
+    sheet.line(plot.x([x.low, x.high]), plot.y([x.low, x.high]), style.CONTEXT, 0.8, dashes=DASHED)
     if not multiclass:
         places = plot.x([bin.predicted for bin in bins])
         frames.estimates(sheet, [bin.observed for bin in bins], places, plot.y, sheet.ink, 1)

@@ -6,33 +6,32 @@ from reportgen import wording
 from reportgen.plots import frames, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
-from reportgen.plots.sheet import Sheet
-from reportgen.plots.sketch import Words
+from reportgen.plots.sheet import DASHED, Sheet
+from reportgen.plots.sketch import Span, Words
 from reportgen.results import Shift
 
 WIDTH = style.FULL
-_GUIDES = (0.10, 0.25)
 _STATUS = {"insufficient": "too few rows", "not_judged": "not judged"}
 
 
-def paint(sheet: Sheet, words: Words, *, shifts: list[Shift], left_out: int) -> None:
+def paint(sheet: Sheet, words: Words, *, shifts: list[Shift], left_out: int, guides: Span) -> None:
     names = [_name(words, shift) for shift in shifts]
     write = partial(wording.metric, "psi")
     values = [shift.psi.value or 0 for shift in shifts]
     highest = max(shift.psi.high or 0 for shift in shifts)
     axis = Axis.from_zero(
-        max(0.3, *values, min(highest, 1.5 * max(values))), "Population stability index (PSI)"
+        max(1.2 * max(guides), *values, min(highest, 1.5 * max(values))), "Population stability index (PSI)"
     )
     keys = [
         Key("whisker", sheet.colors.accent, "PSI, with 95% interval"),
         Key("box", style.FAINT, "Expected from sampling alone"),
-        Key("dashed", style.MUTED, "0.10 and 0.25"),
+        Key("dashed", style.MUTED, f"Moderate from {guides[0]:g}, large from {guides[1]:g}"),
     ]
     title = f"{wording.count(left_out, 'more input')} not drawn" if left_out else ""
     rows = frames.rows(sheet, names, axis, keys, title=title, margin=30, label_share=0.3)
     sheet.boxes(rows.bars([0] * len(shifts), [shift.noise for shift in shifts], 0.5), style.FAINT)
-    guides = [[(x, rows.box.top), (x, rows.box.bottom)] for x in rows.x(_GUIDES)]
-    sheet.lines(guides, style.MUTED, 0.6, dashed=True)
+    uprights = [[(x, rows.box.top), (x, rows.box.bottom)] for x in rows.x(guides)]
+    sheet.lines(uprights, style.MUTED, 0.6, dashes=DASHED)
     if 0 < (scores := sum(shift.feature is None for shift in shifts)) < len(shifts):
         sheet.line([0, sheet.width], rows.box.top + scores * rows.pitch, style.FAINT, 0.5)
     frames.estimates(sheet, [shift.psi for shift in shifts], rows.y, rows.x, sheet.colors.accent, 1.15)

@@ -5,7 +5,7 @@ import numpy as np
 from reportgen import wording
 from reportgen.plots import dependence, style
 from reportgen.plots.legend import Key
-from reportgen.plots.sheet import Box, Sheet
+from reportgen.plots.sheet import DASHED, Box, Sheet
 from reportgen.plots.sketch import Span, Words
 from reportgen.results import Effect
 
@@ -59,5 +59,5 @@ def paint(sheet: Sheet, words: Words, *, effect: Effect, span: Span) -> None:
     if effect.ale:
         ale = np.array(effect.ale, dtype=float)
         known = joined & ~np.isnan(ale)
-        sheet.line(x[known], plot.y(ale[known]), style.ALE, 0.8 * sheet.line_width, dashed=True)
+        sheet.line(x[known], plot.y(ale[known]), style.ALE, 0.8 * sheet.line_width, dashes=DASHED)
     plot.hover(sheet, x, texts)

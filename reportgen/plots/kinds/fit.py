@@ -34,7 +34,7 @@ def paint(sheet: Sheet, words: Words, *, fit: FeatureFit, ordered: bool, span: S
         plot.hover(sheet, x, texts)
         return
 
-    shown = frames.largest([observed.rows for observed in fit.observed], frames.SMALL_ROWS)
+    shown = frames.leading(fit.bins)
     title = frames.among(words.title(fit.feature), len(shown), len(fit.bins))
     rows = frames.rows(
         sheet, [fit.bins[i].label for i in shown], axis, keys, title=title, height=frames.SMALL

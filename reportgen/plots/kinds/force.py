@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen import wording
 from reportgen.plots import frames, labels, style
+from reportgen.plots.panel import panel, ticks_across
 from reportgen.plots.scales import Axis, Floats, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
 from reportgen.plots.sketch import Words
@@ -156,10 +157,10 @@ def _ends(sheet: Sheet, words: Words, sample: Sample, ruler: Ruler, end: float, 
     base, meeting = ruler.at(sample.base_value), ruler.at(end)
     ticks = [
         (x, text)
-        for x, text in frames.ticks_across(sheet, ruler)
+        for x, text in ticks_across(sheet, ruler)
         if min(abs(x - base), abs(x - meeting)) > sheet.measure(text, size="xtick.labelsize") / 2 + 0.8
     ]
-    frames.panel(sheet, box, ticks, grid="")
+    panel(sheet, box, ticks, grid="")
     arrow = box.bottom - 1.8
     if abs(meeting - base) > 1.6:
         back = meeting - 1.5 * np.sign(meeting - base)

@@ -8,6 +8,7 @@ from reportgen import wording
 from reportgen.plots import frames, labels, legend, style
 from reportgen.plots.frames import Rows
 from reportgen.plots.legend import Key
+from reportgen.plots.panel import panel, ticks_across
 from reportgen.plots.scales import Axis, Floats, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
 from reportgen.plots.sketch import Words, span_of
@@ -31,7 +32,7 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
     ]
     metrics = present[: _PANELS if sheet.zoom < 1.5 else 2]
 
-    title = frames.among(" and ".join(breakdown.labels), len(groups), len(breakdown.groups))
+    title = frames.among(" and ".join(breakdown.labels), len(groups), len(breakdown.groups), "largest groups")
     top = (
         legend.head(sheet, title, [Key("whisker", sheet.colors.accent, "Estimate, with 95% interval")])
         + LINE
@@ -88,7 +89,7 @@ def _panel(
     axis = Axis.from_zero(high, "", form) if low == 0 else Axis.around((low, high), "", form)  # type: ignore[arg-type]
     ruler = Ruler(axis, column + 2.2, max(column + 6, box.right - 2.5))
     frame = box._replace(left=ruler.start, right=ruler.end)
-    frames.panel(sheet, frame, frames.ticks_across(sheet, ruler, (box.left, box.right - 0.2)), grid="x")
+    panel(sheet, frame, ticks_across(sheet, ruler, (box.left, box.right - 0.2)), grid="x")
     bars = Rows(frame, ruler, y, pitch).bars([0] * len(found), [e.value or 0 for e in found], 0.5)
     sheet.boxes([bar for bar in bars if bar.left != bar.right], style.tint(sheet.colors.accent, 0.2))
     frames.zero_line(sheet, ruler, frame)

@@ -13,7 +13,7 @@ from reportgen.plots.sketch import Words
 from reportgen.results import Interaction, Value
 
 WIDTH = style.FULL
-_MOST_LEVELS = 21
+_MOST_LEVELS = 20
 _MOST_HOTSPOTS = 150
 _APART = 0.25  # of a cell, before the one for missing
 

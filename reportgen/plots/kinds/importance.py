@@ -21,8 +21,7 @@ def paint(
         sizes.append(sum(rest))
         colors.append(style.CONTEXT)
     texts = [f"{wording.number(size)}  ({wording.percent(size / (sum(sizes) or 1), 0)})" for size in sizes]
-    averaged = ", averaged over the classes" if words.task == "multiclass" else ""
-    title = f"Mean absolute SHAP value, in {words.quantity(scale)}{averaged} (and share of the total)"
+    title = f"Mean absolute SHAP value, in {words.pooled_quantity(scale)} (and share of the total)"
     # The sum of hundreds of small features must not flatten the bars that the figure is about.
     longest = min(max(sizes), 1.5 * max(importance.values()))
     rows = frames.rows(

@@ -16,7 +16,7 @@ def paint(sheet: Sheet, words: Words, *, pairs: list[PairStrength], scale: Scale
     names = [" × ".join(short[features.index(name)] for name in pair.features) for pair in pairs]
     texts = [f"{wording.number(pair.h)}  (H² {wording.percent(pair.h_squared)})" for pair in pairs]
     axis = Axis.from_zero(
-        max(pair.h for pair in pairs), f"Interaction strength H, in {words.quantity(scale)}"
+        max(pair.h for pair in pairs), f"Interaction strength H, in {words.pooled_quantity(scale)}"
     )
     rows = frames.rows(sheet, names, axis, margin=max(map(sheet.measure, texts)) + 2, label_share=0.48)
     bars = rows.bars([0] * len(pairs), [pair.h for pair in pairs])

@@ -17,7 +17,6 @@ _DOT = 0.55
 def paint(sheet: Sheet, words: Words, *, points: ShapPoints, scale: Scale, span: Span) -> None:
     axis = Axis.around(span, f"SHAP value, in {words.quantity(scale)}")
     values, bins = np.array(points.values), np.array(points.bin)
-    counts = np.bincount(bins, minlength=len(points.bins))
     texts = [
         f"{bin.label}: mean {wording.number(mean, signed=True)}"
         for bin, mean in zip(points.bins, points.bin_means, strict=True)
@@ -39,7 +38,7 @@ def paint(sheet: Sheet, words: Words, *, points: ShapPoints, scale: Scale, span:
         plot.hover(sheet, places, texts)
         return
 
-    shown = frames.largest(counts.tolist(), frames.SMALL_ROWS)
+    shown = frames.leading(points.bins)
     title = frames.among(words.title(points.feature), len(shown), len(points.bins))
     names = [points.bins[i].label for i in shown]
     rows = frames.rows(sheet, names, axis, keys, title=title, height=frames.SMALL)

@@ -1,0 +1,48 @@
+"""Reading a figure back: where its texts are, as matplotlib measures them, and what its pixels show."""
+
+import io
+from itertools import combinations
+
+import numpy as np
+from matplotlib.text import Text
+from PIL import Image
+
+from reportgen.config import Theme
+from reportgen.core.drawing import FigureKey
+from reportgen.plots.draw import draw, painted
+from reportgen.plots.plan import plan
+
+THEME = Theme()
+
+
+def sketch_of(results, kind, *subject, output=None):
+    return plan(results, THEME)[FigureKey(kind, subject, output)]
+
+
+def text_boxes(sketch, theme=THEME):
+    """Each text with its box in pixels from the bottom left, and the figure's box."""
+    with painted(sketch, theme) as sheet:
+        renderer = sheet.render()
+        found = [artist for artist in sheet.figure.artists if isinstance(artist, Text)]
+        return [(text.get_text(), text.get_window_extent(renderer)) for text in found], sheet.figure.bbox
+
+
+def texts(sketch, theme=THEME):
+    return [text for text, _ in text_boxes(sketch, theme)[0]]
+
+
+def untidiness(sketch, theme=THEME):
+    """The texts that are clipped or that collide."""
+    boxes, figure = text_boxes(sketch, theme)
+    inked = [(text, box.padded(-1.5)) for text, box in boxes]  # a box has blank room around its letters
+    clipped = [text for text, box in inked if not all(figure.contains(*corner) for corner in box.corners())]
+    return clipped + [(a, b) for (a, first), (b, second) in combinations(inked, 2) if first.overlaps(second)]
+
+
+def pixels(sketch, theme=THEME):
+    return np.asarray(Image.open(io.BytesIO(draw(sketch, theme).image)).convert("RGB")).astype(int)
+
+
+def where(image, color):
+    """The rows and columns of the pixels of exactly this colour."""
+    return np.nonzero((image == list(bytes.fromhex(color[1:]))).all(axis=2))

@@ -1,0 +1,139 @@
+"""Which figures exist, and that their files are small, exact and the same every time."""
+
+import io
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import pytest
+from PIL import Image
+
+from reportgen.config import Theme
+from reportgen.core.drawing import FigureKey
+from reportgen.plots import kinds, png
+from reportgen.plots.draw import draw, painted
+from reportgen.plots.plan import plan, plan_comparison
+from reportgen.results import Profile
+from tests.plots.cards import card
+from tests.plots.measuring import THEME, sketch_of
+
+
+def test_every_kind_is_planned():
+    planned = {
+        sketch.kind for task in ("regression", "multiclass") for sketch in plan(card(task), THEME).values()
+    }
+    assert planned == {path.stem for path in Path(kinds.__file__).parent.glob("[a-z]*.py")}
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+def test_only_multiclass_keys_name_a_class(task):
+    assert {key.output for key in plan(card(task), THEME)} == {None}
+
+
+def test_hidden_sections_are_not_drawn():
+    assert {key.kind for key in plan(card(), Theme(sections=["summary", "samples"]))} == {"force"}
+
+
+def test_a_comparison_draws_the_curves_that_changed():
+    results = card()
+    moved, still, _ = results.change.curves
+    change = results.change.model_copy(update={"curves": [moved, still.model_copy(update={"largest": 0})]})
+    assert list(plan_comparison(change, results, THEME)) == [FigureKey("curve_change", ("annual income",))]
+
+
+def test_figures_do_not_multiply_with_classes():
+    few, many = (plan(card("multiclass", classes=[f"c{i}" for i in range(n)]), THEME) for n in (4, 30))
+    assert len(many) == len(few)
+
+
+def test_the_most_frequent_classes_are_drawn():
+    results = card("multiclass", classes="abcde")
+    profile = Profile(
+        columns=[], duplicate_rows=0, class_shares={"a": 0.05, "b": 0.3, "c": 0.05, "d": 0.2, "e": 0.4}
+    )
+    keys = plan(results.model_copy(update={"profile": profile}), THEME)
+    assert {key.output for key in keys if key.kind == "beeswarm"} == {"b", "d", "e"}
+
+
+def test_another_process_draws_the_same_bytes_without_pyplot():
+    results = card(names=["연간 소득", "b", "c"])
+    sketches = [sketch_of(results, "beeswarm"), sketch_of(results, "shap_dependence", "b")]
+    script = """
+import pickle, sys
+from reportgen.config import Theme
+from reportgen.plots import draw, plan
+draw.check_theme(Theme())
+assert "matplotlib" not in sys.modules
+drawings = [draw.draw(sketch, Theme()) for sketch in pickle.load(sys.stdin.buffer)[::-1]]
+assert "matplotlib.pyplot" not in sys.modules
+pickle.dump(drawings[::-1], sys.stdout.buffer)
+"""
+    done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(sketches), capture_output=True)
+    assert done.stderr == b""
+    assert pickle.loads(done.stdout) == [draw(sketch, THEME) for sketch in sketches]
+
+
+def test_threads_with_different_themes_do_not_mix():
+    sketch, themes = sketch_of(card(), "roc"), [THEME, Theme(rc={"axes.facecolor": "yellow"})] * 3
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(draw, [sketch] * 6, themes)) == [draw(sketch, theme) for theme in themes]
+
+
+def test_the_callers_rcparams_are_neither_used_nor_changed():
+    sketch = sketch_of(card(), "roc")
+    plain = draw(sketch, THEME)
+    with matplotlib.rc_context({"font.size": 20, "text.usetex": True, "axes.facecolor": "red"}):
+        before = dict(matplotlib.rcParams.copy())
+        assert draw(sketch, THEME) == plain
+        assert dict(matplotlib.rcParams.copy()) == before
+
+
+@pytest.mark.parametrize("task", ["binary", pytest.param("multiclass", marks=pytest.mark.slow)])
+def test_a_whole_card_fits_its_size_budget(task):
+    results = card(
+        task, [f"feature {i}" for i in range(20)], classes=[f"c{i}" for i in range(30)], sections=8
+    )
+    drawings = [draw(sketch, THEME) for sketch in plan(results, THEME).values()]
+    assert sum(len(drawing.image) for drawing in drawings) < 1_900_000
+    for drawing in drawings:
+        image = Image.open(io.BytesIO(drawing.image))
+        assert image.mode == "P"
+        assert "transparency" not in image.info
+        assert drawing.width_mm in (85, 174)
+        assert image.width / drawing.width_mm == pytest.approx(image.height / drawing.height_mm, rel=0.01)
+        assert len(drawing.hotspots) <= 150
+        assert all(
+            0 <= s.left <= s.left + s.width <= 1.001 and 0 <= s.top <= s.top + s.height <= 1.001
+            for s in drawing.hotspots
+        )
+
+
+def test_twenty_thousand_points_stay_small():
+    results = card()
+    rng = np.random.default_rng(0)
+    many = {"bin": rng.integers(12, size=20_000).tolist(), "values": rng.normal(size=20_000).tolist()}
+    summary = results.shap[0].model_copy(
+        update={"points": [results.shap[0].points[0].model_copy(update=many)]}
+    )
+    sketch = sketch_of(results.model_copy(update={"shap": [summary]}), "shap_dependence", "annual income")
+    assert len(draw(sketch, THEME).image) < 40_000
+
+
+@pytest.mark.parametrize(
+    "key", [("heat_map", "annual income", "opened"), ("beeswarm",), ("force", "7")], ids=str
+)
+def test_the_palette_keeps_fills_exact_and_edges_close(key):
+    with painted(sketch_of(card(), *key), THEME) as sheet:
+        rgba = np.array(sheet.render().buffer_rgba())
+    error = np.abs(
+        np.asarray(Image.open(io.BytesIO(png.encode(rgba))).convert("RGB")) - rgba[..., :3].astype(int)
+    ).max(axis=2)
+    colors = rgba.view(np.uint32)[..., 0]
+    windows = np.lib.stride_tricks.sliding_window_view(colors, (5, 13))[::5, ::13]
+    assert not error[:-4:5, :-12:13][np.ptp(windows, axis=(2, 3)) == 0].any()
+    assert error.mean() < 0.5
+    assert np.quantile(error, 0.999) < 24

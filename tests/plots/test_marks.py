@@ -1,0 +1,221 @@
+"""Figures show the numbers in the results, on scales that do not mislead."""
+
+import numpy as np
+import pytest
+
+from reportgen import results as r
+from reportgen.plots.draw import draw
+from reportgen.plots.scales import Axis, numbers
+from tests.plots.cards import card, estimate
+from tests.plots.measuring import THEME, pixels, sketch_of, text_boxes, texts, untidiness, where
+
+COLORS = THEME.colors
+
+
+def with_curve(results, mean, position=0, **more):
+    effects = list(results.effects)
+    flat = {"mean": list(mean), "low": list(mean), "high": list(mean), "curves": [], "ale": None}
+    effects[position] = effects[position].model_copy(update=flat | more)
+    return results.model_copy(update={"effects": effects})
+
+
+def curve_rows(results, feature):
+    """The pixel rows that the mean curve covers, below the legend."""
+    rows, _ = where(pixels(sketch_of(results, "effect", feature)), COLORS.accent)
+    return rows[rows > 40]
+
+
+def reader(sketch, tick, along):
+    """From pixels to values, by the printed tick labels alone."""
+    boxes, figure = text_boxes(sketch)
+    ticks = [(tick(text), box) for text, box in boxes if tick(text) is not None]
+    places = [figure.height - (b.y0 + b.y1) / 2 if along == "y" else (b.x0 + b.x1) / 2 for _, b in ticks]
+    return np.poly1d(np.polyfit(places, [value for value, _ in ticks], 1))
+
+
+def as_percent(text):
+    return float(text[:-1]) / 100 if text.endswith("%") and text[:-1].isdigit() else None
+
+
+def test_the_curve_lies_at_its_values_on_the_printed_axis():
+    results = with_curve(card(), np.linspace(0.2, 0.45, 13))
+    read = reader(sketch_of(results, "effect", "annual income"), as_percent, "y")
+    rows = curve_rows(results, "annual income")
+    assert [read(rows.max()), read(rows.min())] == pytest.approx([0.2, 0.45], abs=0.025)
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+def test_a_flat_effect_looks_flat_and_has_no_offset(task):
+    results = with_curve(card(task, sections=1), np.linspace(0.30001, 0.30002, 13))
+    assert np.ptp(curve_rows(results, "annual income")) < 18  # a dot's height
+    assert not any(
+        "e−" in text or "e-" in text or "+" in text
+        for text in texts(sketch_of(results, "effect", "annual income"))
+    )
+
+
+def test_a_weak_effect_looks_weak_beside_a_strong_one():
+    results = with_curve(with_curve(card(), np.linspace(0.1, 0.9, 13)), np.linspace(0.4, 0.42, 13), 2)
+    assert np.ptp(curve_rows(results, "annual income")) > 8 * np.ptp(curve_rows(results, "opened"))
+
+
+def test_missing_is_set_apart_from_the_curve():
+    sketch = sketch_of(with_curve(card(), [0.3] * 13), "effect", "annual income")
+    rows, columns = where(pixels(sketch), COLORS.accent)
+    columns = np.unique(columns[rows > 40])
+    [gap] = np.flatnonzero(np.diff(columns) > 20)
+    label = dict(text_boxes(sketch)[0])["missing"]
+    assert label.x0 < columns[gap + 1] < columns[-1] < label.x1
+
+
+@pytest.mark.parametrize("grid", [[5.0], [None], [5.0, None], [0, 1], [False, True]], ids=str)
+@pytest.mark.parametrize("ordered", [True, False])
+def test_the_smallest_grids_are_drawn(grid, ordered):
+    bins = [
+        r.Bin(kind="missing" if value is None else "level", label=str(value), level=value) for value in grid
+    ]
+    distribution = r.Distribution(bins=bins, shares=[1 / len(grid)] * len(grid))
+    results = with_curve(card(), [0.3] * len(grid), grid=grid, ordered=ordered, distribution=distribution)
+    assert len(curve_rows(results, "annual income")) > 50
+    assert untidiness(sketch_of(results, "effect", "annual income")) == []
+
+
+@pytest.mark.parametrize(
+    ("ends", "first"),
+    [
+        (["2001-06-01", "2004-06-01"], "2002"),
+        (["2024-01-15", "2024-06-15"], "2024-02"),
+        (["1950-01-01T23:30:00", "1950-01-02T04:30:00"], "1950-01-02 00:00"),
+    ],
+)
+def test_dates_are_ticked_as_dates(ends, first):
+    values, written = Axis(*numbers(ends), "", "date").ticks(6)
+    assert written[0] == first
+    assert values[0] == numbers([first + "-01-01"[len(first) - 4 :]])[0]
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_tick_labels_state_their_values(seed):
+    rng = np.random.default_rng(seed)
+    size = 10.0 ** rng.integers(-9, 17)
+    low = size * rng.normal()
+    values, written = Axis(low, low + size * 10 ** rng.uniform(-4, 1), "").ticks(5)
+    plain = [
+        t.replace(",", "").replace("−", "-").replace("m", "e6").replace("bn", "e9").replace("tn", "e12")
+        for t in written
+    ]
+    assert len(values) >= 2
+    assert [float(text) for text in plain] == pytest.approx(values, rel=0, abs=(values[1] - values[0]) / 1000)
+
+
+def force_case(**changes):
+    results = card()
+    case = r.Sample(
+        row=7,
+        why="named",
+        output="churn",
+        prediction=0.6225,
+        scale="log_odds",
+        base_value=-1,
+        contributions={"annual income": 2.0, "purpose": -1.0, "age": 0.5},
+        values={"annual income": 31_500, "purpose": "car", "age": 44},
+    )
+    return sketch_of(results.model_copy(update={"samples": [case.model_copy(update=changes)]}), "force", "7")
+
+
+def test_forces_meet_at_the_prediction():
+    sketch = force_case()
+    ticks = {"−2.0": -2, "−1.5": -1.5, "−0.5": -0.5, "0": 0, "1.0": 1, "1.5": 1.5}
+    read, image = reader(sketch, ticks.get, "x"), pixels(sketch)
+    row = np.bincount(where(image, COLORS.raises)[0]).argmax()
+    raising, lowering = (where(image[[row]], color)[1] for color in (COLORS.raises, COLORS.lowers))
+    ends = [raising.min(), raising.max(), lowering.min(), lowering.max()]
+    assert read(ends) == pytest.approx([-2, 0.5, 0.5, 1.5], abs=0.03)
+    assert {
+        "Predicted probability 62.3% (log-odds 0.5)",
+        "Baseline −1",
+        "Log-odds of churn",
+        "31,500",
+        "+2",
+    } <= set(texts(sketch))
+
+
+def test_redacted_values_are_absent():
+    sketch = force_case(values={"purpose": "car"})
+    shown = " ".join([*texts(sketch), *(spot.text for spot in draw(sketch, THEME).hotspots)])
+    assert "annual income" in shown
+    assert "car" in shown
+    assert "missing" not in shown
+    assert "31,500" not in shown
+
+
+def test_small_contributions_are_merged_by_sign():
+    small = {f"f{i}": 0.01 * (-1) ** i for i in range(41)}
+    spots = draw(
+        force_case(contributions={"age": 2.0, "purpose": -1.0, "loans": 0.5} | small), THEME
+    ).hotspots
+    assert [spot.text for spot in spots] == [
+        "21 others: +0.21",
+        "loans: +0.5",
+        "age = 44: +2",
+        "purpose = car: −1",
+        "20 others: −0.2",
+    ]
+
+
+def test_none_against_six_percent_does_not_look_like_parity():
+    rates = {
+        "a": r.Estimate(value=0, low=0, high=0.01, rows=400),
+        "b": estimate(0.06, 0.3),
+        "c": estimate(0.9),
+    }
+    groups = [
+        r.Group(levels=[name], rows=400, sufficient=name != "c", metrics={"false_positive_rate": rate})
+        for name, rate in rates.items()
+    ]
+    breakdown = r.Breakdown(columns=["g"], labels=["g"], groups=groups)
+    sketch = sketch_of(card().model_copy(update={"groups": [breakdown]}), "groups", "g")
+    image = pixels(sketch)
+    rows, columns = where(image, COLORS.accent)
+    assert np.ptp(columns[rows > 40]) > image.shape[1] / 2
+    assert {"0%", "6.0%", "too few rows"} <= set(texts(sketch))
+    assert "90.0%" not in texts(sketch)
+
+
+@pytest.mark.parametrize("pair", range(3))
+def test_heat_map_cells_are_where_their_labels_say_and_fade_without_data(pair):
+    results = card()
+    surface = results.interactions[pair]
+    mean, supported = np.full(np.shape(surface.mean), 0.1), np.ones(np.shape(surface.mean), bool)
+    mean[0, 2] = mean[4, 0] = 0.9
+    supported[4, 0] = False
+    grids = tuple(grid[:6] for grid in surface.grids)
+    surface = surface.model_copy(
+        update={"grids": grids, "mean": mean[:6, :6].tolist(), "supported": supported[:6, :6].tolist()}
+    )
+    sketch = sketch_of(results.model_copy(update={"interactions": [surface]}), "heat_map", *surface.features)
+    image, boxes = pixels(sketch), dict(text_boxes(sketch)[0])
+
+    def shade(i, j):
+        names = (boxes[f"{v:,.0f}" if isinstance(v, float) else v] for v in (grids[0][i], grids[1][j]))
+        row, column = sorted(names, key=lambda box: -box.y0)
+        return image[-round((row.y0 + row.y1) / 2) - 10, round((column.x0 + column.x1) / 2)].mean()
+
+    assert shade(0, 2) + 50 < shade(4, 0) < shade(2, 0) - 30
+
+
+def test_the_beeswarm_names_levels():
+    assert {"purpose", "car", "repairs", "missing"} <= set(texts(sketch_of(card(), "beeswarm")))
+
+
+def test_axes_name_scale_class_and_unit():
+    assert "SHAP value, in log-odds of churn" in texts(sketch_of(card(), "beeswarm"))
+    assert "Predicted house value (USD)" in texts(sketch_of(card("regression"), "effect", "opened"))
+    assert "Predicted probability of high" in texts(
+        sketch_of(card("multiclass"), "effect", "opened", output="high")
+    )
+
+
+def test_drift_guides_follow_the_thresholds():
+    results = card().model_copy(update={"thresholds": {"drift": 0.05, "large_drift": 0.25}})
+    assert "Moderate from 0.05, large from 0.25" in texts(sketch_of(results, "drift"))

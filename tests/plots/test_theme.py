@@ -1,0 +1,133 @@
+"""The theme's colours, rcParams and fonts."""
+
+import pytest
+from matplotlib import font_manager
+
+from reportgen.config import Theme
+from reportgen.errors import ConfigError
+from reportgen.plots import fonts
+from reportgen.plots.draw import check_theme, draw, font_notice
+from tests.plots.cards import card
+from tests.plots.measuring import THEME, pixels, sketch_of, where
+from tests.support import lacking
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "axes.facecolor",
+        "figure.facecolor",
+        "text.color",
+        "axes.labelcolor",
+        "axes.edgecolor",
+        "grid.color",
+        "xtick.color",
+        "ytick.labelcolor",
+    ],
+)
+def test_rc_colours_reach_the_pixels(key):
+    theme = Theme(rc={key: "#ff00aa", "grid.linewidth": 1, "axes.linewidth": 1})
+    check_theme(theme)
+    assert (
+        len(
+            where(
+                pixels(sketch_of(card(), "fit", "purpose" if key == "text.color" else "opened"), theme),
+                "#ff00aa",
+            )[0]
+        )
+        > 20
+    )
+
+
+@pytest.mark.parametrize(
+    "rc",
+    [
+        {"axes.grid": "false"},
+        {"axes.grid.axis": "x"},
+        {"grid.linestyle": ":"},
+        {"axes.spines.top": True},
+        {"lines.linewidth": "3"},
+        {"font.family": "serif"},
+        {"font.sans-serif": ["DejaVu Serif"]},
+        {"font.weight": "bold"},
+        {"xtick.labelsize": "small"},
+        {"xtick.direction": "in"},
+        {"figure.dpi": 300},
+    ],
+    ids=str,
+)
+def test_rc_changes_the_figure(rc):
+    sketch = sketch_of(card(), "roc")
+    assert draw(sketch, Theme(rc=rc)).image != draw(sketch, THEME).image
+
+
+def test_theme_colours_reach_the_pixels():
+    theme = Theme(colors={"accent": "#123456", "raises": "#aa0011"})
+    assert len(where(pixels(sketch_of(card(), "importance"), theme), "#123456")[0]) > 1000
+    assert len(where(pixels(sketch_of(card(), "force", "7"), theme), "#aa0011")[0]) > 100
+
+
+@pytest.mark.parametrize(
+    ("rc", "message"),
+    [
+        ({"axes.facecolour": "white"}, "Did you mean 'axes.facecolor'"),
+        ({"axes.facecolor": "blurple"}, "bad value for 'axes.facecolor'"),
+        ({"lines.linewidth": {"a": 1}}, "bad value for 'lines.linewidth'"),
+        ({"lines.linewidth": "nan"}, "bad value for 'lines.linewidth'"),
+        ({"font.size": 4000}, "Choose from 4 to 14"),
+        ({"figure.dpi": 1e6}, "Choose from 50 to 600"),
+        ({"text.usetex": "true"}, "runs LaTeX"),
+        ({"text.latex.preamble": "x"}, "may not set"),
+        ({"backend": "module://x"}, "may not set"),
+        ({"figure.hooks": ["x:y"]}, "may not set"),
+        ({"savefig.directory": "x"}, "may not set"),
+        ({"axes.prop_cycle": "cycler(color='rgb')"}, "theme.colors"),
+    ],
+    ids=str,
+)
+def test_bad_rc_is_a_config_error(rc, message):
+    with pytest.raises(ConfigError, match=message):
+        check_theme(Theme(rc=rc))
+
+
+def test_rc_cannot_turn_names_into_maths():
+    sketch = sketch_of(card(names=["cost_$_usd_$", "$a$"]), "importance")
+    assert draw(sketch, Theme(rc={"text.parse_math": True})) == draw(sketch, THEME)
+
+
+@pytest.fixture
+def unlisted_cjk(monkeypatch):
+    """matplotlib's list of fonts as if it was made before any East Asian font was installed."""
+    listed = font_manager.fontManager.ttflist
+    monkeypatch.setattr(
+        font_manager.fontManager, "ttflist", [face for face in listed if face.name.startswith("DejaVu")]
+    )
+    caches = (fonts._known, fonts._cover, fonts._add_new_fonts)
+    for cache in caches:
+        cache.cache_clear()
+    yield
+    for cache in caches:
+        cache.cache_clear()
+
+
+def test_east_asian_text_uses_a_font_installed_later(unlisted_cjk):
+    if not any("NotoSansCJK" in path for path in font_manager.findSystemFonts()):
+        lacking("Noto Sans CJK")
+    cards = [card(names=[name, "b"]) for name in ("年齢", "收入", "소득", "나이", "ねん", "とし")]
+    assert [font_notice(results, THEME) for results in cards] == [None] * 6
+    # Boxes for absent glyphs would look alike.
+    assert len({draw(sketch_of(results, "importance"), THEME).image for results in cards}) == 6
+
+
+def test_a_missing_glyph_names_the_font_to_install(unlisted_cjk, monkeypatch):
+    monkeypatch.setattr(font_manager, "findSystemFonts", list)
+    results = card(levels=["소득", "आय"])
+    notice = font_notice(results, THEME)
+    assert "Noto Sans CJK (fonts-noto-cjk" in notice
+    assert "Noto Sans Devanagari" in notice
+    assert draw(sketch_of(results, "effect", "purpose"), THEME).image  # and no warning
+
+
+def test_an_absent_theme_font_is_reported():
+    assert "'No Such Sans'" in font_notice(card(), Theme(rc={"font.family": "No Such Sans"}))
+    assert font_notice(card(), THEME) is None
