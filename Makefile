@@ -49,6 +49,15 @@ bench: install
 	$(INSTALL) --group bench
 	$(BIN)/python -m benchmarks.run $(DATA)
 
+.tools/verapdf:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge verapdf
+
+verapdf: report .tools/verapdf  ## Hold the demo's PDF to PDF/A-3a and PDF/UA-1
+	for profile in 3a ua1; do \
+		micromamba run --prefix $(CURDIR)/.tools/verapdf \
+			verapdf --format text --verbose --flavour $$profile output/lending/latest/card.pdf || exit 1; \
+	done
+
 docs: install  ## Renew the generated config reference
 	$(BIN)/python docs/config_reference.py > docs/config.md
 

@@ -51,7 +51,7 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
         if given.model is None:
             model = models.load_model(config, trust=trust, columns=columns)
         else:
-            model = models.adapt_model(given.model, config, columns=columns)
+            model = models.adapt_model(given.model, config, columns=columns, sample=given.data)
     # A misspelt feature or class is refused before the data is read.
     with_input_names(loaded, [column.name for column in model.inputs])
     audit.describe_outcome(model.info, config, config.data.target)
