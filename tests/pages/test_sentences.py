@@ -165,7 +165,7 @@ def test_a_force_plot_names_only_pushes_that_exist(pushes):
         ("fit", ("income",), "in 2 of 3 bins. The miss is for “NA”: 60.0% predicted, 40.0% observed."),
         ("roc", (), "ranks them correctly 80.0% of the time"),
         ("confusion", (), "right for 90.0% of rows"),
-        ("groups", ("housing",), "from 30.0% for “<18” to 50.0% for “own”. 1 group is too small to judge."),
+        ("groups", ("housing",), "from 30.0% for “<18” to 50.0% for “own”. ROC AUC is 0.700 in each group"),
         ("shift", ("income",), "for “own”: from 50.0% in the reference to 20.0%"),
         ("curve_change", ("income",), "where income is 2: the average predicted probability of default went"),
     ],

@@ -39,9 +39,10 @@ _FILTERS: dict[str, Any] = {
     "metric_label": lambda name: wording.METRIC_LABELS.get(name, name),
     "markdown": statements.markdown,
     "plain": statements.plain,
+    "with_keys": statements.with_keys,
     **{
         name: getattr(text, name)
-        for name in ("capital", "clip", "day", "interval", "joined", "moment", "point", "shorten")
+        for name in ("capital", "clip", "day", "interval", "joined", "moment", "no_skill", "point", "shorten")
     },
 }
 

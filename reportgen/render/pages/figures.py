@@ -61,6 +61,10 @@ class Figures:
         by_class = [key for key in keys if key.output is not None]
         return [self._figure(group, printed) for group in (common, by_class) if group]
 
+    def caption(self, kind: str) -> Caption:
+        """What a figure would have said, for one that was not worth drawing."""
+        return CAPTIONS[kind](self._voice, FigureKey(kind))
+
     def find_all(self, kind: str) -> list[Figure]:
         subjects = [subject for drawn, subject in self._keys if drawn == kind]
         return [figure for subject in subjects for figure in self.find(kind, *subject)]

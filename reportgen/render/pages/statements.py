@@ -1,12 +1,13 @@
 """The author's statements: Markdown without raw HTML, images or headings of its own."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reportgen.config import Declared
 
@@ -38,6 +39,15 @@ def markdown(text: str) -> Markup:
     '<p><strong>No</strong> &lt;b&gt;tags&lt;/b&gt;</p>\\n'
     """
     return Markup(_parser().render(text))
+
+
+def with_keys(advice: str) -> Markup:
+    """Set the config keys that our own advice puts in backticks as code.
+
+    >>> str(with_keys("Set `data.reference` <now>"))
+    'Set <code>data.reference</code> &lt;now&gt;'
+    """
+    return Markup(re.sub(r"`([a-z-][\w.: -]*)`", r"<code>\1</code>", str(escape(advice))))
 
 
 def plain(text: str) -> str:

@@ -17,6 +17,7 @@ from reportgen.results import Check, Comparison, Finding, Status
 _FREE_HEIGHT = {"A4": 112, "Letter": 94}  # beside the parts that every summary has
 _LINE, _TITLE_LINE, _FINDING, _DRIVER = 4.4, 8.5, 2.6, 2.2
 _LETTERS_PER_LINE = 118
+_LABELS = "AUTHOR’S STATEMENTS Intended use: "
 _MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS = 5, 3, 8, 3
 
 
@@ -31,6 +32,7 @@ class Driver:
 class Summary:
     title: str
     description: str
+    intended_use: str
     verdict: str
     failing: list[tuple[str, str]]
     findings: list[tuple[Finding, str, str]]  # with its title and next step, shortened
@@ -76,8 +78,8 @@ def _course(voice: Voice, name: str) -> str:
         extremes = attributions.extreme_bins(voice, points) if points else None
         if not extremes:
             return ""
-        text, output = f"contribution highest for {extremes[0]}, lowest for {extremes[1]}", summary.output
-    return f"{quoted(str(output))}: {text}" if multiclass else capital(text)
+        text, output = f"contributes most for {extremes[0]}, least for {extremes[1]}", summary.output
+    return f"Class {quoted(str(output))}: {text}" if multiclass else capital(text)
 
 
 def change(comparison: Comparison | None) -> str:
@@ -128,7 +130,9 @@ def _fitted(voice: Voice, room: float, brevity: float) -> tuple[Summary, float]:
         return clip(text, round(letters * brevity))
 
     title = cut(results.title, 120)
-    description = cut(plain(results.declared.get("description", "")), 400)
+    description, use = (
+        cut(plain(results.declared.get(key, "")), 300) for key in ("description", "intended_use")
+    )
     changed = cut(change(results.change), 340)
     checks = [check for check in results.checks if check.status in ("failed", "error")][:_MOST_CHECKS]
     failing = [(cut(check.name, 90), cut(check.detail, 220)) for check in checks]
@@ -141,7 +145,11 @@ def _fitted(voice: Voice, room: float, brevity: float) -> tuple[Summary, float]:
         for name, share in shares[:_MOST_DRIVERS]
     ]
 
-    room -= _TITLE_LINE * (math.ceil(width(title) / 42) - 1) + _height(description, 0.85) + _height(changed)
+    room -= (
+        _TITLE_LINE * (math.ceil(width(title) / 42) - 1)
+        + _height(f"{_LABELS}{description}{use}", 0.85)
+        + _height(changed)
+    )
     room -= sum(_height(f"{name}. {detail}", 0.9) for name, detail in failing) or _LINE
     driver_heights = [_DRIVER + max(_height(each.label, 0.27), _height(each.course, 0.5)) for each in drivers]
     finding_heights = [
@@ -151,13 +159,15 @@ def _fitted(voice: Voice, room: float, brevity: float) -> tuple[Summary, float]:
     findings = findings[: _taken(finding_heights, 1, room)]
     room -= sum(finding_heights[1 : len(findings)])
     drivers = drivers[: _taken(driver_heights, _FEWEST_DRIVERS, room)]
-    return Summary(title, description, verdict(results.checks), failing, findings, drivers, changed), room
+    return Summary(
+        title, description, use, verdict(results.checks), failing, findings, drivers, changed
+    ), room
 
 
 def summarise(voice: Voice, page_size: str, notices: Sequence[str]) -> Summary:
     """Later sections give in full whatever is cut short here."""
     room = _FREE_HEIGHT[page_size] - sum(_height(notice, 0.9) + 4 for notice in notices)
-    for brevity in (1, 0.7, 0.5, 0.33):
+    for brevity in (1, 0.7, 0.5, 0.3):
         summary, left = _fitted(voice, room, brevity)
         if left >= 0:
             break

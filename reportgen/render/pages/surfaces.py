@@ -17,6 +17,8 @@ from reportgen.results import Interaction, Value
 
 @dataclass(frozen=True)
 class Pivot:
+    across: str
+    down: str
     columns: list[str]
     rows: list[
         tuple[str, list[tuple[str, bool]]]
@@ -41,13 +43,27 @@ def thin(grid: list[Value], ordered: bool, most: int) -> list[int]:
     return [round(at * (size - 1) / (room - 1)) if ordered else at for at in range(room)] + gap
 
 
+def upright(surface: Interaction) -> Interaction:
+    """The surface with the feature that runs across first. As in the heat map, categories run down."""
+    first, second = (
+        0 if ordered else len(grid) for grid, ordered in zip(surface.grids, surface.ordered, strict=True)
+    )
+    if first <= second:
+        return surface
+    swapped = {part: getattr(surface, part)[::-1] for part in ("features", "grids", "ordered")}
+    turned = {part: [*map(list, zip(*getattr(surface, part), strict=True))] for part in ("mean", "supported")}
+    return surface.model_copy(update=swapped | turned)
+
+
 def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
-    """The first feature runs across, as in the heat map."""
+    surface = upright(surface)
     across, down = map(thin, surface.grids, surface.ordered, (most_columns, most_rows))
     written = voice.bare_predictions([cell for row in surface.mean for cell in row])
     cells = [[(written(surface.mean[i][j]), surface.supported[i][j]) for i in across] for j in down]
     return Pivot(
-        columns=[wording.value(surface.grids[0][i]) for i in across],
+        across=voice.label(surface.features[0]),
+        down=voice.label(surface.features[1]),
+        columns=[shorten(wording.value(surface.grids[0][i]), 40) for i in across],
         rows=[(wording.value(surface.grids[1][j]), row) for j, row in zip(down, cells, strict=True)],
         thinned=(len(across), len(down)) != tuple(map(len, surface.grids)),
     )

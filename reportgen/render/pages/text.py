@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from itertools import accumulate
 
 from reportgen import wording
-from reportgen.results import Estimate
+from reportgen.results import Estimate, Metric
 
 Format = Callable[[float], str]
 # Not strftime's names, which follow the machine's locale.
@@ -116,6 +116,10 @@ def point(estimate: Estimate | None, name: str) -> str:
     if estimate is None or estimate.value is None:
         return "insufficient data"
     return _metric_format(name, estimate)(estimate.value)
+
+
+def no_skill(metric: Metric, name: str) -> str:
+    return "" if metric.baseline is None else _metric_format(name, metric)(metric.baseline)
 
 
 def interval(estimate: Estimate | None, name: str) -> str:

@@ -7,12 +7,14 @@ from typing import Any, TypeVar
 
 from reportgen import wording
 from reportgen.render.pages import frameworks, surfaces
-from reportgen.render.pages.sentences import attributions, effects
+from reportgen.render.pages.sentences import attributions, effects, populations
 from reportgen.render.pages.sentences.voice import Voice
+from reportgen.render.pages.text import alike
 from reportgen.results import (
     Breakdown,
     ColumnProfile,
     Effect,
+    Group,
     Interaction,
     Monotonicity,
     Results,
@@ -23,17 +25,6 @@ from reportgen.results import (
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")
 _ByClass = TypeVar("_ByClass", Effect, Interaction, Sample)
-_GROUP_METRICS = (
-    "selection_rate",
-    "mean_prediction",
-    "mean_observed",
-    "false_positive_rate",
-    "false_negative_rate",
-    "roc_auc",
-    "accuracy",
-    "rmse",
-    "bias",
-)
 
 
 def sections(results: Results, chosen: Sequence[str]) -> list[str]:
@@ -103,20 +94,23 @@ class View:
         return {row: sorted(each, key=lambda sample: -sample.prediction) for row, each in found.items()}
 
     def breakup(self, sample: Sample, most: int) -> Breakup:
-        signed, level = attributions.contribution_format(sample), attributions.level_format(sample)
+        # The baseline and the total take the contributions' decimals, so that the column adds up.
+        sizes = [0.0, *sample.contributions.values()]
+        signed, level = alike(sizes, signed=True), alike(sizes if any(sizes) else [sample.base_value])
         names = list(sample.contributions)
-        shown = names if len(names) <= most + 1 else names[:most]
+        named = {*names[: most + (len(names) == most + 1)], *(sample.adverse or ())}
+        shown = [name for name in names if name in named]
         errors = sample.standard_errors or {}
         rows = [
             (
                 self._voice.full_label(name),
                 self._voice.value(name, sample.values[name]) if name in sample.values else "redacted",
                 signed(sample.contributions[name]),
-                level(errors[name]) if name in errors else "",
+                wording.number(errors[name], 2) if name in errors else "",
             )
             for name in shown
         ]
-        rest = [sample.contributions[name] for name in names[len(shown) :]]
+        rest = [sample.contributions[name] for name in names if name not in named]
         return Breakup(
             rows, len(rest), signed(sum(rest)), level(sample.base_value), level(attributions.total(sample))
         )
@@ -130,16 +124,11 @@ class View:
     def coverage(self) -> frameworks.Coverage:
         return frameworks.coverage(self._results, self._sections)
 
-    @staticmethod
-    def group_metrics(breakdown: Breakdown) -> list[str]:
-        """The metrics that the groups have, the most telling first."""
-        names = dict.fromkeys(name for group in breakdown.groups for name in group.metrics)
-        if "selection_rate" in names:
-            last = ("mean_prediction", "mean_observed")
-            order = [name for name in _GROUP_METRICS if name not in last]
-        else:
-            order = list(_GROUP_METRICS)
-        return [name for name in order if name in names] + [name for name in names if name not in order]
+    def group_metrics(self, breakdown: Breakdown) -> list[str]:
+        return populations.group_metrics(self._voice, breakdown)
+
+    def flags(self, group: Group) -> str:
+        return populations.flags(group)
 
     @staticmethod
     def shap_method(method: str) -> str:
@@ -168,6 +157,15 @@ class View:
         return change is not None and (
             any(metric.before.value != metric.after.value for metric in change.metrics)
             or any(driver.share_before != driver.share_after for driver in change.drivers)
+        )
+
+    def thresholds(self) -> str:
+        """The cut-offs behind findings, and whose choice each is."""
+        settings = self._results.provenance.settings
+        return "; ".join(
+            f"{key.replace('_', ' ')} {wording.number(value, 6)} "
+            f"({'the author’s' if f'thresholds.{key}' in settings else 'default'})"
+            for key, value in self._results.thresholds.items()
         )
 
     def monotone(self, tested: Monotonicity) -> str:

@@ -3,7 +3,7 @@
 from reportgen import wording
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import Format, alike, joined
+from reportgen.render.pages.text import alike, joined
 from reportgen.results import Sample, ShapPoints, ShapSummary
 
 METHODS = {
@@ -78,41 +78,33 @@ def dependence(voice: Voice, key: FigureKey) -> Caption:
         )
     else:
         sentence = f"The average contribution is {written(means[0])} for every value shown."
-    return Caption(_for_class("Contribution by value", key), sentence, _basis(voice, summary, key.output))
+    return Caption(
+        voice.small_title("contribution by value", key), sentence, _basis(voice, summary, key.output)
+    )
 
 
 def total(sample: Sample) -> float:
     return sample.base_value + sum(sample.contributions.values())
 
 
-def contribution_format(sample: Sample) -> Format:
-    return alike([0.0, *sample.contributions.values()], signed=True)
-
-
-def level_format(sample: Sample) -> Format:
-    """For the baseline and the total, with the contributions' decimals so that the column adds up."""
-    return alike(
-        [0.0, *sample.contributions.values()] if any(sample.contributions.values()) else [total(sample)]
-    )
-
-
 def force(voice: Voice, key: FigureKey) -> Caption:
     results = voice.results
     sample = of_key(key, (sample for sample in results.samples if (str(sample.row),) == key.subject))
-    pushes, signed, level = sample.contributions, contribution_format(sample), level_format(sample)
+    pushes = sample.contributions
 
     def push(name: str, verb: str) -> str:
         value = f" ({voice.level(name, sample.values[name])})" if name in sample.values else ""
-        return f"{voice.label(name)}{value} {verb} it most, by {signed(pushes[name]).lstrip('+−')}"
+        return f"{voice.label(name)}{value} {verb} it most, by {wording.number(abs(pushes[name]))}"
 
     up, down = max(pushes, key=pushes.__getitem__), min(pushes, key=pushes.__getitem__)
-    moves = [push(up, "raises")] * (pushes[up] > 0) + [push(down, "lowers")] * (pushes[down] < 0)
+    noise = 1e-9 * max(abs(sample.base_value), *map(abs, pushes.values()))
+    moves = [push(up, "raises")] * (pushes[up] > noise) + [push(down, "lowers")] * (pushes[down] < -noise)
     prediction = voice.predictions([sample.prediction])(sample.prediction)
     sentence = f"The predicted {voice.outcome(sample.output)} is {prediction}"
     if sample.scale != results.model.scale:
-        sentence += f", or {level(total(sample))} as {voice.scale(sample.scale)}"
+        sentence += f", or {wording.number(total(sample))} as {voice.scale(sample.scale)}"
     moved = "; ".join(moves) or "no input moves it"
-    sentence += f". From the baseline of {level(sample.base_value)}, {moved}."
+    sentence += f". From the baseline of {wording.number(sample.base_value)}, {moved}."
     summary = of_key(key, results.shap)
     title = _for_class("From the baseline to the prediction", key)
     return Caption(title, sentence, _basis(voice, summary, key.output, rows=1))

@@ -54,17 +54,18 @@ class Course:
         if self._flat():
             return "does not change" if self._is_constant() else "barely changes"
         low, high = self._lowest(), self._highest()
+        bottom, top = self.height(self.heights[low]), self._top()
         if not self.ordered:
-            return f"highest for {self._at(high)}, lowest for {self._at(low)}"
+            return f"runs from {bottom} for {self._at(low)} to {top} for {self._at(high)}"
         turns = self._turns()
-        if len(turns) == 1:
-            return f"highest at {self._at(high)}" if self._peaks() else f"lowest at {self._at(low)}"
+        if len(turns) > 1:
+            return f"moves up and down between {bottom} and {top}"
+        if turns and self._peaks():
+            return f"rises to {self._point(high)}, then falls"
         if turns:
-            return f"moves up and down between {self.height(self.heights[low])} and {self._top()}"
+            return f"falls to {self._point(low)}, then rises"
         verb = "rises" if self.heights[-1] > self.heights[0] else "falls"
-        return (
-            f"{verb} from {self.height(self.heights[0])} to {self.height(self.heights[-1])} as it increases"
-        )
+        return f"{verb} from {self.height(self.heights[0])} to {self.height(self.heights[-1])}"
 
     def _at(self, position: int) -> str:
         return self.place(self.grid[position])

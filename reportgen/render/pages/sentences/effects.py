@@ -12,6 +12,7 @@ from reportgen.results import Effect, Monotonicity, PairStrength
 
 NOTABLE_DISAGREEMENT = 0.05  # share of rows
 NO_INTERACTION = 1e-4  # H²
+MOST_CLASSES = 3
 
 
 def height(curve: Effect) -> float:
@@ -42,17 +43,22 @@ def _mean_curve(voice: Voice, curve: Effect) -> list[str]:
     return said
 
 
+def _partner(voice: Voice, curve: Effect) -> list[str]:
+    if not curve.partner:
+        return []
+    association = f"{curve.partner.measure} {wording.number(curve.partner.strength, 2)}"
+    return [
+        f"This input moves with {voice.label(curve.partner.feature)} ({association}), "
+        "so some combinations tried are rare in the data."
+    ]
+
+
 def _cautions(voice: Voice, curve: Effect) -> list[str]:
     said = []
     if curve.disagreeing_share >= NOTABLE_DISAGREEMENT:
         share = wording.percent(curve.disagreeing_share, 0)
         said.append(f"Rows disagree: for {share} of them the curve runs clearly against the average.")
-    if curve.partner:
-        partner = curve.partner
-        said.append(
-            f"This input moves with {voice.label(partner.feature)} ({partner.measure} "
-            f"{wording.number(partner.strength, 2)}), so some combinations tried are rare in the data."
-        )
+    said += _partner(voice, curve)
     local = zip(curve.ale or [], curve.mean, strict=False)
     if gaps := [abs(ale - mean) for ale, mean in local if ale is not None]:
         if max(gaps) <= max(voice.negligible, 0.1 * height(curve)):
@@ -62,21 +68,32 @@ def _cautions(voice: Voice, curve: Effect) -> list[str]:
     return said
 
 
+def _classes(voice: Voice, curves: list[Effect]) -> list[str]:
+    """The classes whose curves move most, in brief."""
+    moving = sorted(curves, key=height, reverse=True)[:MOST_CLASSES]
+    first, *others = [(curve, course(voice, curve).in_brief()) for curve in moving]
+    along = "As {} increases" if first[0].ordered else "Across the values of {}"
+    parts = [f"the average predicted {voice.outcome(first[0].output)} {first[1]}"]
+    parts += [f"for {quoted(str(curve.output))} it {text}" for curve, text in others]
+    said = [f"{along.format(voice.label(first[0].feature))}, {'; '.join(parts)}."]
+    if curves[MOST_CLASSES:]:
+        said.append("No other class moves more than these.")
+    return said + _partner(voice, first[0])
+
+
 def effect(voice: Voice, key: FigureKey) -> Caption:
     (name,) = key.subject
     curves = [curve for curve in voice.results.effects if curve.feature == name]
-    title = f"Predicted {voice.outcome(key.output)} by {voice.label(name)}"
+    curve = of_key(key, curves)
     if key.output is None and len(curves) > 1:
-        curve = max(curves, key=height)
-        said = _mean_curve(voice, curve)
-        if height(curve) > voice.negligible:
-            said.insert(0, f"The class that responds most is {quoted(str(curve.output))}.")
-        method = "Partial dependence"
+        said, method = _classes(voice, curves), "Partial dependence"
     else:
-        curve = of_key(key, curves)
-        said, method = _mean_curve(voice, curve), "Partial dependence with ICE curves"
+        said, method = (
+            _mean_curve(voice, curve) + _cautions(voice, curve),
+            "Partial dependence with ICE curves",
+        )
     basis = voice.basis(method, curve.rows, scale=voice.results.model.scale, output=key.output)
-    return Caption(title, " ".join(said + _cautions(voice, curve)), basis)
+    return Caption(f"Predicted {voice.outcome(key.output)} by {voice.label(name)}", " ".join(said), basis)
 
 
 def monotone(voice: Voice, tested: Monotonicity) -> str:
@@ -104,12 +121,18 @@ def pair_ranking(voice: Voice, key: FigureKey) -> Caption:
     ranked = wording.count(ranking.pairs_ranked, "pair")
     if ranking.pairs_ranked < ranking.pairs_possible:
         ranked += f" ranked, of {ranking.pairs_possible:,} possible"
-    if all(pair.h_squared < NO_INTERACTION for pair in ranking.strongest):
-        sentence = f"No interaction shows among the {ranked}: on this scale their effects simply add up."
+    if ranking.pairs_ranked == 0:
+        sentence = "No pair of inputs could be ranked."
+    elif all(pair.h_squared < NO_INTERACTION for pair in ranking.strongest):
+        sentence = (
+            f"No interaction shows in the {ranked}: "
+            f"measured as {voice.scale(ranking.scale)}, their effects simply add up."
+        )
     else:
         top = max(ranking.strongest, key=lambda pair: pair.h)
         sentence = (
-            f"Among the {ranked}, {_pair(voice, top)} interact most (H = {wording.number(top.h)}): "
+            f"The strongest interaction in the {ranked} is between {_pair(voice, top)} "
+            f"(H = {wording.number(top.h)}): "
             f"{wording.percent(top.h_squared)} of the variation in their joint effect arises only together."
         )
     basis = voice.basis("Friedman’s H, unnormalised", ranking.rows, scale=ranking.scale)

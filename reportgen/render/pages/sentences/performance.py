@@ -108,7 +108,7 @@ def fit(voice: Voice, key: FigureKey) -> Caption:
     places = [f" is for {voice.bin(held)}" for held in along.bins]
     sentence = agreement(voice, list(zip(places, along.predicted, along.observed, strict=True)))
     rows = sum(observed.rows for observed in along.observed)
-    title = "Observed against predicted" + ("" if key.output is None else f", class {quoted(key.output)}")
+    title = voice.small_title("fit to the outcomes", key)
     return Caption(
         title, sentence, voice.basis("Means by bin", rows, scale=results.model.scale, output=key.output)
     )

@@ -4,15 +4,19 @@ from reportgen import wording
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.performance import TOO_LITTLE
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import alike, capital, joined, point, shorten
-from reportgen.results import Breakdown, Drift, Shift
+from reportgen.render.pages.text import joined, point, shorten
+from reportgen.results import Breakdown, Drift, Group, Shift
 
-_RANGED = {
-    "selection_rate": "the selection rate",
-    "mean_prediction": "the mean prediction",
-    "false_positive_rate": "the false-positive rate",
-    "accuracy": "accuracy",
-    "rmse": "RMSE",
+_TELLING = {
+    "binary": ("selection_rate", "false_positive_rate", "false_negative_rate", "roc_auc", "accuracy"),
+    "multiclass": ("selection_rate", "accuracy", "log_loss", "mean_prediction"),
+    "regression": ("mean_prediction", "bias", "mae", "selection_rate", "rmse"),
+}
+_FLAGS = {
+    "disparity": "favoured less often",
+    "weaker": "weaker performance",
+    "overpredicted": "predicted too high",
+    "underpredicted": "predicted too low",
 }
 _SHIFTS = {
     "stable": "counts as stable",
@@ -23,31 +27,54 @@ _SHIFTS = {
 }
 
 
+def group_metrics(voice: Voice, breakdown: Breakdown) -> list[str]:
+    """The metrics that the groups have, the most telling first."""
+    names = dict.fromkeys(name for group in breakdown.groups for name in group.metrics)
+    return [name for name in dict.fromkeys((*_TELLING[voice.results.model.task], *names)) if name in names]
+
+
+def flags(group: Group) -> str:
+    return ", ".join(_FLAGS[flag] for flag in group.flags)
+
+
+def _named(group: Group) -> str:
+    return quoted(", ".join(group.levels))
+
+
 def _range(breakdown: Breakdown, name: str) -> str | None:
     measured = sorted(
-        (value, quoted(", ".join(group.levels)))
+        (value, _named(group))
         for group in breakdown.groups
         if group.sufficient and name in group.metrics and (value := group.metrics[name].value) is not None
     )
     if len(measured) < 2:
         return None
-    (low, lowest), (high, highest) = measured[0], measured[-1]
-    written = alike([low, high], percent=name in wording.SHARE_METRICS)
-    if written(low) == written(high):
-        return f"{_RANGED[name]} is {written(low)} in each group that can be judged"
-    return f"{_RANGED[name]} ranges from {written(low)} for {lowest} to {written(high)} for {highest}"
+    label, (low, lowest), (high, highest) = wording.METRIC_LABELS[name], measured[0], measured[-1]
+    start, end = wording.metric(name, low), wording.metric(name, high)
+    if start == end:
+        return f"{label} is {start} in each group that can be judged."
+    return f"{label} ranges from {start} for {lowest} to {end} for {highest}."
+
+
+def _standing_out(voice: Voice, breakdown: Breakdown) -> str:
+    flagged = [f"{_named(group)} ({flags(group)})" for group in breakdown.groups if group.flags]
+    if flagged:
+        more = [f"{len(flagged) - 3:,} more"] if flagged[3:] else []
+        return f" Gaps that are both large and beyond chance: {joined(flagged[:3] + more)}."
+    was_tested = voice.results.performance or breakdown.reference
+    return " The tests flag no group." if was_tested else ""
 
 
 def groups(voice: Voice, key: FigureKey) -> Caption:
     breakdown = next(each for each in voice.results.groups if tuple(each.columns) == key.subject)
-    ranges = [text for name in _RANGED if (text := _range(breakdown, name))][:2]
-    sentence = capital("; ".join(ranges)) + "." if ranges else "Too few groups have enough rows to compare."
+    ranges = [text for name in group_metrics(voice, breakdown)[:2] if (text := _range(breakdown, name))]
+    sentence = "Too few groups have enough rows to compare."
+    if ranges:
+        sentence = " ".join(ranges) + _standing_out(voice, breakdown)
     if small := sum(not group.sufficient for group in breakdown.groups):
         sentence += f" {wording.count(small, 'group is', 'groups are')} too small to judge."
     rows = sum(group.rows for group in breakdown.groups)
     basis = f"By group, with 95% intervals · {wording.count(rows)}"
-    if breakdown.selected_class is not None:
-        basis += f" · selection rate: share of rows decided as {quoted(breakdown.selected_class)}"
     return Caption(f"Results by {joined(map(shorten, breakdown.labels))}", sentence, basis)
 
 
@@ -98,10 +125,10 @@ def shift(voice: Voice, key: FigureKey) -> Caption:
     found = _drift(voice)
     if key.subject:
         moved = next(each for each in found.inputs if (each.feature,) == key.subject)
-        title = voice.label(key.subject[0])
+        title = voice.small_title("shift in its values", key)
     else:
         moved = of_key(key, found.scores)
-        title = f"Predicted {voice.outcome(moved.output)}"
+        title = "Shift in the predictions" + (f" for {quoted(key.output)}" if key.output else "")
     sentence = _largest_move(voice, moved)
     if moved.psi.value is not None:
         sentence += f" The PSI of {point(moved.psi, 'psi')} {_SHIFTS[moved.status]}."

@@ -56,7 +56,20 @@ class Voice:
         return quoted(raw) if isinstance(raw, str) and not is_date else self.value(name, raw)
 
     def bin(self, held: Bin) -> str:
-        return "missing values" if held.kind == "missing" else quoted(held.label)
+        if held.kind == "range":
+            return f"values {held.label}"
+        if held.kind == "level":
+            return quoted(held.label) if isinstance(held.level, str | None) else f"the value {held.label}"
+        return {"missing": "missing values", "other": "the pooled rare values", "unseen": "new values"}[
+            held.kind
+        ]
+
+    def small_title(self, title: str, key: FigureKey) -> str:
+        """Names the feature and class on one line of a half-width figure."""
+        names = [shorten(self.full_label(name), 22) for name in key.subject]
+        if key.output is not None:
+            names.append(f"class {quoted(shorten(key.output, 12))}")
+        return f"{', '.join(names)}: {title}"
 
     def outcome(self, output: str | None = None) -> str:
         """Completes "predicted ..."."""
