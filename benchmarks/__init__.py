@@ -1,0 +1,1 @@
+"""Times reportgen beside its peers: `python -m benchmarks.run --help`."""
