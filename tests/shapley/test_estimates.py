@@ -97,7 +97,8 @@ def test_the_budget_cuts_rows_only_by_default_and_says_so(small_budget):
     assert "40,000" in cut.notes[0]
     asked = explain(tangled, frame, shap={"rows": 250})
     assert asked.summaries[0].rows == 250
-    assert len(asked.notes) == 1
+    assert not any("allows" in note for note in asked.notes)
+    assert "of a typical value" in asked.notes[-1]
 
 
 def test_a_larger_model_gets_fewer_predictions():

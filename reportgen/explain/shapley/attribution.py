@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen import wording
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
 from reportgen.explain.shapley import methods
-from reportgen.explain.shapley.cases import choose_cases, named_cases, samples
-from reportgen.explain.shapley.summary import summaries
+from reportgen.explain.shapley.cases import choose_cases, named_cases, raw_values, samples
+from reportgen.explain.shapley.summary import noise_notes, summaries
 from reportgen.explain.shapley.values import Values
 from reportgen.results import Sample, ShapSummary
 
@@ -34,16 +35,26 @@ class Attribution:
         outputs = [summary.output for summary in self.summaries]
         chosen = slice(None) if len(outputs) > 1 else 0
         values = self.values
-        is_numeric = all(column.dtype.kind == "f" for _, column in self.rows.items())
+        shown = pd.DataFrame({name: _plottable(column) for name, column in self.rows.items()})
         return shap.Explanation(
             values=values.contributions[..., chosen].copy(),
             base_values=np.tile(values.base, (len(values), 1))[..., chosen],
-            data=self.rows.to_numpy(np.float64 if is_numeric else object, copy=True),
+            data=shown.to_numpy(copy=True),
             feature_names=list(self.rows.columns),
             instance_names=list(self.rows.index),
             output_names=outputs if len(outputs) > 1 else None,
             error_std=None if values.errors is None else values.errors[..., chosen].copy(),
         )
+
+
+def _plottable(column: pd.Series) -> Any:
+    """shap's plots take a column of numbers, or one of text without gaps."""
+    if column.dtype.kind == "f":
+        return column.to_numpy()
+    values = raw_values(column)
+    if not any(isinstance(value, str) for value in values):
+        return np.array(values, dtype=np.float64)
+    return np.array([wording.MISSING if value is None else str(value) for value in values], dtype=object)
 
 
 def check_request(route: Route, table: Table, config: Config) -> None:
@@ -61,7 +72,7 @@ def attribute(route: Route, table: Table, config: Config) -> Attribution:
     return Attribution(
         summaries=summaries(route.model, table, config, rows, found.summary),
         samples=samples(route.model, table, config, cases, found.cases),
-        notes=found.notes + cases.notes,
+        notes=found.notes + noise_notes(found.summary) + cases.notes,
         values=found.summary,
         rows=named.set_axis([table.name_of(position) for position in range(len(rows))]),
     )

@@ -12,18 +12,18 @@ from reportgen.explain.shapley.pairs import EXACT, KERNEL, PERMUTATION, SPLITTER
 from reportgen.explain.shapley.values import Positions
 
 MOST_PREDICTIONS = 2_000_000
-_WORK = 20_000_000_000
+_WORK = 15_000_000_000
 _WORK_PER_INPUT = 20  # to put a row together
 # Asking for a dearer method or engine by name raises the budget.
 _RAISES = {"exact": 10, "kernel": 4, "reference": 4}
 _CASE_SHARE = 12  # each sample case may use one part in this many, on top
 
-FEWEST_ROWS = 50
+FEWEST_ROWS = 30
 FEWEST_EXACT_ROWS = 10
 _FEWEST_BACKGROUND = 20
 _SUMMARY_REPLICATES = 2
 _CASE_REPLICATES = 8
-_SOUND_PAIRS = 8  # rows are given up before a row gets fewer
+_FEWEST_PAIRS = 8  # with fewer, noise can double a weak input's importance, so rows are given up instead
 # Past these many pairs, the error is far below that of sampling the background itself.
 _MOST_SUMMARY_PAIRS = 200
 _MOST_CASE_PAIRS = 6400
@@ -74,9 +74,9 @@ def plan(config: Config, wanted: int, predictions: int, players: Positions, back
         return Plan(rows, Effort(EXACT), Effort(EXACT))
 
     splitter = KERNEL if method == "kernel" else PERMUTATION
-    rows = affordable_rows(config, wanted, predictions, cost(splitter) * _SOUND_PAIRS, FEWEST_ROWS)
+    rows = affordable_rows(config, wanted, predictions, cost(splitter) * _FEWEST_PAIRS, FEWEST_ROWS)
     in_all = int(predictions / cost(splitter))
-    pairs = min(max(in_all // rows, _SOUND_PAIRS if config.shap.rows else 0), _MOST_SUMMARY_PAIRS)
+    pairs = min(max(in_all // rows, _FEWEST_PAIRS), _MOST_SUMMARY_PAIRS)
     summary = effort_for(splitter, pairs, background, _SUMMARY_REPLICATES)
     if is_free and enumeration <= predictions / _CASE_SHARE:
         return Plan(rows, summary, Effort(EXACT))
@@ -87,7 +87,7 @@ def plan(config: Config, wanted: int, predictions: int, players: Positions, back
 def effort_for(splitter: Splitter, pairs: int, background: int, replicates: int) -> Effort:
     """Whole rounds of the background if `pairs` pays for enough of them, else a sample of partners."""
     if pairs < replicates * background:
-        return Effort(splitter, replicates, max(1, pairs // replicates))
+        return Effort(splitter, replicates, pairs // replicates)
     return Effort(splitter, pairs // background)
 
 

@@ -78,7 +78,9 @@ def _wrongness(model: ModelInfo, table: Table, target: Floats) -> Floats:
 def samples(model: Model, table: Table, config: Config, cases: Cases, values: Values) -> list[Sample]:
     info, names = model.info, [feature.name for feature in table.features]
     rows = table.take(np.array(list(cases.reasons), dtype=np.intp))
-    shown = {name: _raw(rows.iloc[:, i]) for i, name in enumerate(names) if not config.is_redacted(name)}
+    shown = {
+        name: raw_values(rows.iloc[:, i]) for i, name in enumerate(names) if not config.is_redacted(name)
+    }
     found = []
     for case, (position, why) in enumerate(cases.reasons.items()):
         target = _visible(table.target, position, table.info.target, config)
@@ -121,7 +123,8 @@ def _visible(column: Floats | None, position: int, name: str | None, config: Con
     return float(column[position])
 
 
-def _raw(column: pd.Series) -> list[Value]:
+def raw_values(column: pd.Series) -> list[Value]:
+    """A conformed column as the results hold it."""
     if is_date(column):
         return [None if math.isnan(seconds) else date_text(seconds) for seconds in as_numbers(column)]
     return [None if pd.isna(value) else _storable(value) for value in column.astype(object)]

@@ -34,7 +34,11 @@ def check_method(route: Route, config: Config) -> None:
         )
     if method not in _NAMES:
         return
-    if _family(route.internals or model.internals()) != ("linear" if method == "linear" else "tree"):
+    try:
+        claimed = route.internals or model.internals()
+    except Unsupported:
+        return  # its kind is unknown, so the method falls back on a note
+    if _family(claimed) != ("linear" if method == "linear" else "tree"):
         needed = "a linear model" if method == "linear" else "a model that is a sum of trees"
         shipped = " with ".join(dict.fromkeys([*model.info.steps[:1], model.info.estimator]))
         raise ConfigError(f"`shap.method: {method}` needs {needed}, and this is {shipped}. {remedy}")
@@ -58,17 +62,7 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
                 notes.append(
                     f"{_NAMES[method]} was not used: {reason}. A model-agnostic method took its place."
                 )
-    try:
-        engine = reference if route.result.name == "reference" else agnostic
-        found = engine.explain(route, table, config, cases)
-        for values, positions in ((found.summary, np.arange(len(found.summary))), (found.cases, cases)):
-            if len(positions):
-                check.require(values, table.take(positions), table.predictions[positions])
-    except Unsupported as reason:
-        raise ModelError(
-            f"Model-agnostic SHAP failed: {reason}. The model must give a row the same prediction on every "
-            "call, whatever rows come with it. Switch off any randomness, such as dropout."
-        ) from reason
+    found = _from_predictions(route, table, config, cases, check)
     return Explained(found.summary, found.cases, notes + found.notes)
 
 
@@ -97,12 +91,12 @@ def _explainer(
             if by_shap:
                 return lambda rows: summed(library.linear_by_column(route, rows, background), route)
             return lambda rows: structured.linear(route, rows, background)
+        if method == "tree" and route.internals.own_shap is not None:  # shap would ask the library too
+            return lambda rows: structured.own_tree(route, rows)
         if method == "tree" and by_shap:
             return lambda rows: summed(library.trees_by_column(route, rows, check), route)
         if method == "tree" and route.forest is not None:
             return lambda rows: structured.tree(route, rows)
-        if method == "tree" and route.internals.own_shap is not None:
-            return lambda rows: structured.own_tree(route, rows)
     raise _NotOnRoute("the model's structure could not be read, or did not give the model's own predictions")
 
 
@@ -123,3 +117,27 @@ def _from_structure(
             advance(len(block))
     values = joined(parts)
     return Explained(values[:wanted], values[wanted:], [])
+
+
+def _from_predictions(
+    route: Route, table: Table, config: Config, cases: Positions, check: SumCheck
+) -> Explained:
+    """The last resort, so a failure here ends the run."""
+    try:
+        found = (reference if route.result.name == "reference" else agnostic).explain(
+            route, table, config, cases
+        )
+    except Unsupported as reason:
+        raise ModelError(
+            f"`engine: reference` cannot explain this model: {reason}. Remove `engine`."
+        ) from reason
+    try:
+        for values, positions in ((found.summary, np.arange(len(found.summary))), (found.cases, cases)):
+            if len(positions):
+                check.require(values, table.take(positions), table.predictions[positions])
+    except Unsupported as reason:
+        raise ModelError(
+            f"SHAP cannot explain this model: {reason}. The model must give a row the same prediction on "
+            "every call, whatever rows come with it. Switch off any randomness, such as dropout."
+        ) from reason
+    return found

@@ -46,7 +46,7 @@ def cross_check(
                 return [_interventional(route, table, config)]
             return [_structured(route, table, config, values[:_STRUCTURED_ROWS])]
     except Unsupported as reason:
-        return [_not_run(f"shap cannot explain this model in the same way: {reason}")]
+        return [_not_run(f"shap cannot replicate them for this model: {reason}")]
 
 
 def _structured(route: Route, table: Table, config: Config, ours: Values) -> CrossCheck:

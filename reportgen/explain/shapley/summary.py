@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from reportgen import wording
 from reportgen.config import Config
 from reportgen.core import weighted
 from reportgen.core.bins import Binning, Codes
@@ -20,6 +21,7 @@ _MOST_BINS, _MOST_BINS_WITH_MANY_CLASSES = 20, 10
 _MANY_CLASSES = 6
 _MOST_POINTS, _FEWEST_POINTS, _POINTS_IN_ALL = 500, 40, 24_000
 _DIGITS = 4
+_VISIBLE_NOISE = 0.2
 
 
 def summaries(
@@ -60,11 +62,22 @@ def importance(values: Values, weights: Weights) -> Floats:
     """Mean absolute value, (inputs, outputs), less what the noise of an estimate adds to it."""
     sizes = np.abs(values.contributions)
     if values.errors is not None:
-        # To first order, noise of deviation s adds s * pdf(value / s) to the expected size of a value.
-        noise = values.errors
-        z = np.minimum(sizes, 40 * noise) / np.where(noise > 0, noise, 1.0)
-        sizes -= noise * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+        # Moving each value up and down by its error adds, to first order, as much again as the noise did.
+        sizes -= np.maximum(values.errors - sizes, 0.0)
     return np.asarray(np.maximum(weighted.mean(sizes, weights), 0.0))
+
+
+def noise_notes(values: Values) -> list[str]:
+    """What the card says of an estimate whose noise shows in its figures."""
+    size = _root_mean_square(values.contributions)
+    if values.errors is None or _root_mean_square(values.errors) <= _VISIBLE_NOISE * size:
+        return []
+    share = wording.percent(_root_mean_square(values.errors) / size, 0)
+    return [
+        f"The standard error of one row's SHAP value is {share} of a typical value, so plotted points "
+        "scatter more than the true ones, and the weakest inputs' importance may be overstated. "
+        "The sample cases were computed apart, with more effort."
+    ]
 
 
 def _root_mean_square(errors: Floats) -> float:
