@@ -62,7 +62,8 @@ class Grouping:
 
     def breakdowns(self) -> list[Breakdown]:
         fewest = self.config.thresholds.group_rows
-        drafts, crossable = [], []
+        drafts = []
+        crossable: list[Partition] = []
         for feature, group in zip(self.table.groups, self.config.groups, strict=True):
             single = partition(self.table, feature, group, fewest)
             drafts.append(self._breakdown(single))
@@ -172,7 +173,7 @@ class Grouping:
         for code, (own, _) in biases.items():
             others = Sandwich.pooled([pair for key, pair in biases.items() if key != code])
             gap = replace(own, value=own.value - others.value, error=math.hypot(own.error, others.error))
-            # A bias that all groups share is the model's; a group without any is not at fault for the others'.
+            # A bias that all groups share is the model's; and an unbiased group is not the one at fault.
             is_large = min(abs(own.value), abs(gap.value)) >= least and own.value * gap.value > 0
             flag = "overpredicted" if own.value > 0 else "underpredicted"
             self._tests["biased"].append(

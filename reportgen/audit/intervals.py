@@ -141,7 +141,8 @@ def share_and_trials(hits: Flags, weights: Weights) -> tuple[float, float]:
 
 def proportion(hits: Flags, weights: Weights, among: Flags | None = None) -> Estimate:
     if among is not None:
-        hits, weights = hits[among], pick(weights, among)
+        rows = np.flatnonzero(among)
+        hits, weights = hits[rows], pick(weights, rows)
     return wilson(*share_and_trials(hits, weights), len(hits)) if len(hits) else unknown(0)
 
 

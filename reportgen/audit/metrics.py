@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from reportgen.audit.intervals import Sandwich, ends, estimate, proportion, rate, size, total, unknown
-from reportgen.audit.ranking import Ranking
+from reportgen.audit.ranking import RANKED, MacroAverage, Ranking, ranked_figures
 from reportgen.audit.scored import Scored
 from reportgen.core.model import Floats
+from reportgen.core.weighted import Weights
 from reportgen.results import Estimate, Metric
 
-RANKED = ("roc_auc", "average_precision", "ks")
 LOWER_IS_BETTER = frozenset(
     {"log_loss", "brier", "false_positive_rate", "false_negative_rate", "rmse", "mae", "poisson_deviance"}
 )
@@ -35,11 +37,13 @@ def applicable(scored: Scored, asked: Collection[str] = ()) -> list[str]:
     return [*RANKED, *losses, *decisions, *errors, *(means if scored.probabilities else ["mean_observed"])]
 
 
-def measure(scored: Scored, names: Collection[str], ranking: Ranking | None = None) -> dict[str, Estimate]:
-    """Pass the `ranking` of a binary problem if it is at hand."""
+def measure(
+    scored: Scored, names: Collection[str], ranked: dict[str, Estimate] | None = None
+) -> dict[str, Estimate]:
+    """Pass the `ranked` figures if they are at hand: they take the most time."""
     if not len(scored):
         return dict.fromkeys(names, unknown(0))
-    ranked = _ranked(scored, [name for name in names if name in RANKED], ranking)
+    ranked = ranked or _ranked(scored, [name for name in names if name in RANKED])
     return {name: ranked[name] if name in RANKED else _METRICS[name](scored) for name in names}
 
 
@@ -56,19 +60,11 @@ def too_thin(scored: Scored, names: Collection[str], fewest_rows: int) -> set[st
         return set(names)
     if scored.task == "regression":
         return set()
-
-    def cases(labels: np.typing.NDArray[np.generic]) -> Floats:
-        sums = np.bincount(labels.astype(np.int16), scored.weights, 2).astype(np.float64)
-        squares = (
-            sums if scored.weights is None else np.bincount(labels.astype(np.int16), scored.weights**2, 2)
-        )
-        return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0)
-
-    observed = cases(scored.observed)
+    observed = _cases(scored.observed, scored.weights)
     behind = dict.fromkeys(RANKED, np.sort(observed)[-2])
     if scored.task == "binary":
         behind |= {
-            "precision": cases(scored.decided)[1],
+            "precision": _cases(scored.decided, scored.weights)[1],
             "recall": observed[1],
             "false_negative_rate": observed[1],
             "false_positive_rate": observed[0],
@@ -76,30 +72,23 @@ def too_thin(scored: Scored, names: Collection[str], fewest_rows: int) -> set[st
     return {name for name in names if behind.get(name, math.inf) < min(FEWEST_CASES, fewest_rows) - 1e-6}
 
 
-def _ranked(scored: Scored, names: list[str], ranking: Ranking | None) -> dict[str, Estimate]:
-    """For multiclass, the plain mean over the classes that occur, each against the rest."""
+def _cases(labels: NDArray[Any], weights: Weights, classes: int = 2) -> Floats:
+    """The effective rows of each class."""
+    sums = np.bincount(labels, weights, classes).astype(np.float64)
+    squares = sums if weights is None else np.bincount(labels, np.square(weights), classes)
+    return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0)
+
+
+def _ranked(scored: Scored, names: list[str]) -> dict[str, Estimate]:
     if not names:
         return {}
-    if scored.task == "multiclass":
-        present = np.flatnonzero(scored.class_shares(scored.observed))
-        rankings = (Ranking.of(scored.against_rest(int(position))) for position in present)
-    else:
-        rankings = (ranking or Ranking.of(scored) for _ in range(1))
-    influences = {name: np.zeros(len(scored)) for name in names if name != "ks"}
-    values: dict[str, list[float]] = {name: [] for name in influences}
-    figures, fewest = {}, math.inf
-    for each in rankings:
-        if each is None:
-            return dict.fromkeys(names, unknown(len(scored)))
-        fewest = min(fewest, each.fewest)
-        for name, influence in influences.items():
-            values[name].append(getattr(each, name)(influence))
-        if "ks" in names:
-            figures["ks"] = each.ks()
-    for name, influence in influences.items():
-        influence /= len(values[name])
-        figures[name] = Sandwich.of(float(np.mean(values[name])), influence, scored.weights).bounded(fewest)
-    return figures
+    if scored.task == "binary":
+        return ranked_figures(scored, Ranking.of(scored), names)
+    macro = MacroAverage()
+    for position in range(scored.predicted.shape[1]):
+        one = scored.against_rest(position)
+        ranked_figures(one, Ranking.of(one), names, macro)
+    return macro.figures(scored, names)
 
 
 def _chance_of_outcome(scored: Scored) -> Floats:
@@ -111,7 +100,7 @@ def _chance_of_outcome(scored: Scored) -> Floats:
 def squared_errors(scored: Scored) -> Floats:
     if scored.task == "multiclass":
         squares = np.einsum("ij,ij->i", scored.predicted, scored.predicted)
-        return np.maximum(squares - 2 * _chance_of_outcome(scored) + 1, 0.0, dtype=np.float64)
+        return np.asarray(np.maximum(squares - 2 * _chance_of_outcome(scored) + 1, 0.0))
     errors: Floats = scored.expected() - scored.observed
     return np.square(errors, out=errors)
 
@@ -143,7 +132,7 @@ def _r2(scored: Scored) -> Estimate:
     return estimate(1 - value, 1 - high, 1 - low, len(scored))
 
 
-def _hit_rate(scored: Scored, by: np.typing.NDArray[np.int16]) -> Estimate:
+def _hit_rate(scored: Scored, by: NDArray[np.int16]) -> Estimate:
     """The share of right decisions among each class of `by`, averaged over the classes that occur."""
     right = scored.decided == scored.observed
     if scored.task == "binary":
@@ -155,7 +144,11 @@ def _hit_rate(scored: Scored, by: np.typing.NDArray[np.int16]) -> Estimate:
     rates = np.bincount(by, right if scored.weights is None else right * scored.weights, classes) * scale
     influence = (right - rates[by]) * (scale / present.sum())[by]
     macro = Sandwich.of(float(rates[present].mean()), influence, scored.weights)
-    return macro.bounded(size(len(scored), scored.weights))
+    # A class of a few rows, all right or all wrong, shows no variance. Add one of each.
+    cases = _cases(by, scored.weights, classes)
+    smoothed = (rates * cases + 1) / (cases + 2)
+    least = math.sqrt((smoothed * (1 - smoothed) / (cases + 2))[scale > 0].sum()) / present.sum()
+    return replace(macro, error=max(macro.error, least)).bounded(size(len(scored), scored.weights))
 
 
 def mean_observed(scored: Scored) -> Estimate:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.audit import metrics
 from reportgen.audit.calibration import Misfit, calibrate, residuals
-from reportgen.audit.ranking import Ranking
+from reportgen.audit.ranking import RANKED, MacroAverage, Ranking, ranked_figures
 from reportgen.audit.scored import Scored
 from reportgen.results import Estimate, Metric, ModelInfo, Performance
 
@@ -22,26 +22,27 @@ def performance(
     scored: Scored, model: ModelInfo, asked: Collection[str], selection_rate: Estimate | None
 ) -> tuple[Performance, list[Misfit]]:
     """`asked` are the metrics that checks name."""
-    figures: dict[str, Metric] = {}
+    names = metrics.applicable(scored, asked)
+    ranked_names = [name for name in names if name in RANKED]
+    macro = MacroAverage() if scored.task == "multiclass" else None
+    ranked: dict[str, Estimate] = {}
     per_class, roc, precision_recall, calibration, misfits = {}, [], [], [], []
     for output, one in scored.outputs(model):
-        ranking = Ranking.of(one) if one.task == "binary" else None
-        if scored.task == "multiclass":
-            per_class[str(output)] = metrics.with_baselines(one, metrics.measure(one, PER_CLASS, ranking))
-        else:
-            figures = metrics.with_baselines(
-                one, metrics.measure(one, metrics.applicable(one, asked), ranking)
-            )
+        ranking = Ranking.of(one) if ranked_names else None
+        ranked = ranked_figures(one, ranking, ranked_names, macro)
         if ranking:
             curves = ranking.curves(output)
             roc.append(curves[0])
             precision_recall.append(curves[1])
-        del ranking
+        del ranking  # it is as large as the table's own arrays
+        if macro:
+            per_class[str(output)] = metrics.with_baselines(one, metrics.measure(one, PER_CLASS, ranked))
         if calibrated := calibrate(one, output):
             calibration.append(calibrated[0])
             misfits.append(calibrated[1])
-    if scored.task == "multiclass":
-        figures = metrics.with_baselines(scored, metrics.measure(scored, metrics.applicable(scored)))
+    if macro:
+        ranked = macro.figures(scored, ranked_names)
+    figures = metrics.with_baselines(scored, metrics.measure(scored, names, ranked))
     if selection_rate:
         figures["selection_rate"] = Metric(**dict(selection_rate))
     known = {name for name, figure in figures.items() if figure.value is not None}

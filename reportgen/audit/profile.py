@@ -1,5 +1,7 @@
 """What the data holds."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -9,7 +11,8 @@ from reportgen.audit.intervals import Sandwich, pick, proportion
 from reportgen.audit.outcome import Selection
 from reportgen.audit.scored import Scored, shares
 from reportgen.core import weighted
-from reportgen.core.bins import Binning, as_numbers, date_text, is_date, is_ordered
+from reportgen.core.bins import Binning, as_numbers, date_text, is_date, is_ordered, range_codes
+from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.results import ColumnProfile, Estimate, ModelInfo, Profile
 
@@ -33,25 +36,40 @@ def profile_column(
             distinct=len(binning.levels),
             top_levels={bin.label: share for bin, share in by_bin if bin.kind == "level"},
         )
-    numbers = as_numbers(column)
-    present = np.isfinite(numbers)
-    rows = slice(None) if present.all() else present
-    values = numbers[rows]
+    values = as_numbers(column)
+    if not (present := ~np.isnan(values)).all():
+        values, weights = values[present], pick(weights, present)
     ascending = np.sort(values)
-    percentiles = None
+    percentiles: Any = None
     if len(values) >= 2 * limits.SMALLEST_SHOWN:
-        found = weighted.quantiles(ascending if weights is None else values, PERCENTILES, pick(weights, rows))
+        found = _percentiles(values, ascending, weights)
         # In small data the 5th percentile is the lowest row's own value.
-        inner = np.clip(
-            found, ascending[limits.SMALLEST_SHOWN - 1], ascending[-limits.SMALLEST_SHOWN]
-        ).tolist()
-        percentiles = tuple(map(date_text, inner) if is_date(column) else inner)
+        inner = np.clip(found, ascending[limits.SMALLEST_SHOWN - 1], ascending[-limits.SMALLEST_SHOWN])
+        percentiles = tuple(map(date_text if is_date(column) else float, inner))
     return ColumnProfile(
         feature=feature,
-        missing=int(np.isnan(numbers).sum()),
+        missing=len(column) - len(values),
         distinct=count_distinct(ascending),
         percentiles=percentiles,
     )
+
+
+def _percentiles(values: Floats, ascending: Floats, weights: weighted.Weights) -> list[float]:
+    if weights is None:
+        return list(weighted.quantiles(ascending, PERCENTILES))
+    # To sort weights along with values is slow, so only the stretch that holds each percentile is sorted.
+    codes = range_codes(values, np.unique(ascending[:: len(values) // 24 + 1]))
+    below = np.concatenate([[0.0], np.cumsum(np.bincount(codes, weights))])
+    found = []
+    for share in PERCENTILES:
+        wanted = share * below[-1] * (1 - weighted.ROUNDING)
+        code = np.searchsorted(below, wanted) - 1
+        rows = np.flatnonzero(codes == code)
+        stretch, within = values[rows], (wanted - below[code]) / (below[code + 1] - below[code])
+        found.append(
+            stretch[0] if np.ptp(stretch) == 0 else weighted.quantiles(stretch, within, weights[rows])
+        )
+    return found
 
 
 def predicted_figures(

@@ -1,17 +1,20 @@
 """How well a score puts positive rows above negative ones: ROC AUC, average precision, KS and the curves."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.audit.intervals import difference, estimate, pick, size, total, wilson
+from reportgen.audit.intervals import Sandwich, difference, estimate, pick, size, total, unknown, wilson
 from reportgen.audit.scored import Scored
 from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights
 from reportgen.results import Curve, Estimate
 
+RANKED = ("roc_auc", "average_precision", "ks")
 CURVE_STEPS = 60  # thresholds taken from each class
 BLOCK = 2**18
 
@@ -155,6 +158,45 @@ class Ranking:
             Curve(output=output, x=_stored(alarms / self.negatives.whole), y=_stored(recall)),
             Curve(output=output, x=_stored(recall[1:]), y=_stored(hits[1:] / (hits + alarms)[1:])),
         )
+
+
+@dataclass(eq=False)
+class MacroAverage:
+    """The plain mean over the classes that occur. They share rows, so their influences add up."""
+
+    values: dict[str, list[float]] = field(default_factory=dict)
+    influences: dict[str, Floats] = field(default_factory=dict)
+    fewest: float = math.inf
+
+    def add(self, name: str, value: float, influence: Floats, fewest: float) -> None:
+        self.values.setdefault(name, []).append(value)
+        self.influences[name] = self.influences.get(name, 0.0) + influence
+        self.fewest = min(self.fewest, fewest)
+
+    def figures(self, scored: Scored, names: Sequence[str]) -> dict[str, Estimate]:
+        figures = dict.fromkeys(names, unknown(len(scored)))
+        for name, values in self.values.items():
+            mean = Sandwich.of(
+                sum(values) / len(values), self.influences.pop(name) / len(values), scored.weights
+            )
+            figures[name] = mean.bounded(self.fewest)
+        return figures
+
+
+def ranked_figures(
+    scored: Scored, ranking: Ranking | None, names: Sequence[str], macro: MacroAverage | None = None
+) -> dict[str, Estimate]:
+    if ranking is None:
+        return dict.fromkeys(names, unknown(len(scored)))
+    figures = {"ks": ranking.ks()} if "ks" in names else {}
+    for name, method in (("roc_auc", ranking.roc_auc), ("average_precision", ranking.average_precision)):
+        if name in names:
+            influence = np.zeros(len(scored))
+            value = method(influence)
+            if macro:
+                macro.add(name, value, influence, ranking.fewest)
+            figures[name] = Sandwich.of(value, influence, scored.weights).bounded(ranking.fewest)
+    return figures
 
 
 def _running(amounts: Floats) -> Floats:

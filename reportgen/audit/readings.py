@@ -107,7 +107,7 @@ def _breakdowns(check: CheckConfig, results: Results) -> list[Breakdown]:
 def _by_group(
     check: CheckConfig, breakdowns: list[Breakdown], figure_of: Callable[[Group], Estimate]
 ) -> list[Reading]:
-    """A group that cannot be judged might be the worst, so it bars a pass unless the author says otherwise."""
+    """A group that cannot be judged might be the worst, so by default it bars a pass."""
     readings, unjudged = [], []
     for breakdown in breakdowns:
         for group in breakdown.groups:

@@ -118,8 +118,10 @@ class Search:
         segments = list(singles)
         for single in singles:
             # A second condition must earn its place: it is harder to read, and more often luck.
-            pairs = self._refine(single, excess, variance, 1)
-            segments += [pair for pair in pairs if pair.promise > 1.1 * single.promise]
+            for pair in self._refine(single, excess, variance, 1):
+                drops_little = excess[pair.inside].sum() > 0.9 * excess[single.inside].sum()
+                if drops_little and pair.promise > 1.1 * single.promise:
+                    segments.append(pair)
         chosen: list[Segment] = []
         for segment in sorted(segments, key=lambda segment: -segment.promise):
             fresh = segment.inside.copy()

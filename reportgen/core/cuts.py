@@ -23,9 +23,10 @@ class Tally:
 
     @classmethod
     def of(cls, numbers: Floats, weights: Weights) -> "Tally":
+        if not (present := ~np.isnan(numbers)).all():
+            numbers, weights = numbers[present], None if weights is None else weights[present]
         order = None if weights is None else np.argsort(numbers)
         ascending = np.sort(numbers) if order is None else numbers[order]
-        ascending = ascending[: np.searchsorted(ascending, np.nan)]  # gaps sort last
         is_start = np.ones(len(ascending) + 1, dtype=bool)
         is_start[1:-1] = ascending[1:] != ascending[:-1]
         starts = np.flatnonzero(is_start)

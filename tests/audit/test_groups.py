@@ -1,0 +1,147 @@
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics as sk
+
+from reportgen.errors import ConfigError
+from tests.audit.cases import codes, draw, run
+
+
+def with_groups(rows, **columns):
+    return rows.but(groups=rows.groups.assign(**columns))
+
+
+def by_level(breakdown):
+    return {"/".join(group.levels): group for group in breakdown.groups}
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_group_figures_equal_fairlearns(weighted):
+    with warnings.catch_warnings(action="ignore"):  # its own deprecations are not ours
+        fair = pytest.importorskip("fairlearn.metrics")
+        rows = draw("binary", 3000, weighted=weighted)
+        found = run(rows, groups=["sex", "region"], favourable="yes").groups
+        oracles = {
+            "selection_rate": fair.selection_rate,
+            "recall": fair.true_positive_rate,
+            "false_positive_rate": fair.false_positive_rate,
+            "false_negative_rate": fair.false_negative_rate,
+            "accuracy": sk.accuracy_score,
+            "precision": sk.precision_score,
+        }
+        assert [breakdown.columns for breakdown in found] == [["sex"], ["region"], ["sex", "region"]]
+        for breakdown in found:
+            frame = fair.MetricFrame(
+                metrics=oracles,
+                y_true=rows.y.astype(int),
+                y_pred=rows.decided(),
+                sensitive_features=rows.groups[breakdown.columns].astype(str),
+                sample_params={name: {"sample_weight": rows.weights} for name in oracles},
+            )
+            for group in breakdown.groups:
+                expected = frame.by_group.loc[
+                    tuple(group.levels) if len(group.levels) > 1 else group.levels[0]
+                ]
+                assert {name: group.metrics[name].value for name in oracles} == pytest.approx(dict(expected))
+            lowest = min(group.disparity.value for group in breakdown.groups)
+            assert lowest == pytest.approx(frame.ratio()["selection_rate"])
+
+
+def test_disparity_follows_the_declared_outcome_and_is_never_guessed():
+    rows = draw("binary", 3000)
+    rows = with_groups(rows, sex=pd.Categorical(np.where(rows.inputs.x1 > 0, "f", "m")))
+    undeclared = run(rows, groups="sex")
+    assert [group.disparity for group in undeclared.groups[0].groups] == [None, None]
+    assert any("outcome.favourable" in sentence for sentence in undeclared.not_tested)
+    assert not codes(undeclared)
+    for favourable, worse in (("no", "f"), ("yes", "m")):
+        found = run(rows, groups="sex", favourable=favourable)
+        assert by_level(found.groups[0])[worse].flags == ["disparity"]
+        assert found.groups[0].selected_class == favourable
+        assert [finding.title for finding in found.findings] == [
+            f"The favourable outcome is rarer where sex is {worse}"
+        ]
+    assert not codes(run(rows, groups="sex", favourable="no", thresholds={"disparity": 0.2}))
+
+
+def test_a_regressions_selection_rate_is_the_share_beyond_the_median():
+    rows = draw("regression", 1001)
+    found = by_level(run(rows, groups="sex", favourable="low").groups[0])["f"]
+    below = rows.predictions < np.median(rows.predictions)
+    assert found.metrics["selection_rate"].value == below[rows.groups.sex == "f"].mean()
+
+
+def test_gaps_are_a_group_and_rare_levels_are_pooled():
+    sex = ["f"] * 200 + ["m"] * 170 + [None] * 20 + ["x"] * 6 + ["Ann", "Bo", "Cy", "Di"]
+    found = run(
+        with_groups(draw("binary", 400), sex=pd.Categorical(sex)), groups=["sex", "region"], favourable="no"
+    )
+    groups = by_level(found.groups[0])
+    assert {level: group.rows for level, group in groups.items()} == {
+        "f": 200,
+        "m": 170,
+        "x": 6,
+        "other": 4,
+        "missing": 20,
+    }
+    assert not groups["missing"].sufficient
+    assert {figure.value for figure in (*groups["x"].metrics.values(), groups["x"].disparity)} == {None}
+    assert all(group.rows >= 5 or group.levels == ["other", "other"] for group in found.groups[2].groups)
+    assert "Ann" not in found.model_dump_json()
+
+
+def test_numbers_and_dates_are_banded_and_codes_are_not():
+    rows = draw("binary", 800)
+    rows = with_groups(
+        rows, code=np.repeat([3.0, 1, 7, 2], [400, 200, 198, 2]), day=pd.date_range("2020", periods=800)
+    )
+    groups = [
+        {"name": "age", "bands": [25, 60, 200], "reference": 30},
+        {"name": "code", "reference": "7"},
+        "day",
+    ]
+    age, code, day, *_ = run(rows, groups=groups, favourable="no").groups
+    assert list(by_level(age)) == ["below 25", "25 to 59", "60 to 199"]
+    assert by_level(age)["below 25"].rows == (rows.inputs.age < 25).sum()
+    assert (age.reference, age.reference_declared, code.reference) == (["25 to 59"], True, ["7"])
+    assert list(by_level(code)) == ["1", "3", "7", "other"]
+    assert [group.rows for group in day.groups] == pytest.approx([200] * 4, abs=20)
+
+
+@pytest.mark.parametrize(
+    ("group", "message"),
+    [
+        ({"name": "home", "reference": "rnet"}, "Did you mean 'rent'"),
+        ({"name": "home", "bands": [1]}, "not numeric"),
+    ],
+)
+def test_a_group_that_does_not_fit_the_data_is_refused(group, message):
+    with pytest.raises(ConfigError, match=message):
+        run(draw("binary", 100), groups=[group])
+
+
+def test_crossings_and_levels_are_capped_and_the_card_says_so():
+    rows = with_groups(draw("binary", 4000), zip=pd.Categorical(np.arange(4000) % 80))
+    check = {"metric": "accuracy", "min": 0.1, "scope": "worst_group", "group": "zip"}
+    found = run(rows, groups=["sex", "region", "home", "zip", "age"], checks=[check])
+    assert len(found.groups) == 5 + 6
+    assert max(len(breakdown.groups) for breakdown in found.groups) == 61
+    assert found.checks[0].status == "error"
+    assert "20 levels of zip" in " ".join(found.not_tested)
+    assert "Only the first group columns" in " ".join(found.not_tested)
+
+
+def test_a_gap_in_only_one_combination_is_found_in_the_crossing():
+    rows = draw("binary", 8000)
+    cell = ((rows.groups.sex == "f") & (rows.groups.region == "w")).to_numpy()
+    decisions = rows.decided() | (cell & (np.arange(8000) % 3 == 0))
+    found = run(
+        rows.but(decisions=decisions),
+        groups=["sex", "region"],
+        favourable="no",
+        thresholds={"disparity": 0.75},
+    )
+    assert [(finding.code, finding.subject) for finding in found.findings] == [("disparity", "sex × region")]
+    assert "the author's threshold of 0.75" in found.findings[0].detail
