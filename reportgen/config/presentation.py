@@ -38,49 +38,49 @@ Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 class Declared(Section):
     """The author's statements, in Markdown. A YAML list becomes bullet points."""
 
-    description: Statement = Field(None, title="Description")
+    description: Statement = Field(default=None, title="Description")
     """What the model is, in a sentence or two."""
-    owner: Statement = Field(None, title="Owner")
+    owner: Statement = Field(default=None, title="Owner")
     """Who answers for it."""
-    version: Statement = Field(None, title="Version")
+    version: Statement = Field(default=None, title="Version")
     """The model's version."""
-    inventory_id: Statement = Field(None, title="Inventory id")
+    inventory_id: Statement = Field(default=None, title="Inventory id")
     """Its key in the model inventory."""
-    risk_tier: Statement = Field(None, title="Risk tier")
+    risk_tier: Statement = Field(default=None, title="Risk tier")
     """Its materiality."""
-    status: Statement = Field(None, title="Status")
+    status: Statement = Field(default=None, title="Status")
     """Such as draft or approved."""
-    next_review: Statement = Field(None, title="Next review")
+    next_review: Statement = Field(default=None, title="Next review")
     """When it is next reviewed."""
-    confidentiality: Statement = Field(None, title="Confidentiality")
+    confidentiality: Statement = Field(default=None, title="Confidentiality")
     """A label for the head of every page."""
-    license: Statement = Field(None, title="Licence")
+    license: Statement = Field(default=None, title="Licence")
     """The model's licence."""
-    intended_use: Statement = Field(None, title="Intended use")
+    intended_use: Statement = Field(default=None, title="Intended use")
     """Its purpose and users."""
-    excluded_uses: Statement = Field(None, title="Excluded uses")
+    excluded_uses: Statement = Field(default=None, title="Excluded uses")
     """What it must not be used for."""
-    training_data: Statement = Field(None, title="Training data")
+    training_data: Statement = Field(default=None, title="Training data")
     """Origin, selection, labelling and cleaning."""
-    evaluation_data: Statement = Field(None, title="Evaluation data")
+    evaluation_data: Statement = Field(default=None, title="Evaluation data")
     """The period it covers, and whether it was held out."""
-    limitations: Statement = Field(None, title="Limitations")
+    limitations: Statement = Field(default=None, title="Limitations")
     """Where it is known to be weak."""
-    risks: Statement = Field(None, title="Risks")
+    risks: Statement = Field(default=None, title="Risks")
     """Who could be harmed, and what is done about it."""
-    oversight: Statement = Field(None, title="Human oversight")
+    oversight: Statement = Field(default=None, title="Human oversight")
     """How people review and overrule it."""
-    monitoring: Statement = Field(None, title="Monitoring")
+    monitoring: Statement = Field(default=None, title="Monitoring")
     """Plan, cadence and response."""
-    design: Statement = Field(None, title="Design")
+    design: Statement = Field(default=None, title="Design")
     """Why it was built this way, and its third-party parts."""
-    deployment: Statement = Field(None, title="Deployment")
+    deployment: Statement = Field(default=None, title="Deployment")
     """Interfaces, delivery and hardware."""
-    security: Statement = Field(None, title="Robustness and security")
+    security: Statement = Field(default=None, title="Robustness and security")
     """Tests and measures outside this card."""
-    standards: Statement = Field(None, title="Standards")
+    standards: Statement = Field(default=None, title="Standards")
     """Standards applied, and any declaration of conformity."""
-    sensitive_data: Statement = Field(None, title="Use of sensitive data")
+    sensitive_data: Statement = Field(default=None, title="Use of sensitive data")
     """Why special-category data is needed for the bias checks, and when it is deleted."""
 
 

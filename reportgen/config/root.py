@@ -54,7 +54,7 @@ class Config(Section):
     """Limits that decide the verdict and the exit code."""
     thresholds: Thresholds = Field(default_factory=Thresholds)
     """Cut-offs for findings."""
-    redact: bool | Annotated[list[Text], OneOrMore] = Field(False, union_mode="left_to_right")
+    redact: bool | Annotated[list[Text], OneOrMore] = Field(default=False, union_mode="left_to_right")
     """Hide the sample cases' values: all of them, or those of the listed inputs."""
     card: Declared = Field(default_factory=Declared)
     """The author's statements, in Markdown."""
