@@ -1,9 +1,10 @@
 """Where the model and the data come from."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ModelWrapValidatorHandler, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from reportgen import limits
 from reportgen.config.base import FilePath, OneOrMore, Section, Text, Written
@@ -36,7 +37,7 @@ class ModelConfig(Section):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _keep_folder(cls, written: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+    def _keep_folder(cls, written: Any, validate: Callable[[Any], Self]) -> Self:
         section = validate(written)
         name = written.get("callable") if isinstance(written, dict) else None
         if isinstance(name, Written):

@@ -28,7 +28,6 @@ _WIDEST_SPARSE = 5000
 class Setting:
     config: Config
     jobs: int
-    inside_wrapper: bool = False  # another estimator calls it, so only its names and uses are read
 
 
 class Adapter:
@@ -99,7 +98,7 @@ def dense(matrix: Matrix) -> Floats:
         check_width(matrix)
         matrix = matrix.toarray()
     if isinstance(matrix, pd.DataFrame):
-        return matrix.to_numpy(dtype=float, na_value=np.nan)
+        matrix = matrix.to_numpy(dtype=float, na_value=np.nan)
     return np.asarray(matrix, dtype=float)
 
 

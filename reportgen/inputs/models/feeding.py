@@ -1,152 +1,126 @@
-"""Turning conformed rows back into what the model was trained on."""
+"""Turning conformed rows back into the frame or array that the model was trained on."""
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from reportgen.inputs.models.adapter import Matrix
-from reportgen.inputs.models.schema import Column, Schema, as_level
-from reportgen.inputs.models.uses import is_number
+from reportgen.inputs.models.schema import Column, Form, Schema
+from reportgen.inputs.models.spelling import as_trained, fits_narrow, narrow_dtype
 
-Form = Literal["frame", "categories", "array"]
 Score = Callable[[Matrix], Any]
 
-_TEXT = pd.Series([""]).dtype  # what this pandas reads text as
+_TRIAL_ROWS = 200
+_UNSEEN_NUMBER = 987_654_321.0
 
 
 @dataclass(frozen=True)
-class _Habits:
-    """What unreadable code is given. Settled on the first rows, so no later batch changes a row's result."""
+class _Diet:
+    """How the model is given its rows."""
 
     form: Form
+    inputs: tuple[Column, ...]
     narrow: dict[int, Any]  # inputs that are int64 or bool wherever their value allows
+    text: set[int]  # numeric inputs that are given as text
 
 
 class Feeder:
+    """Code that we cannot read does not say what it takes, so that is found by trial on the first rows.
+
+    It is then kept, so a row's result never depends on the others in its batch.
+    """
+
     def __init__(self, schema: Schema, predict: Score) -> None:
         self._schema = schema
-        self._inputs = [column for column in schema.columns if column.is_input]
         self._predict = predict
-        self._habits: _Habits | None = None
+        inputs = tuple(column for column in schema.columns if column.is_input)
+        self._diet = _Diet(schema.form, inputs, {}, set())
+        self._has_seen_rows = False
+        self._is_settled = not any(column.use.opaque for column in inputs)
         self._lock = threading.Lock()
-        if not any(column.use.opaque for column in self._inputs):
-            self._habits = _Habits("array" if schema.takes_array else "frame", {})
 
     def apply(self, score: Score, rows: pd.DataFrame) -> Any:
         """`score` of the rows in their trained form. It returns one entry for each row."""
-        return self._apply(score, rows, self._settled(rows))
-
-    def _apply(self, score: Score, rows: pd.DataFrame, habits: _Habits) -> Any:
-        narrow = list(habits.narrow)
-        fits = np.array([_fits(rows.iloc[:, position]) for position in narrow]).T
-        if fits.all():
-            return score(self._matrix(rows, habits.form, habits.narrow))
-        # One gap would turn a whole column of 3 into 3.0, so such rows are scored apart.
-        patterns, group = np.unique(fits, axis=0, return_inverse=True)
-        scored, order = [], []
-        for index, pattern in enumerate(patterns):
-            order.append(np.flatnonzero(group.ravel() == index))
-            kept = {position: habits.narrow[position] for position in np.array(narrow)[pattern].tolist()}
-            scored.append(np.asarray(score(self._matrix(rows.iloc[order[-1]], habits.form, kept))))
-        return np.concatenate(scored)[np.concatenate(order).argsort()]
-
-    def _settled(self, rows: pd.DataFrame) -> _Habits:
         with self._lock:
-            self._habits = self._habits or self._settle(rows)
-            return self._habits
+            if not self._is_settled:
+                self._settle(rows)
+        return self._apply(score, rows, self._diet)
 
-    def _settle(self, rows: pd.DataFrame) -> _Habits:
-        narrow = {}
-        for position, column in enumerate(self._inputs):
-            dtype = _narrow_dtype(rows.iloc[:, position]) if column.use.opaque else None
-            # Where the model does not say, pandas would have read such a column as integers.
-            whole = _fits(rows.iloc[:, position]).all() if column.use.whole is None else column.use.whole
-            if dtype is not None and (whole or dtype is bool):
-                narrow[position] = dtype
-        forms: list[Form] = ["array"] if self._schema.takes_array else ["frame", "categories"]
-        if self._schema.is_ordered:
-            forms.append("frame" if self._schema.takes_array else "array")
-        for form in forms:
-            with suppress(Exception):  # if all fail, the caller meets the first form's error
-                self._apply(self._predict, rows.iloc[:32], _Habits(form, narrow))
-                return _Habits(form, narrow)
-        return _Habits(forms[0], narrow)
+    def _apply(self, score: Score, rows: pd.DataFrame, diet: _Diet) -> Any:
+        narrow = np.array(list(diet.narrow), dtype=int)
+        fits = np.array([fits_narrow(rows.iloc[:, position]) for position in diet.narrow]).T
+        if fits.all():
+            return score(self._matrix(rows, diet))
+        # One gap would turn a whole column of 3 into 3.0, so such rows are scored apart.
+        group, _ = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(fits), index=False))
+        order = group.argsort(kind="stable")
+        scored = []
+        for alike in np.split(order, np.bincount(group).cumsum()[:-1]):
+            kept = {position: diet.narrow[position] for position in narrow[fits[alike[0]]].tolist()}
+            scored.append(np.asarray(score(self._matrix(rows.iloc[alike], replace(diet, narrow=kept)))))
+        return np.concatenate(scored)[order.argsort()]
 
-    def _matrix(self, rows: pd.DataFrame, form: Form, narrow: dict[int, Any]) -> Matrix:
-        trained = {
-            column.name: _trained(column, values, form, narrow.get(position))
-            for position, (column, (_, values)) in enumerate(zip(self._inputs, rows.items(), strict=True))
-        }
+    def _matrix(self, rows: pd.DataFrame, diet: _Diet) -> Matrix:
+        trained = {}
+        for position, (column, (_, values)) in enumerate(zip(diet.inputs, rows.items(), strict=True)):
+            if position in diet.text:
+                column = replace(column, use=replace(column.use, as_text=True))
+            trained[column.name] = as_trained(
+                column, values, narrow=diet.narrow.get(position), keep_categories=diet.form == "categories"
+            )
         # The frame copies, so a step that works in place cannot alter the caller's rows.
         frame = pd.DataFrame(
             {column.name: trained.get(column.name, np.nan) for column in self._schema.columns},
             index=pd.RangeIndex(len(rows)),
         )
-        needs_frame = any(column.use.as_category for column in self._inputs)
-        if form != "array" or needs_frame:
+        if diet.form == "column":
+            return frame.iloc[:, 0]
+        if diet.form != "array" or any(column.use.as_category for column in diet.inputs):
             return frame
         return frame.to_numpy(copy=True)
 
+    def _settle(self, rows: pd.DataFrame) -> None:
+        if not self._has_seen_rows:
+            self._diet, self._has_seen_rows = replace(self._diet, narrow=self._narrow(rows)), True
+        plain, trial = self._diet, rows.iloc[:_TRIAL_ROWS]
+        # A later encoder knows levels as text, so the raw column may have held "12" rather than 12.
+        doubtful = {position for position in plain.narrow if plain.inputs[position].use.has_text_levels}
+        forms: list[Form] = [plain.form, "categories"]
+        if self._schema.is_ordered:
+            forms.append("array")
+        diets = (replace(plain, form=form, text=text) for form in forms for text in (set(), doubtful))
+        diet = next((diet for diet in diets if self._tried(trial, diet) is not None), None)
+        if diet is None:  # the caller meets the error of the plainest, and may come back with other rows
+            return
+        for position in sorted(doubtful):
+            options = replace(diet, text=diet.text - {position}), replace(diet, text=diet.text | {position})
+            diet = next((option for option in options if self._recognises(trial, position, option)), diet)
+        self._diet, self._is_settled = diet, True
 
-def _narrow_dtype(values: pd.Series) -> Any:
-    held = values.cat.categories if isinstance(values.dtype, pd.CategoricalDtype) else values
-    kind = held.dtype.kind if held.dtype != object else pd.Index(list(held)).dtype.kind
-    return bool if kind == "b" else np.int64 if kind in "iuf" else None
+    def _narrow(self, rows: pd.DataFrame) -> dict[int, Any]:
+        narrow = {}
+        for position, (column, (_, values)) in enumerate(zip(self._diet.inputs, rows.items(), strict=True)):
+            dtype = narrow_dtype(values) if column.use.opaque else None
+            if dtype is None:
+                continue
+            # Where the model does not say, go by how pandas would have read the column.
+            if dtype is bool or (fits_narrow(values).all() if column.use.whole is None else column.use.whole):
+                narrow[position] = dtype
+        return narrow
 
+    def _recognises(self, rows: pd.DataFrame, position: int, diet: _Diet) -> bool:
+        """Whether the model tells the column's values from one that it never saw."""
+        unseen = rows.copy()
+        unseen.isetitem(position, np.full(len(rows), _UNSEEN_NUMBER))
+        returned = self._tried(rows, diet)
+        return returned is not None and not np.array_equal(returned, self._tried(unseen, diet))
 
-def _fits(values: pd.Series) -> NDArray[np.bool_]:
-    if _narrow_dtype(values) is None:
-        return np.zeros(len(values), dtype=bool)
-    numbers = values.astype(float).to_numpy()
-    return np.asarray((numbers == np.floor(numbers)) & (np.abs(numbers) < 2.0**63))
-
-
-def _trained(column: Column, values: pd.Series, form: Form, narrow: Any) -> Any:
-    use = column.use
-    if narrow is not None and not (use.as_category or use.as_text or column.codes or form == "categories"):
-        return values.to_numpy(dtype=narrow)
-    if not isinstance(values.dtype, pd.CategoricalDtype):
-        if use.kind not in ("categorical", "text"):
-            return values.array if narrow is None else values.to_numpy(dtype=narrow)
-        values = values.astype("category")
-    levels, codes = values.cat.categories.tolist(), values.cat.codes.to_numpy()
-
-    if use.levels is not None and (use.as_category or column.codes):
-        known = pd.Index([as_level(level) for level in use.levels], dtype=object)
-        codes = np.append(known.get_indexer(pd.Index(levels, dtype=object)), -1)[codes]
-        if column.codes:
-            return np.where(codes < 0, np.nan, codes)
-        return pd.Categorical.from_codes(codes, pd.Index(use.levels))
-    if form == "categories" and use.kind is None:
-        return values.array
-    if use.as_text:
-        levels = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in levels]
-    elif use.levels:
-        levels = _in_trained_types(levels, use.levels)
-    return _spelled_out(levels, codes, use.gap, _TEXT if use.opaque and use.gap is not None else object)
-
-
-def _in_trained_types(levels: list[Any], trained: tuple[Any, ...]) -> list[Any]:
-    originals = {as_level(level): level for level in trained}
-    if all(isinstance(level, int | float) for level in trained):
-        # Encoders of numbers fail on text, so unseen text becomes an unseen number.
-        unseen = max(trained) + 1
-        return [originals.get(level, unseen if isinstance(level, str) else level) for level in levels]
-    return [originals.get(level, level) for level in levels]
-
-
-def _spelled_out(levels: list[Any], codes: NDArray[Any], gap: Any, text_dtype: Any) -> Any:
-    """A category's values, in the type that pandas would give such a column."""
-    has_gaps = bool((codes < 0).any())
-    if levels and gap is not None and all(map(is_number, levels)):
-        return np.array([*levels, np.nan] if has_gaps else levels)[codes]
-    if levels and not has_gaps and all(isinstance(level, bool) for level in levels):
-        return np.array(levels)[codes]
-    dtype = text_dtype if all(isinstance(level, str) for level in levels) else object
-    return pd.Series(pd.array([*levels, gap], dtype=dtype).take(codes), dtype=dtype)
+    def _tried(self, rows: pd.DataFrame, diet: _Diet) -> Any:
+        try:
+            return np.asarray(self._apply(self._predict, rows, diet))
+        except Exception:
+            return None

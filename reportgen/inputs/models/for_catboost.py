@@ -92,7 +92,7 @@ class CatBoostAdapter(Adapter):
         return NUMERIC
 
     def _known_gap(self, position: int) -> str:
-        """CatBoost takes no gap in a category and stores only hashes, so ask it what gaps were filled with."""
+        """CatBoost takes no gap in a category and stores only hashes, so ask it what filled the gaps."""
         spellings = [_UNSEEN, *GAP_SPELLINGS]
         rows = np.zeros((len(spellings), self.width or 0), dtype=object)
         rows[:, self._categories + self._texts] = _UNSEEN

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats, Link, Unsupported
+from reportgen.errors import ModelError, listing
 from reportgen.inputs.models.adapter import (
     OFFSET_NOTE,
     Adapter,
@@ -30,6 +31,7 @@ _LINKS: dict[str, Link] = {
     "gamma": "log",
     "tweedie": "log",
 }
+_AS_NAN_SPLIT = {"4": "8", "6": "10"}  # bits 2 and 3 of a split's type say what counts as a gap
 _ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as zero
 
 
@@ -55,6 +57,7 @@ class LightGBMAdapter(Adapter):
         header = dict(line.partition("=")[::2] for line in text.partition("\n\n")[0].split("\n"))
         self._parameters = dict(re.findall(r"^\[(\w+): (.*)\]$", text, flags=re.MULTILINE))
         self._is_linear = "\nis_linear=1" in text or self._parameters.get("linear_tree") == "1"
+        self._zero_is_gap = self._parameters.get("zero_as_missing") == "1" and not self._is_linear
         # A forest's raw score is the sum of its trees, though its prediction follows their mean.
         rounds = booster.best_iteration if booster.best_iteration > 0 else booster.current_iteration()
         self._divisor = rounds if "average_output" in header else 1
@@ -115,7 +118,7 @@ class LightGBMAdapter(Adapter):
         """How well a column's training values fit the codes of so many levels. None: they cannot be."""
         seen = self._seen(position)
         if position in self._coded:
-            return None if max(seen, default=0) >= n_levels else 4 + (max(seen, default=-1) == n_levels - 1)
+            return None if max(seen, default=0) >= n_levels else 1 + (max(seen, default=-1) == n_levels - 1)
         if all(value in range(n_levels) for value in seen):
             return int(seen == [0, n_levels - 1])
         return None
@@ -127,18 +130,21 @@ class LightGBMAdapter(Adapter):
 
     def use(self, position: int) -> Use:
         if self._levels is None:
-            return self._use_in_doubt(position)
+            return self._use_in_doubt()
         if position in self._levels:
             return categorical(self._levels[position], as_category=True)
         if position in self._coded:
             return categorical(sorted(int(code) for code in self._seen(position) if code >= 0))
         return NUMERIC
 
-    def _use_in_doubt(self, position: int) -> Use:
-        is_stated = len(self.setting.config.model.categories) >= len(self._lists)
-        if is_stated or all(self._fit(position, len(levels)) is None for levels in self._lists):
-            return NUMERIC
-        return Use("categorical", needs_levels=True)
+    def _use_in_doubt(self) -> Use:
+        if len(self.setting.config.model.categories) < len(self._lists):
+            lists = "; ".join(f"[{listing(levels, most=20)}]" for levels in self._lists)
+            raise ModelError(
+                f"LightGBM stores lists of categories without their columns, and these fit more than one: "
+                f"{lists}. Give each under its column's name in `model.categories`."
+            )
+        return NUMERIC
 
     def predict(self, matrix: Matrix) -> Any:
         return self._score(matrix, raw=False)
@@ -161,7 +167,7 @@ class LightGBMAdapter(Adapter):
 
     def encode(self, matrix: Matrix) -> Floats:
         values = self._codes(matrix)
-        if self._parameters.get("zero_as_missing") == "1" and not self._is_linear:
+        if self._zero_is_gap:
             is_gap = np.abs(values) <= _ZERO
             is_gap[:, list(self._coded)] = False
             values = np.where(is_gap, np.nan, values)
@@ -174,15 +180,18 @@ class LightGBMAdapter(Adapter):
             raise Unsupported("its leaves hold linear models")
         if self._objective == "cross_entropy_lambda":
             raise Unsupported("its objective has no standard link")
-        # Margins do not depend on the objective, and treelite does not know them all.
-        text = self.estimator.model_to_string()
-        if self._objective == "custom":
+        if not self._zero_is_gap and self._objective != "custom":
+            return flatten(treelite.frontend.from_lightgbm(self.estimator))
+        text = re.sub(r"(?m)^decision_type=(.*)$", _zero_gaps_as_nan, self.estimator.model_to_string())
+        if self._objective == "custom":  # treelite insists on one, and margins do not depend on it
             plain = f"multiclass num_class:{self.margin_columns}" if self.margin_columns > 1 else "regression"
-            text = re.sub(
-                r"\n(objective=.*\n)?feature_names=", f"\nobjective={plain}\nfeature_names=", text, count=1
-            )
-            return flatten(treelite.frontend.from_lightgbm(load(text.encode())))
-        return flatten(treelite.frontend.from_lightgbm(self.estimator))
+            text = re.sub(r"\n(objective=.*\n)?(?=feature_names=)", f"\nobjective={plain}\n", text, count=1)
+        return flatten(treelite.frontend.from_lightgbm(load(text.encode())))
+
+
+def _zero_gaps_as_nan(line: re.Match[str]) -> str:
+    """treelite ignores where a split sends zeros that count as gaps. `encode` has made those NaN."""
+    return "decision_type=" + " ".join(_AS_NAN_SPLIT.get(kind, kind) for kind in line[1].split())
 
 
 adapt = LightGBMAdapter

@@ -128,7 +128,8 @@ class EstimatorAdapter(Adapter):
         # A dummy reads nothing, and a wrapper whose parts we cannot find may read anything.
         reads_numbers = self._is_known and not is_a(self.estimator, "DummyClassifier", "DummyRegressor")
         is_wrapper = is_a(self.estimator, "MetaEstimatorMixin") and not is_a(self.estimator, "BaseEnsemble")
-        return NUMERIC if reads_numbers and not is_wrapper else OPAQUE
+        bags_pipelines = is_a(getattr(self.estimator, "estimator_", None), "Pipeline")
+        return NUMERIC if reads_numbers and not is_wrapper and not bags_pipelines else OPAQUE
 
     def predict(self, matrix: Matrix) -> Any:
         if self.classes and self._gives_labels_only:
@@ -218,7 +219,9 @@ class ForestAdapter(EstimatorAdapter):
         return as_float32(dense(matrix))
 
     def encoded_margins(self, encoded: Floats) -> Any:
-        return super().predict(encoded)
+        nameless = changed(self.estimator)
+        vars(nameless).pop("feature_names_in_", None)
+        return getattr(nameless, self._method)(encoded)
 
     def forest(self) -> Forest:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor

@@ -104,9 +104,9 @@ class XGBoostAdapter(Adapter):
             )
         if stated is None and self.link == "log" and exposure:
             raise ModelError(
-                "XGBoost does not record whether it was trained with log(exposure) as its base margin, and its "
-                "predictions depend on that. Set `model.base_margin` to true if it was, or to false if it "
-                "was fitted to rates."
+                "XGBoost does not record whether it was trained with log(exposure) as its base margin, and "
+                "its predictions depend on that. Set `model.base_margin` to true if it was, or to false if "
+                "it was fitted to rates."
             )
         if stated is None and self.link == "log":
             self.notes += (OFFSET_NOTE,)

@@ -17,17 +17,8 @@ from reportgen.inputs.models.guard import describe, failing_as
 from reportgen.inputs.models.libraries import load_native
 from reportgen.inputs.models.trust import require_trust
 
-# A pickle, or one that joblib compressed with zlib, gzip, bz2, xz, lzma or lz4.
-_PICKLE_STARTS = (
-    b"\x80",
-    b"\x78",
-    b"\x1f\x8b",
-    b"BZh",
-    b"\xfd7zXZ",
-    b"\x5d\x00",
-    b"\x04\x22\x4d\x18",
-    b"ccopy_reg",
-)
+# A pickle of any protocol, or one that joblib compressed with zlib, gzip, bz2, xz, lzma or lz4.
+_PICKLE = re.compile(rb"\x80|c[\w.]+\n|x[\x01\x5e\x9c\xda]|\x1f\x8b|BZh|\xfd7zXZ|\x5d\x00|\x04\x22\x4d\x18")
 _SAVED_VERSION = re.compile(rb"_sklearn_version.{1,12}?(\d+\.\d+(?:\.\d+)?)", re.DOTALL)
 _LIBRARY_MODULES = ("sklearn", "_loss", "numpy", "scipy", "pandas", "xgboost", "lightgbm", "catboost")
 
@@ -54,7 +45,7 @@ def load_content(name: str, content: bytes, *, trust: bool) -> Loaded:
         return _native(name, content, "xgboost", "XGBoost JSON")
     if head.lstrip().startswith(b"{") and b'"features_info"' in content:
         return _native(name, content, "catboost", "CatBoost JSON")
-    if head.startswith(_PICKLE_STARTS):
+    if _PICKLE.match(head):
         require_trust(trust, f"{name} is a pickle, which can run any code as it loads")
         return _restore(name, content, "pickle", partial(joblib.load, io.BytesIO(content)), trusted=True)
     raise ModelError(f"{name} {_what_it_is(head)}")
@@ -87,11 +78,11 @@ def _native(name: str, content: bytes, package: str, format: str) -> Loaded:
 
 def _skops(name: str, content: bytes, trust: bool) -> Loaded:
     require_package("skops", name)
-    with failing_as(f"{name} cannot be read as a skops file", "Save the model again."):
-        with warnings.catch_warnings(action="ignore"):
-            import skops.io
+    unreadable = failing_as(f"{name} cannot be read as a skops file", "Save the model again.")
+    with unreadable, warnings.catch_warnings(action="ignore"):
+        import skops.io
 
-            untrusted = skops.io.get_untrusted_types(data=content)
+        untrusted = skops.io.get_untrusted_types(data=content)
     if untrusted:
         require_trust(trust, f"{name} holds types that skops does not vouch for ({listing(untrusted)})")
     load = partial(skops.io.loads, content, trusted=untrusted)
@@ -110,12 +101,10 @@ def _restore(name: str, content: bytes, format: str, load: Callable[[], Any], *,
     if saved := _saved_version(caught or [], b""):
         notes.append(
             f"The model was saved by scikit-learn {saved} and is run by {version('scikit-learn')}, "
-            "so its predictions may differ from those in production."
+            "so it may not predict as it did."
         )
     if any("older version of XGBoost" in str(warning.message) for warning in caught or []):
-        notes.append(
-            "The model was pickled by an older XGBoost, so its predictions may differ from those in production."
-        )
+        notes.append("The model was pickled by an older version of XGBoost, so it may not predict as it did.")
     return Loaded(obj, format, trusted, tuple(notes))
 
 
@@ -148,8 +137,9 @@ def _why_not(name: str, error: BaseException, saved_by: str | None) -> str:
             f"({describe(error)}). Run `pip install scikit-learn=={saved_by}`, or train the model again."
         )
     if module:
+        library = "scikit-learn" if package in ("sklearn", "_loss") else package
         return (
-            f"{name} was saved by another version of {'scikit-learn' if package in ('sklearn', '_loss') else package} "
+            f"{name} was saved by another version of {library} "
             f"({describe(error)}). Install the version that saved it, or train the model again."
         )
     return (

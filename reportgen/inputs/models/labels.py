@@ -78,8 +78,8 @@ def _class_names(final: Adapter, stated: ModelConfig) -> list[str]:
     is_named = any(isinstance(label, str) for label in final.classes)
     if stated.classes != own and (is_named or set(stated.classes) == set(own)):
         raise ModelError(
-            f"`model.classes` differs from the classes that the model stores: {listing(own)}. Remove the key; "
-            "`data.target_labels` maps the data's labels to them."
+            f"`model.classes` differs from the classes that the model stores: {listing(own)}. "
+            "Remove the key; `data.target_labels` maps the data's labels to them."
         )
     return stated.classes
 

@@ -27,6 +27,7 @@ from reportgen.inputs.models.schema import Columns, Schema, read_schema
 from reportgen.inputs.models.shipped import ShippedModel
 from reportgen.inputs.models.structure import take_apart
 from reportgen.inputs.models.trust import require_trust
+from reportgen.inputs.models.uses import Use
 
 
 def load_model(config: Config, *, trust: bool, columns: Columns) -> Model:
@@ -64,6 +65,7 @@ def _refuse_pin(stated: ModelConfig) -> None:
 
 def _from_path(path: Path, pinned: str | None, trust: bool) -> tuple[Any, Origin]:
     files = read_files(path)
+    signature: dict[str, Use] = {}
     with ThreadPoolExecutor(1) as pool:  # without a pin, a large file is hashed while it loads
         sha256 = pool.submit(sha256_of, files)
         if pinned and pinned.lower() != sha256.result():
@@ -72,7 +74,7 @@ def _from_path(path: Path, pinned: str | None, trust: bool) -> tuple[Any, Origin
                 "Restore the file, or update the key if the change is intended."
             )
         if "" in files:
-            loaded, signature = load_content(path.name, files[""], trust=trust), {}
+            loaded = load_content(path.name, files[""], trust=trust)
         else:
             loaded, signature = load_directory(path, files, trust=trust)
     return loaded.obj, Origin(

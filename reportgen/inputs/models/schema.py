@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from reportgen import limits, wording
 from reportgen.config import Config
@@ -21,6 +21,7 @@ from reportgen.names import find, fold
 from reportgen.results import Level
 
 Columns = Callable[[], list[str]]
+Form = Literal["frame", "categories", "array", "column"]  # "categories": a frame that keeps that dtype
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Column:
 class Schema:
     columns: list[Column]
     inputs: tuple[Input, ...]
-    takes_array: bool  # it was trained on one
+    form: Form  # what it was trained on, as far as it shows
     is_ordered: bool  # the columns' order is known, not just the data's
     notes: list[str]
 
@@ -53,6 +54,13 @@ class _Stored:
     names: list[str] | None = None
     width: int | None = None
     mangled: bool = False
+    takes_text: bool = False
+
+    @property
+    def form(self) -> Form:
+        if self.takes_text:
+            return "column"
+        return "array" if self.names is None and self.width is not None else "frame"
 
 
 def as_level(value: Any) -> Level:
@@ -93,7 +101,7 @@ def read_schema(
     return Schema(
         columns=found,
         inputs=tuple(column.as_input(stored.mangled) for column in found if column.is_input),
-        takes_array=stored.names is None and stored.width is not None,
+        form=stored.form,
         is_ordered=stored.names is None and (bool(config.model.inputs) or names == _array_names(len(names))),
         notes=notes,
     )
@@ -105,9 +113,7 @@ def _stored(transformers: list[Any], final: Adapter) -> _Stored:
         return _stored_by(transformers[0])
     for member in members(final.estimator):  # a wrapper may have copied LightGBM's altered names
         parts = take_apart(member)
-        inner = _stored(
-            parts.transformers, adapter_for(parts.final, replace(final.setting, inside_wrapper=True))
-        )
+        inner = _stored(parts.transformers, adapter_for(parts.final, final.setting))
         if inner.names or final.names is None:
             return inner
         break
@@ -117,13 +123,15 @@ def _stored(transformers: list[Any], final: Adapter) -> _Stored:
 def _stored_by(step: Any) -> _Stored:
     if is_a(step, "Pipeline"):
         return next((_stored_by(inner) for _, inner in step.steps if not is_passthrough(inner)), _Stored())
+    if is_a(step, "_VectorizerMixin"):
+        return _Stored(width=1, takes_text=True)
     return _Stored(stored_names(step), stored_width(step))
 
 
 def _agreed(stored: list[str], stated: list[str] | None) -> list[str]:
     if stated and list(map(fold, stated)) != list(map(fold, stored)):
         raise ModelError(
-            f"`model.inputs` differs from the inputs that the model stores: {listing(stored)}. Remove the key."
+            f"`model.inputs` differs from the model's own inputs: {listing(stored)}. Remove the key."
         )
     return stored
 

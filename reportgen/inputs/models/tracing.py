@@ -32,7 +32,7 @@ Flow = dict[int, Strand]  # by position among a step's columns
 
 def trace(names: list[str], transformers: list[Any], final: Adapter) -> list[Use | None]:
     """Each raw column's use, or None if the model drops it unread."""
-    tracer = Tracer(names, replace(final.setting, inside_wrapper=True))
+    tracer = Tracer(names, final.setting)
     flow = tracer.along(transformers, {position: Strand(position) for position in range(len(names))})
     tracer.into(final, flow)
     return [merged(tracer.uses[i]) if i in tracer.uses else None for i in range(len(names))]
@@ -148,11 +148,10 @@ def _hint(use: Use) -> Use:
     """An encoder behind unreadable code shows only how the column was probably spelled."""
     texts = tuple(level for level in use.levels or () if isinstance(level, str))
     is_code = any(re.fullmatch(r"0\d+", text) for text in texts)
-    if any(re.fullmatch(r"-?\d+\.0", text) for text in texts):
-        whole = False
-    else:
-        whole = any(re.fullmatch(r"-?\d+", text) for text in texts) or None
-    return Use("categorical" if is_code else None, whole=whole, later_levels=texts)
+    has_digits = any(re.fullmatch(r"-?\d+", text) for text in texts)
+    has_points = any(re.fullmatch(r"-?\d+\.0", text) for text in texts)
+    whole = False if has_points else has_digits or None
+    return Use("categorical" if is_code else None, whole=whole, has_text_levels=has_digits)
 
 
 def _before_imputing(use: Use, imputer: Any) -> Use:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from reportgen.results import Kind
 
-GAP_SPELLINGS = ("nan", "", "NA", "N/A", "n/a", "NaN", "None", "null", "NULL", "<NA>", "missing", "Missing")
+GAP_SPELLINGS = ("nan", "", "missing", "Missing", "<NA>", "NaN", "null", "NULL", "NA", "N/A", "n/a", "None")
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Use:
     needs_levels: bool = False  # the model splits on codes and has not kept what they stand for
     opaque: bool = False  # code that we cannot read gets it, and may tell 3 from 3.0
     whole: bool | None = None  # it was trained on integers, as far as is known
-    later_levels: tuple[str, ...] = ()  # known to an encoder that probably gets it from such code
+    has_text_levels: bool = False  # in an encoder that probably gets it from such code
 
 
 NUMERIC = Use("numeric")
@@ -70,5 +70,5 @@ def merged(uses: Sequence[Use]) -> Use:
         needs_levels=any(use.needs_levels for use in uses),
         opaque=any(use.opaque for use in uses),
         whole=next((use.whole for use in uses if use.whole is not None), None),
-        later_levels=tuple(level for use in uses for level in use.later_levels),
+        has_text_levels=any(use.has_text_levels for use in uses),
     )
