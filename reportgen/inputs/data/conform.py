@@ -1,5 +1,6 @@
 """The one step that turns stored cells into conformed values. The model says what each column is."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -55,9 +56,16 @@ def conform_group(column: RawColumn) -> Conformed:
         return Conformed(numbers, "numeric")
     if looks_like_dates(cells):
         return _dates(column)
-    truths = levels.of_truths(column)
-    # "NA" and "None" may well be a region and a religion, and a group shows under its name either way.
-    return Conformed(levels.of_text(column, ("",), trim=True) if truths is None else truths, "categorical")
+    if (truths := levels.of_truths(column)) is not None:
+        return Conformed(truths, "categorical")
+    text = levels.of_text(column, ("",), trim=True)
+    # "None" is as likely a religion, and "NA" among other codes of two capitals a region.
+    words = set(text.categories)
+    is_code = all(re.fullmatch("[A-Z]{2}", word) for word in words)
+    gaps = sorted(words & PANDAS_GAPS - {"None"} - ({"NA"} if is_code else set()))
+    return Conformed(
+        text.remove_categories(gaps), "categorical", gap_words={w: int((text == w).sum()) for w in gaps}
+    )
 
 
 def conform_like(column: RawColumn, wanted: Input, kind: Kind, categories: pd.Index | None) -> Conformed:

@@ -1,6 +1,8 @@
 """Reads dates in their common spellings, and refuses those that have two meanings."""
 
 import re
+from datetime import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,54 +12,36 @@ from numpy.typing import NDArray
 
 from reportgen.errors import ConfigError
 from reportgen.inputs.data.cells import as_mask, as_text, is_text, tidy
-from reportgen.inputs.data.raw import Ambiguous, RawColumn, without_gaps
+from reportgen.inputs.data.raw import Ambiguous, RawColumn, blanked, distinct, without_gaps
 
 Dates = NDArray[np.datetime64]
 
+_ORDERS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d")
 _DAYS = [
-    *(
-        mark.join(parts)
-        for mark in "/-"
-        for parts in (["%d", "%m", "%Y"], ["%m", "%d", "%Y"], ["%Y", "%m", "%d"])
-    ),
-    *(
-        mark.join(parts)
-        for mark in "/-"
-        for parts in (["%d", "%m", "%y"], ["%m", "%d", "%y"], ["%y", "%m", "%d"])
-    ),
-    *("%d.%m.%Y", "%m.%d.%Y", "%Y.%m.%d", "%d.%m.%y", "%y.%m.%d", "%Y%m%d", "%Y-%m", "%Y年%m月%d日"),
-    *(
-        "%d %b %Y",
-        "%d %B %Y",
-        "%b %d, %Y",
-        "%B %d, %Y",
-        "%b %d %Y",
-        "%d-%b-%Y",
-        "%d-%b-%y",
-        "%d%b%Y",
-        "%b-%Y",
-    ),
+    *(order.replace("-", mark) for mark in "-/." for order in _ORDERS),
+    *("%Y%m%d", "%Y-%m", "%Y年%m月%d日", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
+    *("%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b-%Y"),
 ]
-_CLOCKS = ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M:%S %p", "%I:%M %p"]
-_TIMES = ["", *(" " + clock for clock in _CLOCKS), *("T" + clock for clock in _CLOCKS[:3])]
-_ZONE = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
+_ZONE = r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
+_DAY_AND_TIME = (
+    r"(?s)^(?P<day>.*?)(?:(?:T|,? +)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
+    rf"(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[AaPp][Mm])? ?{_ZONE}?)?$"
+)
 # The unit that this pandas gives parsed dates, which shows when a model turns them into integers.
 _PARSED = pd.to_datetime(["2000-01-01"]).dtype
 
 
 def has_zone(column: RawColumn) -> bool:
     if is_text(column.cells):
-        return bool(pc.any(pc.match_substring_regex(tidy(column.cells), _ZONE)).as_py())
+        return bool(pc.any(pc.match_substring_regex(tidy(column.cells), rf":\d\d(\.\d+)? ?{_ZONE}$")).as_py())
     return getattr(column.cells.type, "tz", None) is not None
 
 
 def looks_like_dates(text: pa.ChunkedArray) -> bool:
-    """Every cell is a gap or starts as an ISO date."""
-    for part in (text.slice(0, 64), text):
-        dated = pc.match_substring_regex(without_gaps(part), r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$")
-        if as_mask(pc.invert(dated)).any():
-            return False
-    return True
+    """Every cell is a gap or an ISO date."""
+    iso = r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]\d\d:\d\d.*)?$"
+    parts = (text.slice(0, 64), text)
+    return not any(as_mask(pc.invert(pc.match_substring_regex(without_gaps(p), iso))).any() for p in parts)
 
 
 def read_dates(column: RawColumn) -> Dates:
@@ -66,14 +50,11 @@ def read_dates(column: RawColumn) -> Dates:
     if pa.types.is_timestamp(cells.type):
         dates: Dates = np.array(pc.local_timestamp(cells) if cells.type.tz else cells)
         return dates if column.origin.opened.typed and cells.type.unit != "s" else _in_usual_unit(dates)
-    if not is_text(cells):  # such as 20240131
-        cells = pa.chunked_array([as_text(chunk.to_pylist()) for chunk in cells.chunks])
-    encoded = pc.dictionary_encode(without_gaps(cells)).combine_chunks()
-    codes = pc.fill_null(encoded.indices, -1).to_numpy()
-    written = pd.Index(pc.replace_substring_regex(encoded.dictionary, _ZONE, r"\1").to_pandas())
-    return _in_usual_unit(
-        np.append(_parse_distinct(column, written, codes), np.datetime64("NaT", "us"))[codes]
-    )
+    texts = cells.chunks if is_text(cells) else (as_text(chunk.to_pylist()) for chunk in cells.chunks)
+    days, times = zip(*(_split(without_gaps(text)) for text in texts), strict=True)
+    written, codes = distinct(pa.chunked_array(days))
+    parsed = np.array([*_read_days(column, written, codes), None], dtype="datetime64[us]")
+    return _in_usual_unit(parsed[codes] + np.concatenate(times))
 
 
 def _in_usual_unit(dates: Dates) -> Dates:
@@ -82,57 +63,58 @@ def _in_usual_unit(dates: Dates) -> Dates:
     return converted if fits else dates
 
 
-def _parse_distinct(column: RawColumn, written: pd.Index, codes: NDArray[np.int32]) -> Dates:
+def _split(text: pa.Array) -> tuple[pa.Array, NDArray[np.timedelta64]]:
+    """Each cell's day, still as text, and its time of day. Days repeat, so few are left to parse."""
+    if not pc.any(pc.match_substring(text, ":")).as_py():
+        return text, np.zeros(len(text), "timedelta64[us]")
+    day, *clock, half = pc.extract_regex(text, _DAY_AND_TIME).flatten()
+    hour, minute, second = (
+        pc.fill_null(blanked(part, pc.equal(part, "")).cast(pa.float64()), 0).to_numpy() for part in clock
+    )
+    morning, afternoon = (as_mask(pc.equal(pc.utf8_lower(half), word)) for word in ("am", "pm"))
+    hour = np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour)
+    return day, np.round(((hour * 60 + minute) * 60 + second) * 1e6).astype("timedelta64[us]")
+
+
+def _read_days(column: RawColumn, written: list[str], codes: NDArray[Any]) -> list[datetime]:
     key, stated = column.origin.key, column.origin.source.date_format
-    readings: dict[str, Dates] = {}
-    faulty = 0
     # A stated format settles what is in doubt. Other columns may be in ISO form all the same.
-    for day in [re.sub("%z$", "", stated).strip(), "%Y-%m-%d"] if stated else _DAYS:
-        try:
-            dates = _parse(written, day)
-        except (ValueError, re.error):
-            raise ConfigError(
-                f"`{key}.date_format` is {stated!r}. Write it with codes such as %d/%m/%Y."
-            ) from None
-        if np.isnat(dates).any():
-            faulty = max(faulty, int(np.isnat(dates).argmax()))
-        elif stated:
-            return dates
-        else:
-            readings[day] = dates
+    forms = [_day_part(stated, key), _DAYS[0]] if stated else _DAYS
+    tried = {form: _parse(written, form) for form in forms}
+    readings = [(form, days) for form, days in tried.items() if len(days) == len(written)]
     if not readings:
         raise column.fault(
-            int((codes == faulty).argmax()),
+            int((codes == max(map(len, tried.values()))).argmax()),
             f"which is not a date spelt like the others. Mend it, or give its form in `{key}.date_format`. "
             "A spreadsheet's serial numbers must be saved as dates.",
         )
-    (first, dates), *others = readings.items()
-    for second, other in others:
-        if (other != dates).any():
+    (first, days), *others = readings
+    for second, other in [] if stated else others:
+        if other != days:
             raise column.fault(
-                int((codes == (other != dates).argmax()).argmax()),
+                int((codes == np.not_equal(np.array(days), np.array(other)).argmax()).argmax()),
                 f'which can be read as two dates. Set `{key}.date_format` to "{first}" or "{second}".',
                 Ambiguous,
             )
-    return dates
+    return days
 
 
-def _parse(written: pd.Index, day: str) -> Dates:
-    """Read days spelt one way, each with or without a time. NaT from the first that does not fit."""
-    dates = np.full(len(written), np.datetime64("NaT", "us"))
-    forms = [day] if re.search("%[HI]", day) else [day + time for time in _TIMES]
-    while (left := np.flatnonzero(np.isnat(dates))).size:
-        fitting = next((form for form in forms if not np.isnat(_as(written[left[:1]], form)[0])), None)
-        if fitting is None:
+def _day_part(stated: str, key: str) -> str:
+    day = re.sub(r"(T|,? +)%[HI]:%M.*", "", stated)
+    codes = re.findall("%(.?)", day)
+    if not codes or len(set(codes)) < len(codes) or not set(codes) <= set("aAbBdfHIjmMpSyY"):
+        raise ConfigError(f"`{key}.date_format` is {stated!r}. Write it with codes such as %d/%m/%Y.")
+    return day
+
+
+def _parse(written: list[str], form: str) -> list[datetime]:
+    """The days up to the first that is not in this form."""
+    days = []
+    for text in written:
+        if form == "%Y%m%d" and len(text) != 8:  # 2024131 could be in January or lack a digit
             break
-        forms.remove(fitting)
-        dates[left] = _as(written[left], fitting)
-    return dates
-
-
-def _as(written: pd.Index, form: str) -> Dates:
-    # pandas reads "now" and "today" under any format, and 2024131 as if a zero had been dropped.
-    plausible = written.str.contains(
-        r"^\d{8}(?:\D|$)" if form.startswith("%Y%m%d") and "%d%" not in form else r"\d"
-    )
-    return pd.to_datetime(written.where(plausible), format=form, errors="coerce").to_numpy("datetime64[us]")  # type: ignore[no-any-return]
+        try:
+            days.append(datetime.strptime(text, form))
+        except ValueError:
+            break
+    return days

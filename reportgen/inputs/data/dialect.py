@@ -9,6 +9,7 @@ from pathlib import Path
 
 import charset_normalizer
 import pyarrow as pa
+from charset_normalizer.constant import IANA_SUPPORTED
 
 from reportgen.errors import DataError
 from reportgen.inputs.data.cells import Hints
@@ -45,20 +46,27 @@ def _telling_lines(stream: pa.NativeFile) -> bytes:
 
 
 def find_encoding(stream: pa.NativeFile, hints: Hints, file: str, key: str) -> str:
-    """Of the encodings that fit the bytes, the likeliest that spells the model's names and levels."""
+    """The likeliest of the encodings that spell most of the model's names and levels."""
     sample = _telling_lines(stream)
     fitting = charset_normalizer.from_bytes(sample, threshold=1.0, preemptive_behaviour=False)
     if not fitting:
         raise DataError(f"{file} is not a text, Parquet or xlsx file. If it is text, set `{key}.encoding`.")
-    telling = [word.casefold() for word in sorted(hints.names | hints.words) if not word.isascii()][:1000]
+    encodings = [match.encoding for match in fitting]
+    # Bytes beyond ASCII are next to never valid UTF-8 by chance.
+    if encodings[0] == "ascii" or ("utf_8" in encodings and not sample.isascii()):
+        return "utf-8"
+    # One-byte encodings all fit any bytes, so the guess is often a neighbour of the right one.
+    words = [*sorted(hints.names), *sorted(hints.words)]
+    telling = [word.casefold() for word in words if not word.isascii()][:200]
 
-    def fit(match: charset_normalizer.CharsetMatch) -> tuple[bool, int]:
-        text = str(match).casefold()
-        # Bytes beyond ASCII are next to never valid UTF-8 by chance.
-        return match.encoding == "utf_8" and not sample.isascii(), sum(word in text for word in telling)
+    def spelt(encoding: str) -> int:
+        try:
+            text = sample.decode(encoding).casefold()
+        except (UnicodeError, LookupError):
+            return 0
+        return sum(word in text for word in telling)
 
-    encoding = codecs.lookup(max(fitting, key=fit).encoding).name
-    return "utf-8" if encoding == "ascii" else encoding
+    return codecs.lookup(max(encodings + IANA_SUPPORTED, key=spelt) if telling else encodings[0]).name
 
 
 def find_dialect(lines: list[str], expected: frozenset[str], separator: str | None) -> Dialect:

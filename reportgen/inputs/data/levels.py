@@ -63,8 +63,10 @@ class Matcher:
             (key, _unique(among, key))
             for key, among in ((str, levels), (names.fold, levels), (_amount, numerals))
         ]
-        if all(isinstance(level, bool) for level in levels):
-            self._loose.append((str.casefold, {word: truth for word, truth in (TRUTHS | _ANSWERS).items()}))
+        by_truth = {spell(level).casefold(): level for level in levels}
+        if by_truth.keys() <= {"true", "false"}:
+            words = (TRUTHS | _ANSWERS).items()
+            self._loose.append((str.casefold, {w: by_truth.get(str(truth).casefold()) for w, truth in words}))
 
     def __call__(self, value: Any) -> Value:
         if (type(value), value) in self._own:

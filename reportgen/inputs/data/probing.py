@@ -14,11 +14,12 @@ from reportgen.inputs.data.cells import Mask, is_text
 from reportgen.inputs.data.conform import Conformed, has_leading_zeros
 from reportgen.inputs.data.numbers import numbers_if_all
 from reportgen.inputs.data.ordering import Hashes, row_hashes
-from reportgen.inputs.data.raw import PANDAS_GAPS, RawColumn
+from reportgen.inputs.data.raw import GAPS, PANDAS_GAPS, RawColumn, distinct
 from reportgen.inputs.data.spool import ColumnStore
 
 _ROWS = 256
-_NONSENSE = "no such category \u2205"
+_NONSENSE = ("no such category", "zq~7", "Qxj_unheard-of")
+_GAP_MARKS = ("?", "\\N")  # which pandas takes for gaps only when told to
 
 
 def is_in_doubt(column: RawColumn, wanted: Input, read: Conformed) -> bool:
@@ -78,21 +79,54 @@ class Prober:
                 yield name, self._gaps(name)
 
     def _better_reading(self, name: str, column: RawColumn) -> pd.Categorical | None:
-        for other, differs in _other_readings(column, pd.Categorical(self.store.get(name))):
-            self._try(self._typical_rows())  # a model settles its types on the first rows that it sees
-            # A gap in another column may be all that the model minds.
-            positions = self._some(
-                differs & self._complete if (differs & self._complete).any() else differs, _ROWS
-            )
-            rows = self.store.take(self.names, positions)
-            usual = self._try(rows)
-            nonsense = self._try(_with(rows, name, pd.Categorical([_NONSENSE] * len(rows))))
-            if usual is not None and (nonsense is None or not np.array_equal(usual, nonsense)):
-                continue
-            tried = self._try(_with(rows, name, other[positions]))
-            if tried is not None and (nonsense is None or not np.array_equal(tried, nonsense)):
-                return other
-        return None
+        usual = pd.Categorical(self.store.get(name))
+        others = _other_readings(column, usual)
+        written = distinct(column.cells)[0]
+        if not others and GAPS.isdisjoint(map(levels.trimmed, filter(None, written))) and "" not in written:
+            return None
+        self._try(self._typical_rows())  # a model settles its types on the first rows that it sees
+        rows = self.store.take(self.names, self._usable(self.kept))
+        nonsense = self._try_value(rows, name, _NONSENSE[0])
+        if not all(_alike(nonsense, self._try_value(rows, name, word)) for word in _NONSENSE[1:]):
+            return None  # it hashes or reads any text, so it seems to know every spelling
+        best = next((other for other, differs in others if self._is_better(name, other, differs)), usual)
+        if not all(isinstance(level, str) for level in best.categories):
+            return None if best is usual else best
+
+        trim = all(level == levels.trimmed(level) for level in best.categories)
+        words = {levels.trimmed(text) if trim else text for text in written if text is not None}
+        gap, gaps = self._try_value(rows, name, None), set(PANDAS_GAPS)
+        for word in sorted(word for word in words if word in PANDAS_GAPS or word.strip() in _GAP_MARKS):
+            tried = self._try_value(rows, name, word)
+            if tried is not None and not _alike(tried, nonsense) and not _alike(tried, gap):
+                gaps.discard(word)
+            elif gap is not None and not _alike(gap, nonsense):
+                gaps.add(word)
+        if gaps != PANDAS_GAPS:
+            return levels.of_text(column, gaps, trim=trim)
+        return None if best is usual else best
+
+    def _is_better(self, name: str, other: pd.Categorical, differs: Mask) -> bool:
+        """The model knows some values only as `other` spells them, and none only as they stand."""
+        positions = self._usable(differs)
+        rows = self.store.take(self.names, positions)
+        nonsense = self._try_value(rows, name, _NONSENSE[0])
+
+        def known(predictions: Floats | None) -> Mask:
+            if predictions is None or nonsense is None:
+                return np.full(len(rows), predictions is not None)
+            return np.asarray((predictions != nonsense).any(axis=1))
+
+        before, after = known(self._try(rows)), known(self._try(_with(rows, name, other[positions])))
+        return bool((after & ~before).any() and not (before & ~after).any())
+
+    def _usable(self, rows: Mask) -> NDArray[np.intp]:
+        """Complete rows if there are any, since a gap elsewhere may be all that the model minds."""
+        return self._some(rows & self._complete if (rows & self._complete).any() else rows, _ROWS)
+
+    def _try_value(self, rows: pd.DataFrame, name: str, text: str | None) -> Floats | None:
+        codes = np.full(len(rows), -1 if text is None else 0)
+        return self._try(_with(rows, name, pd.Categorical.from_codes(codes, [text or ""])))
 
     def _typical_rows(self) -> pd.DataFrame:
         positions = [self._some(self._complete, _ROWS), *self._gap_examples.values()]
@@ -121,17 +155,20 @@ def _with(rows: pd.DataFrame, name: str, values: pd.Series | pd.Categorical) -> 
     return changed
 
 
-def _other_readings(column: RawColumn, usual: pd.Categorical) -> Iterator[tuple[pd.Categorical, Mask]]:
-    """Readings that differ from the usual one, each with the rows where it does and has no gap."""
+def _alike(first: Floats | None, second: Floats | None) -> bool:
+    return first is second if first is None or second is None else np.array_equal(first, second)
+
+
+def _other_readings(column: RawColumn, usual: pd.Categorical) -> list[tuple[pd.Categorical, Mask]]:
+    """As trimmed text, as written and as numbers, each with the rows where that differs from the usual."""
     place = {(isinstance(level, str), level): at for at, level in enumerate(usual.categories.tolist())}
-    readings = [
-        levels.of_text(column, gaps, trim=trim)
-        for gaps, trim in ((PANDAS_GAPS, True), (("",), False), (("",), True))
-    ]
+    readings = [levels.of_text(column, PANDAS_GAPS, trim=trim) for trim in (True, False)]
     if (numbers := numbers_if_all(column)) is not None:
         readings.append(levels.of_numbers(column, numbers))
+    differing = []
     for other in readings:
         recoded = np.array([*(place.get((isinstance(v, str), v), -2) for v in other.categories.tolist()), -1])
         differs = (recoded[other.codes] != usual.codes) & (other.codes >= 0)
         if differs.any():
-            yield other, differs
+            differing.append((other, differs))
+    return differing

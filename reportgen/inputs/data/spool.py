@@ -84,8 +84,10 @@ class ColumnStore:
         self._places: dict[str, _Place] = {}
 
     def put(self, name: str, values: Values) -> None:
-        categories = values.dtype if isinstance(values, pd.Categorical) else None
-        stored = np.ascontiguousarray(values if categories is None else values.codes)
+        stored, categories = (
+            (values.codes, values.dtype) if isinstance(values, pd.Categorical) else (values, None)
+        )
+        stored = np.ascontiguousarray(stored)
         start = self._spool.write(stored.view(np.uint8).data)
         self._places[name] = _Place(start, len(stored), stored.dtype, categories)
 

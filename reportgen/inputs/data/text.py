@@ -159,7 +159,7 @@ def _chunks(layout: _Layout, needed: list[int]) -> Iterator[pa.Table]:
                 f"Set `{layout.key}.encoding`, or export it again in one encoding."
             ) from None
         raise DataError(
-            f"{file} has a quote that is never closed, or a row of over {BLOCK_BYTES >> 20} MB. Mend that row."
+            f"{file} has a quote that is never closed, or a row of over {BLOCK_BYTES >> 20} MB. Mend it."
         ) from None
 
 

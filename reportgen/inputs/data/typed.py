@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -69,5 +70,7 @@ def _from_series(series: pd.Series) -> pa.ChunkedArray:
     else:
         values = series.to_numpy(dtype=object, copy=True)
         values[pd.isna(values)] = None
-        cells = from_objects(values.tolist())
+        cells = from_objects(
+            [v.item() if isinstance(v, np.number | np.bool_ | np.str_) else v for v in values]
+        )
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])

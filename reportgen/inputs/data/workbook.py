@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import islice
@@ -7,7 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from reportgen import names
 from reportgen.config import Source
@@ -54,7 +62,21 @@ def _cell(value: Any) -> Any:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
-    return iter(sheet.iter_rows() if sheet.height else [])  # an empty sheet has no iterator
+    """A cell that is merged over several rows stands in each of them."""
+    if sheet.start is None:  # an empty sheet has no iterator
+        return
+    from_above = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for number in range(top + 1, min(bottom + 1, sheet.start[0] + sheet.height)):
+            from_above[number].append(left - sheet.start[1])
+    above: list[Any] = []
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows):
+        for at in from_above.get(number, ()):
+            if 0 <= at < len(above):
+                row[at] = above[at]
+        above = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+        yield above
 
 
 def _opening(sheet: CalamineSheet) -> list[list[str]]:
@@ -69,9 +91,9 @@ def _choose_sheet(book: CalamineWorkbook, source: Source, file: str, key: str, h
             raise DataError(
                 f"{file} has no sheet {source.sheet!r}. {suggest(source.sheet, book.sheet_names)}"
             )
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=True)
     sheets = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=True)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]

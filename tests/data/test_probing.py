@@ -1,0 +1,85 @@
+"""What a real model does not declare is found by trying it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+
+from reportgen.errors import DataError
+from reportgen.inputs.data import read_reference, read_table
+from reportgen.inputs.models import adapt_model
+from tests.data.fakes import configure, in_file_order, notes
+
+
+def table_of(estimator, path, columns, **keys):
+    config = configure(path, reference=path, **keys)
+    model = adapt_model(estimator, config, columns=lambda: columns)
+    table = read_table(config, model)
+    np.testing.assert_array_equal(
+        np.sort(read_reference(config, model, table).fingerprints), np.sort(table.fingerprints)
+    )
+    return table
+
+
+@pytest.mark.parametrize(
+    ("written", "options"),
+    [
+        ([" a", " b", " c"], {"skipinitialspace": True}),
+        ([" a", " b", " c"], {}),
+        (["NA", "None", "c"], {"keep_default_na": False}),
+        (["01", "02", "10"], {"dtype": {"c": str}}),
+        (["01", "02", "10"], {}),
+        ([" a", " ?", " c"], {"skipinitialspace": True, "na_values": "?"}),
+        (["None", "NA", "c"], {"keep_default_na": False, "na_values": "NA"}),
+    ],
+)
+def test_catboost_gets_its_categories_however_its_author_read_them(write, written, options):
+    catboost = pytest.importorskip("catboost")
+    path = write("x,c,y\n" + "".join(f"{row % 7},{written[row % 3]},{row % 3}\n" for row in range(90)))
+    frame = pd.read_csv(path, **options).fillna("missing")
+    model = catboost.CatBoostRegressor(
+        20, cat_features=["c"], verbose=0, allow_writing_files=False, thread_count=1
+    )
+    model.fit(frame[["x", "c"]], frame.y)
+    table = table_of(model, path, ["x", "c", "y"], target="y")
+    np.testing.assert_array_equal(
+        in_file_order(table, table.predictions[:, 0]), model.predict(frame[["x", "c"]])
+    )
+
+
+@pytest.mark.parametrize(
+    ("written", "effects"),
+    [
+        (["01", "02"], {"01": 1.0, "02": 2.0}),
+        (["01", "02"], {1: 1.0, 2: 2.0}),
+        (["true", "false"], {"true": 1.0, "false": 2.0}),
+        (["true", "false"], {True: 1.0, False: 2.0}),
+        (["NA", "EU"], {"NA": 1.0, "EU": 2.0}),
+        (["a ", "b"], {"a": 1.0, "b": 2.0}),
+    ],
+)
+def test_a_function_gets_the_spelling_that_it_knows(write, written, effects):
+    def predict(rows):
+        return np.array([effects.get(value, 0.0) for value in rows["c"]])
+
+    table = table_of(predict, write(f"x,c\n1,{written[0]}\n2,{written[1]}\n"), ["x", "c"])
+    assert in_file_order(table, table.predictions[:, 0]).tolist() == [1, 2]
+
+
+def test_a_model_that_reads_any_text_gets_it_as_pandas_would(write):
+    def predict(rows):
+        return np.array([len(value) if isinstance(value, str) else -1.0 for value in rows["c"]])
+
+    table = table_of(predict, write("x,c\n1, ab\n2,NA\n"), ["x", "c"])
+    assert in_file_order(table, table.predictions[:, 0]).tolist() == [3, -1]
+
+
+def test_rows_with_a_gap_that_the_model_refuses_are_set_aside(write):
+    model = LinearRegression().fit(pd.DataFrame({"a": [0, 1, 0], "b": [0, 0, 1]}), [0, 1, 10])
+    table = table_of(model, write("a,b\n1,1\nNA,2\n3,3\n4,4\n"), ["a", "b"])
+    np.testing.assert_allclose(in_file_order(table, table.predictions[:, 0]), [11, 33, 44])
+    assert (
+        notes(table, "set_aside") == "Set aside 1 row without a value for 'a', which the model cannot score."
+    )
+    with pytest.raises(DataError, match=r"Only 1 of the 3 rows.*without a value for 'a'"):
+        table_of(model, write("a,b\n1,1\n,2\n,3\n"), ["a", "b"])

@@ -1,0 +1,204 @@
+"""CSV and TSV as spreadsheets and databases save them."""
+
+import bz2
+import gzip
+import hashlib
+
+import pytest
+
+from reportgen.errors import ConfigError, DataError
+from reportgen.inputs.data import peek_columns, source_sha256
+from tests.data.fakes import assert_same, category, configure, notes, number, read, values
+
+INPUTS = (number("income"), category("città", "São Paulo", "Zürich", "a, b"))
+CLEAN = 'income,città,y\n1234.5,São Paulo,1\n-0.25,Zürich,2\n12000,"a, b",3\n'
+SEMICOLONS = "income;città;y\n1234,5;São Paulo;1\n-0,25;Zürich;2\n12000;a, b;3\n"
+
+SAME_TABLE = {
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "no final line end": CLEAN.rstrip(),
+    "blank lines": CLEAN.replace("\n", "\n\n"),
+    "line of spaces": CLEAN.replace("1\n", "1\n   \n"),
+    "rows of separators": CLEAN.replace("1\n", "1\n,,\n") + ",,\n, ,\n",
+    "title": "Loans, March; all branches\n\n" + CLEAN,
+    "title as wide as the table": "Loans,,\nExported by,me,today\n,,\n" + CLEAN,
+    "title over decimal commas": "Loans, March\n" + SEMICOLONS,
+    "title that names a column": "income\n" + CLEAN,
+    "sep line": "sep=;\n" + SEMICOLONS,
+    "totals": CLEAN + "Total,,6\n",
+    "decimal commas": SEMICOLONS,
+    "thousands points": SEMICOLONS.replace("1234", "1.234").replace("12000", "12.000"),
+    "thousands spaces": SEMICOLONS.replace("1234", "1\xa0234").replace("12000", "12 000"),
+    "tabs": SEMICOLONS.replace(";", "\t"),
+    "pipes": SEMICOLONS.replace(";", "|"),
+    "all quoted": "".join('"' + line.replace(";", '","') + '"\n' for line in SEMICOLONS.splitlines()),
+    "header in other case": CLEAN.replace("income,città,y", " INCOME ,Città , Y"),
+    "decomposed accents": CLEAN.replace("ü", "u\u0308").replace("à", "a\u0300"),
+    "levels in other case": CLEAN.replace("Zürich", " ZÜRICH "),
+    "spaces after separators": SEMICOLONS.replace(";", "; ").replace("a, b", '"a, b"'),
+    "data lines end in a separator": CLEAN.replace("\n", ",\n").replace("y,", "y"),
+    "header ends in a separator": CLEAN.replace("y\n", "y,\n"),
+    "more columns": 'y,x,città,x,income\n1,,São Paulo,"\n",1234.5\n2,,Zürich,,-.25\n3,,"a, b",,1.2e4\n',
+    "gzip": gzip.compress(CLEAN.encode()),
+    "bz2": bz2.compress(CLEAN.encode()),
+    "gzipped utf-16": gzip.compress(CLEAN.encode("utf-16")),
+    **{
+        name: CLEAN.encode(name)
+        for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252", "mac_roman", "cp850")
+    },
+}
+
+
+@pytest.mark.parametrize("variant", SAME_TABLE)
+def test_the_same_table_in_another_spelling(write, variant):
+    table = read(write(SAME_TABLE[variant], "other.txt"), *INPUTS, target="y")
+    assert values(table, "income") == [1234.5, -0.25, 12000]
+    assert values(table, "città") == ["São Paulo", "Zürich", "a, b"]
+    assert_same(table, read(write(CLEAN), *INPUTS, target="y"))
+
+
+def test_what_is_skipped_is_counted(write):
+    table = read(write("Loans\n\n" + CLEAN + ",,\n\nTotal,,6\n"), *INPUTS, target="y")
+    assert [(note.rows, note.text) for note in table.info.notes] == [
+        (1, "Skipped 1 line of text above the table."),
+        (2, "Skipped 2 empty rows."),
+        (1, "Skipped the last row, which holds totals."),
+    ]
+
+
+def test_a_level_called_total_is_data(write):
+    table = read(write("oil,x\nTotal,1\nShell,2\nTotal,3\n"), number("x"))
+    assert values(table, "x") == [1, 2, 3]
+
+
+def test_a_row_is_not_empty_while_any_column_holds_something(write):
+    assert values(read(write("who,x\na,1\nb,\nc,3\n"), number("x")), "x") == [1, None, 3]
+
+
+@pytest.mark.parametrize(
+    ("level", "encoding"), [("서울", "cp949"), ("東京", "cp932"), ("Łódź", "cp1250"), ("Москва", "cp1251")]
+)
+def test_the_models_levels_choose_among_encodings(write, level, encoding):
+    table = read(write(f"city,x\n{level},1\nRome,2\n".encode(encoding)), category("city", level, "Rome"))
+    assert values(table, "city") == [level, "Rome"]
+    assert "encoding" in notes(table)
+
+
+def test_the_first_accent_may_come_late(write):
+    content = ("city,x\n" + "Rome,1\n" * 200_000 + "Zürich,2\n").encode("cp1252")
+    table = read(write(content), category("city", "Rome", "Zürich"))
+    assert table.column("city").value_counts().to_dict() == {"Rome": 200_000, "Zürich": 1}
+
+
+def test_a_stated_encoding_is_used(write):
+    path = write("city,x\nŁódź,1\n".encode("iso8859_2"))
+    assert values(read(path, category("city"), encoding="latin2"), "city") == ["Łódź"]
+    with pytest.raises(DataError, match=r"not utf-8.*data\.encoding"):
+        read(path, category("city"), encoding="utf8")
+    for unknown in ("klingon", "hex"):
+        with pytest.raises(ConfigError, match="no known encoding"):
+            read(path, category("city"), encoding=unknown)
+
+
+def test_a_separator_inside_a_name_or_escaped_quotes(write):
+    table = read(write("weight, kg\tb\n1,5\t2\n2,5\t3\n"), number("weight, kg"), number("b"))
+    assert values(table, "weight, kg") == [1.5, 2.5]
+    table = read(write('a,b\n"5\\" pipe, bent",2\n"z",3\n'), category("a"))
+    assert values(table, "a") == ['5" pipe, bent', "z"]
+    assert values(read(write('a,b\n5" pipe,2\nz,3\n'), category("a")), "a") == ['5" pipe', "z"]
+
+
+@pytest.mark.parametrize("top", ["", "|1x3 Cross validator\n", "age,job,y\n"])
+def test_columns_names_a_file_without_a_header(write, top):
+    path = write(top + "25, Private, a\n38, ?, b\n\n")
+    table = read(path, number("age"), category("job", "Private"), columns=["age", "job", "y"])
+    assert (values(table, "age"), values(table, "job")) == ([25, 38], ["Private", None])
+    assert peek_columns(configure(path, columns=["age", "job", "y"]).data) == ["age", "job", "y"]
+
+
+def test_columns_that_do_not_fit_the_file(write):
+    with pytest.raises(DataError, match=r"gives 2 names, but data.csv has 3 columns"):
+        read(write("1,2,3\n4,5,6\n"), number("a"), columns=["a", "b"])
+    with pytest.raises(DataError, match="header, in another order"):
+        read(write("b,a\n1,2\n"), number("a"), columns=["a", "b"])
+    with pytest.raises(DataError, match=r"no header, name its columns in `data\.columns`"):
+        read(write("1,2,3\n4,5,6\n"), number("a"))
+
+
+def test_a_stated_separator_is_used(write):
+    table = read(write("1,5;2,5\n3,5;4,5\n"), number("b"), columns=["a", "b"], separator=";")
+    assert values(table, "b") == [2.5, 4.5]
+    assert values(read(write("a b\n1 2\n3 4\n"), number("b"), separator=" "), "b") == [2, 4]
+
+
+def test_one_column(write):
+    assert values(read(write("x\n1.5\n2\n"), number("x")), "x") == [1.5, 2]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "data.csv is empty"),
+        ("\n \n", "data.csv is empty"),
+        ("a,b\n", "no rows in data.csv"),
+        ("a,b", "no rows in data.csv"),
+        ("a,b\n,\n\n", "no rows in data.csv"),
+        ("a,a,b\n1,2,3\n", "'a' names 2 columns of data.csv: numbers 1 and 2"),
+        ("A,a ,b\n1,2,3\n4,5,6\n".replace("a ", "A "), "'a' names 2 columns"),
+        ("a,b,c\n1,2,3\n4,5", "Line 3 of data.csv has 2 fields where the table has 3"),
+        ("Title\n\na;b\n1;2\n\n1;2;3\n1;2\n", "Line 6 of data.csv has 3 fields"),
+        ("a,b\nr1,1,2\nr2,3,4\n", "have 3 fields, but its header names 2"),
+        ('a,b,c\n1,2,"x\n3,4,y\n5,6,z\n', "quote that is never closed"),
+        ("aa,b\n1,2\n", "needs the column 'a', which data.csv lacks. Did you mean 'aa'"),
+        ("a,b\nkg,m\n1,2\n", "'kg' in data row 0"),
+        (gzip.compress(b"a,b\n" + b"1,2\n" * 1000)[:-20], "damaged or cut short"),
+        (b"PAR1\x15\x04\x15\x10 cut short", "not a whole Parquet file"),
+        (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
+    ],
+)
+def test_a_faulty_file_gets_a_message_that_names_the_cause(write, tmp_path, content, message):
+    with pytest.raises(DataError, match=message) as raised:
+        read(write(content), number("a"), number("b"))
+    assert str(tmp_path) not in str(raised.value)
+
+
+def test_bytes_that_are_no_table(write):
+    with pytest.raises(DataError, match=r"data.csv"):
+        read(write(bytes(range(256)) * 40), number("a"))
+
+
+def test_a_path_that_is_no_file(write, tmp_path):
+    write("a\n1\n", "holdout.csv")
+    with pytest.raises(DataError, match=r"holdot.csv, which does not exist. Did you mean 'holdout.csv'"):
+        read(tmp_path / "holdot.csv", number("a"))
+    with pytest.raises(DataError, match="a folder"):
+        read(tmp_path, number("a"))
+    with pytest.raises(ConfigError, match="`path` or a `query`"):
+        read(None, number("a"))
+
+
+def test_glob_characters_in_a_name_are_plain(write):
+    write("a,b\n9,9\n", "data1.csv")
+    for name in ("data[1].csv", "data*.csv", "data?.csv", "it's 闭.CSV"):
+        assert values(read(write("a,b\n1,2\n", name), number("a")), "a") == [1]
+
+
+def test_the_hash_is_of_the_files_own_bytes(write):
+    content = gzip.compress(CLEAN.encode())
+    path = write(content, "data.csv.gz")
+    info = read(path, *INPUTS).info
+    assert info.sha256 == source_sha256(configure(path).data) == hashlib.sha256(content).hexdigest()
+    assert (info.source, info.format, info.rows_read, info.rows) == ("data.csv.gz", "CSV", 3, 3)
+
+
+@pytest.mark.parametrize("variant", ["title", "title over decimal commas", "sep line", "utf-16", "gzip"])
+def test_names_are_found_without_a_model(write, variant):
+    assert peek_columns(configure(write(SAME_TABLE[variant]), target="y").data) == ["income", "città", "y"]
+
+
+def test_names_under_a_title_with_nothing_to_go_by(write):
+    path = write("Loans\nBranch:;North\n\na;b;c;d;e;f\n1,5;2;3;4;5;6\n")
+    assert peek_columns(configure(path).data) == list("abcdef")
+    assert peek_columns(configure(write(",a,b,\n0,1,2,\n")).data) == ["Unnamed: 0", "a", "b"]
