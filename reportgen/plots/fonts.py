@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from matplotlib import font_manager, rcParams
 from matplotlib.ft2font import FT2Font
 
 PLAIN = ["Arial", "Liberation Sans", "DejaVu Sans"]  # matplotlib ships the last
-_GENERIC = ("sans-serif", "serif", "monospace", "cursive", "fantasy")
+_GENERIC: dict[str, Any] = {
+    name: f"font.{name}" for name in ("sans-serif", "serif", "monospace", "cursive", "fantasy")
+}
 # Han characters take their Korean or Japanese forms where that language's own script is present.
 _REGIONS = {"KR": "[\uac00-\ud7af]", "JP": "[\u3040-\u30ff]", "SC": ""}
 _EAST_ASIAN = ("CJK", "HANGUL", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH", "BOPOMOFO")
@@ -47,7 +50,7 @@ def _font_for(character: str) -> str:
 
 def _first_installed(asked: Sequence[str]) -> str | None:
     for family in asked:
-        for name in rcParams[f"font.{family}"] if family in _GENERIC else [family]:
+        for name in rcParams[_GENERIC[family]] if family in _GENERIC else [family]:
             if name not in PLAIN and name not in _known():
                 _add_new_fonts()
             if name in _known():

@@ -115,6 +115,7 @@ def rows(
     pitch: float = ROW,
     margin: float = 3.5,
     label_share: float = 0.36,
+    grid: str = "x",
 ) -> Rows:
     """The sheet grows with the rows unless it has a `height`. `margin` is kept free on the right."""
     top = legend.head(sheet, title, keys) + 1
@@ -125,7 +126,7 @@ def rows(
     left = name_rows(sheet, names, y, label_share * sheet.width)
     box = Box(left, top, max(left + 5, sheet.width - margin), sheet.height - FOOT)
     along = Ruler(x, box.left, box.right)
-    panel(sheet, box, ticks_across(sheet, along), grid="x")
+    panel(sheet, box, ticks_across(sheet, along), grid=grid)
     name_axis(sheet, along)
     return Rows(box, along, y, pitch)
 
@@ -178,7 +179,7 @@ def leading(bins: Sequence[Bin]) -> list[int]:
 def estimates(
     sheet: Sheet, found: Sequence[Estimate], places: Floats, ruler: Ruler, color: Color, size: float = 0.9
 ) -> None:
-    """Dots along the ruler with their intervals, which stop at its ends."""
+    """Dots along the ruler with their intervals, which end in an arrow if they pass its ends."""
     upwards = ruler.end < ruler.start
     whiskers, dots = [], []
     for estimate, place in zip(found, places, strict=True):
@@ -186,6 +187,10 @@ def estimates(
             dots.append((ruler.at(estimate.value), place))
             if estimate.low is not None and estimate.high is not None:
                 whiskers.append([(ruler.at(estimate.low), place), (ruler.at(estimate.high), place)])
+                for end, direction in ((estimate.low, -1), (estimate.high, 1)):
+                    if not ruler.axis.low <= end <= ruler.axis.high:
+                        tip, back = ruler.at(end), 0.8 * direction * (1 if upwards else -1)
+                        whiskers += [[(tip, place), (tip + back, place + side)] for side in (-0.5, 0.5)]
     order = slice(None, None, -1 if upwards else 1)
     sheet.lines(list(np.reshape(whiskers, (-1, 2, 2))[..., order]), color, 0.6)
     x, y = np.reshape(dots, (-1, 2))[:, order].T

@@ -11,10 +11,13 @@ from itertools import pairwise
 
 from pydantic import BaseModel
 
+from reportgen import wording
+from reportgen.results import Value
+
 Measure = Callable[[str], float]
 ELLIPSIS = "…"
 _LONGEST = 400  # no label has room for more characters
-_IN_EVERY_FONT = re.compile(r"[\x00-\xff−–—‘’“”…≤≥€]")
+_IN_EVERY_FONT = re.compile(r"[\x00-\xff−–—\u2018’“”…≤≥€]")
 
 
 def clean(text: str) -> str:
@@ -29,13 +32,14 @@ def clean(text: str) -> str:
     return line or "(blank)"
 
 
+def level(raw: Value) -> str:
+    """A feature's value. A category that is called "missing" must not pass for a gap."""
+    return f'"{raw}"' if raw == wording.MISSING else wording.value(raw)
+
+
 def columns(text: str) -> int:
     """A text's width where no font is at hand: East Asian characters count twice."""
     return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in text))
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def uncommon_characters(found: object) -> frozenset[str]:
@@ -85,7 +89,7 @@ def shorten_all(texts: Sequence[str], room: float, measure: Measure) -> list[str
     short = {text: shorten(text, room, measure) for text in texts}
     for alike in _alike(short):
         lines = sorted({clean(text) for text in alike})
-        shared = [0, *(len(os.path.commonprefix(pair)) for pair in pairwise(lines)), 0]
+        shared = [0, *(len(os.path.commonprefix(pair)) for pair in pairwise(lines)), 0]  # noqa: RUF071
         differs_at = {line: max(shared[i : i + 2]) for i, line in enumerate(lines)}
         for text in alike:
             if short[text] != (line := clean(text)):

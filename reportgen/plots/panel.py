@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from matplotlib import rcParams
 from matplotlib.colors import same_color, to_rgba
 
 from reportgen.plots.scales import Ruler
 from reportgen.plots.sheet import MM_PER_POINT, Box, Sheet
+from reportgen.plots.style import RC
 
 Ticks = Sequence[tuple[float, str]]
 _OUTWARD = {"out": (0, 1), "in": (-1, 0), "inout": (-0.5, 0.5)}
@@ -36,37 +36,37 @@ def ticks_across(sheet: Sheet, ruler: Ruler, within: tuple[float, float] | None 
 
 def panel(sheet: Sheet, box: Box, across: Ticks, down: Ticks = (), *, grid: str) -> None:
     """`grid` names the axes that have grid lines, if the theme has any: "x", "y", "xy" or ""."""
-    if not same_color(rcParams["axes.facecolor"], sheet.paper):
-        sheet.boxes([box], rcParams["axes.facecolor"])
-    if rcParams["axes.grid"]:
-        axes = set(grid) & set(rcParams["axes.grid.axis"].replace("both", "xy"))
+    if not same_color(RC["axes.facecolor"], sheet.paper):
+        sheet.boxes([box], RC["axes.facecolor"])
+    if RC["axes.grid"]:
+        axes = set(grid) & set(RC["axes.grid.axis"].replace("both", "xy"))
         lines = [[(x, box.top), (x, box.bottom)] for x, _ in across if "x" in axes]
         lines += [[(box.left, y), (box.right, y)] for y, _ in down if "y" in axes]
-        color = to_rgba(rcParams["grid.color"], rcParams["grid.alpha"])
-        sheet.lines(lines, color, rcParams["grid.linewidth"], dashes=rcParams["grid.linestyle"])
+        color = to_rgba(RC["grid.color"], RC["grid.alpha"])
+        sheet.lines(lines, color, RC["grid.linewidth"], dashes=RC["grid.linestyle"])
 
     corners = [(box.left, box.top), (box.right, box.top), (box.right, box.bottom), (box.left, box.bottom)]
     sides = zip(("top", "right", "bottom", "left"), pairwise([*corners, corners[0]]), strict=True)
-    spines = [ends for side, ends in sides if rcParams[f"axes.spines.{side}"]]
-    sheet.lines(spines, rcParams["axes.edgecolor"], rcParams["axes.linewidth"])
+    spines = [ends for side, ends in sides if RC[f"axes.spines.{side}"]]
+    sheet.lines(spines, RC["axes.edgecolor"], RC["axes.linewidth"])
 
     for x, text in across:
         sheet.text(x, box.bottom + 2.6, text, align="center", color=_label_color("x"), size="xtick.labelsize")
     for y, text in down:
         sheet.text(box.left - 1.2, y, text, align="right", color=_label_color("y"), size="ytick.labelsize")
-    if rcParams["xtick.bottom"]:
+    if RC["xtick.bottom"]:
         _marks(sheet, "x", [(x, box.bottom) for x, _ in across], (0, 1))
-    if rcParams["ytick.left"]:
+    if RC["ytick.left"]:
         _marks(sheet, "y", [(box.left, y) for y, _ in down], (-1, 0))
 
 
 def _label_color(axis: str) -> object:
-    color = rcParams[f"{axis}tick.labelcolor"]
-    return rcParams[f"{axis}tick.color"] if color == "inherit" else color
+    color = RC[f"{axis}tick.labelcolor"]
+    return RC[f"{axis}tick.color"] if color == "inherit" else color
 
 
 def _marks(sheet: Sheet, axis: str, feet: list[tuple[float, float]], outward: tuple[int, int]) -> None:
-    if length := rcParams[f"{axis}tick.major.size"] * MM_PER_POINT / sheet.zoom:
-        reach = length * np.outer(_OUTWARD[rcParams[f"{axis}tick.direction"]], outward)
+    if length := RC[f"{axis}tick.major.size"] * MM_PER_POINT / sheet.zoom:
+        reach = length * np.outer(np.array(_OUTWARD[RC[f"{axis}tick.direction"]]), outward)
         marks = [foot + reach for foot in feet]
-        sheet.lines(marks, rcParams[f"{axis}tick.color"], rcParams[f"{axis}tick.major.width"])
+        sheet.lines(marks, RC[f"{axis}tick.color"], RC[f"{axis}tick.major.width"])

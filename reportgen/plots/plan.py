@@ -1,19 +1,19 @@
 """Which figures a card has, and what each one needs. Imports no matplotlib."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
 
 from reportgen.config import Theme
 from reportgen.core.drawing import FigureKey
 from reportgen.plots import labels
-from reportgen.plots.sketch import SUBJECT_COLUMNS, Sketch, Words, span_of
+from reportgen.plots.sketch import COLORED_CLASSES, SUBJECT_COLUMNS, Sketch, Span, Words, span_of
 from reportgen.results import Comparison, Effect, Interaction, Results, Sample
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
 DETAILED_CLASSES = 3
-DETAILED_FEATURES = 12
+DETAILED_SECTIONS = 24  # features times classes
 IMPORTANCE_ROWS = 12
 BEESWARM_ROWS = 10
 PAIR_ROWS = 10
@@ -26,7 +26,7 @@ COMPARED_CURVES = 8
 def plan(results: Results, theme: Theme) -> dict[FigureKey, Sketch]:
     """The figures of the sections that the theme shows, in reading order."""
     planner = _Planner(results)
-    sections = {
+    sections: dict[str, Callable[[], None]] = {
         "performance": planner.performance,
         "drivers": planner.drivers,
         "features": planner.features,
@@ -49,6 +49,13 @@ def plan_comparison(comparison: Comparison, after: Results, theme: Theme) -> dic
     return planner.sketches
 
 
+def _effect_span(effects: list[Effect]) -> Span:
+    """Room for the middle 80% of rows, and for ALE unless it strays far enough to flatten the rest."""
+    low, high = span_of(value for effect in effects for value in chain(effect.mean, effect.low, effect.high))
+    lowest, highest = span_of(chain([low, high], *(effect.ale or [] for effect in effects)))
+    return max(lowest, low - (high - low) / 4), min(highest, high + (high - low) / 4)
+
+
 class _Planner:
     def __init__(self, results: Results) -> None:
         self.results = results
@@ -56,8 +63,11 @@ class _Planner:
         self.by_name = {feature.name: feature for feature in results.features}
         self.multiclass = results.model.task == "multiclass"
         shares = results.profile.class_shares if results.profile else {}
-        self.outputs = sorted(results.model.outputs, key=lambda output: -shares.get(output or "", 0))
-        self.detailed = self.outputs[:DETAILED_CLASSES]
+        outputs = results.model.outputs
+        frequent = sorted(outputs, key=lambda output: -shares.get(output or "", 0))
+        self.detailed = frequent[:DETAILED_CLASSES]
+        # Those that get a colour come first, in the model's order.
+        self.outputs = sorted(outputs, key=lambda output: output not in frequent[:COLORED_CLASSES])
         classes = results.model.classes
         short = labels.shorten_all(classes, SUBJECT_COLUMNS, labels.columns)
         self.class_names: dict[str | None, str] = dict(zip(classes, short, strict=True))
@@ -129,16 +139,11 @@ class _Planner:
         by_feature: dict[str, list[Effect]] = defaultdict(list)
         for effect in results.effects:
             by_feature[effect.feature].append(effect)
-        detailed = list(by_feature)[:DETAILED_FEATURES]
+        detailed = list(by_feature)[: DETAILED_SECTIONS // len(self.detailed)]
 
         # One scale for all features, so that a weak effect looks weak.
         mean_span = span_of(value for effect in results.effects for value in effect.mean)
-        span = span_of(
-            value
-            for effect in results.effects
-            if effect.output in self.detailed
-            for value in chain(effect.mean, effect.low, effect.high, effect.ale or [])
-        )
+        span = _effect_span([effect for effect in results.effects if effect.output in self.detailed])
         for name, effects in by_feature.items():
             if self.multiclass:
                 parts = {"effects": effects, "span": mean_span, "classes": self.outputs}

@@ -37,6 +37,7 @@ class Axis:
     high: float
     title: str
     form: Form = "number"
+    bend: float | None = None  # the scale is even up to about this size, and logarithmic beyond
 
     @classmethod
     def around(cls, span: Span, title: str, form: Form = "number", *, margin: float = 0.05) -> Self:
@@ -73,12 +74,27 @@ class Axis:
         known = values[~np.isnan(values)]
         form: Form = "date" if words.is_date(name) else "whole" if (known % 1 == 0).all() else "number"
         span = (known.min(), known.max()) if known.size else (0, 0)
-        return cls.around(span, words.title(name), form, margin=0.025 if known.size > 6 else 0.09)
+        margin = 0.025 if known.size > 6 else 0.09
+        if form != "date" and (bend := _bend_for(known)):
+            low, high = np.arcsinh(np.divide(span, bend))
+            ends = bend * np.sinh([low - margin * (high - low), high + margin * (high - low)])
+            return cls(ends[0], ends[1], f"{words.title(name)}, on a compressed scale", form, bend)
+        return cls.around(span, words.title(name), form, margin=margin)
+
+    def shares(self, values: ArrayLike) -> Floats:
+        """How far along the axis the values lie, from 0 to 1."""
+        along, ends = np.asarray(values, dtype=float), np.array([self.low, self.high])
+        if self.bend:
+            along, ends = np.arcsinh(along / self.bend), np.arcsinh(ends / self.bend)
+        shares: Floats = (along - ends[0]) / (ends[1] - ends[0])
+        return shares
 
     def ticks(self, most: int) -> tuple[list[float], list[str]]:
         """About `most` round values, written in full: no offset, and no factor set apart."""
         if self.form == "date":
             return self._date_ticks(most)
+        if self.bend:
+            return self._compressed_ticks(most, self.bend)
         locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=self.form == "whole")
         found = np.asarray(locator.tick_values(self.low, self.high))
         step, slack = found[1] - found[0], 1e-9 * (self.high - self.low)
@@ -86,7 +102,20 @@ class Axis:
         if self.form == "percent":
             values = [value for value in values if -slack <= value <= 1 + slack]
             return values, [_written(100 * value, 100 * step, 100) + "%" for value in values]
-        return values, [_written(value, step, max(abs(self.low), abs(self.high))) for value in values]
+        written = [_written(value, step, max(abs(self.low), abs(self.high))) for value in values]
+        may_be_years = 1500 < self.low < self.high < 2200
+        return values, [text.replace(",", "") for text in written] if may_be_years else written
+
+    def _compressed_ticks(self, most: int, bend: float) -> tuple[list[float], list[str]]:
+        largest = max(abs(self.low), abs(self.high))
+        powers = 10.0 ** np.arange(math.floor(math.log10(bend)), math.log10(largest) + 1)
+        choices = [np.outer(powers, steps).ravel() for steps in ([1, 2, 5], [1, 3], [1])]
+        for sizes in [*choices, *(powers[::stride] for stride in range(2, len(powers) + 1))]:
+            kept = sizes[sizes >= max(0.6 * bend, self.form == "whole")]
+            values = [float(v) for v in (*-kept[::-1], 0, *kept) if self.low <= v <= self.high]
+            if len(values) <= most + 1:
+                break
+        return values, [_written(value, abs(value) or 1, abs(value)) for value in values]
 
     def _date_ticks(self, most: int) -> tuple[list[float], list[str]]:
         ends = [_EPOCH + timedelta(days=day) for day in (self.low, self.high)]
@@ -109,10 +138,25 @@ class Axis:
         ]
 
 
+def _bend_for(values: Floats) -> float | None:
+    """Where to start compressing an axis on which a long tail would crowd most values into a corner."""
+    if len(values) < 6 or not np.ptp(values):
+        return None
+    bend = float(np.quantile(np.abs(values[values != 0]), 0.25))
+
+    def crowding(along: Floats) -> float:
+        """The least share of the axis that holds four fifths of the values."""
+        ascending, held = np.sort(along), math.ceil(0.8 * len(along)) - 1
+        return float((ascending[held:] - ascending[:-held]).min() / np.ptp(along))
+
+    even = crowding(values)
+    return bend if even < 0.2 and crowding(np.arcsinh(values / bend)) > 2 * even else None
+
+
 def _written(value: float, step: float, largest: float) -> str:
     """
-    >>> _written(0.3, 0.05, 1), _written(2010, 5, 2020), _written(-25e3, 5e3, 3e4), _written(2.5e7, 5e6, 3e7)
-    ('0.30', '2010', '−25,000', '25m')
+    >>> _written(0.3, 0.05, 1), _written(-25e3, 5e3, 3e4), _written(2.5e7, 5e6, 3e7)
+    ('0.30', '−25,000', '25m')
     """
     if abs(value) < step / 2:
         return "0"
@@ -121,7 +165,7 @@ def _written(value: float, step: float, largest: float) -> str:
         return f"{value:.{digits}g}".replace("-", wording.MINUS)
     unit, suffix = next((pair for pair in _SUFFIXES if largest >= pair[0] and step >= pair[0] / 20), (1, ""))
     decimals = max(0, -math.floor(math.log10(step / unit * 1.001)))
-    text = f"{value / unit:{',' if largest >= 10_000 else ''}.{decimals}f}{suffix}"
+    text = f"{value / unit:,.{decimals}f}{suffix}"
     return text.replace("-", wording.MINUS)
 
 
@@ -134,8 +178,7 @@ class Ruler:
     end: float
 
     def __call__(self, values: ArrayLike) -> Floats:
-        share = (np.asarray(values, dtype=float) - self.axis.low) / (self.axis.high - self.axis.low)
-        return self.start + share * (self.end - self.start)
+        return self.start + self.axis.shares(values) * (self.end - self.start)
 
     def at(self, value: float) -> float:
         """Where a value falls, or the nearer end if it lies beyond."""

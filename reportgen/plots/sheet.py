@@ -226,7 +226,7 @@ class _Widths(dict[str, float]):
     def __init__(self, font: FontProperties) -> None:
         self._font = font.copy()
         self._font.set_size(100)
-        self._renderer = RendererAgg(1, 1, 72)  # type: ignore[no-untyped-call]
+        self._renderer: Any = RendererAgg(1, 1, 72)  # type: ignore[no-untyped-call]
         self._fence = self._laid_out("||")
 
     def _laid_out(self, text: str) -> float:

@@ -6,9 +6,11 @@ from typing import Any
 
 from reportgen import wording
 from reportgen.plots import labels
-from reportgen.results import Feature, Outcome, Scale, Task
+from reportgen.results import Feature, Outcome, Scale, Task, Value
 
 Span = tuple[float, float]
+ROUNDING = 1e-12  # of the largest number; anything smaller is shown as none
+COLORED_CLASSES = 8
 SUBJECT_COLUMNS = 44  # leaves room in an axis's name for its scale
 
 
@@ -30,7 +32,9 @@ class Words:
     def subject(self) -> str:
         """The class or quantity that is predicted."""
         if self.task == "multiclass":
-            return "each class" if self.output is None else self.output
+            if self.output is None:
+                return "each class"
+            return f"class {self.output}" if len(self.output) < 3 and self.output.isascii() else self.output
         subject = self.outcome.label.removeprefix("probability of ").removeprefix("score for ")
         return labels.shorten(subject, SUBJECT_COLUMNS, labels.columns)
 
@@ -41,6 +45,10 @@ class Words:
         """A feature's label with its unit."""
         label = labels.shorten(self.label(name), 70, labels.columns)
         return _with_unit(label, self.features[name].unit if name in self.features else None)
+
+    def value(self, name: str, raw: Value) -> str:
+        unit = self.features[name].unit if name in self.features and type(raw) in (int, float) else None
+        return f"{labels.level(raw)} {unit}" if unit else labels.level(raw)
 
     def is_date(self, name: str) -> bool:
         return name in self.features and self.features[name].kind == "date"
@@ -57,6 +65,11 @@ class Words:
             case other:
                 return f"{wording.SCALE_LABELS[other]} of {self.subject}"
 
+    def heading(self, scale: Scale | None = None) -> str:
+        """The quantity as an axis's whole name. The author's own words keep their letter case."""
+        quantity = self.quantity(scale)
+        return quantity if (scale or self.scale) == "response" else quantity[0].upper() + quantity[1:]
+
     def pooled_quantity(self, scale: Scale) -> str:
         """The same for a figure that takes all classes together."""
         return (
@@ -66,7 +79,9 @@ class Words:
         )
 
     def prediction(self, value: float, digits: int = 3) -> str:
-        return wording.percent(value) if self.in_percent else wording.number(value, digits)
+        if not self.in_percent:
+            return wording.number(value, digits)
+        return wording.percent(value, 1 + (value < 0.01) + (value < 0.001))
 
 
 def _with_unit(label: str, unit: str | None) -> str:

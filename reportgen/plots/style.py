@@ -1,5 +1,6 @@
 """The house style, and the theme's rcParams on top of it."""
 
+import colorsys
 import logging
 import threading
 import warnings
@@ -14,6 +15,9 @@ from matplotlib.font_manager import font_scalings
 
 from reportgen.errors import ConfigError, suggest
 from reportgen.plots import fonts
+from reportgen.plots.sketch import COLORED_CLASSES
+
+RC: Any = matplotlib.rcParams  # untyped, since keys are computed
 
 FULL, HALF = 174.0, 85.0  # widths in mm
 FONT_SIZE = 7.0
@@ -21,9 +25,10 @@ FONT_SIZE = 7.0
 # One meaning each. The theme adds the model's own colour, and those for raising and lowering.
 CONTEXT = "#9aa3ab"
 FAINT = "#cdd2d7"
+DATA = "#b4bcc3"
 RULE = "#e3e6e9"
 MUTED = "#59636d"
-ALE = "#00875f"
+ALE = "#00a070"
 VALUE_RAMP = LinearSegmentedColormap.from_list(
     "value", ["#b5cf2b", "#35b779", "#26828e", "#3e4989", "#440154"]
 )
@@ -72,9 +77,9 @@ def styled(rc: Mapping[str, Any], characters: frozenset[str]) -> Iterator[None]:
         # `font_notice` reports absent glyphs once, with the remedy.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         for key, value in {**_defaults(), **_validated(rc), **_FIXED}.items():
-            matplotlib.rcParams._set(key, value)  # public in spite of its name; skips a second validation
+            RC._set(key, value)  # public in spite of its name; skips a second validation
         _check_sizes()
-        matplotlib.rcParams["font.family"] = fonts.families(asked_families(rc), characters)
+        RC["font.family"] = fonts.families(asked_families(rc), characters)
         font_log.addFilter(_not_about_weight)
         try:
             yield
@@ -94,8 +99,8 @@ def asked_families(rc: Mapping[str, Any]) -> list[str]:
 
 def points(key: str) -> float:
     """The font size that an rcParam sets, which may be a word such as "small"."""
-    size = matplotlib.rcParams[key]
-    return float(font_scalings[size] * matplotlib.rcParams["font.size"] if size in font_scalings else size)
+    size = RC[key]
+    return float(font_scalings[size] * RC["font.size"] if size in font_scalings else size)
 
 
 @cache
@@ -106,7 +111,7 @@ def _defaults() -> dict[str, Any]:
 
 def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
     settings = {}
-    validators = matplotlib.rcParams.validate
+    validators = RC.validate
     for key, value in rc.items():
         if key not in validators or key.startswith("_"):
             raise ConfigError(f"`theme.rc` has {key!r}, which is no rcParam. {suggest(key, validators)}")
@@ -135,7 +140,7 @@ def _check_sizes() -> None:
 
 
 def tint(color: str, strength: float) -> tuple[float, float, float]:
-    """The colour mixed with white. Opaque colours give smaller images than transparent ones."""
+    """The colour mixed with white."""
     red, green, blue = (1 - strength * (1 - part) for part in to_rgb(color))
     return red, green, blue
 
@@ -145,10 +150,19 @@ def legible_on(fill: tuple[float, float, float, float]) -> str:
     return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.2 else "#ffffff"
 
 
+def lighter(color: str, lightness: float) -> tuple[float, float, float]:
+    """The same hue, which a tint of a dark colour loses to grey."""
+    hue, _, saturation = colorsys.rgb_to_hls(*to_rgb(color))
+    return colorsys.hls_to_rgb(hue, lightness, 0.8 * saturation)
+
+
 def ramp(color: str) -> Colormap:
-    return LinearSegmentedColormap.from_list("amount", [tint(color, 0.07), color])
+    """From nearly white to the colour, or to a darker one if it is pale."""
+    darkest = min(0.3, colorsys.rgb_to_hls(*to_rgb(color))[1])
+    stops = [lighter(color, 0.96 - step / 4 * (0.96 - darkest)) for step in range(5)]
+    return LinearSegmentedColormap.from_list("amount", stops)
 
 
 def class_colors(classes: Sequence[str | None]) -> dict[str | None, str]:
     """Colours for the first classes, which are the most frequent. The rest are drawn as context."""
-    return dict(zip(classes, CLASS_COLORS, strict=False))
+    return dict(zip(classes[:COLORED_CLASSES], CLASS_COLORS, strict=False))

@@ -1,9 +1,12 @@
 """Figures show the numbers in the results, on scales that do not mislead."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from reportgen import results as r
+from reportgen.plots import style
 from reportgen.plots.draw import draw
 from reportgen.plots.scales import Axis, numbers
 from tests.plots.cards import card, estimate
@@ -31,6 +34,12 @@ def reader(sketch, tick, along):
     ticks = [(tick(text), box) for text, box in boxes if tick(text) is not None]
     places = [figure.height - (b.y0 + b.y1) / 2 if along == "y" else (b.x0 + b.x1) / 2 for _, b in ticks]
     return np.poly1d(np.polyfit(places, [value for value, _ in ticks], 1))
+
+
+def as_number(text):
+    for written, plain in {",": "", "−": "-", "m": "e6", "bn": "e9", "tn": "e12"}.items():
+        text = text.replace(written, plain)
+    return float(text)
 
 
 def as_percent(text):
@@ -100,12 +109,8 @@ def test_tick_labels_state_their_values(seed):
     size = 10.0 ** rng.integers(-9, 17)
     low = size * rng.normal()
     values, written = Axis(low, low + size * 10 ** rng.uniform(-4, 1), "").ticks(5)
-    plain = [
-        t.replace(",", "").replace("−", "-").replace("m", "e6").replace("bn", "e9").replace("tn", "e12")
-        for t in written
-    ]
     assert len(values) >= 2
-    assert [float(text) for text in plain] == pytest.approx(values, rel=0, abs=(values[1] - values[0]) / 1000)
+    assert list(map(as_number, written)) == pytest.approx(values, rel=0, abs=(values[1] - values[0]) / 1000)
 
 
 def force_case(**changes):
@@ -219,3 +224,48 @@ def test_axes_name_scale_class_and_unit():
 def test_drift_guides_follow_the_thresholds():
     results = card().model_copy(update={"thresholds": {"drift": 0.05, "large_drift": 0.25}})
     assert "Moderate from 0.05, large from 0.25" in texts(sketch_of(results, "drift"))
+
+
+def test_a_long_tail_is_compressed_and_the_axis_says_so():
+    grid = [0, 1000, 2000, 2500, 3000, 4000, 5000, 6000, 7000, 8000, 15_000, 1_000_000, None]
+    sketch = sketch_of(with_curve(card(), [0.2] * 6 + [0.6] * 7, grid=grid), "effect", "annual income")
+    boxes = dict(text_boxes(sketch)[0])
+    assert "annual income, on a compressed scale" in boxes
+    rows, columns = where(pixels(sketch), COLORS.accent)
+    step = columns[rows > rows.max() - 12].max()  # the last low value, 5,000
+    assert boxes["0"].x1 + 100 < step < boxes["10,000"].x0
+    assert "annual income" in texts(sketch_of(card(), "effect", "annual income"))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_compressed_axes_have_true_ticks(seed):
+    rng = np.random.default_rng(seed)
+    values = 10.0 ** rng.integers(-6, 10) * rng.lognormal(0, 3, 20) * rng.choice([-1, 1, 1], 20) ** (seed % 2)
+    ticks, written = Axis.of_feature(values, "x", sketch_of(card(), "roc").words).ticks(6)
+    assert 2 <= len(ticks) <= 7
+    assert list(map(as_number, written)) == pytest.approx(ticks, rel=1e-9, abs=0)
+
+
+def test_a_category_called_missing_is_not_the_gap():
+    assert {'"missing"', "missing"} <= set(
+        texts(sketch_of(card(levels=["a", "missing"]), "effect", "purpose"))
+    )
+
+
+def test_a_small_probability_is_printed_in_full():
+    assert "Predicted probability 0.034% (log-odds 0.5)" in texts(force_case(prediction=0.00034))
+
+
+def test_histogram_areas_are_the_shares_of_rows():
+    edges, shares = [0, 10, 20, 60, 100], [0.1, 0.3, 0.2, 0.25, 0.15]
+    bins = [r.Bin(kind="range", label="", low=low + 0.0, high=high + 0.0) for low, high in pairwise(edges)]
+    distribution = r.Distribution(bins=[*bins, r.Bin(kind="missing", label="missing")], shares=shares)
+    results = with_curve(card(), [0.3] * 3, grid=[0.1, 99.9, None], distribution=distribution)
+    rows, columns = where(pixels(sketch_of(results, "effect", "annual income")), style.DATA)
+    columns = np.sort(columns[rows > 40])
+    areas = [len(bar) for bar in np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)]
+    assert np.divide(areas, sum(areas)) == pytest.approx(shares, abs=0.02)
+
+
+def test_rounding_noise_is_not_a_contribution():
+    assert "age" not in texts(force_case(contributions={"purpose": 1.5, "age": 7.7e-50}))

@@ -17,7 +17,7 @@ from reportgen.results import Scale, ShapPoints
 
 WIDTH = style.FULL
 _SWARM, _LEVEL, _PADDING = 5.6, 2.8, 0.6  # heights
-_TALLEST = 100.0
+_TALLEST = 98.0
 _MOST_STRIPS = 5
 _DOT = 0.62
 
@@ -33,11 +33,14 @@ class _Strip(NamedTuple):
 
 
 def paint(sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale) -> None:
-    for most in range(_MOST_STRIPS, 2, -1):
+    # A figure that would be too tall names one level fewer, and then leaves out its last features.
+    for most in (_MOST_STRIPS, _MOST_STRIPS - 1):
         features = [_strips(points, most, sheet.colors.accent) for points in swarms]
-        heights = [sum(strip.height for strip in strips) + 2 * _PADDING for strips in features]
-        if sum(heights) <= _TALLEST:
+        heights = np.array([sum(strip.height for strip in strips) + 2 * _PADDING for strips in features])
+        if heights.sum() <= _TALLEST:
             break
+    count = int((heights.cumsum() <= _TALLEST).sum())
+    swarms, features, heights = swarms[:count], features[:count], heights[:count]
     top = legend.head(sheet, "", _keys(swarms, sheet.colors.accent)) + 1
     edges = top + np.cumsum([0, *heights])
     sheet.height = edges[-1] + frames.FOOT

@@ -33,7 +33,8 @@ def paint(sheet: Sheet, words: Words, *, calibrations: list[Calibration], classe
         places = plot.x([bin.predicted for bin in bins])
         frames.estimates(sheet, [bin.observed for bin in bins], places, plot.y, sheet.ink, 1)
         texts = [
-            f"Predicted {words.prediction(bin.predicted)}, observed {frames.with_interval(bin.observed, words.prediction)}"
+            f"Predicted {words.prediction(bin.predicted)}, "
+            f"observed {frames.with_interval(bin.observed, words.prediction)}"
             for bin in bins
         ]
         plot.hover(sheet, places, texts)

@@ -1,9 +1,11 @@
 """Decisions against what was observed."""
 
+from itertools import product
+
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import frames, labels, legend, style
+from reportgen.plots import frames, legend, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis, Floats, Ruler
 from reportgen.plots.sheet import Box, Sheet
@@ -40,7 +42,7 @@ def paint(sheet: Sheet, words: Words, *, counts: list[list[float]], classes: lis
     ]
     sheet.boxes(cells, ramp(shares.ravel()))
     largest = set(frames.largest(table.ravel().tolist(), _MOST_HOTSPOTS))
-    for n, (i, j) in enumerate(np.ndindex(size, size)):
+    for n, (i, j) in enumerate(product(range(size), repeat=2)):
         if n not in largest or (size > _MOST_NARROW and not table[i, j]):
             continue
         count, share = wording.number(table[i, j]), wording.percent(shares[i, j])

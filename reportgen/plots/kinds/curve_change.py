@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import dependence, frames, style
+from reportgen.plots import dependence, frames, labels, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis, numbers
 from reportgen.plots.sheet import Sheet
@@ -34,7 +34,7 @@ def paint(sheet: Sheet, words: Words, *, change: CurveChange, span: Span) -> Non
 
     shown = frames.largest(np.abs(np.subtract(change.after, change.before)).tolist(), frames.SMALL_ROWS)
     title = frames.among(words.title(change.feature), len(shown), len(change.grid), "most changed")
-    names = [wording.value(change.grid[i]) for i in shown]
+    names = [labels.level(change.grid[i]) for i in shown]
     rows = frames.rows(sheet, names, axis, keys, title=title, height=frames.SMALL)
     for _, mean, color, size in runs:
         sheet.dots(rows.x(mean)[shown], rows.y, color, size)

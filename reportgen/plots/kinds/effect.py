@@ -11,11 +11,10 @@ from reportgen.results import Effect
 
 WIDTH = style.FULL
 _MOST_CURVES = 30
-_SINGLE = "#bcc4cb"
 
 
 def paint(sheet: Sheet, words: Words, *, effect: Effect, span: Span) -> None:
-    pale = style.tint(sheet.colors.accent, 0.12)
+    pale = (style.lighter(sheet.colors.accent, 0.6), 0.17)
     curves = np.reshape(effect.curves, (-1, len(effect.grid)))
     if len(curves) > _MOST_CURVES:
         curves = curves[np.linspace(0, len(curves) - 1, _MOST_CURVES).round().astype(int)]
@@ -24,7 +23,7 @@ def paint(sheet: Sheet, words: Words, *, effect: Effect, span: Span) -> None:
         keys.append(Key("dashed", style.ALE, "ALE"))
     keys.append(Key("box", pale, "Middle 80% of rows"))
     if len(curves):
-        keys.append(Key("thin" if effect.ordered else "tick", _SINGLE, "Single rows"))
+        keys.append(Key("thin" if effect.ordered else "tick", style.DATA, "Single rows"))
     texts = [
         f"{wording.value(value)}: mean {words.prediction(mean)}, "
         f"middle 80% {words.prediction(low)} to {words.prediction(high)}"
@@ -39,7 +38,7 @@ def paint(sheet: Sheet, words: Words, *, effect: Effect, span: Span) -> None:
             for i, y in zip(shown, rows.y, strict=True)
             for x in rows.x(curves[:, i])
         ]
-        sheet.lines(marks, _SINGLE, 0.45, clip=rows.box)
+        sheet.lines(marks, style.DATA, 0.45, clip=rows.box)
         sheet.dots(rows.x(effect.mean)[shown], rows.y, sheet.colors.accent, 1.5)
         rows.hover(sheet, [texts[i] for i in shown])
         return
@@ -54,10 +53,12 @@ def paint(sheet: Sheet, words: Words, *, effect: Effect, span: Span) -> None:
     paths += [
         np.array([(x[i] - 1.5, y), (x[i] + 1.5, y)]) for i in np.flatnonzero(alone) for y in singles[:, i]
     ]
-    sheet.lines(paths, _SINGLE, 0.35, clip=plot.box)
+    sheet.lines(paths, style.DATA, 0.35, clip=plot.box)
     dependence.curve(sheet, x, plot.y(effect.mean), joined.tolist(), sheet.colors.accent)
     if effect.ale:
         ale = np.array(effect.ale, dtype=float)
         known = joined & ~np.isnan(ale)
-        sheet.line(x[known], plot.y(ale[known]), style.ALE, 0.8 * sheet.line_width, dashes=DASHED)
+        sheet.line(
+            x[known], plot.y(ale[known]), style.ALE, 0.7 * sheet.line_width, dashes=DASHED, clip=plot.box
+        )
     plot.hover(sheet, x, texts)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.plots import binned, frames, labels, style
+from reportgen.plots import binned, frames, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import Sheet
@@ -13,7 +13,7 @@ WIDTH = style.HALF
 
 
 def paint(sheet: Sheet, words: Words, *, fit: FeatureFit, ordered: bool, span: Span) -> None:
-    axis = Axis.of_predictions(span, words, labels.capitalised(words.quantity()), margin=0.12)
+    axis = Axis.of_predictions(span, words, words.heading(), margin=0.12)
     accent = sheet.colors.accent
     keys = [Key("line" if ordered else "ring", accent, "Predicted"), Key("dot", sheet.ink, "Observed")]
     texts = [

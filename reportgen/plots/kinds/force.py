@@ -10,7 +10,7 @@ from reportgen.plots import frames, labels, style
 from reportgen.plots.panel import panel, ticks_across
 from reportgen.plots.scales import Axis, Floats, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
-from reportgen.plots.sketch import Words
+from reportgen.plots.sketch import ROUNDING, Words
 from reportgen.results import Sample
 
 WIDTH = style.FULL
@@ -33,7 +33,7 @@ def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
     end = sample.base_value + sum(sample.contributions.values())
     start = end - sum(push.size for push in pushes if push.size > 0)
     edges = start + np.cumsum([0, *(abs(push.size) for push in pushes)])
-    axis = Axis.around((edges[0], edges[-1]), labels.capitalised(words.quantity(sample.scale)), margin=0.03)
+    axis = Axis.around((edges[0], edges[-1]), words.heading(sample.scale), margin=0.03)
     ruler = Ruler(axis, 2, sheet.width - 2)
     x = ruler(edges)
     colors = [sheet.colors.raises if push.size > 0 else sheet.colors.lowers for push in pushes]
@@ -53,7 +53,8 @@ def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
 
 def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
     """From left to right. The largest of each sign touch the prediction, and small ones are merged."""
-    sizes = {name: size for name, size in sample.contributions.items() if size}
+    noise = ROUNDING * max(map(abs, [sample.base_value, *sample.contributions.values()]))
+    sizes = {name: size for name, size in sample.contributions.items() if abs(size) > noise}
     ranked = sorted(sizes, key=lambda name: -abs(sizes[name]))
     least = _SMALLEST_SHARE * sum(map(abs, sizes.values()))
     for count in range(min(most, len(ranked)), -1, -1):
@@ -67,7 +68,7 @@ def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
         side = [
             _Push(
                 words.label(name),
-                wording.value(sample.values[name]) if name in sample.values else None,
+                words.value(name, sample.values[name]) if name in sample.values else None,
                 sizes[name],
             )
             for name in alone
@@ -194,6 +195,6 @@ def _prediction(words: Words, sample: Sample, end: float, digits: int) -> str:
     own = words.prediction(sample.prediction, digits)
     own = f"Predicted probability {own}" if words.in_percent else f"Prediction {own}"
     if sample.scale == words.scale:
-        return own
+        return f"{own} ({wording.number(end, digits)})" if words.in_percent else own
     scale = "log" if sample.scale == "log" else wording.SCALE_LABELS[sample.scale]
     return f"{own} ({scale} {wording.number(end, digits)})"

@@ -91,7 +91,7 @@ def _panel(
     frame = box._replace(left=ruler.start, right=ruler.end)
     panel(sheet, frame, ticks_across(sheet, ruler, (box.left, box.right - 0.2)), grid="x")
     bars = Rows(frame, ruler, y, pitch).bars([0] * len(found), [e.value or 0 for e in found], 0.5)
-    sheet.boxes([bar for bar in bars if bar.left != bar.right], style.tint(sheet.colors.accent, 0.2))
+    sheet.boxes([bar for bar in bars if bar.left != bar.right], style.lighter(sheet.colors.accent, 0.87))
     frames.zero_line(sheet, ruler, frame)
     frames.estimates(sheet, found, y, ruler, sheet.colors.accent, 1.1)
     for group, estimate, text, middle in zip(groups, found, texts, y, strict=True):

@@ -1,10 +1,10 @@
 """Two features' joint partial dependence, a cell for each pair of grid values."""
 
 import math
+from itertools import product
 
 import numpy as np
 
-from reportgen import wording
 from reportgen.plots import frames, labels, legend, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis, Floats, Ruler
@@ -14,6 +14,7 @@ from reportgen.results import Interaction, Value
 
 WIDTH = style.FULL
 _MOST_LEVELS = 20
+_MOST_PRINTED = 48
 _MOST_HOTSPOTS = 150
 _APART = 0.25  # of a cell, before the one for missing
 
@@ -38,24 +39,22 @@ def paint(sheet: Sheet, words: Words, *, interaction: Interaction) -> None:
     keys = [] if supported.all() else [Key("slash", ramp(0.1), "No data nearby")]
     top = legend.head(sheet, titles[down], keys) + 1
     bottom = top + float(
-        np.clip(3.2 * len(grids[down]), min(8 * len(grids[down]), 38), 68 if levels[down] else 44)
+        np.clip(3.2 * len(grids[down]), min(14 + 6 * len(grids[down]), 38), 68 if levels[down] else 44)
     )
     y = _cells(grids[down], *((bottom, top) if interaction.ordered[down] else (top, bottom)))
     step = math.ceil(2.85 / abs(y[0, 1] - y[0, 0]))
     named = _every(step if interaction.ordered[down] else 1, grids[down])
-    left = (
-        frames.name_rows(
-            sheet, [wording.value(grids[down][j]) for j in named], y.mean(1)[named], 0.26 * sheet.width
-        )
-        - 0.8
-    )
+    row_names = [labels.level(grids[down][j]) for j in named]
+    left = frames.name_rows(sheet, row_names, y.mean(1)[named], 0.26 * sheet.width) - 0.6
+    if interaction.ordered[down]:
+        sheet.lines([[(left - 0.7, middle), (left, middle)] for middle in y.mean(1)[named]], style.MUTED, 0.5)
     right = _colour_key(sheet, axis, Box(left, top, sheet.width, bottom))
     x = _cells(grids[across], left, right)
     foot = _name_columns(sheet, grids[across], x, bottom, ordered=interaction.ordered[across])
     sheet.height = foot + 4
     frames.name_axis(sheet, Ruler(Axis(0, 1, titles[across]), left, right))
 
-    colors = ramp(Ruler(axis, 0, 1)(mean))
+    colors = ramp(axis.shares(mean))
     colors[~supported, :3] = 1 - 0.4 * (1 - colors[~supported, :3])
     gap = 0.12 if max(mean.shape) <= 30 else 0
     cells = [Box(a + gap, min(ys) + gap, b - gap, max(ys) - gap) for a, b in x for ys in y]
@@ -63,18 +62,31 @@ def paint(sheet: Sheet, words: Words, *, interaction: Interaction) -> None:
     unsupported = [cell for cell, has_data in zip(cells, supported.flat, strict=True) if not has_data]
     sheet.lines([[(c.left, c.bottom), (c.right, c.top)] for c in unsupported], style.CONTEXT, 0.4)
 
+    if mean.size <= _MOST_PRINTED:
+        _print_values(sheet, cells, [words.prediction(value) for value in mean.flat], colors.reshape(-1, 4))
+
     names = [
-        [f"{words.label(interaction.features[k])} {wording.value(v)}" for v in grids[k]]
+        [f"{words.label(interaction.features[k])} {labels.level(v)}" for v in grids[k]]
         for k in (across, down)
     ]
     if mean.size <= _MOST_HOTSPOTS:
-        for cell, (i, j) in zip(cells, np.ndindex(mean.shape), strict=True):
+        for cell, (i, j) in zip(cells, product(*map(range, mean.shape)), strict=True):
             note = "" if supported[i, j] else " (no data nearby)"
             sheet.hover(cell, f"{names[0][i]}, {names[1][j]}: {words.prediction(mean[i, j])}{note}")
     else:
         for name, column, (a, b) in list(zip(names[0], mean, x, strict=True))[:_MOST_HOTSPOTS]:
             ends = f"{words.prediction(column.min())} to {words.prediction(column.max())}"
             sheet.hover(Box(a, top, b, bottom), f"{name}: {ends}")
+
+
+def _print_values(sheet: Sheet, cells: list[Box], texts: list[str], fills: Floats) -> None:
+    if (
+        max(map(sheet.measure, texts)) + 1 < cells[0].right - cells[0].left
+        and cells[0].bottom - cells[0].top > 2.9
+    ):
+        for cell, text, fill in zip(cells, texts, fills, strict=True):
+            x, y = (cell.left + cell.right) / 2, (cell.top + cell.bottom) / 2
+            sheet.text(x, y, text, align="center", color=style.legible_on(fill))
 
 
 def _kept(grid: list[Value], ordered: bool) -> list[int]:
@@ -97,22 +109,24 @@ def _every(step: int, grid: list[Value]) -> list[int]:
 
 def _name_columns(sheet: Sheet, grid: list[Value], x: Floats, top: float, *, ordered: bool) -> float:
     """Returns where the names end."""
-    texts, width, middles = [wording.value(value) for value in grid], x[0, 1] - x[0, 0], x.mean(1)
+    texts, width, middles = [labels.level(value) for value in grid], x[0, 1] - x[0, 0], x.mean(1)
     if ordered:
-        for i in _every(math.ceil((max(map(sheet.measure, texts)) + 1.2) / width), grid):
-            sheet.text(middles[i], top + 2.2, texts[i], align="center")
-        return top + 4.2
+        named = _every(math.ceil((max(map(sheet.measure, texts)) + 1.2) / width), grid)
+        sheet.lines([[(middle, top), (middle, top + 0.7)] for middle in middles[named]], style.MUTED, 0.5)
+        for i in named:
+            sheet.text(middles[i], top + 2.5, texts[i], align="center")
+        return top + 4.5
     return frames.name_columns(sheet, texts, middles, width, top)
 
 
 def _colour_key(sheet: Sheet, axis: Axis, box: Box) -> float:
     """Draw the key at the right of the box. Returns where the cells may end."""
     values, texts = axis.ticks(max(2, min(5, int((box.bottom - box.top) / 6))))
-    lines = labels.wrap(axis.title, box.bottom - box.top + 4, sheet.measure)
+    lines = labels.wrap(axis.title, box.bottom - box.top + 7, sheet.measure)
     edge = box.right - LINE * len(lines)
     for n, line in enumerate(lines):
         sheet.text(
-            edge + (n + 0.45) * LINE, (box.top + box.bottom) / 2 + 1.5, line, align="center", upright=True
+            edge + (n + 0.45) * LINE, (box.top + box.bottom) / 2 + 3, line, align="center", upright=True
         )
     edge -= max(map(sheet.measure, texts), default=0) + 2.6
     legend.gradient(sheet, Box(edge - 2.8, box.top, edge, box.bottom), style.ramp(sheet.colors.accent))

@@ -4,7 +4,7 @@ from reportgen import wording
 from reportgen.plots import frames, style
 from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import Sheet
-from reportgen.plots.sketch import Words
+from reportgen.plots.sketch import ROUNDING, Words
 from reportgen.results import Scale
 
 WIDTH = style.FULL
@@ -14,7 +14,8 @@ def paint(
     sheet: Sheet, words: Words, *, importance: dict[str, float], rest: list[float], scale: Scale
 ) -> None:
     names = [words.label(name) for name in importance]
-    sizes = list(importance.values())
+    noise = ROUNDING * max(importance.values())
+    sizes = [size if size > noise else 0 for size in importance.values()]
     colors = [sheet.colors.accent] * len(names)
     if rest:
         names.append(f"{len(rest):,} others, together")
@@ -25,7 +26,7 @@ def paint(
     # The sum of hundreds of small features must not flatten the bars that the figure is about.
     longest = min(max(sizes), 1.5 * max(importance.values()))
     rows = frames.rows(
-        sheet, names, Axis.from_zero(longest, title), margin=max(map(sheet.measure, texts)) + 2
+        sheet, names, Axis.from_zero(longest, title), margin=max(map(sheet.measure, texts)) + 2, grid=""
     )
     bars = rows.bars([0] * len(sizes), sizes)
     sheet.boxes(bars, colors)

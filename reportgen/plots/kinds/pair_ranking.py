@@ -18,7 +18,9 @@ def paint(sheet: Sheet, words: Words, *, pairs: list[PairStrength], scale: Scale
     axis = Axis.from_zero(
         max(pair.h for pair in pairs), f"Interaction strength H, in {words.pooled_quantity(scale)}"
     )
-    rows = frames.rows(sheet, names, axis, margin=max(map(sheet.measure, texts)) + 2, label_share=0.48)
+    rows = frames.rows(
+        sheet, names, axis, margin=max(map(sheet.measure, texts)) + 2, label_share=0.48, grid=""
+    )
     bars = rows.bars([0] * len(pairs), [pair.h for pair in pairs])
     sheet.boxes(bars, sheet.colors.accent)
     for bar, y, text in zip(bars, rows.y, texts, strict=True):
