@@ -94,18 +94,25 @@ async function loadPlotly() {
   document.head.append(script);
 }
 
+// Plotly reads tags in every label, but decodes entities only on hover. A zero-width space defuses a tag.
+const onAxis = (text) => text.replaceAll("<", "<\u200b");
+const onHover = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+
 function drawSurface(stage, scene) {
   const axis = ({ title, at, labels, ticks }) => ({
-    title: { text: title },
-    ...(ticks && { tickvals: ticks.map((i) => at[i]), ticktext: ticks.map((i) => labels[i]) }),
+    title: { text: onAxis(title) },
+    ...(ticks && { tickvals: ticks.map((i) => at[i]), ticktext: ticks.map((i) => onAxis(labels[i])) }),
   });
   const written = new Intl.NumberFormat("en", {
     style: scene.percent ? "percent" : "decimal",
     maximumSignificantDigits: 4,
   });
   const hover = (z, row, column) =>
-    `${scene.x.title}: ${scene.x.labels[column]}<br>${scene.y.title}: ${scene.y.labels[row]}<br>` +
-    `${scene.title}: ${written.format(z)}`;
+    [
+      `${scene.x.title}: ${scene.x.labels[column]}`,
+      `${scene.y.title}: ${scene.y.labels[row]}`,
+      `${scene.title}: ${written.format(z)}`,
+    ].map(onHover).join("<br>");
   const accent = getComputedStyle(stage).getPropertyValue("--accent").trim();
   const surface = {
     type: "surface",
@@ -123,9 +130,9 @@ function drawSurface(stage, scene) {
     scene: {
       xaxis: axis(scene.x),
       yaxis: axis(scene.y),
-      zaxis: { title: { text: scene.title }, tickformat: scene.percent ? "~%" : "" },
+      zaxis: { title: { text: onAxis(scene.title) }, tickformat: scene.percent ? "~%" : "" },
       aspectratio: { x: 1, y: 1, z: 0.7 },
-      camera: { eye: { x: -1.4, y: -1.4, z: 0.7 }, center: { x: 0, y: 0, z: -0.15 } },
+      camera: { eye: { x: -1.25, y: -1.25, z: 0.7 }, center: { x: 0, y: 0, z: -0.15 } },
     },
   };
   return Plotly.newPlot(stage, [surface], layout, { displayModeBar: false, responsive: true, typesetMath: false });

@@ -1,20 +1,25 @@
 # Which part of a card speaks to which provision. Our own reading, and not legal advice.
 # computed: `needs` is the part of the results that holds the evidence, `section` where the card shows it.
+# width: of the framework's column, in percent.
 # declared: keys under `card`. outside: what a card can never hold.
 as_of: 2027-01-03
 
 frameworks:
   model_cards:
     short: Model Cards
+    width: 8
     note: sections of Mitchell and others, “Model Cards for Model Reporting” (2019).
   eu_ai_act:
     short: EU AI Act
+    width: 10
     note: points of Annex IV. The annex covers a whole AI system, of which a model is one part.
   us_model_risk:
     short: SR 26-2
+    width: 8
     note: sections of the US model-risk guidance, formerly SR 11-7.
   nist_ai_rmf:
     short: NIST AI RMF
+    width: 15
     note: subcategories of version 1.0.
 
 topics:

@@ -87,7 +87,7 @@ def test_the_surface_loads_on_demand_renders_and_rotates(opened):
 
         before = red()
         assert before.mean() > 0.02
-        assert stage.evaluate("e => e.layout.scene.xaxis.title.text") == "&lt;/script&gt;&lt;b&gt;x"
+        assert stage.evaluate("e => e.layout.scene.xaxis.title.text") == "<\u200b/script><\u200bb>x"
         stage.hover()
         page.mouse.down()
         stage.hover(position={"x": 200, "y": 200})

@@ -62,7 +62,7 @@ def test_every_claim_about_an_ordered_curve_is_true(ys, gaps, if_missing):
         assert claim == [ys[0], ys[-1], xs[0], xs[-1]]
         assert sign * (ys[-1] - ys[0]) >= 0.7 * spread > 0
         setback = max(sign * (a - b) for i, a in enumerate(ys) for b in ys[i:])
-        assert (0 < setback <= 0.15 * spread) if "small reversals" in text else setback <= 0.02 * spread
+        assert (0 < setback <= 0.15 * spread) if "small reversals" in text else setback == 0
         if stretch := read(f"most of the \\w+ is between {N} and {N}", text):
             assert (at[stretch[1]] - at[stretch[0]]) / (ys[-1] - ys[0]) > 0.5
             assert stretch[1] - stretch[0] < (xs[-1] - xs[0]) / 2

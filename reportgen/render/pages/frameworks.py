@@ -25,7 +25,8 @@ class Topic:
 @dataclass(frozen=True)
 class Coverage:
     as_of: date
-    frameworks: list[dict[str, str]]
+    columns: list[tuple[str, int]]
+    notes: list[str]
     topics: list[Topic]
 
 
@@ -43,23 +44,28 @@ def _topic(entry: dict[str, Any], results: Results, sections: Collection[str]) -
             computed.append(evidence["name"])
         else:
             missing.append(f"{evidence['name']} (section left out)")
+    absent = []
     for key in entry.get("declared", []):
         title = TITLES[key].lower()
         if not results.declared.get(key):
-            missing.append(f"{title} (not provided)")
+            absent.append(title)
         elif "purpose" in sections:
             stated.append(title)
         else:
             missing.append(f"{title} (section left out)")
+    if absent:
+        missing.append(f"{', '.join(absent)} (not provided)")
     provisions = [entry.get(framework, "") for framework in dict.fromkeys(results.frameworks)]
     return Topic(entry["topic"], provisions, computed, stated, missing + entry.get("outside", []))
 
 
 def coverage(results: Results, sections: Collection[str]) -> Coverage:
     mapping = _mapping()
+    chosen = [mapping["frameworks"][name] for name in dict.fromkeys(results.frameworks)]
     topics = [_topic(entry, results, sections) for entry in mapping["topics"]]
     return Coverage(
         as_of=mapping["as_of"],
-        frameworks=[mapping["frameworks"][name] for name in dict.fromkeys(results.frameworks)],
+        columns=[(each["short"], each["width"]) for each in chosen],
+        notes=[f"{each['short']}: {each['note']}" for each in chosen],
         topics=[topic for topic in topics if any(topic.provisions)],
     )

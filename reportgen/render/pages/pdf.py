@@ -69,6 +69,9 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        # Ages them all at once, or the very next allocation would start that search after all.
+        gc.freeze()
+        gc.unfreeze()
         if was_enabled:
             gc.enable()
 

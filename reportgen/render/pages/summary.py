@@ -14,7 +14,7 @@ from reportgen.render.pages.text import capital, clip, day, joined, point, short
 from reportgen.results import Check, Comparison, Finding, Status
 
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
-_FREE_HEIGHT = {"A4": 112, "Letter": 94}  # beside the parts that every summary has
+_FREE_HEIGHT = {"A4": 118, "Letter": 100}  # beside the parts that every summary has
 _LINE, _TITLE_LINE, _FINDING, _DRIVER = 4.4, 8.5, 2.6, 2.2
 _LETTERS_PER_LINE = 118
 _LABELS = "AUTHOR’S STATEMENTS Intended use: "
@@ -78,7 +78,7 @@ def _course(voice: Voice, name: str) -> str:
         extremes = attributions.extreme_bins(voice, points) if points else None
         if not extremes:
             return ""
-        text, output = f"contributes most for {extremes[0]}, least for {extremes[1]}", summary.output
+        text, output = f"contribution highest for {extremes[0]}, lowest for {extremes[1]}", summary.output
     return f"Class {quoted(str(output))}: {text}" if multiclass else capital(text)
 
 

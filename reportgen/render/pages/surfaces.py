@@ -3,9 +3,8 @@
 import gzip
 from base64 import b64encode
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
-from html import escape
 from importlib.metadata import distribution
 from typing import Any, NamedTuple
 
@@ -69,31 +68,33 @@ def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int)
     )
 
 
-def _literal(text: str, room: int) -> str:
-    # Plotly reads tags and entities in every label.
-    return escape(shorten(text, room), quote=False)
-
-
 def _axis(voice: Voice, name: str, grid: list[Value], ordered: bool) -> dict[str, Any]:
     numeric = ordered and all(type(value) in (int, float) for value in grid)
     return {
-        "title": _literal(voice.full_label(name), 36),
+        "title": shorten(voice.full_label(name), 36),
         "at": grid if numeric else list(range(len(grid))),
-        "labels": [_literal(wording.value(value), 24) for value in grid],
+        "labels": [shorten(wording.value(value), 24) for value in grid],
         "ticks": None if numeric else thin(grid, True, 12),
     }
 
 
-def scene(voice: Voice, surface: Interaction) -> dict[str, Any]:
-    """What card.js needs to draw the surface."""
-    across, down = (
-        _axis(voice, *parts) for parts in zip(surface.features, surface.grids, surface.ordered, strict=True)
-    )
+def scene(voice: Voice, surface: Interaction) -> dict[str, Any] | None:
+    """What card.js needs to draw the surface, unless it is only a line."""
+    # Joined to the end of an ordered axis, missing would look like a cliff.
+    grids = [
+        grid[:-1] if ordered and grid[-1] is None else grid
+        for grid, ordered in zip(surface.grids, surface.ordered, strict=True)
+    ]
+    if min(map(len, grids)) < 2:
+        return None
+    x, y = map(partial(_axis, voice), surface.features, grids, surface.ordered)
     return {
-        "x": across,
-        "y": down,
-        "z": [[float(f"{cell:.7g}") for cell in row] for row in zip(*surface.mean, strict=True)],
-        "title": _literal(capital(voice.outcome(surface.output)), 36),
+        "x": x,
+        "y": y,
+        "z": [
+            [float(f"{row[j]:.7g}") for row in surface.mean[: len(grids[0])]] for j in range(len(grids[1]))
+        ],
+        "title": shorten(capital(voice.outcome(surface.output)), 36),
         "percent": voice.results.model.scale == "probability",
     }
 

@@ -118,7 +118,7 @@ class View:
     def pivot(self, surface: Interaction, most_rows: int, most_columns: int) -> surfaces.Pivot:
         return surfaces.pivot(self._voice, surface, most_rows, most_columns)
 
-    def scene(self, surface: Interaction) -> dict[str, Any]:
+    def scene(self, surface: Interaction) -> dict[str, Any] | None:
         return surfaces.scene(self._voice, surface)
 
     def coverage(self) -> frameworks.Coverage:
@@ -175,10 +175,6 @@ class View:
     def switchable(by_class: list[_ByClass], drawn: list[str]) -> list[_ByClass]:
         """Those of the classes that were drawn: tables for a hundred classes would swamp the page."""
         return [each for each in by_class if each.output in drawn] or by_class[:1]
-
-    @staticmethod
-    def text_columns(headings: list[str], each: float) -> list[tuple[str, float]]:
-        return [(heading, each) for heading in headings]
 
     number_columns = staticmethod(number_columns)
     metric_columns = staticmethod(metric_columns)

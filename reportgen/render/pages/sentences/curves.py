@@ -8,7 +8,7 @@ from reportgen.render.pages.text import Format
 from reportgen.results import Value
 
 TURN = 0.15  # a reversal of this share of the curve's height is a turn; a smaller one is a wobble
-WOBBLE = 0.02
+WOBBLE = 1e-5  # a reversal below this share is rounding
 MOST = 0.7  # of a rise or fall, within at most NARROW of the axis
 NARROW = 0.4
 
@@ -60,10 +60,10 @@ class Course:
         turns = self._turns()
         if len(turns) > 1:
             return f"moves up and down between {bottom} and {top}"
-        if turns and self._peaks():
-            return f"rises to {self._point(high)}, then falls"
         if turns:
-            return f"falls to {self._point(low)}, then rises"
+            first, second = ("rises", "falls") if self._peaks() else ("falls", "rises")
+            start, end = self.height(self.heights[0]), self.height(self.heights[-1])
+            return f"{first} from {start} to {self._point(turns[0])}, then {second} to {end}"
         verb = "rises" if self.heights[-1] > self.heights[0] else "falls"
         return f"{verb} from {self.height(self.heights[0])} to {self.height(self.heights[-1])}"
 

@@ -191,4 +191,4 @@ def curve_change(voice: Voice, key: FigureKey) -> Caption:
     )
     rows = next((curve.rows for curve in results.effects if curve.feature == name), results.data.rows)
     basis = voice.basis("Partial dependence", rows, scale=results.model.scale, output=key.output)
-    return Caption(f"{voice.label(name)}, before and after", sentence, f"{basis} in the later run")
+    return Caption(voice.small_title("before and after", key), sentence, f"{basis} (after)")

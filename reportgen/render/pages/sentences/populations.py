@@ -61,8 +61,10 @@ def _standing_out(voice: Voice, breakdown: Breakdown) -> str:
     if flagged:
         more = [f"{len(flagged) - 3:,} more"] if flagged[3:] else []
         return f" Gaps that are both large and beyond chance: {joined(flagged[:3] + more)}."
-    was_tested = voice.results.performance or breakdown.reference
-    return " The tests flag no group." if was_tested else ""
+    tested = ["disparity"] * bool(breakdown.reference) + ["a higher overall error"] * bool(
+        voice.results.performance
+    )
+    return f" No group is flagged for {' or '.join(tested)}." if tested else ""
 
 
 def groups(voice: Voice, key: FigureKey) -> Caption:
