@@ -31,9 +31,9 @@ class _Bar(NamedTuple):
         return self._replace(left=self.left - width / 2, right=self.right + width / 2)
 
 
-def paint(sheet: Sheet, plot: Plot, distribution: Distribution, ends: Span) -> None:
-    """Area stands for the share of rows, so that wide and narrow bins compare fairly. `ends` are the grid's."""
-    ranges, spikes, apart = _bars(plot, distribution, ends)
+def paint(sheet: Sheet, plot: Plot, distribution: Distribution, grid_ends: Span) -> None:
+    """Area stands for the share of rows, so that wide and narrow bins compare fairly."""
+    ranges, spikes, apart = _bars(plot, distribution, grid_ends)
     usual = float(np.median([bar.width for bar in ranges if not bar.is_open] or [_SPIKE]))
     nearest = np.diff(sorted(bar.left for bar in spikes)).min(initial=np.inf)
     width = max(0.5, min(_SPIKE, usual, 0.8 * nearest))

@@ -7,7 +7,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from pydantic import BaseModel
 
@@ -94,10 +94,10 @@ def shorten_all(texts: Sequence[str], room: float, measure: Measure) -> list[str
         for text in alike:
             if short[text] != (line := clean(text)):
                 short[text] = _showing(line, differs_at[line], room, measure)
-    for alike in _alike(short):
-        for number, text in enumerate(alike, 1):
-            mark = f" ({number})"
-            short[text] = shorten(text, room - measure(mark), measure) + mark
+    # What still looks alike differs in several places, or only in its spaces.
+    for number, text in enumerate(chain(*_alike(short)), 1):
+        mark = f" ({number})"
+        short[text] = shorten(text, room - measure(mark), measure) + mark
     return [short[text] for text in texts]
 
 

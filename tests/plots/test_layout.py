@@ -93,11 +93,11 @@ def test_long_names_show_where_they_differ():
     assert "488 others, together" in written
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(100))
 def test_shortened_labels_fit_and_stay_distinct(seed):
     rng = np.random.default_rng(seed)
     stem = rng.choice(list("ab _\n"), 150)
-    names = list(
+    names = sorted(
         {
             "".join(np.where(rng.random(150) < 0.005, "z", stem))[: rng.choice([9, 149, 150])]
             for _ in range(30)

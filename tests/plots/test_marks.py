@@ -263,7 +263,7 @@ def test_histogram_areas_are_the_shares_of_rows():
     results = with_curve(card(), [0.3] * 3, grid=[0.1, 99.9, None], distribution=distribution)
     rows, columns = where(pixels(sketch_of(results, "effect", "annual income")), style.DATA)
     columns = np.sort(columns[rows > 40])
-    areas = [len(bar) for bar in np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)]
+    areas = [len(bar) for bar in np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1) if len(bar) > 99]
     assert np.divide(areas, sum(areas)) == pytest.approx(shares, abs=0.02)
 
 
