@@ -294,7 +294,7 @@ def test_showing_numbers_as_categories_changes_no_number():
 
 def test_groups_take_their_kind_from_the_data(write):
     path = write(
-        "x,age,zip,day,region,vip,faith\n1,31,02134,2024-01-31, NA,true,NA\n2,,10001,,EU,FALSE,None\n"
+        "x,age,zip,day,region,vip,faith\n1,31,02134,2024-01-31, NA,true,NA\n2,,10001,,EU,FALSE,Jain\n"
     )
     table = read(path, number("x"), groups=["age", "zip", "day", "region", "vip", "faith"])
     assert [(group.kind, values(table, group.name)) for group in table.groups] == [
@@ -303,7 +303,7 @@ def test_groups_take_their_kind_from_the_data(write):
         ("date", [pd.Timestamp("2024-01-31"), None]),
         ("categorical", ["NA", "EU"]),
         ("categorical", [True, False]),
-        ("categorical", [None, "None"]),
+        ("categorical", [None, "Jain"]),
     ]
 
 

@@ -59,11 +59,16 @@ def seeded_order(hashes: Hashes, seed: int, ties: Hashes | None) -> NDArray[np.i
 
     Copies are numbered by `ties`, or else as they came.
     """
-    order = np.argsort(hashes, kind="stable") if ties is None else np.lexsort((ties, hashes))
+    order = np.argsort(hashes)  # several times faster than a stable sort, which only copies need
     keys = hashes[order]
+    repeats = np.append(False, keys[1:] == keys[:-1])
+    copies = np.flatnonzero(repeats | np.roll(repeats, -1))
+    rows = order[copies]
+    order[copies] = rows[np.lexsort((rows if ties is None else ties[rows], keys[copies]))]
+    del copies, rows
     occurrence = np.arange(len(keys), dtype=np.uint64)
     first = occurrence.copy()
-    first[1:][keys[1:] == keys[:-1]] = 0
+    first[repeats] = 0
     occurrence -= np.maximum.accumulate(first, out=first)
     del first
     _absorb(keys, np.broadcast_to(np.uint64(seed), keys.shape))

@@ -24,7 +24,7 @@ def score(
     starts = [0, *range(min(_FEWEST_ROWS, size), rows, size)] if rows > size else [0]
     with progress.step(label, rows) as advance:
         for start, stop in zip(starts, [*starts[1:], rows], strict=True):
-            chunk = store.take(names, np.arange(start, stop))
+            chunk = store.span(names, start, stop)
             predictions[start:stop] = scores = model.predict(chunk)
             if not np.isfinite(scores).all():
                 raise ModelError(

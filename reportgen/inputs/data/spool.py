@@ -93,7 +93,14 @@ class ColumnStore:
 
     def get(self, name: str) -> Values:
         place = self._places[name]
-        return place.decode(self._spool.read(place.start, place.length, place.dtype))
+        return place.decode(self._read(place, 0, place.length))
+
+    def span(self, names: list[str], start: int, stop: int) -> pd.DataFrame:
+        places = ((name, self._places[name]) for name in names)
+        return pd.DataFrame({name: place.decode(self._read(place, start, stop)) for name, place in places})
+
+    def _read(self, place: _Place, start: int, stop: int) -> NDArray[Any]:
+        return self._spool.read(place.start + start * place.dtype.itemsize, stop - start, place.dtype)
 
     def take(self, names: list[str], positions: NDArray[np.intp]) -> pd.DataFrame:
         """These rows of these columns, read in as few runs as pays."""
@@ -113,18 +120,14 @@ class ColumnStore:
         for name, place in places.items():
             stored = np.empty(len(positions), place.dtype)
             for slots, first, offsets in runs:
-                start = place.start + first * place.dtype.itemsize
-                stored[slots] = self._spool.read(start, offsets[-1] + 1, place.dtype)[offsets]
+                stored[slots] = self._read(place, first, first + offsets[-1] + 1)[offsets]
             columns[name] = place.decode(stored)
         return pd.DataFrame(columns)
 
     def keep(self, order: NDArray[np.intp]) -> None:
         """Keep these rows of every column, in this order, and only the categories that they hold."""
         for name, place in self._places.items():
-            stored, categories = (
-                self._spool.read(place.start, place.length, place.dtype)[order],
-                place.categories,
-            )
+            stored, categories = self._read(place, 0, place.length).take(order), place.categories
             if categories is not None and len(order) < place.length:
                 used = pd.Categorical(place.decode(stored)).remove_unused_categories()
                 stored, categories = used.codes, used.dtype
