@@ -72,12 +72,7 @@ class Scorer:
             margins = route.model.margins(compose(self._sources, picks))
         else:
             margins = route.internals.margins(compose_encoded(self._encoded, route.owners, picks))
-        if not np.isfinite(margins).all():
-            raise ModelError(
-                "The model returned NaN or infinity for a row that combines values from different rows "
-                "of the data, so it cannot be explained. Guard its divisions and logarithms."
-            )
-        return margins
+        return finite(margins)
 
     def _map(self, score: Callable[[int], Floats], starts: range) -> list[Floats]:
         if len(starts) < 2 or not self._route.scores_in_threads:
@@ -85,6 +80,16 @@ class Scorer:
         # Libraries swap the warning filters as they predict, and threads would leave them swapped.
         with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(self._route.jobs) as pool:
             return list(pool.map(score, starts))
+
+
+def finite(scores: Floats) -> Floats:
+    """The scores of synthetic rows, if every one is a number."""
+    if not np.isfinite(scores).all():
+        raise ModelError(
+            "The model returned NaN or infinity for a row that combines values from different rows "
+            "of the data, so it cannot be explained. Guard its divisions and logarithms."
+        )
+    return scores
 
 
 def _value_tags(sources: pd.DataFrame) -> list[NDArray[np.uint64]]:

@@ -50,9 +50,18 @@ def find_owners(
 
 def _differs(first: Floats, second: Floats) -> NDArray[np.bool_]:
     """By column. Rounding is let through: a matrix product's last digits depend on the batch's size."""
-    rows, columns = np.nonzero(first != second)
-    same = np.isclose(first[rows, columns], second[rows, columns], rtol=1e-14, atol=0, equal_nan=True)
-    return np.bincount(columns[~same], minlength=first.shape[1]) > 0
+    unequal = first != second
+    differs: NDArray[np.bool_] = unequal.any(axis=0)
+    # One plain difference settles a column, so most need no second look.
+    columns = np.flatnonzero(differs)
+    cells = unequal[:, columns].argmax(axis=0), columns
+    unsure = columns[_close(first[cells], second[cells])]
+    differs[unsure] = ~_close(first[:, unsure], second[:, unsure]).all(axis=0)
+    return differs
+
+
+def _close(first: Floats, second: Floats) -> NDArray[np.bool_]:
+    return np.isclose(first, second, rtol=1e-14, atol=0, equal_nan=True)
 
 
 def _with_still_columns(

@@ -15,6 +15,7 @@ _ROWS = 256
 _MOST_LEVELS = 6000
 _ALTERED_SHARE = 0.25
 _NUMERIC_VALUES = 64
+_SORTED_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +86,14 @@ def _grid_rows(model: Model, table: Table, rng: np.random.Generator, beyond_data
 
 def _pool(column: pd.Series, known: Input, beyond_data: bool) -> pd.Series:
     """Values from all over a column; `beyond_data` adds trained levels and numbers that no row holds."""
-    values = column.drop_duplicates().dropna().sort_values()
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    some = column
+    if not is_categorical and len(column) > _SORTED_ROWS:
+        some = pd.concat([column.iloc[:_SORTED_ROWS], column.agg(["min", "max"])])
+    values = some.drop_duplicates().dropna().sort_values()
     if values.empty:
         return column.iloc[:1]
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if is_categorical:
         if beyond_data and known.levels:
             levels = dict.fromkeys([*values, *(level for level in known.levels if pd.notna(level))])
             values = pd.Series(pd.Categorical(list(levels)))

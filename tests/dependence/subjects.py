@@ -54,7 +54,7 @@ def subject(estimator, frame, *, weights=None, alter=lambda model: model, **keys
     inputs = {"inputs": list(frame)} if callable(estimator) else {}
     if weights is not None:
         frame = frame.assign(weight=weights)
-    config = Config(model=inputs, data={} if weights is None else {"weight": "weight"}, **keys)
+    config = Config(model=inputs, data={} if weights is None else {"weight": "weight"}, jobs=1, **keys)
     model = alter(models.adapt_model(estimator, config, columns=lambda: list(frame)))
     table = data.read_table(config, model, frame)
     return Subject(choose_route(model, table, config), table, config)

@@ -61,13 +61,19 @@ def test_rows_that_run_against_the_mean_are_counted(against):
     assert effect.disagreeing_share == pytest.approx(against / 300)
 
 
+def test_a_modest_effect_that_flips_for_half_the_rows_is_found_in_a_fitted_model():
+    frame = uniform("abc", 1000).assign(sign=lambda rows: np.sign(rows.c)).drop(columns="c")
+    model = HistGradientBoostingRegressor(max_iter=60).fit(frame, 5 * frame.a + frame.b * frame.sign)
+    assert subject(model, frame).effect("b").disagreeing_share == pytest.approx(0.5, abs=0.1)
+
+
 @pytest.mark.parametrize("classifies", [False, True])
 def test_a_forests_jitter_is_no_disagreement(classifies):
     train, rng = uniform("abcd", 1000, seed=1), np.random.default_rng(0)
     target = 2 * train.a + train.b + rng.normal(size=len(train))
     forest = (RandomForestClassifier if classifies else RandomForestRegressor)(40, random_state=0)
     found = subject(forest.fit(train, target > 0 if classifies else target), uniform("abcd"))
-    assert max(effect.disagreeing_share for effect in found.effects()) < 0.08
+    assert max(effect.disagreeing_share for effect in found.effects()) < 0.04
 
 
 def test_shown_curves_cannot_be_joined_across_features():

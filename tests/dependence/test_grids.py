@@ -55,11 +55,11 @@ def test_an_equal_grid_is_evenly_spaced_and_whole_for_whole_numbers():
 def test_dates_are_scored_as_dates_and_shown_as_days(spacing):
     days = pd.Series(pd.date_range("2020-01-01", periods=400)).mask(lambda day: day.dt.day == 9)
     frame = pd.DataFrame({"day": days, "other": 1.0})
-    effect = subject(lambda rows: rows.day.dt.dayofyear.fillna(-1), frame, pdp={"grid": spacing}).effect(
+    effect = subject(lambda rows: rows.day.dt.day_of_year.fillna(-1), frame, pdp={"grid": spacing}).effect(
         "day"
     )
     assert effect.grid[-1] is None and all(len(day) == 10 for day in effect.grid[:-1])
-    assert effect.mean == pytest.approx([*pd.to_datetime(effect.grid[:-1]).dayofyear, -1])
+    assert effect.mean == pytest.approx([*pd.to_datetime(effect.grid[:-1]).day_of_year, -1])
 
 
 def test_categories_are_the_most_frequent_and_never_rare():

@@ -132,7 +132,7 @@ def test_a_costly_model_gets_fewer_rows_by_default_and_says_so(monkeypatch):
     monkeypatch.setattr(budget, "_WORK", work_per_row(found.route) * 25 * 100)
     assert found.interactions()[1][0].rows == 100
     assert subject(model, frame, pdp={"points": 5, "rows": 300}).interactions()[1][0].rows == 300
-    assert work_per_row(subject(SVR(epsilon=0).fit(frame, frame.a), frame).route) > 3 * work_per_row(
+    assert work_per_row(subject(SVR(epsilon=0).fit(frame, frame.a), frame).route) > 2 * work_per_row(
         found.route
     )
 

@@ -10,6 +10,7 @@ from reportgen.core import weighted
 from reportgen.core.bins import Binning, as_numbers
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
+from reportgen.explain.batches import finite
 from reportgen.explain.dependence import shapes
 from reportgen.explain.dependence.background import Background
 from reportgen.explain.dependence.budget import rows_for
@@ -36,7 +37,9 @@ def effects(route: Route, table: Table, config: Config, features: list[str]) -> 
     found: list[Effect] = []
     with progress.step("Computing partial dependence", points * len(background)) as advance:
         for grid, curves in zip(grids, engine_for(route, background).curves(grids, advance), strict=True):
-            found += _by_output(route, table, config, background, grid, curves, partners.of(grid.input))
+            found += _by_output(
+                route, table, config, background, grid, finite(curves), partners.of(grid.input)
+            )
     return found
 
 

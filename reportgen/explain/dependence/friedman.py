@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -9,17 +10,19 @@ from reportgen import progress
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core import weighted
+from reportgen.core.bins import Codes
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.explain.dependence.background import Background
 from reportgen.explain.dependence.budget import FEWEST_ROWS, affordable_predictions, rows_within
 from reportgen.explain.dependence.closed_forms import TreeEngine
-from reportgen.explain.dependence.grids import Grid, coarse_grid, shows_levels
+from reportgen.explain.dependence.grids import COARSE_POINTS, Grid, coarse_grid, shows_levels
 from reportgen.explain.dependence.scoring import Cells, ScoringEngine
 from reportgen.explain.route import Route
 
 Pair = tuple[int, int]  # positions of two inputs, the lower first
 
+_SPAN = COARSE_POINTS + 2  # with the pooled levels and the gap
 _MOST_ROWS = 10_000
 _MOST_PREDICTIONS = 500_000
 _MOST_SCORED_PAIRS = 500
@@ -68,32 +71,33 @@ class _Cells:
 
     def __init__(self, route: Route, table: Table, config: Config, sample: Background) -> None:
         self._route, self._table, self._config, self.sample = route, table, config, sample
-        self._coarse: dict[int, tuple[Grid, np.ndarray]] = {}
+        self._coarse = cache(self._coarsen)
         self._slack = route.slack(route.model.margins(sample.rows.iloc[:FEWEST_ROWS]))
+        self._shares = sample.weights / sample.weights.sum()
 
     def grid(self, position: int) -> Grid:
-        if position not in self._coarse:
-            as_levels = shows_levels(self._table, self._config, position)
-            column = self.sample.rows.iloc[:, position]
-            self._coarse[position] = coarse_grid(position, column, self.sample.weights, as_levels)
-        return self._coarse[position][0]
+        return self._coarse(position)[0]
 
     def occupied(self, pair: Pair) -> tuple[Cells, Floats]:
         """The cells that hold rows, and their shares of the weight."""
-        _, width = (len(self.grid(position)) for position in pair)
-        first, second = (self._coarse[position][1] for position in pair)
-        mass = np.bincount(first * width + second, self.sample.weights)
-        (cells,) = mass.nonzero()
-        return dict(zip(pair, np.divmod(cells, width), strict=True)), mass[cells] / mass.sum()
+        first, second = pair
+        shares = np.bincount(self._coarse(first)[1] * _SPAN + self._coarse(second)[1], self._shares)
+        (cells,) = shares.nonzero()
+        return {first: cells // _SPAN, second: cells % _SPAN}, np.asarray(shares[cells], float)
 
     def variances(self, together: Floats, added: Floats, shares: Floats) -> Variances:
         """From the two-way and the summed one-way mean margins, each (cells, outputs)."""
-        parts = np.stack([together - added, together], axis=1)
+        parts = np.array([together - added, together])
         if self._route.model.link == "softmax":  # what every class gains alike changes no prediction
             parts -= parts.mean(axis=-1, keepdims=True)
-        parts -= np.einsum("c,cpk->pk", shares, parts)
-        interaction, joint = np.einsum("c,cpk->pk", shares, parts**2)
-        return Variances(np.where(interaction > self._slack**2, interaction, 0.0), joint)
+        parts -= (shares @ parts)[:, None]
+        interaction, joint = shares @ parts**2
+        is_real = (interaction > self._slack**2) & (interaction > self._route.tolerance**2 * joint)
+        return Variances(interaction * is_real, joint)
+
+    def _coarsen(self, position: int) -> tuple[Grid, Codes]:
+        as_levels = shows_levels(self._table, self._config, position)
+        return coarse_grid(position, self.sample.rows.iloc[:, position], self.sample.weights, as_levels)
 
 
 def _candidates(by_importance: list[int], named: list[Pair]) -> Iterator[tuple[Pair, bool]]:

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from reportgen import limits
 from reportgen.config import Config
 from reportgen.core import cuts
-from reportgen.core.bins import Binning, Codes, as_numbers, date_text, is_date, is_ordered
+from reportgen.core.bins import Binning, Codes, as_numbers, is_date, is_ordered
+from reportgen.core.labels import date_text
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.core.weighted import ROUNDING, Weights, quantiles
 from reportgen.results import Value
 
 _TAIL = 0.01  # the share of the weight beyond each end of an ordered grid
-_COARSE_POINTS = 10
+COARSE_POINTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def drawn_grid(table: Table, config: Config, name: str, most: int = limits.GRID_
 
 def coarse_grid(position: int, column: pd.Series, weights: Weights, as_levels: bool) -> tuple[Grid, Codes]:
     """A few points that stand for the whole column, and each row's point. It is never published."""
-    binning = Binning.fit(column, weights, most=_COARSE_POINTS, smallest=1, as_levels=as_levels)
+    binning = Binning.fit(column, weights, most=COARSE_POINTS, smallest=1, as_levels=as_levels)
     used, codes = np.unique(binning.codes(column), return_inverse=True)
     if is_ordered(column) and not as_levels:
         numbers = as_numbers(column)

@@ -10,6 +10,7 @@ from reportgen import progress
 from reportgen.config import Config
 from reportgen.core.model import margin_scale
 from reportgen.core.table import Table
+from reportgen.explain.batches import finite
 from reportgen.explain.dependence.background import Background
 from reportgen.explain.dependence.budget import rows_for
 from reportgen.explain.dependence.engine import engine_for
@@ -72,7 +73,7 @@ def _surfaces(
     found = []
     with progress.step("Computing two-way dependence", cells * len(background)) as advance:
         for first, second in pairs:
-            mean, supported = engine.surface(first, second, advance), _supported(table, first, second)
+            mean, supported = finite(engine.surface(first, second, advance)), _supported(table, first, second)
             # Of many classes, those that the pair moves most.
             moved_most = np.argsort(-np.ptp(mean, axis=(0, 1)), kind="stable")[:_DRAWN_CLASSES]
             for k in sorted(moved_most):

@@ -8,8 +8,13 @@ from reportgen.core import weighted
 from reportgen.core.model import Floats
 from reportgen.results import Reversals
 
-_OPPOSED = 0.5  # a curve runs against the mean when their correlation is below minus this
-_MATERIAL = 0.5  # of the predictions' standard deviation; a forest's jitter stays below it
+# A row's curve counts if it has the (correlation with the common shape, swing in standard deviations
+# of the predictions) of either pair. A forest's jitter is small or shapeless, so it has neither.
+_LARGE = (0.5, 0.5)
+_CLEAN = (0.85, 0.2)
+_POINTS_FOR_A_SHAPE = 6  # on fewer, jitter looks clean by chance
+_CANCELLED = 0.1  # the mean curve keeps less than this share of the curves' squared size
+_DOMINANT = 0.7  # a main shape holds at least this share of it
 _NEAREST_ROWS = 5
 
 
@@ -25,19 +30,27 @@ def rises(curves: Floats, slack: float) -> Reversals:
 
 
 def disagreeing_share(curves: Floats, weights: Floats, deviation: float, slack: float) -> float:
-    """The weight of rows whose curve opposes the mean curve by a material share of `deviation`."""
+    """The weight of rows whose curve clearly opposes the mean curve.
+
+    Where the curves cancel, the mean has no shape to oppose. The smaller side of their main shape counts.
+    """
     centred = curves - curves.mean(axis=1, keepdims=True)
+    if np.abs(centred).max() <= slack:
+        return 0.0
     lengths = np.linalg.norm(centred, axis=1)
     shape = weighted.mean(centred, weights)
-    cancels = np.ptp(shape) <= slack
+    cancels = shape @ shape < _CANCELLED * weighted.mean(lengths**2, weights)
     if cancels:
-        shape = centred[lengths.argmax()]
-    if np.ptp(shape) <= slack:
-        return 0.0
+        sizes, directions = np.linalg.eigh(np.einsum("r,rp,rq->pq", weights, centred, centred))
+        if sizes[-1] < _DOMINANT * sizes.sum():
+            return 0.0
+        shape = directions[:, -1]
     shape = shape / np.linalg.norm(shape)
     along = np.einsum("rp,p->r", centred, shape)
-    least = max(_MATERIAL * deviation, slack)
-    is_clear = (np.abs(along) > _OPPOSED * lengths) & (np.abs(along) * np.ptp(shape) > least)
+    is_clear = np.zeros(len(curves), bool)
+    for correlation, swing in [_LARGE, _CLEAN] if len(shape) >= _POINTS_FOR_A_SHAPE else [_LARGE]:
+        is_material = np.abs(along) * np.ptp(shape) > max(swing * deviation, slack)
+        is_clear |= is_material & (np.abs(along) > correlation * lengths)
     against, towards = (float(weighted.mean(is_clear & side, weights)) for side in (along < 0, along > 0))
     return min(against, towards) if cancels else against
 
