@@ -114,9 +114,17 @@ def test_the_cross_check_says_when_shap_is_wrong_about_a_model():
     ready = job(ensemble.HistGradientBoostingRegressor(max_iter=8, min_samples_leaf=3).fit(frame, y), frame)
     assert ready.attribute().summaries[0].method == "tree"
     check = ready.cross_check()
-    assert (
-        check.rows == 0 and "shap cannot" in check.note
-    ) or 0 <= check.largest_difference < check.tolerance
+    assert check.rows == 0
+    assert "shap cannot replicate" in check.note
+
+
+def test_interventional_values_hold_for_a_forest_on_rounded_values():
+    frame = numbers(300).round(1)
+    model = ensemble.RandomForestRegressor(5, random_state=0).fit(frame[:200], tangled(frame[:200]))
+    found = explain(model, frame[200:], shap={"method": "interventional", "rows": 20})
+    assert found.summaries[0].method == "interventional"
+    expected = by_definition(model.predict, found.rows, frame[200:])
+    np.testing.assert_allclose(found.values.contributions[..., 0], expected, atol=1e-5)
 
 
 def test_trees_too_large_for_shap_never_reach_it(monkeypatch):
@@ -177,8 +185,8 @@ def test_a_large_offset_neither_fails_nor_blinds_the_check():
 @pytest.mark.parametrize(
     ("model", "method", "says"),
     [
-        (SVR(), "tree", "sum of trees, and this is SVR"),
-        (LinearRegression(), "interventional", "sum of trees"),
+        (SVR(), "tree", "gradient boosting, and this is SVR"),
+        (LinearRegression(), "interventional", "gradient boosting"),
         (ensemble.RandomForestRegressor(2), "linear", "needs a linear model"),
         (make_pipeline(PCA(2), ensemble.RandomForestRegressor(2)), "tree", "mixes several inputs"),
         (CalibratedClassifierCV(ensemble.RandomForestClassifier(2), cv=2), "tree", "CalibratedClassifierCV"),

@@ -1,9 +1,10 @@
 """shap's own explainers. Whatever shap cannot do raises Unsupported."""
 
+import io
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from typing import Any
 
 import numpy as np
@@ -63,12 +64,10 @@ def trees_by_column(
                 route.internals.estimator, feature_perturbation="tree_path_dependent"
             )
         else:
-            masker = shap.maskers.Independent(route.encode(background.rows), max_samples=len(background))
-            explainer = shap.TreeExplainer(route.internals.estimator, masker, feature_perturbation=method)
-            if explainer.model.children_left.shape[1] > _MOST_NODES:
-                raise Unsupported(f"shap cannot handle a tree of over {_MOST_NODES:,} nodes")
+            explainer = _interventional(shap, route.internals.estimator, route.encode(background.rows))
         # Our check below is stricter than shap's, which compares with its own copy of the model.
-        found = explainer.shap_values(np.ascontiguousarray(route.encode(asked)), check_additivity=False)
+        with redirect_stderr(io.StringIO()):  # its C code draws a progress bar
+            found = explainer.shap_values(np.ascontiguousarray(route.encode(asked)), check_additivity=False)
         base = np.atleast_1d(np.asarray(explainer.expected_value, dtype=np.float64))  # it is set by that call
     margins = route.model.margins(asked)
     values, base = _as_margins(route, np.atleast_3d(np.asarray(found, dtype=np.float64)), base, margins)
@@ -80,6 +79,21 @@ def trees_by_column(
         if np.abs(base - standing.mean(axis=0)).max() > check.allowance(checked, standing):
             raise Unsupported("its base value was not the mean over the background")
     return checked[: len(rows)]
+
+
+def _interventional(shap: Any, estimator: Any, background: Floats) -> Any:
+    masker = shap.maskers.Independent(background, max_samples=len(background))  # else it keeps only 100
+    explainer = shap.TreeExplainer(estimator, masker, feature_perturbation="interventional")
+    trees = explainer.model
+    if trees.children_left.shape[1] > _MOST_NODES:
+        raise Unsupported(f"shap cannot handle a tree of over {_MOST_NODES:,} nodes")
+    if trees.features.max() >= background.shape[1]:
+        raise Unsupported("shap cannot read the model's splits on categories")
+    if trees.input_dtype == np.float32:
+        # shap rounds thresholds to the nearest float32, which can put a value on the wrong side. Down cannot.
+        nearest = trees.thresholds.astype(np.float32)
+        trees.thresholds[:] = np.where(nearest > trees.thresholds, np.nextafter(nearest, -np.inf), nearest)
+    return explainer
 
 
 def _as_margins(route: Route, values: Floats, base: Floats, margins: Floats) -> tuple[Floats, Floats]:

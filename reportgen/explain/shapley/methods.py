@@ -39,7 +39,7 @@ def check_method(route: Route, config: Config) -> None:
     except Unsupported:
         return  # its kind is unknown, so the method falls back on a note
     if _family(claimed) != ("linear" if method == "linear" else "tree"):
-        needed = "a linear model" if method == "linear" else "a model that is a sum of trees"
+        needed = "a linear model" if method == "linear" else "a tree, random forest or gradient boosting"
         shipped = " with ".join(dict.fromkeys([*model.info.steps[:1], model.info.estimator]))
         raise ConfigError(f"`shap.method: {method}` needs {needed}, and this is {shipped}. {remedy}")
     if route.result.fallback == MIXED:
@@ -123,10 +123,9 @@ def _from_predictions(
     route: Route, table: Table, config: Config, cases: Positions, check: SumCheck
 ) -> Explained:
     """The last resort, so a failure here ends the run."""
+    engine = reference.explain if route.result.name == "reference" else agnostic.explain
     try:
-        found = (reference if route.result.name == "reference" else agnostic).explain(
-            route, table, config, cases
-        )
+        found = engine(route, table, config, cases)
     except Unsupported as reason:
         raise ModelError(
             f"`engine: reference` cannot explain this model: {reason}. Remove `engine`."
