@@ -83,7 +83,10 @@ def _ours(subject, rows):
 
 
 def _peers_by_row(model):
-    by_shapiq = shapiq.TreeExplainer(model, max_order=1, index="SV")
+    with pd.option_context(
+        "future.infer_string", False
+    ):  # shapiq 1.4 reads XGBoost only with pandas 2's types
+        by_shapiq = shapiq.TreeExplainer(model, max_order=1, index="SV")
     peers = {
         "shap": partial(shap.TreeExplainer(model).shap_values, check_additivity=False),
         "shapiq": lambda rows: np.array(

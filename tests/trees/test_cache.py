@@ -75,7 +75,7 @@ def test_a_change_to_any_source_file_starts_a_new_cache(places):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("processor", ["", "generic"])
-def test_a_second_process_compiles_nothing(tmp_path, processor):
+def test_a_second_process_compiles_only_what_was_damaged(tmp_path, processor):
     code = """
 import numba
 from reportgen.explain.trees import shapley, survey, walk
@@ -89,5 +89,11 @@ print(sum(sum(k.stats.cache_misses.values()) for k in (shapley._explain, survey.
     env = (
         os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)} | ({"NUMBA_CPU_NAME": processor} if processor else {})
     )
-    runs = [subprocess.check_output([sys.executable, "-c", code], env=env, cwd=ROOT, text=True) for _ in "12"]
-    assert [int(misses) for misses in runs] == [3, 0]
+
+    def compilations():
+        return int(subprocess.check_output([sys.executable, "-c", code], env=env, cwd=ROOT, text=True))
+
+    assert [compilations(), compilations()] == [3, 0]
+    for damaged in [*tmp_path.rglob("survey.*.nbi"), *tmp_path.rglob("shapley.*.nbc")]:
+        damaged.write_bytes(damaged.read_bytes()[:100])
+    assert [compilations(), compilations()] == [2, 0]

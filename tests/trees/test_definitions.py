@@ -136,7 +136,7 @@ def test_single_leaves_only_move_the_base():
 
 
 def test_a_chain_of_300_splits_matches_the_closed_form():
-    # One leaf pays 1, at the end of 300 tests that each pass 99%. A row that passes all shares its gain equally.
+    # One leaf pays 1, after 300 tests that each pass 99%. By symmetry they share the gain equally.
     depth, tree = 300, Leaf(1.0)
     for column in range(depth):
         tree = Split(column, ("<=", 0.5), tree, Leaf(0.0, 0.99**-column / 99))

@@ -12,7 +12,7 @@ from reportgen.explain.trees.leaves import CURVES, SURFACES, Sums
 from reportgen.explain.trees.nodes import Owners, checked_rows, row_shares
 from reportgen.explain.trees.walk import Grids, walk
 
-_BLOCK = 512  # rows
+_BLOCK = 500  # rows; a power of two would map the points of a row to the same few cache lines
 _BLOCK_CELLS = 2**20  # a block has fewer rows where their sums would pass this
 
 

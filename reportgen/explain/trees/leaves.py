@@ -21,6 +21,7 @@ FOLLOWER = POSITION + ONE  # set in the mark of a player that does not lead
 
 # Runs of grid points: how many numbers follow, then each run's first point and the one past its last.
 Bounds = NDArray[np.uint32]
+_Index = int | np.int64
 
 
 class Path(NamedTuple):
@@ -44,7 +45,12 @@ class Sums(NamedTuple):
 
 
 @part
-def _add_runs(points: Floats, start: int, runs: Bounds, row: int, amount: float) -> None:
+def _strayed_at(visitor: np.uint64) -> tuple[np.uint64, np.uint64]:
+    return visitor >> TWO_FIELDS & POSITION, visitor >> FIELD_BITS & POSITION
+
+
+@part
+def _add_runs(points: Floats, start: _Index, runs: Bounds, row: _Index, amount: float) -> None:
     for run in range(1, runs[0], 2):
         points[np.uint64(start + runs[run]), row] += amount
         points[np.uint64(start + runs[run + 1]), row] -= amount
@@ -52,7 +58,7 @@ def _add_runs(points: Floats, start: int, runs: Bounds, row: int, amount: float)
 
 @part
 def _add_boxes(
-    points: Floats, start: int, stride: int, down: Bounds, across: Bounds, row: int, amount: float
+    points: Floats, start: _Index, stride: int, down: Bounds, across: Bounds, row: _Index, amount: float
 ) -> None:
     for run in range(1, down[0] + 1):
         _add_runs(points, start + down[run] * stride, across, row, amount if run & 1 else -amount)
@@ -99,9 +105,7 @@ def add_to_pairs(
     """Add to the mean curves, and for pairs on the path to what their mean surface has beyond the curves."""
     tally, row = path.tally, np.int64(0)
     for visitor in visitors:
-        tally[visitor >> TWO_FIELDS & POSITION, visitor >> FIELD_BITS & POSITION] += sums.weights[
-            visitor & FIELD
-        ]
+        tally[_strayed_at(visitor)] += sums.weights[visitor & FIELD]
     own = tally[0, 0]
     for k in range(len(values)):
         points, value = sums.points[output + k], values[k]
@@ -133,4 +137,4 @@ def add_to_pairs(
                         points[start + down[run] * stride, row] -= along_first if run & 1 else -along_first
                     points[start, row] += value * own
     for visitor in visitors:
-        tally[visitor >> TWO_FIELDS & POSITION, visitor >> FIELD_BITS & POSITION] = 0
+        tally[_strayed_at(visitor)] = 0

@@ -61,7 +61,7 @@ def row_shares(rows: Floats, weights: Floats | None) -> Floats:
     weights = np.ones(len(rows)) if weights is None else np.asarray(weights, float)
     if weights.shape != (len(rows),) or not weights.sum() > 0:
         raise ValueError("Expected at least one row, and a weight for each.")
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
 def by_column(rows: Floats, length: int) -> Floats:

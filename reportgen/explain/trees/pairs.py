@@ -87,13 +87,9 @@ class _PairMeans(Mapping[Pair, Floats]):
         return index if index < len(self) and self._keys[index] == key else None
 
     def _compute(self, batch: slice) -> tuple[slice, Ints, Floats]:
-        """Where the batch's surfaces start, and the differences of curves and surfaces as (points, outputs)."""
-        forest, firsts, seconds, cells = (
-            self._forest,
-            self._firsts[batch],
-            self._seconds[batch],
-            self._cells[batch],
-        )
+        """The batch, where its surfaces start, and all differences as (points, outputs)."""
+        forest, cells = self._forest, self._cells[batch]
+        firsts, seconds = self._firsts[batch], self._seconds[batch]
         n_players = len(self._grids.sizes)
         starts = self._curve_starts[-1] + np.cumsum(cells) - cells
         leading, leader = np.unique(firsts, return_inverse=True)

@@ -43,6 +43,7 @@ from reportgen.explain.trees.nodes import (
 from reportgen.explain.trees.survey import survey
 
 _BLOCK = 128  # rows: enough to spread the cost of a node, few enough to stay in the first-level cache
+_DEEP = 20_000  # levels times points, past which a full block would need over 40 MB of scratch
 
 # One record for each split on the current path.
 _LEVEL = np.dtype(
@@ -76,20 +77,21 @@ def shap_values(forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: 
     players, X = checked_owners(forest, owners, n_inputs), checked_rows(forest, X)
     paths = survey(forest, players)
     sizes, rule_of_tree = np.unique((paths.most_players + 1) // 2, return_inverse=True)
-    rules = np.zeros((len(sizes), 2, sizes.max(initial=0)))
+    depth, most_points = depth_of(forest), int(sizes.max(initial=0))
+    rules = np.zeros((len(sizes), 2, most_points))
     for rule, size in zip(rules, sizes, strict=True):
         if size:
             points, weights = np.polynomial.legendre.leggauss(size)
             rule[:, :size] = (points + 1) / 2, weights / 2
     trees = np.column_stack([tree_table(forest), rule_of_tree, sizes[rule_of_tree]])
-    nodes, calls = nodes_of(forest), tree_blocks(forest)
+    nodes, calls = nodes_of(forest), tree_blocks(forest, passes=1 + most_points // 4)
     values = np.empty((len(X), n_inputs, forest.n_outputs))
 
     def explain(block: slice) -> Task[int]:
         rows = X[block]
         groups = -(-len(rows) // WIDTH)
         columns = by_column(rows, groups * WIDTH)
-        scratch = _scratch(depth_of(forest), n_inputs, groups, rules.shape[2])
+        scratch = _scratch(depth, n_inputs, groups, most_points)
         found = aligned_zeros(forest.n_outputs, n_inputs, groups * WIDTH)
         for call in calls:
             yield
@@ -97,8 +99,9 @@ def shap_values(forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: 
         values[block] = found.T[: len(rows)]
         return len(rows)
 
+    size = _BLOCK if depth * most_points <= _DEEP else WIDTH
     with progress.step("Tree SHAP", len(X)) as advance:
-        for done in in_order(map(explain, row_blocks(len(X), _BLOCK)), jobs):
+        for done in in_order(map(explain, row_blocks(len(X), size)), jobs):
             advance(done)
     return values, forest.intercept + paths.mean
 

@@ -30,6 +30,7 @@ from reportgen.explain.trees.leaves import (
     Bounds,
     Path,
     Sums,
+    Visitors,
     add_to_curves,
     add_to_pairs,
     add_to_surfaces,
@@ -91,8 +92,11 @@ _SLOT = np.dtype(
 
 class _Scratch(NamedTuple):
     slots: Any
-    visitors: NDArray[np.uint64]  # by slot
+    visitors: Visitors  # by slot
     marks: NDArray[np.uint64]  # by player: what a visitor that strays on it carries
+
+
+_Counts = tuple[np.uint64, np.uint64]
 
 
 def walk(forest: Forest, calls: Iterable[slice], rows: Floats, grids: Grids, sums: Sums) -> Task[None]:
@@ -120,6 +124,44 @@ def walk(forest: Forest, calls: Iterable[slice], rows: Floats, grids: Grids, sum
     for call in calls:
         yield
         _walk(trees[call], nodes, forest.value, columns, grids.players, grids.values, scratch, path, sums)
+
+
+# These three write to both sides and then count, since a branch on the side could not be predicted.
+@part
+def _divide(split: Split, x: Floats, visitors: Visitors, left: Visitors, right: Visitors) -> _Counts:
+    n_left = n_right = np.uint64(0)
+    for visitor in visitors:
+        is_left = goes_left(split, x[visitor & FIELD])
+        left[n_left] = right[n_right] = visitor
+        n_left += np.uint64(is_left)
+        n_right += np.uint64(not is_left)
+    return n_left, n_right
+
+
+@part
+def _divide_straying(
+    split: Split,
+    x: Floats,
+    visitors: Visitors,
+    left: Visitors,
+    right: Visitors,
+    mark: np.uint64,
+    limit: np.uint64,
+    has_grid: tuple[bool, bool],
+) -> _Counts:
+    """Visitors below `limit` may stray once more. Those that carry `mark` go wherever its grid goes."""
+    n_left = n_right = np.uint64(0)
+    for visitor in visitors:
+        row = visitor & FIELD
+        is_left = goes_left(split, x[row])
+        bound = ((visitor >> FIELD_BITS) & FIELD != mark) & (visitor >> TWO_FIELDS != mark)
+        strayed = ((visitor ^ row | mark) << FIELD_BITS) | row if bound else visitor
+        may_stray = (visitor < limit) | (not bound)
+        left[n_left] = visitor if is_left else strayed
+        right[n_right] = strayed if is_left else visitor
+        n_left += np.uint64((bound & is_left) | (may_stray & has_grid[0]))
+        n_right += np.uint64((bound & (not is_left)) | (may_stray & has_grid[1]))
+    return n_left, n_right
 
 
 @part
@@ -164,35 +206,25 @@ def _walk(
                 column, child = nodes.column[node], (slot | 1) + 1
                 split, player, x = split_at(nodes, node), players[column], columns[column]
                 earlier, left, right = latest[player], visitors[child], visitors[child + 1]
-                n_left = n_right = np.uint64(0)
-                _divide_grid(split, grid[column], bounds[earlier], bounds[child], bounds[child + 1])
-                # Written without branches: where a row goes cannot be predicted.
-                if bounds[earlier, 0] == 0:
-                    for visitor in here:
-                        is_left = goes_left(split, x[visitor & FIELD])
-                        left[n_left] = right[n_right] = visitor
-                        n_left += np.uint64(is_left)
-                        n_right += np.uint64(not is_left)
+                if bounds[earlier, 0] == 0:  # the player is fixed, or none of its grid comes this way
+                    n_left, n_right = _divide(split, x, here, left, right)
+                    if n_left == 0 or n_right == 0:
+                        slots[slot].node = root + (nodes.left[node] if n_left else nodes.right[node])
+                        continue
+                    bounds[child, 0] = bounds[child + 1, 0] = 0
                 else:
+                    _divide_grid(split, grid[column], bounds[earlier], bounds[child], bounds[child + 1])
                     leads = sums.leaders[player] >= 0
                     if earlier >= len(slots):  # the player's first split on this path
                         length += 1
                         path.players[length] = player
                         marks[player] = np.uint64(length) | (np.uint64(0) if leads else FOLLOWER)
-                    mark = marks[player]
-                    # Visitors below this may stray once more. In a pair, one of the two must lead.
+                    # A curve varies one player. A pair varies two, of which one must lead.
                     limit = (ONE if sums.kind == CURVES else FIELD if leads else FOLLOWER) << FIELD_BITS
-                    open_left, open_right = bounds[child, 0] > 0, bounds[child + 1, 0] > 0
-                    for visitor in here:
-                        row = visitor & FIELD
-                        is_left = goes_left(split, x[row])
-                        bound = ((visitor >> FIELD_BITS) & FIELD != mark) & (visitor >> TWO_FIELDS != mark)
-                        strayed = ((visitor ^ row | mark) << FIELD_BITS) | row if bound else visitor
-                        may_stray = (visitor < limit) | (not bound)
-                        left[n_left] = visitor if is_left else strayed
-                        right[n_right] = strayed if is_left else visitor
-                        n_left += np.uint64((bound & is_left) | (may_stray & open_left))
-                        n_right += np.uint64((bound & (not is_left)) | (may_stray & open_right))
+                    has_grid = bounds[child, 0] > 0, bounds[child + 1, 0] > 0
+                    n_left, n_right = _divide_straying(
+                        split, x, here, left, right, marks[player], limit, has_grid
+                    )
                 fork = slots[child]
                 fork.parent, fork.player, fork.earlier = slot, player, earlier
                 fork.node, slots[child + 1].node = root + nodes.left[node], root + nodes.right[node]

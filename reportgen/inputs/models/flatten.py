@@ -45,6 +45,9 @@ def flatten(model: Any) -> Forest:
         swapped |= categorical & field("category_list_right_child", bool)
     left, right = field("cleft", np.int32), field("cright", np.int32)
     left[swapped], right[swapped] = right[swapped], left[swapped]
+    column = field("split_index", np.int32)
+    if ((left >= 0) & ((column < 0) | (column >= model.num_feature))).any():
+        raise Unsupported("its trees split on columns that it does not have")
 
     first_output = np.maximum(header("target_id"), 0) + np.maximum(header("class_id"), 0)
     value = _leaf_values(trees, field, left < 0, width=int(header("leaf_vector_shape").prod()))
@@ -59,7 +62,7 @@ def flatten(model: Any) -> Forest:
         first_output=first_output.astype(np.int32),
         left=left,
         right=right,
-        column=field("split_index", np.int32),
+        column=column,
         threshold=threshold,
         missing_left=field("default_left", bool) ^ swapped,
         code_set=code_set,
