@@ -105,7 +105,10 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("name", CASES)
+SLOW = {"calibrated", "target encoding and selection", "strict codes"}
+
+
+@pytest.mark.parametrize("name", [pytest.param(n, marks=[pytest.mark.slow] * (n in SLOW)) for n in CASES])
 def test_route_and_numbers(name):
     route, make = CASES[name]
     found = subject(*make(), pdp={"grid": "equal", "points": 4, "rows": 60})

@@ -104,7 +104,7 @@ def test_curves_and_surfaces_equal_pdpbox(name):
 
 
 @needs_pdpbox
-@pytest.mark.parametrize("name", ["boosted binary", "multinomial"])
+@pytest.mark.parametrize("name", [pytest.param("boosted binary", marks=pytest.mark.slow), "multinomial"])
 def test_the_reference_engine_agrees_and_leaves_no_trace(name, capsys):
     model, frame = case(name)[0], loans()[0]
     before, filters = frame.copy(), list(warnings.filters)
@@ -135,7 +135,9 @@ def test_native_gaps_and_a_log_link_equal_brute_force():
     np.testing.assert_allclose(surface.mean, expected, atol=1e-10)
 
 
-@pytest.mark.parametrize("name", ["boosted binary", "multinomial", "svm"])
+@pytest.mark.parametrize(
+    "name", ["boosted binary", "multinomial", pytest.param("svm", marks=pytest.mark.slow)]
+)
 def test_rows_cut_into_small_blocks_give_the_same_numbers(name, monkeypatch):
     found = case(name)[1]
     whole = [*found.effects("x", "job"), *found.interactions()[1]]

@@ -240,6 +240,7 @@ def test_the_reference_engine_names_its_missing_extra(monkeypatch):
         subject(loan_model(Ridge()), loans()[0], engine="reference")
 
 
+@pytest.mark.slow
 def test_a_run_without_trees_imports_no_numba():
     script = """
 import sys
