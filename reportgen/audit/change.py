@@ -94,7 +94,10 @@ def _obstacle(before: Results, after: Results) -> str | None:
 def _differences(before: Results, after: Results) -> Iterator[Difference]:
     old, new = _ingredients(before), _ingredients(after)
     for part, facts in new.items():
-        for what in facts | old[part]:
+        # A run lists the libraries that it happened to use, so an absent one is no change.
+        for what in (
+            [name for name in facts if name in old[part]] if part == "software" else facts | old[part]
+        ):
             if old[part].get(what) != facts.get(what):
                 yield Difference(part=part, what=what, before=old[part].get(what), after=facts.get(what))
 

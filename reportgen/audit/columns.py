@@ -43,7 +43,7 @@ def visit_columns(
             as_levels = name in coded
             found.profiles.append(profile_column(name, column, table.weights, as_levels=as_levels))
             if comparer:
-                comparer.add(name, column, as_levels=as_levels, names_levels=not config.is_redacted(name))
+                comparer.add(name, column, as_levels=as_levels)
             if scored is not None:
                 column = column.iloc[labelled]
                 if name in sections:

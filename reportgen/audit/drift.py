@@ -12,13 +12,15 @@ from reportgen import limits
 from reportgen.audit.intervals import Z, estimate, holm, size
 from reportgen.audit.scored import binned, shares
 from reportgen.config.checks import Thresholds
-from reportgen.core.bins import NO_BIN, is_ordered, level_labels
+from reportgen.core.bins import NO_BIN, Binning, is_ordered
+from reportgen.core.labels import level_labels
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.results import Drift, Estimate, Shift
 
 BINS = 10
 LEVELS = 30
+LEVEL_ROWS = 50_000  # of each side, to choose the levels that get a bin; every row is then counted
 STABLE_ROWS = 500  # with fewer on either side, an absence of drift cannot be shown
 NEW_LEVELS_NAMED = 10
 
@@ -65,15 +67,13 @@ class Comparer:
             size(len(self.table), self.table.weights),
         )
 
-    def add(self, feature: str, column: pd.Series, *, as_levels: bool, names_levels: bool) -> None:
+    def add(self, feature: str, column: pd.Series, *, as_levels: bool) -> None:
         before = self.reference.column(feature)
         measured = self._measure(before, column, as_levels=as_levels)
         update: dict[str, Any] = {"feature": feature}
         if as_levels or not is_ordered(column):
-            levels, update["new_level_rows"], measured.p_values["new_levels"] = self._new_levels(
-                before, column
-            )
-            update["new_levels"] = levels if names_levels else []
+            levels, rows, measured.p_values["new_levels"] = self._new_levels(before, column)
+            update |= {"new_levels": levels, "new_level_rows": rows}
         if column.hasnans and not before.hasnans:
             update["new_gap_rows"] = gaps = int(column.isna().sum())
             measured.p_values["new_gaps"] = self._p_concentrated(gaps, 0)
@@ -106,17 +106,18 @@ class Comparer:
 
     def _measure(self, before: pd.Series, after: pd.Series, *, as_levels: bool = False) -> _Measured:
         scale = sum(1 / side for side in self._sizes)
-        # Each bin adds `scale` to the index by chance alone, and must expect some rows on both sides.
-        most = BINS if is_ordered(before) and not as_levels else int(np.clip(0.04 / scale, BINS, LEVELS))
-        smallest = max(math.ceil(5 * len(before) / min(self._sizes)), limits.SMALLEST_SHOWN)
-        binning, old_codes = binned(
-            before, self.reference.weights, most=most, smallest=smallest, as_levels=as_levels
-        )
-        # Where the reference has rare levels, others like them are bound to turn up.
-        pools = binning.position("other") != NO_BIN
-        binning = binning.including("missing") if pools else binning.including("missing", "unseen")
-        new_codes = binning.codes(after)
-        new_codes[new_codes == NO_BIN] = binning.position("other")
+        if as_levels or not is_ordered(before):
+            # Each bin adds `scale` to the index by chance alone.
+            binning = self._shared_levels(before, after, most=int(np.clip(0.04 / scale, BINS, LEVELS)))
+            old_codes, new_codes = binning.codes(before), binning.codes(after)
+            for codes in (old_codes, new_codes):
+                codes[codes == NO_BIN] = binning.position("other")
+        else:
+            binning, old_codes = binned(
+                before, self.reference.weights, most=BINS, smallest=self._smallest(len(before))
+            )
+            binning = binning.including("missing", "unseen")
+            new_codes = binning.codes(after)
         old = shares(old_codes, self.reference.weights, len(binning.bins))
         new = shares(new_codes, self.table.weights, len(binning.bins))
         used = np.flatnonzero(old + new)
@@ -138,6 +139,21 @@ class Comparer:
         return _Measured(
             shift, {"shifted": float(special.chdtrc(freedom, max(surprise, 0.0))) if freedom else 1.0}
         )
+
+    def _smallest(self, rows: int) -> int:
+        """The fewest of so many rows that a bin must hold, to expect five on the smaller side."""
+        return max(math.ceil(5 * rows / min(self._sizes)), limits.SMALLEST_SHOWN)
+
+    def _shared_levels(self, before: pd.Series, after: pd.Series, most: int) -> Binning:
+        """Chosen on both sides: levels that lead in the reference by luck would all seem to have fallen."""
+        heads = [side.iloc[:LEVEL_ROWS] for side in (before, after)]
+        weights = [
+            np.ones(len(head)) if table.weights is None else table.weights[:LEVEL_ROWS]
+            for head, table in zip(heads, (self.reference, self.table), strict=True)
+        ]
+        both = pd.concat([head.astype(object) for head in heads])
+        binning = Binning.fit(both, np.concatenate(weights), most=most, smallest=self._smallest(len(both)))
+        return binning.including("other", "missing")
 
     def _new_levels(self, before: pd.Series, after: pd.Series) -> tuple[list[str], int, float]:
         """The commonest new levels, the rows of all, and the chance of so many."""

@@ -31,7 +31,7 @@ def target_leak(case: Case) -> Iterator[Finding]:
             code="target_leak",
             severity="high",
             subject=leak.feature,
-            title=f"{phrases.capitalised(label)} may give the outcome away",
+            title=f"The outcome may leak into the model through {label}",
             detail=f"By itself, {label} {strength}, on {wording.count(leak.rows)}. An input that predicts so "
             "well "
             "is often recorded after the outcome, or derived from it.",
@@ -101,7 +101,7 @@ def input_drift(case: Case) -> Iterator[Finding]:
                 code="input_drift",
                 severity="high" if is_grave else "low" if importance < MARGINAL else "medium",
                 subject=str(shift.feature),
-                title=f"{phrases.capitalised(case.label(shift.feature))} has shifted from the reference data",
+                title=f"The values of {case.label(shift.feature)} have shifted from the reference data",
                 detail=_movement(case, shift, "it") + reliance,
                 next_step="Find out whether the population changed or only the way this input is recorded.",
             )
@@ -147,8 +147,7 @@ def unseen_categories(case: Case) -> Iterator[Finding]:
             code="unseen_categories",
             severity="medium" if note.rows >= SET_ASIDE * data.rows_read else "low",
             subject=column or "",
-            title=f"{phrases.capitalised(case.label(column))} has values that the model never saw in "
-            "training",
+            title=f"The model never saw some values of {case.label(column)} in training",
             detail=note.text,
             next_step="Check for a change in spelling or coding. If the values are really new, retrain with "
             "them.",
@@ -164,8 +163,7 @@ def new_categories(case: Case) -> Iterator[Finding]:
                 code="new_categories",
                 severity="medium",
                 subject=str(shift.feature),
-                title=f"{phrases.capitalised(case.label(shift.feature))} has values that the reference data "
-                "lacks",
+                title=f"The reference data lacks some values of {case.label(shift.feature)}",
                 detail=f"{rows} hold a new value{examples}.",
                 next_step="Check for a change in spelling or coding, and how the model treats these values.",
             )
@@ -177,7 +175,7 @@ def new_gaps(case: Case) -> Iterator[Finding]:
             code="new_gaps",
             severity="medium",
             subject=str(shift.feature),
-            title=f"{phrases.capitalised(case.label(shift.feature))} is now sometimes missing",
+            title=f"Values of {case.label(shift.feature)} are now sometimes missing",
             detail=f"{rows} have no value. In the reference data every row has one.",
             next_step="Check the source of this input, and how the model treats a gap in it.",
         )

@@ -11,8 +11,8 @@ from reportgen.audit.intervals import ALPHA, Sandwich, difference, ends, holm, p
 from reportgen.audit.scored import Scored
 from reportgen.results import Estimate, Finding
 
-USEFUL_AUC = 0.65
-USEFUL_SKILL = 0.1  # the share of the no-skill loss that is removed
+# For a loss, the share of the no-skill loss that is removed. Counts are mostly chance, so a little is useful.
+USEFUL = {"roc_auc": 0.65, "rmse": 0.1, "poisson_deviance": 0.02}
 BIAS = 0.1  # these two are shares of the outcome's yardstick
 MISCALIBRATION = 0.15
 FALL = 0.02  # in ROC AUC or accuracy
@@ -24,7 +24,7 @@ def no_skill(case: Case) -> Iterator[Finding]:
     scored, performance = case.scored, case.results.performance
     if scored is None or performance is None:
         return
-    name = performance.headline[0] if scored.task == "regression" and performance.headline else "roc_auc"
+    name = next((name for name in performance.headline if name in USEFUL), "")
     metric = performance.metrics.get(name)
     if (
         metric is None
@@ -32,16 +32,15 @@ def no_skill(case: Case) -> Iterator[Finding]:
         or metrics.too_thin(scored, [name], case.thresholds.group_rows)
     ):
         return
-    skill, none, useful = (
-        (_skill(scored, name), 0.0, USEFUL_SKILL) if name != "roc_auc" else (metric, 0.5, USEFUL_AUC)
-    )
+    skill, none = (metric, 0.5) if name == "roc_auc" else (_skill(scored, name), 0.0)
+    useful = USEFUL[name]
     value, low, high = ends(skill)
     if low <= none and value < useful and p_beyond(skill, useful) <= ALPHA:
         yield Finding(
             code="no_skill",
             severity="high",
             subject="",
-            title=f"The model does {'worse' if high < none else 'no better'} than a guess",
+            title=f"The model is {'worse' if high < none else 'not clearly better'} than a guess",
             detail=f"Its {phrases.noun(name)} is {phrases.figure(name, metric)}. A guess that ignores every "
             f"input gives {wording.metric(name, metric.baseline)}.",
             next_step="Check that the target, its labels and the input columns mean what they did in "
@@ -115,7 +114,7 @@ def performance_fell(case: Case) -> Iterator[Finding]:
         gap, before = difference(moved.after, moved.before), ends(moved.before)[0]
         is_loss = moved.metric in metrics.LOWER_IS_BETTER
         worse_by = ends(gap)[0] / (RISE * before or 1.0) if is_loss else -ends(gap)[0] / FALL
-        if worse_by >= 1 and p_beyond(gap, 0.0) <= ALPHA:
+        if worse_by >= 1 and 2 * p_beyond(gap, 0.0) <= ALPHA:
             yield Finding(
                 code="performance_fell",
                 severity="high" if worse_by >= 2.5 else "medium",
@@ -144,7 +143,7 @@ def not_monotone(case: Case) -> Iterator[Finding]:
             code="not_monotone",
             severity="low" if share < 0.01 else "medium",
             subject=found.feature,
-            title=f"{phrases.capitalised(label)} does not always act in the declared direction",
+            title=f"Predictions do not always follow the declared direction of {label}",
             detail=f"The prediction should never {should} as {label} rises. It {does} somewhere for "
             f"{wording.percent(share)} of {wording.count(found.violating.rows)}, by up to {largest}. "
             + ("The average curve hides this." if found.mean_curve_holds else "So does the average curve."),
@@ -163,7 +162,7 @@ def cross_check_failed(case: Case) -> Iterator[Finding]:
             severity="high",
             subject=analysis,
             title="An independent library does not reproduce a result",
-            detail=f"{phrases.capitalised(analysis)}: {check.reference} differs by up to "
+            detail=f"{analysis}: {check.reference} differs by up to "
             f"{wording.number(check.largest_difference)}, where {wording.number(check.tolerance)} is "
             "allowed.",
             next_step="Do not rely on that part of the card. Build it again with `engine: reference`, and "

@@ -9,7 +9,8 @@ from reportgen import limits
 from reportgen.audit.outcome import as_number, find_label
 from reportgen.audit.scored import binned
 from reportgen.config import GroupConfig
-from reportgen.core.bins import OTHER, Binning, Codes, is_date, is_ordered
+from reportgen.core.bins import Binning, Codes, is_date, is_ordered
+from reportgen.core.labels import OTHER
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, suggest
 from reportgen.results import Feature
@@ -28,6 +29,10 @@ class Partition:
     codes: Codes
     reference: list[str] | None
     levels_left_out: int = 0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
 
 
 def partition(table: Table, feature: Feature, group: GroupConfig, fewest_rows: int) -> Partition:

@@ -32,10 +32,6 @@ def noun(metric: str) -> str:
     return label if keeps_capital else label[0].lower() + label[1:]
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def series(items: Sequence[str], most: int = 4) -> str:
     """
     >>> series("a"), series("abc"), series("abcd", most=2)

@@ -1,8 +1,8 @@
 """The one way to bin a conformed column."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from reportgen import limits, wording
 from reportgen.core import cuts
+from reportgen.core.labels import OTHER, UNSEEN, Span, level_labels, span_words
+from reportgen.core.labels import date_text as date_text
 from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights
 from reportgen.results import Bin, Level, Value
 
 NO_BIN = -1
-OTHER = "other"
-UNSEEN = "unseen"
 Codes = NDArray[np.int16]
 
 
@@ -66,9 +66,9 @@ class Binning:
             binning = _fit_ranges(tally, is_date(column), most, spacing, edges, smallest)
         return binning.including("missing") if column.hasnans else binning
 
-    def including(self, *kinds: Literal["missing", "unseen"]) -> "Binning":
+    def including(self, *kinds: Literal["other", "missing", "unseen"]) -> "Binning":
         """With bins for what another column may hold: gaps, or values that no bin takes."""
-        labels = {"missing": wording.MISSING, "unseen": UNSEEN}
+        labels = {"other": OTHER, "missing": wording.MISSING, "unseen": UNSEEN}
         added = [Bin(kind=kind, label=labels[kind]) for kind in kinds if self.position(kind) == NO_BIN]
         return replace(self, bins=self.bins + added, centres=self.centres + [None] * len(added))
 
@@ -119,14 +119,6 @@ def as_numbers(column: pd.Series) -> Floats:
     return np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
 
 
-def date_text(seconds: float) -> str:
-    """
-    >>> date_text(0), date_text(90)
-    ('1970-01-01', '1970-01-01T00:01:30')
-    """
-    return str(np.datetime64(int(seconds), "s")).removesuffix("T00:00:00")
-
-
 def range_codes(numbers: Floats, edges: Floats) -> Codes:
     """How many edges lie at or below each number."""
     # For the few edges of a binning, comparing within the cache beats a binary search several times over.
@@ -136,24 +128,6 @@ def range_codes(numbers: Floats, edges: Floats) -> Codes:
         for edge in edges:
             counted += block >= edge
     return codes
-
-
-def level_labels(levels: Sequence[Level]) -> list[str]:
-    """Labels that differ from each other and from those of the special bins.
-
-    >>> level_labels(["rent", "other", "", 2.0])
-    ['rent', '"other"', '""', '2']
-    """
-    numerals = _numerals([level for level in levels if not isinstance(level, str | bool)])
-    labels: list[str] = []
-    taken = {OTHER, UNSEEN, wording.MISSING, ""}
-    for level in levels:
-        label = str(level) if isinstance(level, str | bool) else numerals[level]
-        while label in taken:
-            label = f'"{label}"'
-        taken.add(label)
-        labels.append(label)
-    return labels
 
 
 def _factorize(column: pd.Series) -> tuple[NDArray[Any], list[Any]]:
@@ -186,115 +160,59 @@ def _fit_ranges(
     values = tally.values
     if not len(values):
         return Binning([], [], ordered=True)
-    unit = cuts.DAY if dates else 1.0
-    is_whole = all(np.array_equal(part, np.floor(part)) for part in (values[:99] / unit, values / unit))
-    grain = unit if is_whole and max(-values[0], values[-1]) < 2**52 else None
+    grain = cuts.grain_of(np.append(values, given) if given else values, dates=dates)
     if given is not None:
         edges = sorted(set(given))
-        grain = grain if all(edge % unit == 0 for edge in edges) else None
-    else:
-        if len(values) <= most:
-            edges = values[1:].tolist()
-        elif spacing == "equal":
-            edges = cuts.equal_widths(tally, most, smallest, whole=bool(grain), dates=dates)
-        else:
-            edges = cuts.equal_shares(tally, most, dates=dates)
+    elif len(values) <= most:
+        edges = cuts.well_filled(tally, values[1:].tolist(), smallest)
+    elif spacing == "equal":
+        edges = cuts.equal_widths(tally, most, smallest, whole=bool(grain), dates=dates)
         edges = cuts.well_filled(tally, edges, smallest)
+    else:
+        edges = cuts.well_filled(tally, cuts.equal_shares(tally, most, dates=dates), smallest)
 
-    bounds = [0, *np.searchsorted(values, edges).tolist(), len(values)]
-    spans = list(itertools.pairwise(bounds))
+    held = list(pairwise([0, *np.searchsorted(values, edges).tolist(), len(values)]))
     keeps_ranges = given is not None or (spacing == "equal" and len(values) > most)
     exact = {
         code: float(values[start])
-        for code, (start, stop) in enumerate(spans)
-        if stop - start == 1
-        and not keeps_ranges
+        for code, (start, stop) in enumerate(held)
+        if not keeps_ranges
+        and stop - start == 1
         and tally.rows_below[stop] - tally.rows_below[start] >= smallest
     }
-    # A single value's bin is no wider than that value, so the ranges beside it take all that lies between.
+    spans = _spans(edges, exact, grain)
+    words = span_words(spans, grain, dates=dates)
+
+    def stored(number: float | None) -> float | str | None:
+        return date_text(number) if dates and number is not None else number
+
+    return Binning(
+        bins=[
+            Bin(kind="level", label=label, level=stored(span.low))
+            if span.is_single
+            else Bin(kind="range", label=label, low=stored(span.low), high=stored(span.high))
+            for span, (label, _, _) in zip(spans, words, strict=True)
+        ],
+        centres=[stored(tally.quantile(0.5, start, stop)) if stop > start else None for start, stop in held],
+        ordered=True,
+        edges=np.array(
+            [np.nextafter(s.low or 0.0, np.inf) if s.is_above else s.low for s in spans[1:]], float
+        ),
+        exact=exact,
+        phrases=[(start, end) for _, start, end in words],
+    )
+
+
+def _spans(edges: list[float], exact: dict[int, float], grain: float | None) -> list[Span]:
+    """A single value's bin is no wider than that value: the ranges beside it take all that lies between."""
     lows: list[float | None] = [None, *edges]
     for code, only in exact.items():
         lows[code] = only
         if code < len(edges) and code + 1 not in exact:
             lows[code + 1] = only + (grain or 0.0)
-    highs = [*lows[1:], None]
-    above = {code + 1 for code in exact if code + 1 not in exact and not grain}
-
-    marks = [low for low in lows if low is not None]
-    marks += [mark - grain for mark in marks] if grain else []
-    texts = {mark: date_text(mark).replace("T", " ") for mark in marks} if dates else _numerals(marks)
-
-    def stored(number: float) -> float | str:
-        return date_text(number) if dates else number
-
-    bins, centres, phrases = [], [], []
-    from_, beyond, up_to, under = (
-        ("on or after", "after", "on or before", "before")
-        if dates
-        else ("at least", "above", "at most", "below")
-    )
-    for code, (low, high, (start, stop)) in enumerate(zip(lows, highs, spans, strict=True)):
-        if code in exact:
-            bins.append(Bin(kind="level", label=texts[exact[code]], level=stored(exact[code])))
-        else:
-            label = _range_label(low, high, texts, grain, dates, open_below=code in above)
-            ends = [None if end is None else stored(end) for end in (low, high)]
-            bins.append(Bin(kind="range", label=label, low=ends[0], high=ends[1]))
-        starts_at = f"{beyond if code in above else from_} {texts[low]}" if code and low is not None else ""
-        ends_at = (
-            ""
-            if high is None
-            else f"{up_to} {texts[exact[code]]}"
-            if code in exact
-            else f"{under} {texts[high]}"
+    return [
+        Span(
+            low, high, is_single=code in exact, is_above=not grain and code - 1 in exact and code not in exact
         )
-        phrases.append((starts_at, ends_at))
-        centres.append(stored(tally.quantile(0.5, start, stop)) if stop > start else None)
-    starts = [
-        np.nextafter(low, np.inf) if code in above else low
-        for code, low in enumerate(lows)
-        if low is not None and code
+        for code, (low, high) in enumerate(pairwise([*lows, None]))
     ]
-    return Binning(
-        bins,
-        list(centres),
-        ordered=True,
-        edges=np.array(starts, dtype=np.float64),
-        exact=exact,
-        phrases=phrases,
-    )
-
-
-def _range_label(
-    low: float | None,
-    high: float | None,
-    texts: dict[float, str],
-    grain: float | None,
-    dates: bool,
-    *,
-    open_below: bool,
-) -> str:
-    below, above, onwards = ("before", "after", "or later") if dates else ("below", "above", "or more")
-    if low is None:
-        return "any value" if high is None else f"{below} {texts[high]}"
-    if high is None:
-        return f"{above} {texts[low]}" if open_below else f"{texts[low]} {onwards}"
-    if grain:
-        return texts[low] if high - grain == low else f"{texts[low]} to {texts[high - grain]}"
-    return f"{'>' if open_below else ''}{texts[low]} to <{texts[high]}"
-
-
-def _numerals(numbers: Sequence[float]) -> dict[float, str]:
-    """The usual way to write each number, with more digits where it would be untrue or not distinct."""
-
-    def written(number: float, digits: int) -> str:
-        if float(f"{number:.5g}") == float(f"{number:.{digits}g}"):
-            return wording.value(float(f"{number:.5g}"))
-        text = wording.number(number, digits)
-        return text.replace(",", "") if abs(number) < 10_000 else text
-
-    for digits in range(7, 18):  # 7 hides the noise of numbers that were once float32
-        texts = {number: written(number, max(digits, len(f"{abs(number):.0f}"))) for number in numbers}
-        if len(set(texts.values())) == len(texts):
-            break
-    return texts

@@ -48,6 +48,13 @@ class Tally:
         return float(self.values[low]), float(self.values[high])
 
 
+def grain_of(values: Floats, *, dates: bool) -> float | None:
+    """1 if all values are whole numbers, a day if all are dates without a time, else None."""
+    unit = DAY if dates else 1.0
+    is_whole = all(np.array_equal(part, np.floor(part / unit) * unit) for part in (values[:99], values))
+    return unit if is_whole and max(-values.min(), values.max()) < 2**52 else None
+
+
 def equal_shares(tally: Tally, most: int, *, dates: bool) -> list[float]:
     """Round edges for ranges of about equal weight. A value that could fill a range gets one to itself."""
     mass = np.diff(tally.weight_below)

@@ -176,7 +176,7 @@ def ratio_and_psi_coverage(n, runs):
 def _report(parts):
     if "alarms" in parts:
         for kind in TASKS:
-            yield kind, [false_alarms(kind, n, 100) for n in (300, 1000, 5000)]
+            yield kind, [false_alarms(kind, n, runs) for n, runs in ((300, 100), (1000, 50), (5000, 20))]
     if "faults" in parts:
         for fault in FAULTS:
             yield fault, [detections(fault, n, 20) for n in (1000, 5000)]

@@ -21,14 +21,15 @@ def test_a_rerun_is_identical_and_shows_no_change():
 
 def test_differences_in_each_part_are_listed():
     after = altered(altered(FIRST, "model", parameters={"C": "2"}), "data", rows=5)
-    after = altered(after, "provenance", settings={"seed": "1"}, versions={"shap": "9"})
+    after = altered(after, "provenance", settings={"seed": "1"}, versions={"shap": "9", "numba": "1"})
+    before = altered(FIRST, "provenance", versions={"shap": "8"})
     assert [
-        (each.part, each.what, each.before, each.after) for each in compare(FIRST, after).differences
+        (each.part, each.what, each.before, each.after) for each in compare(before, after).differences
     ] == [
         ("model", "parameter C", None, "2"),
         ("data", "rows", "2,000", "5"),
         ("config", "seed", None, "1"),
-        ("software", "shap", None, "9"),
+        ("software", "shap", "8", "9"),
     ]
 
 

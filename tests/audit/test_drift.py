@@ -56,7 +56,6 @@ def test_new_levels_and_gaps_are_counted_and_rare_ones_stay_unnamed():
     assert (home.new_levels, home.new_level_rows, home.new_gap_rows) == (["van"], 42, 30)
     assert {"new_categories", "new_gaps"} <= set(codes(found))
     assert "Ann" not in found.model_dump_json()
-    assert not shift(run(rows, draw("binary", 1000, 1), redact=["home"]), "home").new_levels
 
 
 def test_a_column_of_nearly_unique_text_is_not_drift():

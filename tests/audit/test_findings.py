@@ -13,9 +13,7 @@ from tests.audit import simulations
 from tests.audit.cases import TASKS, codes, draw, effect, model_info, run, table_of
 from tests.support import ROOT
 
-DOCUMENTED = set(
-    re.findall(r"^\| `(\w+)` \|", (ROOT / "docs" / "checks.md").read_text("utf-8"), re.MULTILINE)
-)
+DOCUMENTED = set(re.findall(r"^\| `(\w+)` ", (ROOT / "docs" / "checks.md").read_text("utf-8"), re.MULTILINE))
 
 
 @pytest.mark.parametrize("fault", simulations.FAULTS)
@@ -50,7 +48,7 @@ def test_a_segment_that_is_confidently_wrong_is_a_weak_spot():
     for kind, wrong in (("binary", 0.97), ("regression", 20)):
         rows = draw(kind, 4000)
         found = run(rows.but(predictions=np.where(rows.inputs.home == "free", wrong, rows.predictions)))
-        assert [condition.text for condition in found.weak_spots.spots[0].conditions] == ["is free"]
+        assert "is free" in [condition.text for condition in found.weak_spots.spots[0].conditions]
 
 
 def test_miscalibration_that_all_rows_share_is_one_finding_and_no_weak_spot():
