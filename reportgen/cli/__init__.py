@@ -11,9 +11,13 @@ from reportgen.errors import ReportgenError, unexpected
 NO_CARD = 2
 
 
+class Stopped(BaseException):
+    """A signal arrived. Not SystemExit, which is taken for a fault when a model raises it."""
+
+
 def _stop(number: int, _: FrameType | None) -> None:
     signal.signal(number, signal.SIG_DFL)  # a second signal ends the process at once
-    raise SystemExit(128 + number)
+    raise Stopped(128 + number)
 
 
 def main() -> None:
@@ -25,6 +29,9 @@ def main() -> None:
     logging.getLogger("reportgen").addHandler(handler)
     try:
         app(prog_name="reportgen")
+    except Stopped as stopped:
+        sys.stderr.write("Stopped. Earlier runs are untouched.\n")
+        sys.exit(stopped.args[0])
     except Exception as error:
         sys.stderr.write(f"Error: {error if isinstance(error, ReportgenError) else unexpected(error)}\n")
         sys.exit(NO_CARD)
