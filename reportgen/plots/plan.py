@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 from reportgen.config import Theme
@@ -13,7 +13,8 @@ from reportgen.results import Comparison, Effect, Interaction, Results, Sample
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
 DETAILED_CLASSES = 3
-DETAILED_SECTIONS = 24  # features times classes
+DETAILED_FEATURES = 24
+FEATURES_OF_EACH_CLASS, FEATURES_OF_FIRST_CLASS = 4, 10
 IMPORTANCE_ROWS = 12
 BEESWARM_ROWS = 10
 PAIR_ROWS = 10
@@ -139,7 +140,7 @@ class _Planner:
         by_feature: dict[str, list[Effect]] = defaultdict(list)
         for effect in results.effects:
             by_feature[effect.feature].append(effect)
-        detailed = list(by_feature)[: DETAILED_SECTIONS // len(self.detailed)]
+        detailed = self.detailed_sections(list(by_feature))
 
         # One scale for all features, so that a weak effect looks weak.
         mean_span = span_of(value for effect in results.effects for value in effect.mean)
@@ -149,14 +150,14 @@ class _Planner:
                 parts = {"effects": effects, "span": mean_span, "classes": self.outputs}
                 self.add("effect", (name,), None, naming=[name], painter="class_effects", **parts)
             for effect in effects:
-                if not self.multiclass or (name in detailed and effect.output in self.detailed):
+                if not self.multiclass or (name, effect.output) in detailed:
                     self.add("effect", (name,), effect.output, effect=effect, span=span)
 
         scatters = [
             (summary, points)
             for summary in results.shap
             for points in summary.points
-            if summary.output in self.detailed and points.feature in detailed and points.values
+            if (points.feature, summary.output) in detailed and points.values
         ]
         span = span_of(
             value for _, points in scatters for value in chain(points.values, points.bin_means, [0])
@@ -167,11 +168,16 @@ class _Planner:
                 "shap_dependence", subject, summary.output, points=points, scale=summary.scale, span=span
             )
 
-        fits = [f for f in results.fits if f.output in self.detailed and f.feature in detailed and f.bins]
+        fits = [f for f in results.fits if (f.feature, f.output) in detailed and f.bins]
         span = span_of(value for f in fits for value in chain(f.predicted, (e.value for e in f.observed)))
         for fit in fits:
             ordered = by_feature[fit.feature][0].ordered
             self.add("fit", (fit.feature,), fit.output, fit=fit, ordered=ordered, span=span)
+
+    def detailed_sections(self, names: list[str]) -> set[tuple[str, str | None]]:
+        """The features that get every figure, each with the classes that it gets them for."""
+        first = names[: FEATURES_OF_FIRST_CLASS if self.multiclass else DETAILED_FEATURES]
+        return {*product(names[:FEATURES_OF_EACH_CLASS], self.detailed), *product(first, self.detailed[:1])}
 
     def interactions(self) -> None:
         ranking = self.results.pair_ranking

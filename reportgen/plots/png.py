@@ -35,5 +35,5 @@ def encode(rgba: NDArray[np.uint8]) -> bytes:
     image = Image.fromarray(np.repeat(nearest[run_colors], lengths).reshape(rgba.shape[:2]))
     image.putpalette(channels[chosen].tobytes())
     file = io.BytesIO()
-    image.save(file, "PNG", compress_level=4)
+    image.save(file, "PNG")
     return file.getvalue()

@@ -163,7 +163,7 @@ def _written(value: float, step: float, largest: float) -> str:
     if step < 1e-6 or largest >= 1e15:
         digits = max(1, math.floor(math.log10(abs(value))) - math.floor(math.log10(step * 1.001)) + 1)
         return f"{value:.{digits}g}".replace("-", wording.MINUS)
-    unit, suffix = next((pair for pair in _SUFFIXES if largest >= pair[0] and step >= pair[0] / 20), (1, ""))
+    unit, suffix = next((pair for pair in _SUFFIXES if largest >= pair[0] and step >= pair[0] / 2), (1, ""))
     decimals = max(0, -math.floor(math.log10(step / unit * 1.001)))
     text = f"{value / unit:,.{decimals}f}{suffix}"
     return text.replace("-", wording.MINUS)

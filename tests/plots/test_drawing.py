@@ -98,7 +98,7 @@ def test_a_whole_card_fits_its_size_budget(task):
         task, [f"feature {i}" for i in range(20)], classes=[f"c{i}" for i in range(30)], sections=8
     )
     drawings = [draw(sketch, THEME) for sketch in plan(results, THEME).values()]
-    assert sum(len(drawing.image) for drawing in drawings) < 1_900_000
+    assert sum(len(drawing.image) for drawing in drawings) < 2_000_000  # in base64, with Plotly, under 5 MB
     for drawing in drawings:
         image = Image.open(io.BytesIO(drawing.image))
         assert image.mode == "P"

@@ -17,7 +17,7 @@ from reportgen.results import Scale, ShapPoints
 
 WIDTH = style.FULL
 _SWARM, _LEVEL, _PADDING = 5.6, 2.8, 0.6  # heights
-_TALLEST = 98.0
+_TALLEST = 94.0
 _MOST_STRIPS = 5
 _DOT = 0.62
 

@@ -31,6 +31,8 @@ def paint(
         plot.hover(sheet, x, texts)
     else:
         rows, shown = dependence.level_frame(sheet, words, first, span, keys)
+        between = [[(rows.box.left, y), (rows.box.right, y)] for y in rows.y - rows.pitch / 2]
+        sheet.lines(between, style.FAINT, 0.5)
         sheet.dots(rows.x(grey[:, shown]).ravel(), np.tile(rows.y, len(grey)), style.FAINT)
         # Each class keeps its own height in the row, so that equal values do not hide each other.
         for effect, offset in zip(named, np.linspace(-0.2, 0.2, len(named)) * rows.pitch, strict=True):

@@ -25,7 +25,7 @@ def paint(sheet: Sheet, words: Words, *, counts: list[list[float]], classes: lis
     if size > _MOST_NARROW:
         sheet.width *= style.FULL / style.HALF
     ramp = style.ramp(sheet.colors.accent)
-    top = legend.head(sheet, "Observed", [Key("ramp", ramp, "0 to 100% of the observed class")]) + 1
+    top = legend.head(sheet, "Observed", [Key("ramp", ramp, "0 to 100% of the row")]) + 1
     pitch = max((frames.TALL - top - frames.FOOT) / size, 4.4 if size <= 12 else 2.9)
     y = top + pitch * (np.arange(size) + 0.5)
     left = frames.name_rows(sheet, names, y, 0.24 * sheet.width) - 0.8
