@@ -83,20 +83,22 @@ def _ours(subject, rows):
 
 
 def _peers_by_row(model):
-    with pd.option_context(
-        "future.infer_string", False
-    ):  # shapiq 1.4 reads XGBoost only with pandas 2's types
-        by_shapiq = shapiq.TreeExplainer(model, max_order=1, index="SV")
+    # shapiq 1.4 reads XGBoost only with the text type of pandas 2.
+    with pd.option_context("future.infer_string", False):
+        explainer = shapiq.TreeExplainer(model, max_order=1, index="SV")
+
+    def by_shapiq(rows):
+        return np.array([row.get_n_order_values(1) for row in explainer.explain_X(rows.to_numpy())])
+
+    def by_xgboost(rows):
+        return model.get_booster().predict(xgboost.DMatrix(rows), pred_contribs=True)[:, :-1]
+
     peers = {
         "shap": partial(shap.TreeExplainer(model).shap_values, check_additivity=False),
-        "shapiq": lambda rows: np.array(
-            [v.get_n_order_values(1) for v in by_shapiq.explain_X(rows.to_numpy())]
-        ),
+        "shapiq": by_shapiq,
     }
     if isinstance(model, xgboost.XGBModel):
-        peers["XGBoost"] = lambda rows: model.get_booster().predict(
-            xgboost.DMatrix(rows), pred_contribs=True
-        )[:, :-1]
+        peers["XGBoost"] = by_xgboost
     elif hasattr(model, "booster_"):
         peers["LightGBM"] = lambda rows: model.predict(rows, pred_contrib=True)[:, :-1]
     return peers
@@ -104,14 +106,11 @@ def _peers_by_row(model):
 
 def _within_budget(explain, rows):
     """Values and seconds for the first rows, more each time until they take long enough to scale."""
-    values, spent = timed(partial(explain, rows[:1]))  # may hold work that is put off to the first call
+    explain(rows[:1])  # may hold work that is put off to the first call
     count = 1
-    while True:
-        values, spent = (
-            typical(partial(explain, rows[:count]))
-            if count == len(rows)
-            else timed(partial(explain, rows[:count]))
-        )
-        if count == len(rows) or spent > PEER_SECONDS / 2:
+    while count < len(rows):
+        values, spent = timed(partial(explain, rows[:count]))
+        if spent > PEER_SECONDS / 2:
             return values, spent
-        count = min(len(rows), max(2 * count, int(count * PEER_SECONDS / spent)))
+        count = int(count * PEER_SECONDS / spent)
+    return typical(partial(explain, rows))
