@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from html import unescape
 from typing import get_args
 
@@ -39,7 +40,7 @@ def test_every_figure_has_a_sentence_a_basis_and_alt_text(page, classes):
         assert len(figures) == len(cards.drawings(results))
     for figure in figures:
         sentence, basis = (figure.find(f"p[@class='{part}']").text for part in ("says", "note"))
-        assert sentence.endswith(".") and sentence in figure.find("img").get("alt")
+        assert sentence.endswith(".") and sentence in figure.find(".//img").get("alt")
         assert re.search(r"\d rows?", basis)
     notes = Counter("".join(note.itertext()) for note in root.findall(".//p[@class='reading']"))
     assert len(notes) == len({key.kind for key in cards.drawings(results)})
@@ -133,6 +134,28 @@ def test_frameworks_count_only_evidence_that_the_card_shows(framework):
 def test_plotly_is_embedded_only_with_a_surface():
     assert 1_500_000 < len(cards.html(cards.full())) < 2_300_000
     assert len(cards.html(cards.full(interactions=[]), sections=["summary", "data"])) < 100_000
+
+
+def test_a_multiclass_card_sheds_classes_to_stay_under_its_size():
+    results = cards.full(classes=tuple("abc"))
+    drawings = {
+        key: replace(drawing, image=bytes(500_000)) if key.kind in ("fit", "shap_dependence") else drawing
+        for key, drawing in cards.drawings(results).items()
+    }
+    html = pages.html_page(results, drawings, Theme(), cards.SHA)
+    assert len(html.encode()) < 5_000_000
+    assert html.count("other classes left out") == 2
+
+
+@pytest.mark.parametrize("flag", get_args(get_args(r.Group.model_fields["flags"].annotation)[0]))
+def test_a_flagged_group_is_named(flag):
+    (breakdown,) = cards.full().groups
+    groups = [breakdown.groups[0], breakdown.groups[1].model_copy(update={"flags": [flag]})]
+    text = words(
+        cards.printed(cards.full(groups=[breakdown.model_copy(update={"groups": groups})])), "groups"
+    )
+    assert "beyond chance: “<18” (" in text
+    assert "Flagged: " in text
 
 
 def test_tables_are_capped_and_say_where_the_rest_is():

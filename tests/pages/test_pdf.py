@@ -139,7 +139,14 @@ def busy():
 
 @pytest.mark.parametrize("page_size", ["A4", "Letter"])
 @pytest.mark.parametrize(
-    "results", [lambda: crowded("some words "), lambda: crowded("WM_"), lambda: crowded("신용 "), busy]
+    "results",
+    [
+        lambda: crowded("some words "),
+        lambda: crowded("WM_"),
+        lambda: crowded("신용 "),
+        busy,
+        lambda: cards.full([name.lower() for name in LONG], findings=[]),
+    ],
 )
 def test_the_summary_fits_one_page(results, page_size):
     html = cards.printed(results(), ["Install a font. " * 10], page_size=page_size, sections=["summary"])
@@ -147,13 +154,20 @@ def test_the_summary_fits_one_page(results, page_size):
     assert len(first_page) == 1
 
 
+def test_a_short_summary_shares_its_page_with_the_contents():
+    first, second, *_ = PdfReader(io.BytesIO(written(cards.printed(cards.bare())))).pages
+    assert "Contents" in first.extract_text()
+    assert "Owner" in second.extract_text()
+
+
 def boxes(page):
     return page._page_box.children[0].descendants()
 
 
 @pytest.mark.parametrize("classes", [("good", "bad"), pytest.param(LONG[:30], marks=pytest.mark.slow)])
-def test_long_names_stay_inside_the_page_and_no_heading_is_stranded(classes):
-    for page in pdf.lay_out(cards.printed(cards.full(LONG, classes))).pages:
+def test_long_names_stay_inside_full_pages_and_no_heading_is_stranded(classes):
+    pages = pdf.lay_out(cards.printed(cards.full(LONG, classes))).pages
+    for page in pages:
         area = page._page_box
         right, bottom = area.content_box_x() + area.width, area.content_box_y() + area.height
         lines = [box for box in boxes(page) if getattr(box, "text", "").strip()]
@@ -161,3 +175,4 @@ def test_long_names_stay_inside_the_page_and_no_heading_is_stranded(classes):
             assert box.position_x + box.width <= right + 1, box.text
             assert box.position_y + box.height <= bottom + 1, box.text
         assert lines[-1].element_tag not in ("h2", "h3", "caption", "figcaption")
+        assert page is pages[-1] or max(box.position_y for box in lines) > bottom - area.height / 2

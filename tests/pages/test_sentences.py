@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from reportgen import results as r
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages import summary
-from reportgen.render.pages.sentences import CAPTIONS
+from reportgen.render.pages.sentences import CAPTIONS, effects
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.render.pages.text import alike, clip, shorten, width
 from tests.pages import cards
@@ -91,6 +91,24 @@ def test_categories_have_a_highest_and_a_lowest_but_no_direction(ys):
     assert not re.search("rises|falls", text)
 
 
+@seeded
+@given(curves.filter(lambda ys: len(set(ys)) > 1), st.booleans())
+def test_the_brief_form_on_page_one_is_true(ys, ordered):
+    curve = cards.effect("income", None, list(range(len(ys))), ys, ordered)
+    text = effects.course(Voice(cards.bare(classes=())), curve).in_brief()
+    if claim := read(f"runs from {N} for {N} to {N} for {N}", text):
+        assert not ordered
+        assert claim[::2] == [ys[int(at)] for at in claim[1::2]] == [min(ys), max(ys)]
+    elif claim := read(f"from {N} to {N} at {N}, then \\w+ to {N}", text):
+        assert claim[::3] == [ys[0], ys[-1]]
+        assert claim[1] == ys[int(claim[2])] == (max if text.startswith("rises") else min)(ys)
+    elif claim := read(f"^(?:rises|falls) from {N} to {N}$", text):
+        assert claim == [ys[0], ys[-1]]
+        assert text.startswith("rises") == (ys[-1] > ys[0])
+    else:
+        assert read(f"up and down between {N} and {N}", text) == [min(ys), max(ys)]
+
+
 def test_the_sentence_of_a_falling_curve():
     text = about([0.21, 0.12, 0.10, 0.09], [20_000, 60_000, 100_000, 150_000], classes=("good", "bad"))
     assert text == (
@@ -117,8 +135,8 @@ def test_cautions_name_disagreement_partner_and_ale():
 
 def test_multiclass_names_the_class_that_moves_most():
     means = {"a": [0.3, 0.4], "b": [0.6, 0.2], "c": [0.1, 0.4]}
-    effects = [cards.effect("income", output, [1, 2], mean) for output, mean in means.items()]
-    results = cards.bare(classes=list(means), effects=effects)
+    by_class = [cards.effect("income", output, [1, 2], mean) for output, mean in means.items()]
+    results = cards.bare(classes=list(means), effects=by_class)
     assert "probability of “b” falls from 60.0% to 20.0%" in say(results, "effect", "income")
     assert "probability of “c” rises from 10.0% to 40.0%" in say(results, "effect", "income", output="c")
 

@@ -15,6 +15,9 @@ from reportgen.render.pages.theme import look
 from reportgen.results import Comparison, Results
 
 Drawings = Mapping[FigureKey, Drawing]
+LARGEST_PAGE = 5_000_000  # bytes, so that a card can be mailed
+# Past that size these kinds of figure keep only their leading class.
+_THINNING = ((), ("fit", "shap_dependence"), ("fit", "shap_dependence", "effect", "heat_map", "shift"))
 
 
 def render_page(
@@ -36,13 +39,12 @@ def render_page(
     )
 
 
-def _about(results: Results, drawings: Drawings, sections: list[str], *, paged: bool) -> dict[str, Any]:
-    voice = Voice(results)
+def _about(voice: Voice, figures: Figures, sections: list[str], *, paged: bool) -> dict[str, Any]:
     return {
-        "results": results,
+        "results": voice.results,
         "voice": voice,
         "view": view.View(voice, sections),
-        "figures": Figures(drawings, voice, paged=paged),
+        "figures": figures,
         "sections": sections,
         "statement_titles": statements.TITLES,
         "most": lambda in_print, on_screen=500: in_print if paged else on_screen,
@@ -50,19 +52,25 @@ def _about(results: Results, drawings: Drawings, sections: list[str], *, paged: 
 
 
 def _card(
-    results: Results, drawings: Drawings, theme: Theme, sha256: str, notices: Sequence[str], *, paged: bool
+    results: Results,
+    drawings: Drawings,
+    theme: Theme,
+    sha256: str,
+    notices: Sequence[str],
+    *,
+    paged: bool,
+    thinned: Sequence[str] = (),
 ) -> str:
-    sections = view.sections(results, theme.sections)
-    context = _about(results, drawings, sections, paged=paged)
+    voice, sections = Voice(results), view.sections(results, theme.sections)
     return render_page(
         "card.html",
         theme,
         paged=paged,
         rotatable=not paged and "interactions" in sections and bool(results.interactions),
-        summary=summary.summarise(context["voice"], theme.page_size, notices),
+        summary=summary.summarise(voice, theme.page_size, notices),
         results_sha256=sha256,
         notices=notices,
-        **context,
+        **_about(voice, Figures(drawings, voice, paged=paged, thinned=thinned), sections, paged=paged),
     )
 
 
@@ -70,7 +78,11 @@ def html_page(
     results: Results, drawings: Drawings, theme: Theme, results_sha256: str, notices: Sequence[str] = ()
 ) -> str:
     """The card as one self-contained file. `notices` are shown at its head."""
-    return _card(results, drawings, theme, results_sha256, notices, paged=False)
+    for thinned in _THINNING:
+        page = _card(results, drawings, theme, results_sha256, notices, paged=False, thinned=thinned)
+        if results.model.task != "multiclass" or len(page.encode()) < LARGEST_PAGE:
+            break
+    return page
 
 
 def print_page(
@@ -85,13 +97,13 @@ def comparison_page(
 ) -> str:
     """Two runs side by side."""
     features = {feature.name: feature for feature in (*before.features, *after.features)}
-    results = after.model_copy(update={"change": comparison, "features": list(features.values())})
+    voice = Voice(after.model_copy(update={"change": comparison, "features": list(features.values())}))
     return render_page(
         "comparison.html",
         theme,
         runs=[(run, summary.verdict(run.checks)) for run in (before, after)],
         changed=summary.change(comparison),
-        **_about(results, drawings, [], paged=False),
+        **_about(voice, Figures(drawings, voice, paged=False), [], paged=False),
     )
 
 

@@ -3,7 +3,7 @@
 import json
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from reportgen.core.drawing import Drawing, FigureKey
@@ -44,8 +44,16 @@ class Figure:
 
 
 class Figures:
-    def __init__(self, drawings: Mapping[FigureKey, Drawing], voice: Voice, *, paged: bool) -> None:
-        self._drawings, self._voice, self._paged = drawings, voice, paged
+    def __init__(
+        self,
+        drawings: Mapping[FigureKey, Drawing],
+        voice: Voice,
+        *,
+        paged: bool,
+        thinned: Collection[str] = (),
+    ) -> None:
+        """Figures of the `thinned` kinds show no more classes on screen than in print."""
+        self._drawings, self._voice, self._paged, self._thinned = drawings, voice, paged, thinned
         self._keys: dict[tuple[str, tuple[str, ...]], list[FigureKey]] = defaultdict(list)
         for key in drawings:
             self._keys[key.kind, key.subject].append(key)
@@ -69,6 +77,9 @@ class Figures:
         subjects = [subject for drawn, subject in self._keys if drawn == kind]
         return [figure for subject in subjects for figure in self.find(kind, *subject)]
 
+    def count(self, kind: str) -> int:
+        return sum(drawn == kind for drawn, _ in self._keys)
+
     def classes(self, kind: str = "beeswarm", *subject: str) -> list[str]:
         """The classes that have a picture of their own in this figure."""
         return [key.output for key in self._keys.get((kind, subject), []) if key.output is not None]
@@ -85,18 +96,16 @@ class Figures:
         return rows
 
     def _figure(self, keys: list[FigureKey], printed: int) -> Figure:
-        kind, shown = keys[0].kind, keys[:printed] if self._paged else keys
+        kind = keys[0].kind
+        shown = keys[:printed] if self._paged or kind in self._thinned else keys
         self._kinds.append(kind)
         pictures = [self._picture(key) for key in shown]
         return Figure(kind, len(self._kinds), pictures, self._kinds.count(kind) == 1, len(shown) < len(keys))
 
     def _picture(self, key: FigureKey) -> Picture:
         drawing = self._drawings[key]
-        spots = (
-            []
-            if self._paged
-            else [[*(round(x, 3) for x in spot[:4]), spot.text] for spot in drawing.hotspots]
-        )
+        hovered = () if self._paged else drawing.hotspots
+        spots = [[*(round(edge, 3) for edge in spot[:4]), spot.text] for spot in hovered]
         return Picture(
             output=key.output,
             caption=CAPTIONS[key.kind](self._voice, key),

@@ -16,7 +16,7 @@ from reportgen.results import Check, Comparison, Finding, Status
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
 _FREE_HEIGHT = {"A4": 118, "Letter": 100}  # beside the parts that every summary has
 _LINE, _TITLE_LINE, _FINDING, _DRIVER = 4.4, 8.5, 2.6, 2.2
-_LETTERS_PER_LINE = 118
+_LETTERS_PER_LINE, _DRIVER_LETTERS = 118, 28
 _LABELS = "AUTHOR’S STATEMENTS Intended use: "
 _MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS = 5, 3, 8, 3
 
@@ -38,6 +38,7 @@ class Summary:
     findings: list[tuple[Finding, str, str]]  # with its title and next step, shortened
     drivers: list[Driver]
     change: str
+    spare_mm: float
 
 
 def verdict(checks: Sequence[Check]) -> str:
@@ -117,13 +118,19 @@ def _height(text: str, share_of_line: float = 1.0) -> float:
     return _LINE * math.ceil(width(text) / (_LETTERS_PER_LINE * share_of_line))
 
 
+def _driver_label(label: str, brevity: float) -> str:
+    """On two lines if it has words that can wrap, else on one."""
+    wraps = max(map(width, label.split()), default=0) < _DRIVER_LETTERS / 2
+    return shorten(label, max(round(1.7 * _DRIVER_LETTERS * brevity * wraps), _DRIVER_LETTERS))
+
+
 def _taken(heights: Sequence[float], fewest: int, room: float) -> int:
     """How many items to show: the first `fewest`, which are paid for, and those that fit in `room`."""
     return fewest + sum(used <= room for used in accumulate(heights[fewest:]))
 
 
-def _fitted(voice: Voice, room: float, brevity: float) -> tuple[Summary, float]:
-    """The summary with its texts cut to `brevity` of their usual limit, and the room left."""
+def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
+    """The summary with its texts cut to `brevity` of their usual limit."""
     results = voice.results
 
     def cut(text: str, letters: int) -> str:
@@ -141,7 +148,7 @@ def _fitted(voice: Voice, room: float, brevity: float) -> tuple[Summary, float]:
     ]
     shares = [(name, share) for name, share in results.importance_shares().items() if share > 0]
     drivers = [
-        Driver(shorten(voice.full_label(name), round(62 * brevity)), share, cut(_course(voice, name), 170))
+        Driver(_driver_label(voice.full_label(name), brevity), share, cut(_course(voice, name), 170))
         for name, share in shares[:_MOST_DRIVERS]
     ]
 
@@ -151,7 +158,7 @@ def _fitted(voice: Voice, room: float, brevity: float) -> tuple[Summary, float]:
         + _height(changed)
     )
     room -= sum(_height(f"{name}. {detail}", 0.9) for name, detail in failing) or _LINE
-    driver_heights = [_DRIVER + max(_height(each.label, 0.27), _height(each.course, 0.5)) for each in drivers]
+    driver_heights = [_DRIVER + max(_height(each.label, 0.24), _height(each.course, 0.5)) for each in drivers]
     finding_heights = [
         _FINDING + _height(heading, 0.8) + _height(step, 0.86) for _, heading, step in findings
     ]
@@ -159,16 +166,17 @@ def _fitted(voice: Voice, room: float, brevity: float) -> tuple[Summary, float]:
     findings = findings[: _taken(finding_heights, 1, room)]
     room -= sum(finding_heights[1 : len(findings)])
     drivers = drivers[: _taken(driver_heights, _FEWEST_DRIVERS, room)]
+    room -= sum(driver_heights[_FEWEST_DRIVERS : len(drivers)])
     return Summary(
-        title, description, use, verdict(results.checks), failing, findings, drivers, changed
-    ), room
+        title, description, use, verdict(results.checks), failing, findings, drivers, changed, room
+    )
 
 
 def summarise(voice: Voice, page_size: str, notices: Sequence[str]) -> Summary:
     """Later sections give in full whatever is cut short here."""
     room = _FREE_HEIGHT[page_size] - sum(_height(notice, 0.9) + 4 for notice in notices)
     for brevity in (1, 0.7, 0.5, 0.3):
-        summary, left = _fitted(voice, room, brevity)
-        if left >= 0:
+        summary = _fitted(voice, room, brevity)
+        if summary.spare_mm >= 0:
             break
     return summary

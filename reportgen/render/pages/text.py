@@ -39,7 +39,7 @@ def clip(text: str, room: int) -> str:
     return text if width(text) <= room else text[: _fitting(text, room - 3)].rstrip() + "…"
 
 
-def shorten(name: str, room: int = 60) -> str:
+def shorten(name: str, room: int = 52) -> str:
     """Cut a name short in its middle: long names often differ only at their ends.
 
     >>> shorten("balance_of_account_in_year_2", 18)

@@ -99,12 +99,15 @@ def force(voice: Voice, key: FigureKey) -> Caption:
     up, down = max(pushes, key=pushes.__getitem__), min(pushes, key=pushes.__getitem__)
     noise = 1e-9 * max(abs(sample.base_value), *map(abs, pushes.values()))
     moves = [push(up, "raises")] * (pushes[up] > noise) + [push(down, "lowers")] * (pushes[down] < -noise)
-    prediction = voice.predictions([sample.prediction])(sample.prediction)
+    is_same_scale = sample.scale == results.model.scale
+    level = alike([sample.base_value, total(sample)])
+    beside = [sample.base_value] if is_same_scale and sample.scale != "probability" else []
+    prediction = voice.predictions([sample.prediction, *beside])(sample.prediction)
     sentence = f"The predicted {voice.outcome(sample.output)} is {prediction}"
-    if sample.scale != results.model.scale:
-        sentence += f", or {wording.number(total(sample))} as {voice.scale(sample.scale)}"
+    if not is_same_scale:
+        sentence += f", or {level(total(sample))} as {voice.scale(sample.scale)}"
     moved = "; ".join(moves) or "no input moves it"
-    sentence += f". From the baseline of {wording.number(sample.base_value)}, {moved}."
+    sentence += f". From the baseline of {level(sample.base_value)}, {moved}."
     summary = of_key(key, results.shap)
     title = _for_class("From the baseline to the prediction", key)
     return Caption(title, sentence, _basis(voice, summary, key.output, rows=1))

@@ -118,7 +118,7 @@ def _pair(voice: Voice, strength: PairStrength) -> str:
 def pair_ranking(voice: Voice, key: FigureKey) -> Caption:
     ranking = voice.results.pair_ranking
     assert ranking
-    ranked = wording.count(ranking.pairs_ranked, "pair")
+    ranked = "one pair" if ranking.pairs_ranked == 1 else wording.count(ranking.pairs_ranked, "pair")
     if ranking.pairs_ranked < ranking.pairs_possible:
         ranked += f" ranked, of {ranking.pairs_possible:,} possible"
     if ranking.pairs_ranked == 0:

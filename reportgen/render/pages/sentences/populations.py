@@ -15,6 +15,8 @@ _TELLING = {
 _FLAGS = {
     "disparity": "favoured less often",
     "weaker": "weaker performance",
+    "false_positives": "more false positives",
+    "false_negatives": "more false negatives",
     "overpredicted": "predicted too high",
     "underpredicted": "predicted too low",
 }
@@ -61,9 +63,7 @@ def _standing_out(voice: Voice, breakdown: Breakdown) -> str:
     if flagged:
         more = [f"{len(flagged) - 3:,} more"] if flagged[3:] else []
         return f" Gaps that are both large and beyond chance: {joined(flagged[:3] + more)}."
-    tested = ["disparity"] * bool(breakdown.reference) + ["a higher overall error"] * bool(
-        voice.results.performance
-    )
+    tested = ["disparity"] * bool(breakdown.reference) + ["higher errors"] * bool(voice.results.performance)
     return f" No group is flagged for {' or '.join(tested)}." if tested else ""
 
 
