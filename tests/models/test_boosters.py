@@ -13,10 +13,11 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
-from xgboost import XGBClassifier, XGBRegressor, XGBRFClassifier
+from xgboost import XGBClassifier, XGBRegressor
 
 from reportgen.core.model import Unsupported
 from reportgen.errors import ModelError
+from reportgen.inputs.models import for_xgboost
 from tests.models.cases import (
     COLOURS,
     ROWS,
@@ -33,6 +34,7 @@ from tests.models.cases import (
     target,
 )
 
+XGBOOST_VERSION = tuple(map(int, xgboost.__version__.split(".")[:2]))
 XGB = {"n_estimators": 5, "max_depth": 3, "n_jobs": 1}
 LGB = {"n_estimators": 5, "num_leaves": 8, "n_jobs": 1, "verbose": -1, "min_data_per_group": 5}
 CAT = {"iterations": 8, "depth": 3, "thread_count": 1, "verbose": 0, "allow_writing_files": False}
@@ -51,7 +53,12 @@ BOOSTERS = {
     "xgb-binary": (lambda: XGBClassifier(**XGB, scale_pos_weight=3), "binary", "trees", "logit"),
     "xgb-softprob": (lambda: XGBClassifier(**XGB), "three", "trees", "softmax"),
     "xgb-softmax": (lambda: XGBClassifier(**XGB, objective="multi:softmax"), "three", "trees", "softmax"),
-    "xgb-vector": (lambda: XGBClassifier(**XGB, multi_strategy="multi_output_tree"), "three", "trees", None),
+    "xgb-vector": (
+        lambda: XGBClassifier(**XGB, multi_strategy="multi_output_tree"),
+        "three",
+        "trees" if XGBOOST_VERSION >= (3, 2) else "encoded",
+        None,
+    ),
     "xgb-logitraw": (
         lambda: XGBClassifier(**XGB, objective="binary:logitraw"),
         "binary",
@@ -63,7 +70,7 @@ BOOSTERS = {
     "xgb-cox": (lambda: XGBRegressor(**XGB, objective="survival:cox"), "positive", "trees", "log"),
     "xgb-logistic": (lambda: XGBRegressor(**XGB, objective="reg:logistic"), "binary", "trees", "logit"),
     "xgb-dart": (lambda: XGBRegressor(**XGB, booster="dart", rate_drop=0.4), "number", "trees", None),
-    "xgb-forest": (lambda: XGBRFClassifier(**XGB), "binary", "trees", "logit"),
+    "xgb-forest": (lambda: XGBClassifier(**XGB, num_parallel_tree=3, subsample=0.7), "binary", "trees", "logit"),
     "xgb-zero-missing": (lambda: XGBRegressor(**XGB, missing=0), "number", "trees", None),
     "xgb-linear": (lambda: XGBClassifier(n_estimators=5, booster="gblinear"), "binary", "encoded", "logit"),
     "lgb": (lambda: LGBMRegressor(**LGB), "number", "trees", "identity"),
@@ -126,7 +133,7 @@ def test_linear_boosters_say_why_they_have_no_forest(name):
         ("cat-multiclass", "m.cbm"),
     ],
 )
-def test_a_native_file_needs_no_trust_and_predicts_on_the_response_scale(name, file, tmp_path):
+def test_a_native_file_predicts_on_the_response_scale_without_trust_unless_cut_short(name, file, tmp_path):
     make, kind, route, link = BOOSTERS[name]
     frame = numbers(gaps=True)
     fitted = fit(make(), frame, kind)
@@ -135,6 +142,11 @@ def test_a_native_file_needs_no_trust_and_predicts_on_the_response_scale(name, f
     model = load(tmp_path / file)
     check(None, frame, model=model, expected=own_predictions(fitted, frame), route=route, link=link)
     assert not model.info.trusted
+    content = (tmp_path / file).read_bytes()
+    for share in (0.05, 0.5, 0.9):
+        (tmp_path / file).write_bytes(content[: int(share * len(content))])
+        with pytest.raises(ModelError, match=file):
+            load(tmp_path / file)
 
 
 @pytest.mark.parametrize("unfitted", [XGBRegressor, LGBMClassifier, CatBoostClassifier])
@@ -225,13 +237,19 @@ def test_an_xgboost_file_without_category_names_takes_them_from_the_config(tmp_p
     check(fitted, frame, model=load(tmp_path / "m.json", categories={"colour": COLOURS}), route="trees")
 
 
-def test_category_names_that_xgboost_garbles_are_never_used():
+def test_category_names_that_xgboost_garbles_are_never_used(tmp_path):
     colours = ["rot", "grün", "blau"]
     frame = mixed("category", colours=colours)
     fitted = fit(XGBRegressor(**XGB, enable_categorical=True), frame)
-    with pytest.raises(ModelError, match=r"model\.categories"):
-        adapt(fitted, frame)
-    check(fitted, frame, route="trees", categories={"colour": colours})
+    for file in (tmp_path / "m.json", tmp_path / "m.ubj"):
+        fitted.save_model(file)
+        assert for_xgboost.load(file.read_bytes()).written_by == XGBOOST_VERSION
+        check(fitted, frame, model=load(file, categories={"colour": colours}), route="trees")
+        if XGBOOST_VERSION >= (3, 4):
+            assert inputs_of(load(file))["colour"].levels == tuple(colours)
+        else:
+            with pytest.raises(ModelError, match=r"model\.categories"):
+                load(file)
 
 
 def test_exposure_as_a_base_margin_gives_rates():

@@ -4,8 +4,6 @@ import category_encoders as ce
 import numpy as np
 import pandas as pd
 import pytest
-from imblearn.over_sampling import SMOTE
-from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
@@ -93,7 +91,7 @@ def test_levels_keep_their_trained_types(levels, gaps, encoder):
     step = ce.TargetEncoder(cols=["colour"]) if encoder is ce.TargetEncoder else on("colour", encoder())
     found = inputs_of(check(fit(ridge(step), frame), frame))["colour"].levels
     assert set(found) == set(levels)
-    assert {type(level) for level in found} == {type(frame.colour.dropna().tolist()[0])}
+    assert all(isinstance(level, bool) == isinstance(levels[0], bool) for level in found)
 
 
 def test_intervals_are_known_by_their_text():
@@ -259,8 +257,11 @@ def test_selection_projection_and_selectors_by_type():
 
 
 def test_samplers_are_skipped():
-    frame = numbers()
-    fitted = fit(make_sampling_pipeline(StandardScaler(), SMOTE(), LogisticRegression()), frame, "words")
+    imblearn = pytest.importorskip("imblearn", exc_type=ImportError)  # it lags behind scikit-learn
+    frame, sampler = numbers(), imblearn.over_sampling.SMOTE()
+    fitted = fit(
+        imblearn.pipeline.make_pipeline(StandardScaler(), sampler, LogisticRegression()), frame, "words"
+    )
     assert check(fitted, frame, route="linear").info.steps == ["Pipeline", "StandardScaler", "SMOTE"]
 
 

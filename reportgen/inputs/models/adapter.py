@@ -21,7 +21,7 @@ Matrix = Any  # whatever the steps before the estimator return: a frame, an arra
 OFFSET_NOTE = (
     "If the model was trained with an offset, such as log(exposure), its predictions here leave it out."
 )
-_WIDEST_SPARSE = 5000
+_WIDEST_SPARSE = 10_000
 
 
 @dataclass(frozen=True)

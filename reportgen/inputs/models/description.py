@@ -60,9 +60,13 @@ def _parameters(estimator: Any) -> dict[str, str]:
         for base in reversed(type(estimator).__mro__[:-1])
         for name, parameter in inspect.signature(vars(base).get("__init__", lambda: None)).parameters.items()
     }
+    try:
+        settings = estimator.get_params(deep=False)
+    except AttributeError:  # pickled before its library gained a setting
+        settings = {name: getattr(estimator, name, None) for name in defaults}
     shown = {
         name: _short(value)
-        for name, value in estimator.get_params(deep=False).items()
+        for name, value in settings.items()
         if name not in _ABOUT_THE_RUN and value is not None and repr(value) != repr(defaults.get(name))
     }
     if inside := [type(take_apart(member).final).__name__ for member in members(estimator)]:

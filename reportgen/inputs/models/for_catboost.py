@@ -38,11 +38,11 @@ _UNSEEN = "\N{REPLACEMENT CHARACTER} unseen"
 
 
 def load(content: bytes) -> Any:
-    if content.startswith(b"CBM1"):
-        return catboost.CatBoost().load_model(blob=content)
-    with TemporaryDirectory() as folder:  # it reads JSON only from a file
-        Path(folder, "model.json").write_bytes(content)
-        return catboost.CatBoost().load_model(str(Path(folder, "model.json")), format="json")
+    # From memory it reads no JSON, and crashes on a binary file that is cut short.
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "model")
+        copy.write_bytes(content)
+        return catboost.CatBoost().load_model(str(copy), "cbm" if content.startswith(b"CBM1") else "json")
 
 
 class CatBoostAdapter(Adapter):

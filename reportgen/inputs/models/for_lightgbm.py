@@ -37,7 +37,7 @@ _ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as zero
 
 def load(content: bytes) -> Any:
     text = content.decode().replace("\r\n", "\n")
-    if "\nend of trees" not in text or ("\nparameters:" in text and "\nend of parameters" not in text):
+    if "\nend of parameters" not in text:
         raise ValueError("the file is cut short")
     # Given the sizes it parses in threads, where any fault ends the process.
     return lightgbm.Booster(model_str=re.sub(r"\ntree_sizes=.*", "", text, count=1))

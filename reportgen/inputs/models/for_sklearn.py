@@ -194,12 +194,16 @@ class LinearAdapter(EstimatorAdapter):
 class ForestAdapter(EstimatorAdapter):
     """Random forests, extra trees and lone trees."""
 
-    def use(self, position: int) -> Use:
-        return OPAQUE if self._has_categories else NUMERIC
+    def __init__(self, estimator: Any, setting: Setting) -> None:
+        super().__init__(estimator, setting)
+        self._levels = _own_levels(estimator, getattr(estimator, "_categorical_encoder", None))
 
-    @property
-    def _has_categories(self) -> bool:
-        return getattr(self.estimator, "is_categorical_", None) is not None
+    def use(self, position: int) -> Use:
+        return categorical(self._levels[position]) if position in self._levels else NUMERIC
+
+    def _refuse_categories(self) -> None:
+        if self._levels:  # treelite would read these splits as thresholds
+            raise Unsupported("its scikit-learn trees split on categories")
 
     def predict(self, matrix: Matrix) -> Any:
         # Threads share out rows, not trees, so every sum keeps its order.
@@ -216,6 +220,7 @@ class ForestAdapter(EstimatorAdapter):
             return np.concatenate(list(pool.map(score_block, range(blocks))))
 
     def encode(self, matrix: Matrix) -> Floats:
+        self._refuse_categories()
         return as_float32(dense(matrix))
 
     def encoded_margins(self, encoded: Floats) -> Any:
@@ -226,8 +231,7 @@ class ForestAdapter(EstimatorAdapter):
     def forest(self) -> Forest:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-        if self._has_categories:
-            raise Unsupported("its scikit-learn trees split on categories")
+        self._refuse_categories()
         trees = getattr(self.estimator, "estimators_", [self.estimator])
         forest = (RandomForestClassifier if self.classes else RandomForestRegressor)(len(trees))
         vars(forest).update(
@@ -258,7 +262,6 @@ class _Boosting(EstimatorAdapter):
 
 class BoostingAdapter(_Boosting):
     def encode(self, matrix: Matrix) -> Floats:
-        # The trees cast for themselves, but an `init` estimator is given the cast values too.
         return as_float32(dense(matrix))
 
     def forest(self) -> Forest:
@@ -277,10 +280,7 @@ class HistogramAdapter(_Boosting):
         super().__init__(estimator, setting)
         self._encoder = estimator._preprocessor
         self._trees = changed(estimator, _preprocessor=None)
-        self._levels = {}
-        if self._encoder is not None:
-            found = self._encoder.named_transformers_["encoder"].categories_
-            self._levels = dict(zip(np.flatnonzero(estimator.is_categorical_).tolist(), found, strict=True))
+        self._levels = _own_levels(estimator, self._encoder and self._encoder.named_transformers_["encoder"])
 
     def use(self, position: int) -> Use:
         return categorical(self._levels[position]) if position in self._levels else NUMERIC
@@ -300,6 +300,13 @@ def changed(estimator: Any, **attributes: Any) -> Any:
     twin = copy.copy(estimator)
     vars(twin).update(attributes)
     return twin
+
+
+def _own_levels(estimator: Any, encoder: Any) -> dict[int, Any]:
+    """The categories that an estimator's built-in encoder found, by column."""
+    if encoder is None:
+        return {}
+    return dict(zip(np.flatnonzero(estimator.is_categorical_).tolist(), encoder.categories_, strict=True))
 
 
 def _imported(estimator: Any) -> Forest:

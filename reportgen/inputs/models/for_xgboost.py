@@ -1,6 +1,7 @@
 """XGBoost, as a wrapper, a Booster or a native file."""
 
 import json
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -27,10 +28,17 @@ from reportgen.inputs.models.uses import NUMERIC, Use, categorical
 
 _LOGIT = ("binary:logistic", "reg:logistic")
 _LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
+_INSTALLED = tuple(int(part) for part in xgboost.__version__.split(".")[:2])
+_KEEPS_ANY_NAME = (3, 4)
 
 
 def load(content: bytes) -> Any:
-    return xgboost.Booster(model_file=bytearray(content))
+    booster = xgboost.Booster(model_file=bytearray(content))
+    if found := re.search(rb'"version":\s*\[\s*(\d+),\s*(\d+)', content[-200:]):
+        booster.written_by = int(found[1]), int(found[2])
+    elif found := re.search(rb"version\[#L\0{7}\x03[iU](.)[iU](.)", content[-200:], re.DOTALL):
+        booster.written_by = ord(found[1]), ord(found[2])
+    return booster
 
 
 class XGBoostAdapter(Adapter):
@@ -56,7 +64,7 @@ class XGBoostAdapter(Adapter):
         self._levels: dict[int, list[Any]] = {}
         offset = self._was_given_offset()
         if self._coded or offset:
-            self._rewrite(drop_intercept=offset)
+            self._rewrite(getattr(booster, "written_by", _INSTALLED), drop_intercept=offset)
         self.estimator.set_param({"nthread": setting.jobs, "device": "cpu", "verbosity": 0})
 
     def _best_rounds(self, booster: Any) -> Any:
@@ -114,13 +122,13 @@ class XGBoostAdapter(Adapter):
             self.notes += ("The base margin is log(exposure), so predictions are per unit of exposure.",)
         return bool(stated)
 
-    def _rewrite(self, *, drop_intercept: bool) -> None:
+    def _rewrite(self, written_by: tuple[int, ...], *, drop_intercept: bool) -> None:
         """Make the booster take plain codes, which treelite needs, and honour a base margin of zero."""
         document = json.loads(self.estimator.save_raw("json"))
         booster = document["learner"]["gradient_booster"]
         stored = booster.get("gbtree", booster)["model"].get("cats", {})
         for position, entry in enumerate(stored.get("enc", ())):
-            if levels := _stored_levels(entry):
+            if levels := _stored_levels(entry, written_by):
                 self._levels[position] = levels
         stored.update({key: [] for key in stored})
         if drop_intercept:  # a base margin replaces it in training; log(1) is 0
@@ -175,14 +183,16 @@ class XGBoostAdapter(Adapter):
         return flatten(treelite.frontend.from_xgboost(self.estimator))
 
 
-def _stored_levels(entry: dict[str, Any]) -> list[Any]:
+def _stored_levels(entry: dict[str, Any], written_by: tuple[int, ...]) -> list[Any]:
     if "offsets" not in entry:
         return list(entry["values"])
-    # XGBoost measures names in characters and stores them in bytes, which garbles all but ASCII.
-    if not all(0 <= byte < 128 for byte in entry["values"]):
+    names = bytes(byte % 256 for byte in entry["values"])
+    if written_by < _KEEPS_ANY_NAME and not names.isascii():
+        return []  # they were measured in characters and cut as bytes
+    try:
+        return [names[start:end].decode() for start, end in pairwise(entry["offsets"])]
+    except UnicodeDecodeError:
         return []
-    text = bytes(entry["values"]).decode()
-    return [text[start:end] for start, end in pairwise(entry["offsets"])]
 
 
 adapt = XGBoostAdapter

@@ -66,4 +66,14 @@ def _pyfunc(folder: Path, trust: bool) -> Loaded:
     require_trust(trust, f"{folder.name} is an MLflow pyfunc model, which runs its own code")
     require_package("mlflow", folder.name)
     with failing_as(f"MLflow cannot load {folder.name}", "Install what its requirements.txt lists."):
-        return Loaded(import_module("mlflow.pyfunc").load_model(str(folder)).predict, "MLflow, pyfunc", True)
+        model = import_module("mlflow.pyfunc").load_model(str(folder))
+        schema = model.metadata.get_input_schema()
+        has_names = schema is not None and schema.has_input_names() and not schema.is_tensor_spec()
+        types = dict(zip(schema.input_names(), schema.pandas_types(), strict=True)) if has_names else {}
+
+    def predict(rows: Any) -> Any:
+        # MLflow will not narrow 64 bits to the 32 of its own signature.
+        narrowed = {name: kind for name, kind in types.items() if kind.kind == rows[name].dtype.kind != "O"}
+        return model.predict(rows.astype(narrowed) if narrowed else rows)
+
+    return Loaded(predict, "MLflow, pyfunc", trusted=True)

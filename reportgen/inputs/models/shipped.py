@@ -119,7 +119,7 @@ class ShippedModel:
         except (Unsupported, MemoryError):
             raise
         except Exception as error:
-            raise Unsupported(f"its trees could not be imported ({describe(error)})") from error
+            raise Unsupported("treelite cannot import its trees") from error
         chosen = int(np.abs(mix[:, 0]).argmax())
         if forest.n_outputs > mix.shape[1]:
             forest = forest.for_output(chosen)
