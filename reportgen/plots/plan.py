@@ -14,7 +14,8 @@ from reportgen.results import Comparison, Effect, Interaction, Results, Sample
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
 DETAILED_CLASSES = 3
 DETAILED_FEATURES = 24
-FEATURES_OF_EACH_CLASS, FEATURES_OF_FIRST_CLASS = 4, 10
+CLASS_FEATURES = 10  # of a multiclass card, with figures of single classes
+LEADING_FEATURES = 4  # of those, with figures of more than one class
 IMPORTANCE_ROWS = 12
 BEESWARM_ROWS = 10
 PAIR_ROWS = 10
@@ -140,18 +141,17 @@ class _Planner:
         by_feature: dict[str, list[Effect]] = defaultdict(list)
         for effect in results.effects:
             by_feature[effect.feature].append(effect)
-        detailed = self.detailed_sections(list(by_feature))
+        detailed = self.detailed_sections(by_feature)
 
         # One scale for all features, so that a weak effect looks weak.
         mean_span = span_of(value for effect in results.effects for value in effect.mean)
-        span = _effect_span([effect for effect in results.effects if effect.output in self.detailed])
-        for name, effects in by_feature.items():
-            if self.multiclass:
-                parts = {"effects": effects, "span": mean_span, "classes": self.outputs}
-                self.add("effect", (name,), None, naming=[name], painter="class_effects", **parts)
-            for effect in effects:
-                if not self.multiclass or (name, effect.output) in detailed:
-                    self.add("effect", (name,), effect.output, effect=effect, span=span)
+        singles = [e for e in results.effects if not self.multiclass or (e.feature, e.output) in detailed]
+        span = _effect_span(singles)
+        for name, effects in by_feature.items() if self.multiclass else ():
+            parts = {"effects": effects, "span": mean_span, "classes": self.outputs}
+            self.add("effect", (name,), None, naming=[name], painter="class_effects", **parts)
+        for effect in singles:
+            self.add("effect", (effect.feature,), effect.output, effect=effect, span=span)
 
         scatters = [
             (summary, points)
@@ -168,16 +168,25 @@ class _Planner:
                 "shap_dependence", subject, summary.output, points=points, scale=summary.scale, span=span
             )
 
-        fits = [f for f in results.fits if (f.feature, f.output) in detailed and f.bins]
+        fits = [fit for fit in results.fits if (fit.feature, fit.output) in detailed and fit.bins]
+        # Only the frequent classes have fits, and a feature may move none of them most.
+        unfitted = {name for name, _ in detailed} - {fit.feature for fit in fits}
+        fits += [f for f in results.fits if f.feature in unfitted and f.output == self.detailed[0] and f.bins]
         span = span_of(value for f in fits for value in chain(f.predicted, (e.value for e in f.observed)))
         for fit in fits:
             ordered = by_feature[fit.feature][0].ordered
             self.add("fit", (fit.feature,), fit.output, fit=fit, ordered=ordered, span=span)
 
-    def detailed_sections(self, names: list[str]) -> set[tuple[str, str | None]]:
-        """The features that get every figure, each with the classes that it gets them for."""
-        first = names[: FEATURES_OF_FIRST_CLASS if self.multiclass else DETAILED_FEATURES]
-        return {*product(names[:FEATURES_OF_EACH_CLASS], self.detailed), *product(first, self.detailed[:1])}
+    def detailed_sections(self, by_feature: dict[str, list[Effect]]) -> set[tuple[str, str | None]]:
+        """The features that get every figure, each with its classes: first the one that it moves most."""
+        sections: set[tuple[str, str | None]] = set()
+        for rank, name in enumerate(
+            list(by_feature)[: CLASS_FEATURES if self.multiclass else DETAILED_FEATURES]
+        ):
+            moved = max(by_feature[name], key=lambda effect: max(effect.mean) - min(effect.mean))
+            outputs = list(dict.fromkeys([moved.output, *self.detailed]))
+            sections.update(product([name], outputs[: DETAILED_CLASSES if rank < LEADING_FEATURES else 1]))
+        return sections
 
     def interactions(self) -> None:
         ranking = self.results.pair_ranking

@@ -137,3 +137,14 @@ def test_the_palette_keeps_fills_exact_and_edges_close(key):
     assert not error[:-4:5, :-12:13][np.ptp(windows, axis=(2, 3)) == 0].any()
     assert error.mean() < 0.5
     assert np.quantile(error, 0.999) < 24
+
+
+def test_each_feature_is_drawn_for_the_class_that_it_moves_most():
+    results = card("multiclass", classes=[f"c{i}" for i in range(12)], sections=6)
+    frequent_fits = [fit for fit in results.fits if fit.output == "c0"]
+    keys = plan(results.model_copy(update={"fits": frequent_fits}), THEME)
+    for feature in results.features:
+        ranges = {e.output: np.ptp(e.mean) for e in results.effects if e.feature == feature.name}
+        for kind in ("effect", "shap_dependence"):
+            assert FigureKey(kind, (feature.name,), max(ranges, key=ranges.get)) in keys
+        assert FigureKey("fit", (feature.name,), "c0") in keys

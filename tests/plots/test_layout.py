@@ -23,12 +23,12 @@ CARDS = {
 
 
 def faults(results, theme=THEME):
-    first_class = results.model.outputs[0]
     sketches = plan(results, theme)
+    one_class_each = {key[:2]: key for key in sketches if key.output is not None}.values()
     found = {
         key: untidiness(sketch, theme)
         for key, sketch in sketches.items()
-        if key.output in (None, first_class)
+        if key.output is None or key in one_class_each
     }
     assert len(found) > 15
     return {key: texts for key, texts in found.items() if texts}
