@@ -15,7 +15,7 @@ from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats, Input, Internals, Linear, Link, Model, Unsupported, respond
 from reportgen.core.table import Table
-from reportgen.errors import ConfigError
+from reportgen.errors import ConfigError, ModelError
 from reportgen.explain import proof
 from reportgen.explain.owners import find_owners
 from reportgen.explain.probes import Probe, altered_rows
@@ -27,10 +27,6 @@ _SPOT_CHECK_ROWS = 256
 _BY_REFERENCE = (
     "PDPbox computed the dependence on numeric features without gaps, and scikit-learn's brute method "
     "the rest. Neither offers Friedman's H, so pairs were ranked from the model's own raw scores."
-)
-_UNSTEADY = (
-    "The model gave different predictions for the same rows when asked again, so it is random or "
-    "looks at other rows of a batch. Its explanations carry that noise."
 )
 
 
@@ -154,14 +150,20 @@ def _with_sound_margins(route: Route, real: Probe) -> Route:
     """Explain the predictions themselves if the model's margins do not lead to them."""
     model, rows = route.model, real.rows.iloc[:_SPOT_CHECK_ROWS]
     expected = real.predictions[:_SPOT_CHECK_ROWS]
-    allowed = route.slack(real.predictions)
-    if proof.largest_difference(respond(model.link, model.margins(rows)), expected) <= allowed:
+    from_margins = proof.largest_difference(respond(model.link, model.margins(rows)), expected)
+    if from_margins <= route.slack(real.predictions):
         return route
-    steady = proof.largest_difference(model.predict(rows), expected) <= allowed
+    # Single precision may hide behind a cast, and its last digits may depend on the batch's size.
+    rough = proof.slack(real.predictions, proof.SINGLE)
+    if from_margins <= rough:
+        return replace(route, tolerance=proof.SINGLE)
+    if proof.largest_difference(model.predict(rows), expected) > rough:
+        raise ModelError(
+            "The model gave different predictions for the same rows when asked again, so it cannot be "
+            "explained. Switch off its randomness, such as dropout, and any use of a batch's other rows."
+        )
     note = "The model's raw scores did not give its predictions, so the predictions are explained."
-    result = results.Route(
-        name="model", fallback=route.result.fallback, notes=[note if steady else _UNSTEADY]
-    )
+    result = results.Route(name="model", fallback=route.result.fallback, notes=[note])
     return Route(_WithoutLink(model), None, None, None, None, route.jobs, result, route.tolerance)
 
 

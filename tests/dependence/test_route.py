@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, PolynomialFeatures
 
 from reportgen.core.model import Unsupported
-from reportgen.errors import ConfigError
+from reportgen.errors import ConfigError, ModelError
 from reportgen.explain import route as route_module
 from reportgen.explain.owners import find_owners
 from tests.dependence.subjects import brute_force, loan_model, loans, needs_pdpbox, subject, uniform
@@ -139,10 +139,11 @@ def test_margins_that_do_not_give_the_predictions_are_not_used():
     assert_true_curve(found, lambda rows: model.predict_proba(rows)[:, 1], frame, "x")
 
 
-def test_a_model_that_answers_at_random_is_noted():
+def test_a_model_that_answers_at_random_is_refused_but_one_with_unsteady_last_digits_is_not():
     rng = np.random.default_rng(0)
-    route = subject(lambda rows: rng.random(len(rows)), uniform("ab")).route
-    assert "different predictions" in route.result.notes[0]
+    with pytest.raises(ModelError, match="different predictions"):
+        subject(lambda rows: rng.random(len(rows)), uniform("ab"))
+    assert subject(lambda rows: rows.a + 1e-7 * rng.random(len(rows)), uniform("ab")).route.tolerance == 1e-5
 
 
 @pytest.mark.parametrize("offset", [0.0, 1e9])
@@ -188,10 +189,11 @@ def test_a_flag_of_two_inputs_that_no_probe_raises_is_not_taken_for_a_constant()
     assert "could not be traced" in route.result.fallback
 
 
-def test_an_encoder_that_looks_at_other_rows_is_not_encoded_once():
+def test_an_encoder_that_looks_at_other_rows_is_refused():
     frame = uniform("ab")
     model = make_pipeline(FunctionTransformer(lambda rows: rows - rows.mean()), Ridge()).fit(frame, frame.a)
-    assert subject(model, frame).route.owners is None
+    with pytest.raises(ModelError, match="other rows"):
+        subject(model, frame)
 
 
 @pytest.mark.parametrize("seed", range(10))
