@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.inputs.data import database, spool, text
+from reportgen.inputs.data import blocks, database, spool
 
 
 @pytest.fixture
@@ -16,7 +16,6 @@ def write(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Makes a few thousand rows take the path of millions."""
-    monkeypatch.setattr(text, "BLOCK_BYTES", 4096)
-    monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
+    monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", 4096)
     monkeypatch.setattr(database, "CHUNK_CELLS", 64)
     monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 1024)

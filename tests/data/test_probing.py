@@ -74,6 +74,18 @@ def test_a_model_that_reads_any_text_gets_it_as_pandas_would(write):
     assert in_file_order(table, table.predictions[:, 0]).tolist() == [3, -1]
 
 
+def test_text_becomes_dates_where_the_model_needs_them(write):
+    def predict(rows):
+        return (rows["end"] - rows["start"]).dt.days.to_numpy() + rows["label"].str.len().to_numpy()
+
+    columns = ["start", "end", "label"]
+    table = table_of(predict, write("start,end,label\n31/01/2024,2024-02-03,2024-01-01\n"), columns)
+    assert [feature.kind for feature in table.features] == ["date", "date", "categorical"]
+    assert table.predictions.tolist() == [[13]]
+    with pytest.raises(DataError, match="two dates"):
+        table_of(predict, write("start,end,label\n02/01/2024,2024-02-03,2024-01-01\n"), columns)
+
+
 def test_rows_with_a_gap_that_the_model_refuses_are_set_aside(write):
     model = LinearRegression().fit(pd.DataFrame({"a": [0, 1, 0], "b": [0, 0, 1]}), [0, 1, 10])
     table = table_of(model, write("a,b\n1,1\nNA,2\n3,3\n4,4\n"), ["a", "b"])

@@ -92,7 +92,7 @@ def test_a_card_is_built_from_the_untouched_file(tmp_path, name):
     np.testing.assert_array_equal(observed, outcome)
     assert {note.kind for note in table.info.notes} <= {"reading"}
 
-    reportgen.build(tmp_path / "card.yaml", output=tmp_path / "out", trust_model=True)
+    reportgen.build(tmp_path / "card.yaml", output=tmp_path / "out", trust_model=True, pdf=False)
     card = json.loads((tmp_path / "out" / "latest" / "card.json").read_bytes())
     assert card["data"]["rows"] == len(inputs)
     assert card["samples"]

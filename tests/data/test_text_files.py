@@ -1,14 +1,21 @@
 """CSV and TSV as spreadsheets and databases save them."""
 
 import bz2
+import csv
 import gzip
 import hashlib
+import io
+import random
+import subprocess
+import sys
 
 import pytest
 
+from reportgen.core.model import Input
 from reportgen.errors import ConfigError, DataError
-from reportgen.inputs.data import peek_columns, source_sha256
+from reportgen.inputs.data import blocks, peek_columns, source_sha256
 from tests.data.fakes import assert_same, category, configure, notes, number, read, values
+from tests.support import ROOT
 
 INPUTS = (number("income"), category("città", "São Paulo", "Zürich", "a, b"))
 CLEAN = 'income,città,y\n1234.5,São Paulo,1\n-0.25,Zürich,2\n12000,"a, b",3\n'
@@ -133,6 +140,33 @@ def test_a_stated_separator_is_used(write):
     assert values(read(write("a b\n1 2\n3 4\n"), number("b"), separator=" "), "b") == [2, 4]
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_block_may_end_anywhere(write, monkeypatch, line_end):
+    rng = random.Random(0)
+    cells = ["".join(rng.choices('x,"\r\né', k=rng.randrange(9))) + "." for _ in range(80)]
+    content = io.StringIO()
+    writer = csv.writer(content, lineterminator=line_end, quoting=csv.QUOTE_ALL)
+    writer.writerows([("a", "b"), *zip(cells[:40], cells[40:], strict=True)])
+    for size in (3, 17, 64):
+        monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", size)
+        table = read(write(content.getvalue()), Input("a", "text"), Input("b", "text"))
+        assert (values(table, "a") + values(table, "b"), table.info.notes) == (cells, [])
+
+
+def test_a_faulty_line_in_a_later_block_keeps_its_number(write, small_chunks):
+    with pytest.raises(DataError, match=r"Line 3004 of data\.csv has 1 field"):
+        read(write("a,b\n\n \n" + "1,2\n" * 3000 + "3\n4,5\n"), number("a"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_process_ends_after_a_fault_early_in_a_long_file(write, encoding):
+    path = write(("a,é\n" + "1,é\n" * 1000 + "1\n" + "1,é\n" * 12_000_000).encode(encoding))
+    code = f"from tests.data.fakes import *; read({str(path)!r}, number('a'))"
+    ended = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, "Line 1002" in ended.stderr) == (1, True)
+
+
 def test_one_column(write):
     assert values(read(write("x\n1.5\n2\n"), number("x")), "x") == [1.5, 2]
 
@@ -150,7 +184,7 @@ def test_one_column(write):
         ("a,b,c\n1,2,3\n4,5", "Line 3 of data.csv has 2 fields where the table has 3"),
         ("Title\n\na;b\n1;2\n\n1;2;3\n1;2\n", "Line 6 of data.csv has 3 fields"),
         ("a,b\nr1,1,2\nr2,3,4\n", "have 3 fields, but its header names 2"),
-        ('a,b,c\n1,2,"x\n3,4,y\n5,6,z\n', "quote that is never closed"),
+        ('a,b,c\n1,2,"x\n3,4,y\n5,6,z\n', "Line 2 of data.csv has a quote that is never closed"),
         ("aa,b\n1,2\n", "needs the column 'a', which data.csv lacks. Did you mean 'aa'"),
         ("a,b\nkg,m\n1,2\n", "'kg' in data row 0"),
         (gzip.compress(b"a,b\n" + b"1,2\n" * 1000)[:-20], "damaged or cut short"),

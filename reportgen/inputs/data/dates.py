@@ -44,6 +44,12 @@ def looks_like_dates(text: pa.ChunkedArray) -> bool:
     return not any(as_mask(pc.invert(pc.match_substring_regex(without_gaps(p), iso))).any() for p in parts)
 
 
+def starts_with_a_date(text: pa.ChunkedArray) -> bool:
+    """Its least value, which is the same in any order of rows, is a date in some spelling."""
+    least = pc.min(without_gaps(text)).as_py()
+    return least is not None and any(_parse(_split(pa.array([least]))[0].to_pylist(), form) for form in _DAYS)
+
+
 def read_dates(column: RawColumn) -> Dates:
     """The column as datetime64, in the clock time that it shows."""
     cells = column.cells

@@ -27,10 +27,15 @@ class Dialect:
     escape: str | None  # of a quote inside quotes, where it is not doubled
 
 
+def _is_wide(start: bytes) -> bool:
+    """Two or four bytes a character, which makes half or more of a separator's bytes zero."""
+    return start[:1000].count(0) > len(start[:1000]) / 20
+
+
 def _telling_lines(stream: pa.NativeFile) -> bytes:
     """The file's opening and its first lines beyond ASCII, however late they come."""
     block = stream.read(_BLOCK_BYTES)
-    if block[:1000].count(0) > 10:  # two or four bytes a character: lines cannot be cut out
+    if _is_wide(block):  # lines cannot be cut out
         return bytes(block[:_SAMPLE_BYTES])
     sample = b"".join(block[: _SAMPLE_BYTES // 4].splitlines(keepends=True)[:-1])
     block = block[len(sample) :]
@@ -48,13 +53,13 @@ def _telling_lines(stream: pa.NativeFile) -> bytes:
 def find_encoding(stream: pa.NativeFile, hints: Hints, file: str, key: str) -> str:
     """The likeliest of the encodings that spell most of the model's names and levels."""
     sample = _telling_lines(stream)
+    # Other encodings next to never give valid UTF-8, which the library refuses if it is full of punctuation.
+    if not _is_wide(sample) and sample.decode("utf-8", "ignore").encode() == sample:
+        return "utf-8"
     fitting = charset_normalizer.from_bytes(sample, threshold=1.0, preemptive_behaviour=False)
     if not fitting:
         raise DataError(f"{file} is not a text, Parquet or xlsx file. If it is text, set `{key}.encoding`.")
     encodings = [match.encoding for match in fitting]
-    # Bytes beyond ASCII are next to never valid UTF-8 by chance.
-    if encodings[0] == "ascii" or ("utf_8" in encodings and not sample.isascii()):
-        return "utf-8"
     # One-byte encodings all fit any bytes, so the guess is often a neighbour of the right one.
     words = [*sorted(hints.names), *sorted(hints.words)]
     telling = [word.casefold() for word in words if not word.isascii()][:200]

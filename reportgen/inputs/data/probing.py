@@ -1,4 +1,4 @@
-"""Asks the model what it does not declare: how its categories are spelt, and whether it takes gaps."""
+"""Asks the model what it does not declare: which text is dates, how levels are spelt, if it takes gaps."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -39,9 +39,10 @@ class Prober:
     kept: Mask
 
     def __post_init__(self) -> None:
-        self._survey()
+        self.survey()
 
-    def _survey(self) -> None:
+    def survey(self) -> None:
+        """Look at the stored columns, as is due whenever one has changed."""
         self.fingerprints: Hashes = row_hashes(
             map(self.store.get, self.names), np.zeros(len(self.kept), np.uint64)
         )
@@ -53,6 +54,20 @@ class Prober:
                 self._gap_examples[name] = self._some(gaps, 1)
                 self._complete &= ~gaps
 
+    def needs_dates(self, names: list[str]) -> list[str]:
+        """Those of these text columns that the model fails on until they are dates."""
+        if not names or self._try(self._typical_rows()) is not None:
+            return []
+        rows = self.store.take(self.names, self._usable(self.kept))
+        day = pd.Series(pd.Timestamp("2020-01-15"), rows.index)
+
+        def works_with(dated: list[str]) -> bool:
+            return self._try(rows.assign(**dict.fromkeys(dated, day))) is not None
+
+        # It may still want one of them as text.
+        choices = [[], names, *([other for other in names if other != name] for name in names)]
+        return next(filter(works_with, choices), [])
+
     def settle_spellings(self, in_doubt: dict[str, Callable[[], RawColumn]]) -> list[str]:
         """Store another reading of a column if the model knows that one, and takes ours for nonsense."""
         changed = []
@@ -62,7 +77,7 @@ class Prober:
                 self.store.put(name, better)
                 changed.append(name)
         if changed:
-            self._survey()
+            self.survey()
         return changed
 
     def refused_gaps(self) -> Iterator[tuple[str, Mask]]:

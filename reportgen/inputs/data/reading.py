@@ -19,6 +19,7 @@ from reportgen.core.table import Table
 from reportgen.errors import DataError
 from reportgen.inputs.data.cells import Cells
 from reportgen.inputs.data.conform import Conformed, conform_group, conform_input, conform_like
+from reportgen.inputs.data.dates import starts_with_a_date
 from reportgen.inputs.data.ledger import Ledger
 from reportgen.inputs.data.naming import Ids, Naming, name_rows
 from reportgen.inputs.data.ordering import Hashes, row_hashes, seeded_order
@@ -151,6 +152,7 @@ class _Reading:
         inputs = self._input_names(origin.opened.names, roles)
         as_categories = {names.find(f.name, inputs) for f in self.config.features or [] if f.categorical}
         in_doubt: dict[str, Callable[[], RawColumn]] = {}
+        like_dates = []
         for index, (at, name, wanted) in enumerate(zip(roles.inputs, inputs, self.model.inputs, strict=True)):
             column = origin.column(at)
             if self.like is None:
@@ -159,14 +161,22 @@ class _Reading:
                 read = _conform_reference(column, wanted, self.like, index)
             if is_in_doubt(column, wanted, read) and (self.like is None or read.kind == "categorical"):
                 in_doubt[name] = partial(origin.column, at)
+                if self.like is None and wanted.kind is None and starts_with_a_date(column.cells):
+                    like_dates.append(name)
             self._keep(at, name, read, ledger)
             if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
                 ledger.record_unseen(name, read.values, wanted, secret=column.redacted or at == roles.id)
             del column, read
 
         prober = Prober(self.model, self.store, inputs, ledger.kept)
+        position = dict(zip(inputs, roles.inputs, strict=True))
+        if dated := prober.needs_dates(like_dates):
+            for name in dated:
+                read = conform_input(in_doubt.pop(name)(), Input(name, "date"), as_categories=False)
+                self._keep(position[name], name, read, ledger)
+            prober.survey()
         for name in prober.settle_spellings(in_doubt):
-            self.features[roles.inputs[inputs.index(name)]] = _describe(name, "categorical", self.config)
+            self.features[position[name]] = _describe(name, "categorical", self.config)
         for name, gaps in prober.refused_gaps():
             ledger.set_aside(gaps, name, f"without a value for {name!r}, which the model cannot score")
         return prober.fingerprints

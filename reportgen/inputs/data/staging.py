@@ -67,7 +67,7 @@ def _ends_in_totals(table: pa.Table) -> bool:
     """The last row opens with a word such as "Total" that no other row has there."""
     for column in table.itercolumns():
         cell = column[-1].as_py()
-        text = cell.decode("latin-1") if isinstance(cell, bytes) else "" if cell is None else spell(cell)
+        text = "" if cell is None else spell(cell)
         if text.strip():
             return bool(_TOTAL.fullmatch(text.strip())) and pc.index(column, cell).as_py() == len(column) - 1
     return False
