@@ -146,12 +146,13 @@ class Comparer:
 
     def _shared_levels(self, before: pd.Series, after: pd.Series, most: int) -> Binning:
         """Chosen on both sides: levels that lead in the reference by luck would all seem to have fallen."""
-        heads = [side.iloc[:LEVEL_ROWS] for side in (before, after)]
+        heads = [side.iloc[:LEVEL_ROWS].astype("category") for side in (before, after)]
         weights = [
             np.ones(len(head)) if table.weights is None else table.weights[:LEVEL_ROWS]
             for head, table in zip(heads, (self.reference, self.table), strict=True)
         ]
-        both = pd.concat([head.astype(object) for head in heads])
+        levels = heads[0].cat.categories.union(heads[1].cat.categories, sort=False)
+        both = pd.concat([head.cat.set_categories(levels) for head in heads])
         binning = Binning.fit(both, np.concatenate(weights), most=most, smallest=self._smallest(len(both)))
         return binning.including("other", "missing")
 

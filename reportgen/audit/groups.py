@@ -148,6 +148,7 @@ class Grouping:
                 del part
                 excesses[key] = Excess.of(self.losses[rows])
         self.gaps.test_losses(excesses)
+        self.gaps.test_error_rates(measured)
         if biases:
             self.gaps.test_biases(biases, yardstick(scored))
         return measured

@@ -12,6 +12,7 @@ from reportgen.audit.outcome import Selection
 from reportgen.audit.scored import Scored, shares
 from reportgen.core import weighted
 from reportgen.core.bins import Binning, as_numbers, date_text, is_date, is_ordered, range_codes
+from reportgen.core.cuts import Tally
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.results import ColumnProfile, Estimate, ModelInfo, Profile
@@ -65,10 +66,8 @@ def _percentiles(values: Floats, ascending: Floats, weights: weighted.Weights) -
         wanted = share * below[-1] * (1 - weighted.ROUNDING)
         code = np.searchsorted(below, wanted) - 1
         rows = np.flatnonzero(codes == code)
-        stretch, within = values[rows], (wanted - below[code]) / (below[code + 1] - below[code])
-        found.append(
-            stretch[0] if np.ptp(stretch) == 0 else weighted.quantiles(stretch, within, weights[rows])
-        )
+        within = (wanted - below[code]) / (below[code + 1] - below[code])
+        found.append(Tally.of(values[rows], weights[rows]).quantile(within))
     return found
 
 

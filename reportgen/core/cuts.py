@@ -25,14 +25,18 @@ class Tally:
     def of(cls, numbers: Floats, weights: Weights) -> "Tally":
         if not (present := ~np.isnan(numbers)).all():
             numbers, weights = numbers[present], None if weights is None else weights[present]
-        order = None if weights is None else np.argsort(numbers)
-        ascending = np.sort(numbers) if order is None else numbers[order]
+        ascending = np.sort(numbers)
         is_start = np.ones(len(ascending) + 1, dtype=bool)
         is_start[1:-1] = ascending[1:] != ascending[:-1]
         starts = np.flatnonzero(is_start)
+        values = ascending[starts[:-1]]
         if weights is None:
-            return cls(ascending[starts[:-1]], starts, starts.astype(np.float64))
-        return cls(ascending[starts[:-1]], starts, np.concatenate([[0.0], np.cumsum(weights[order])])[starts])
+            return cls(values, starts, starts.astype(np.float64))
+        if len(values) * 2 < len(numbers):  # with many ties, argsort is several times slower than this
+            running = np.cumsum(np.bincount(np.searchsorted(values, numbers), weights), dtype=np.float64)
+        else:
+            running = np.cumsum(weights[np.argsort(numbers)])[starts[1:] - 1]
+        return cls(values, starts, np.concatenate([[0.0], running]))
 
     def quantile(self, share: float, start: int = 0, stop: int | None = None) -> float:
         """Of the values from position `start` up to `stop`."""

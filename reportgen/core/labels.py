@@ -29,7 +29,7 @@ def span_words(spans: Sequence[Span], grain: float | None, *, dates: bool) -> li
     texts = {mark: date_text(mark).replace("T", " ") for mark in marks} if dates else numerals(marks)
     below, above, onwards = ("before", "after", "or later") if dates else ("below", "above", "or more")
     at_least, at_most = ("on or after", "on or before") if dates else ("at least", "at most")
-    words = []
+    words: list[tuple[str, str, str]] = []
     for span in spans:
         low, high = ("" if end is None else texts[end] for end in (span.low, span.high))
         start = f"{above if span.is_above else at_least} {low}" if words else ""

@@ -73,7 +73,11 @@ class Group(Result):
     metrics: dict[str, Estimate]
     disparity: Estimate | None = None
     """Its rate of the favourable outcome over the reference group's."""
-    flags: list[Literal["disparity", "weaker", "overpredicted", "underpredicted"]] = []
+    flags: list[
+        Literal[
+            "disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"
+        ]
+    ] = []
     """Gaps that are both large and beyond chance."""
     decision_shares: dict[str, float] = {}
     """Multiclass: the share of its rows given each class."""

@@ -58,12 +58,19 @@ def test_disparity_follows_the_declared_outcome_and_is_never_guessed():
     assert not codes(undeclared)
     for favourable, worse in (("no", "f"), ("yes", "m")):
         found = run(rows, groups="sex", favourable=favourable)
-        assert by_level(found.groups[0])[worse].flags == ["disparity"]
+        assert by_level(found.groups[0])[worse].flags[-1] == "disparity"
         assert found.groups[0].selected_class == favourable
         assert [finding.title for finding in found.findings] == [
             f"The favourable outcome is rarer where sex is {worse}"
         ]
     assert not codes(run(rows, groups="sex", favourable="no", thresholds={"disparity": 0.2}))
+
+
+def test_no_false_positives_against_six_percent_is_not_parity():
+    rows = draw("binary", 2000)
+    wrongly = (rows.groups.sex == "f").to_numpy() & (np.arange(2000) % 16 == 0)
+    groups = by_level(run(rows.but(decisions=(rows.y == 1) | wrongly), groups="sex").groups[0])
+    assert (groups["f"].flags, groups["m"].flags) == (["false_positives"], [])
 
 
 def test_a_regressions_selection_rate_is_the_share_beyond_the_median():
