@@ -1,6 +1,9 @@
 """How numbers and values are written, so that text, tables and figures agree."""
 
 import math
+from collections.abc import Callable, Sequence
+
+Format = Callable[[float], str]
 
 MISSING = "missing"
 MINUS = "−"
@@ -74,6 +77,34 @@ def percent(share: float, decimals: int = 1) -> str:
     if 1 - step / 2 <= share < 1:
         return f">{1 - step:.{decimals}%}"
     return f"{share:.{decimals}%}".replace("-", MINUS)
+
+
+def alike(values: Sequence[float], *, as_percent: bool = False, signed: bool = False) -> Format:
+    """One format for values that are read together, with enough digits to tell them apart.
+
+    >>> alike([0.5, 0.012])(0.5), alike([2001.2, 2001.5])(2001.2)
+    ('0.500', '2,001.20')
+    >>> alike([0.0012, 0.0031], as_percent=True)(0.0012)
+    '0.12%'
+    """
+    factor, digits = (100, 2) if as_percent else (1, 3)
+    size = factor * max(map(abs, values), default=0.0)
+    spread = factor * (max(values, default=0.0) - min(values, default=0.0))
+    if size and not as_percent and not 1e-5 <= size < 1e15:
+        return lambda value: number(value, signed=signed)
+    decimals = digits - 1 - math.floor(math.log10(size)) if size else 0
+    if spread > 1e-9 * size:
+        decimals = min(max(decimals, 1 - math.floor(math.log10(spread))), decimals + 3)
+    if as_percent:
+        return lambda value: percent(value, min(max(decimals, 1), 8))
+
+    def written(value: float) -> str:
+        text = f"{abs(value):,.{max(decimals, 0)}f}"
+        if not text.strip("0.,"):
+            return text
+        return (MINUS if value < 0 else "+" if signed else "") + text
+
+    return written
 
 
 def metric(name: str, value: float) -> str:

@@ -94,6 +94,11 @@ def test_markdown_has_no_html_images_headings_or_odd_links():
     assert section.find(".//li/strong").text == "d"
 
 
+def test_a_waived_failure_is_not_shown_in_green():
+    assert 'class="verdict warn"' in cards.printed(cards.bare(checks=[cards.check(), cards.check("waived")]))
+    assert 'class="verdict good"' in cards.printed(cards.bare(checks=[cards.check()]))
+
+
 def test_absent_statements_are_not_invented():
     text = words(cards.html(cards.bare()), "purpose")
     assert "Intended use not provided" in text

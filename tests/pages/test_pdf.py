@@ -90,6 +90,7 @@ def test_images_keep_their_pixels(mode):
     image.save(png, "PNG")
     content = written(page_of(f'<img src="{data_uri(png.getvalue(), "image/png")}" alt="Noise">'))
     (found,) = PdfReader(io.BytesIO(content)).pages[0].images
+    assert b"/Interpolate" not in content  # PDF/A forbids it
     assert found.image.convert("RGB").tobytes() == image.convert("RGB").tobytes()
 
 

@@ -12,7 +12,8 @@ from reportgen.core.drawing import FigureKey
 from reportgen.render.pages import summary
 from reportgen.render.pages.sentences import CAPTIONS, effects
 from reportgen.render.pages.sentences.voice import Voice
-from reportgen.render.pages.text import alike, clip, shorten, width
+from reportgen.render.pages.text import clip, shorten, width
+from reportgen.wording import alike
 from tests.pages import cards
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)

@@ -77,6 +77,11 @@ class Figures:
         subjects = [subject for drawn, subject in self._keys if drawn == kind]
         return [figure for subject in subjects for figure in self.find(kind, *subject)]
 
+    def all_classes(self) -> list[str | None]:
+        """The classes that have a picture of their own anywhere, in the model's order."""
+        drawn = {key.output for key in self._drawings}
+        return [output for output in self._voice.results.model.outputs if output in drawn]
+
     def count(self, kind: str) -> int:
         return sum(drawn == kind for drawn, _ in self._keys)
 

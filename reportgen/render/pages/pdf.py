@@ -104,6 +104,12 @@ def _declare_accessible(metadata: Any) -> None:
     metadata.generate_rdf_metadata = lambda *variant: archival(*variant).replace(end, _UA_DECLARATION + end)
 
 
+def _without_interpolation(document: Any, pdf: Any) -> None:
+    # WeasyPrint asks for it on logos and colour emoji, but PDF/A forbids it.
+    for part in pdf.objects:
+        getattr(part, "extra", {}).pop("Interpolate", None)
+
+
 def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
     """PDF/A-3a and PDF/UA-1, with the results attached. The same arguments give the same bytes."""
     weasyprint = _weasyprint()
@@ -123,7 +129,9 @@ def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
         document = lay_out(print_html)
         document.metadata.created = document.metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
         _declare_accessible(document.metadata)
-        pdf: bytes = document.write_pdf(pdf_variant=_VARIANT, attachments=[results])
+        pdf: bytes = document.write_pdf(
+            pdf_variant=_VARIANT, attachments=[results], finisher=_without_interpolation
+        )
     return pdf
 
 

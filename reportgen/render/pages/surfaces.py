@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import sha256
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from reportgen import wording
@@ -112,7 +113,7 @@ class PackedScript(NamedTuple):
 @cache
 def plotly_script() -> PackedScript:
     """Plotly's own bundle, gzipped. Reading the file spares importing the package."""
-    script = distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_bytes()
+    script = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
     return PackedScript(
         b64encode(gzip.compress(script, compresslevel=4, mtime=0)).decode(), script_hash(script)
     )

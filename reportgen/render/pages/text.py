@@ -1,15 +1,14 @@
 """Fitting text and numbers to the page."""
 
-import math
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from itertools import accumulate
 
 from reportgen import wording
 from reportgen.results import Estimate, Metric
+from reportgen.wording import Format, alike
 
-Format = Callable[[float], str]
 # Not strftime's names, which follow the machine's locale.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
@@ -75,34 +74,6 @@ def day(when: date) -> str:
 
 def moment(when: datetime) -> str:
     return f"{day(when)}, {when.astimezone(UTC):%H:%M} UTC"
-
-
-def alike(values: Sequence[float], *, percent: bool = False, signed: bool = False) -> Format:
-    """One format for values that are read together, with enough digits to tell them apart.
-
-    >>> alike([0.5, 0.012])(0.5), alike([2001.2, 2001.5])(2001.2)
-    ('0.500', '2,001.20')
-    >>> alike([0.0012, 0.0031], percent=True)(0.0012)
-    '0.12%'
-    """
-    factor, digits = (100, 2) if percent else (1, 3)
-    size = factor * max(map(abs, values), default=0.0)
-    spread = factor * (max(values, default=0.0) - min(values, default=0.0))
-    if size and not percent and not 1e-5 <= size < 1e15:
-        return lambda value: wording.number(value, signed=signed)
-    decimals = digits - 1 - math.floor(math.log10(size)) if size else 0
-    if spread > 1e-9 * size:
-        decimals = min(max(decimals, 1 - math.floor(math.log10(spread))), decimals + 3)
-    if percent:
-        return lambda value: wording.percent(value, min(max(decimals, 1), 8))
-
-    def written(value: float) -> str:
-        text = f"{abs(value):,.{max(decimals, 0)}f}"
-        if not text.strip("0.,"):
-            return text
-        return (wording.MINUS if value < 0 else "+" if signed else "") + text
-
-    return written
 
 
 def _metric_format(name: str, estimate: Estimate) -> Format:

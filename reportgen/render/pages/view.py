@@ -9,7 +9,6 @@ from reportgen import wording
 from reportgen.render.pages import frameworks, surfaces
 from reportgen.render.pages.sentences import attributions, effects, populations
 from reportgen.render.pages.sentences.voice import Voice
-from reportgen.render.pages.text import alike
 from reportgen.results import (
     Breakdown,
     ColumnProfile,
@@ -21,6 +20,7 @@ from reportgen.results import (
     Sample,
     Shift,
 )
+from reportgen.wording import alike
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")

@@ -3,8 +3,9 @@
 from reportgen import wording
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import alike, joined
+from reportgen.render.pages.text import joined
 from reportgen.results import Sample, ShapPoints, ShapSummary
+from reportgen.wording import alike
 
 METHODS = {
     "tree": "Tree SHAP, path-dependent",

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from reportgen.render.pages.text import Format
 from reportgen.results import Value
+from reportgen.wording import Format
 
 TURN = 0.15  # a reversal of this share of the curve's height is a turn; a smaller one is a wobble
 WOBBLE = 1e-5  # a reversal below this share is rounding

@@ -6,8 +6,8 @@ from itertools import permutations
 from reportgen import wording
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import alike
 from reportgen.results import Estimate, Performance
+from reportgen.wording import alike
 
 TOO_LITTLE = "There is too little data to judge."
 

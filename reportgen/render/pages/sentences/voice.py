@@ -6,8 +6,9 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from reportgen import wording
 from reportgen.core.drawing import FigureKey
-from reportgen.render.pages.text import Format, alike, shorten
+from reportgen.render.pages.text import shorten
 from reportgen.results import Bin, Results, Scale, Value
+from reportgen.wording import Format, alike
 
 
 class Caption(NamedTuple):
@@ -80,7 +81,7 @@ class Voice:
         return f"{noun} {'each class' if output is None else quoted(output)}"
 
     def bare_predictions(self, values: Sequence[float]) -> Format:
-        return alike(values, percent=self.results.model.scale == "probability")
+        return alike(values, as_percent=self.results.model.scale == "probability")
 
     def predictions(self, values: Sequence[float]) -> Format:
         written, unit = self.bare_predictions(values), self.results.outcome.unit
