@@ -59,7 +59,7 @@ def with_pandas(path, columns):
     model = Fake(inputs(columns), ("0", "1"))
     types = {wanted.name: "category" for wanted in model.inputs if wanted.levels}
     if path.suffix == ".csv":
-        chunks = pd.read_csv(path, chunksize=CHUNK, dtype=types, float_precision="round_trip")
+        chunks = pd.read_csv(path, chunksize=CHUNK, dtype=types)
     else:
         batches = pyarrow.parquet.ParquetFile(path).iter_batches(CHUNK)
         chunks = (batch.to_pandas(categories=list(types)) for batch in batches)

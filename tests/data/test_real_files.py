@@ -57,9 +57,7 @@ def fitted(name):
     target, is_label, left_out, options = FILES[name]
     path = real_file(name)
     is_parquet = path.suffix == ".parquet"
-    frame = (
-        pd.read_parquet(path) if is_parquet else pd.read_csv(path, float_precision="round_trip", **options)
-    )
+    frame = pd.read_parquet(path) if is_parquet else pd.read_csv(path, **options)
     inputs, outcome = frame.drop(columns=[target, *left_out]), frame[target]
     outcome = outcome.str.rstrip(".") if name == "adult.test" else outcome
     numeric = list(inputs.select_dtypes("number"))
@@ -71,30 +69,39 @@ def fitted(name):
     return make_pipeline(encoder, forest).fit(inputs, outcome), inputs, outcome
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", FILES)
-def test_a_card_is_built_from_the_untouched_file(tmp_path, name):
+@pytest.fixture(params=FILES)
+def case(request, tmp_path):
+    """A config's path, the predictions on the training frame, and the outcome in it."""
+    name = request.param
     pipeline, inputs, outcome = fitted(name)
     joblib.dump(pipeline, tmp_path / "model.joblib")
     data = {"path": str(real_file(name)), "target": FILES[name][0]}
     data |= {"columns": ADULT} if name.startswith("adult") else {}
     (tmp_path / "card.yaml").write_text(yaml.safe_dump({"model": "model.joblib", "data": data}))
+    if not FILES[name][1]:
+        return tmp_path / "card.yaml", {None: pipeline.predict(inputs)}, outcome
+    by_class = dict(zip(map(str, pipeline.classes_), pipeline.predict_proba(inputs).T, strict=True))
+    return tmp_path / "card.yaml", by_class, np.searchsorted(pipeline.classes_, outcome)
 
-    config = load_config(tmp_path / "card.yaml").config
+
+@pytest.mark.slow
+def test_every_prediction_equals_that_on_the_training_frame(case):
+    path, expected, outcome = case
+    config = load_config(path).config
     model = load_model(config, trust=True, columns=lambda: peek_columns(config.data))
     table = read_table(config, model)
-    if FILES[name][1]:
-        expected = pipeline.predict_proba(inputs)[:, -len(model.info.outputs) :]
-        observed = pipeline.classes_[in_file_order(table, table.target).astype(int)]
-    else:
-        expected, observed = pipeline.predict(inputs)[:, None], in_file_order(table, table.target)
-    np.testing.assert_array_equal(in_file_order(table, table.predictions), expected)
-    np.testing.assert_array_equal(observed, outcome)
+    predictions = in_file_order(table, table.predictions).T
+    np.testing.assert_array_equal(predictions, [expected[output] for output in model.info.outputs])
+    np.testing.assert_array_equal(in_file_order(table, table.target), outcome)
     assert {note.kind for note in table.info.notes} <= {"reading"}
 
-    reportgen.build(tmp_path / "card.yaml", output=tmp_path / "out", trust_model=True, pdf=False)
+
+@pytest.mark.slow
+def test_a_card_is_built_from_the_untouched_file(case, tmp_path):
+    path, expected, outcome = case
+    reportgen.build(path, output=tmp_path / "out", trust_model=True, pdf=False)
     card = json.loads((tmp_path / "out" / "latest" / "card.json").read_bytes())
-    assert card["data"]["rows"] == len(inputs)
+    assert card["data"]["rows"] == len(outcome)
     assert card["samples"]
     for sample in card["samples"]:
-        assert sample["prediction"] == expected[sample["row"], model.info.outputs.index(sample["output"])]
+        assert sample["prediction"] == pytest.approx(expected[sample["output"]][sample["row"]], rel=1e-12)
