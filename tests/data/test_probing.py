@@ -66,6 +66,14 @@ def test_a_function_gets_the_spelling_that_it_knows(write, written, effects):
     assert in_file_order(table, table.predictions[:, 0]).tolist() == [1, 2]
 
 
+def test_one_gap_word_as_a_level_makes_the_others_levels(write):
+    def predict(rows):
+        return np.where(rows["c"].isna(), 1.0, np.where(rows["c"] == "None", 2.0, 0.0))
+
+    table = table_of(predict, write("x,c\n1,a\n2,\n3,None\n4,null\n"), ["x", "c"])
+    assert in_file_order(table, table.predictions[:, 0]).tolist() == [0, 1, 2, 0]
+
+
 def test_a_model_that_reads_any_text_gets_it_as_pandas_would(write):
     def predict(rows):
         return np.array([len(value) if isinstance(value, str) else -1.0 for value in rows["c"]])

@@ -117,6 +117,10 @@ class Prober:
                 gaps.discard(word)
             elif gap is not None and not _alike(gap, nonsense):
                 gaps.add(word)
+        if "" in words & gaps and PANDAS_GAPS - gaps:
+            # The author kept some of pandas' gap words, and blanks account for the gaps that the
+            # model knows. So the other words are levels too, though it may not tell them from nonsense.
+            gaps = {""}
         if gaps != PANDAS_GAPS:
             return levels.of_text(column, gaps, trim=trim)
         return None if best is usual else best
