@@ -126,7 +126,9 @@ def crowded(word):
     results = cards.full(
         names,
         title=text,
-        declared=dict.fromkeys(("description", "owner", "version", "status", "next_review"), text),
+        declared=dict.fromkeys(
+            ("description", "intended_use", "owner", "version", "status", "next_review"), text
+        ),
         checks=[cards.check("failed", text, text)] * 9,
         findings=[cards.finding(at, text, text) for at in range(9)],
     )

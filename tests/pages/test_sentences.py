@@ -193,6 +193,13 @@ def test_sentences_give_their_figures_numbers(kind, subject, expected):
     assert expected in say(cards.full(), kind, *subject)
 
 
+def test_a_low_ratio_is_named_even_if_it_is_not_flagged():
+    assert "ratio of “<18” is 0.600, under 0.8" in say(
+        cards.full(thresholds={"disparity": 0.8}), "groups", "housing"
+    )
+    assert "under" not in say(cards.full(thresholds={"disparity": 0.5}), "groups", "housing")
+
+
 def test_an_additive_model_is_not_said_to_interact():
     none = r.PairStrength(features=("income", "age"), h=1e-12, h_squared=1e-20)
     ranking = r.PairRanking(scale="log_odds", rows=9, pairs_ranked=3, pairs_possible=3, strongest=[none])

@@ -14,10 +14,10 @@ from reportgen.render.pages.text import capital, clip, day, joined, point, short
 from reportgen.results import Check, Comparison, Finding, Status
 
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
-_FREE_HEIGHT = {"A4": 118, "Letter": 100}  # beside the parts that every summary has
+_FREE_HEIGHT = {"A4": 112, "Letter": 94}  # beside the parts that every summary has
 _LINE, _TITLE_LINE, _FINDING, _DRIVER = 4.4, 8.5, 2.6, 2.2
 _LETTERS_PER_LINE, _DRIVER_LETTERS = 118, 28
-_LABELS = "AUTHOR’S STATEMENTS Intended use: "
+_LABEL = "AUTHOR’S STATEMENTS "
 _MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS = 5, 3, 8, 3
 
 
@@ -95,7 +95,7 @@ def change(comparison: Comparison | None) -> str:
     said = [
         f"Since {earlier}, the {joined(parts)} changed."
         if parts
-        else f"Model, data and settings are the same as in {earlier}."
+        else f"No change shows in model, data or settings since {earlier}."
     ]
     clear = [metric for metric in comparison.metrics if metric.clear]
     if clear:
@@ -154,7 +154,7 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
 
     room -= (
         _TITLE_LINE * (math.ceil(width(title) / 42) - 1)
-        + _height(f"{_LABELS}{description}{use}", 0.85)
+        + sum(_height(_LABEL + text, 0.85) for text in (description, use) if text)
         + _height(changed)
     )
     room -= sum(_height(f"{name}. {detail}", 0.9) for name, detail in failing) or _LINE

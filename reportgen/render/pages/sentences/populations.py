@@ -67,12 +67,31 @@ def _standing_out(voice: Voice, breakdown: Breakdown) -> str:
     return f" No group is flagged for {' or '.join(tested)}." if tested else ""
 
 
+def _unproven_disparity(voice: Voice, breakdown: Breakdown) -> str:
+    """A low ratio that is not flagged is no reassurance, so it is named."""
+    limit = voice.results.thresholds.get("disparity", 0)
+    low = [
+        (ratio, _named(group))
+        for group in breakdown.groups
+        if group.disparity and (ratio := group.disparity.value) is not None
+        if ratio < limit and "disparity" not in group.flags
+    ]
+    if not low:
+        return ""
+    ratio, name = min(low)
+    return (
+        f" The disparity ratio of {name} is {wording.metric('disparity', ratio)}, under "
+        f"{wording.number(limit)}; "
+        "with these rows and this many comparisons, chance cannot be ruled out."
+    )
+
+
 def groups(voice: Voice, key: FigureKey) -> Caption:
     breakdown = next(each for each in voice.results.groups if tuple(each.columns) == key.subject)
     ranges = [text for name in group_metrics(voice, breakdown)[:2] if (text := _range(breakdown, name))]
     sentence = "Too few groups have enough rows to compare."
     if ranges:
-        sentence = " ".join(ranges) + _standing_out(voice, breakdown)
+        sentence = " ".join(ranges) + _standing_out(voice, breakdown) + _unproven_disparity(voice, breakdown)
     if small := sum(not group.sufficient for group in breakdown.groups):
         sentence += f" {wording.count(small, 'group is', 'groups are')} too small to judge."
     rows = sum(group.rows for group in breakdown.groups)
