@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from reportgen import limits
-from reportgen.config.base import FilePath, OneOrMore, Section, Text, Written
+from reportgen.config.base import FilePath, OneOrMore, Section, Text
+from reportgen.config.written import Written
 
 
 class ModelConfig(Section):

@@ -70,7 +70,12 @@ BOOSTERS = {
     "xgb-cox": (lambda: XGBRegressor(**XGB, objective="survival:cox"), "positive", "trees", "log"),
     "xgb-logistic": (lambda: XGBRegressor(**XGB, objective="reg:logistic"), "binary", "trees", "logit"),
     "xgb-dart": (lambda: XGBRegressor(**XGB, booster="dart", rate_drop=0.4), "number", "trees", None),
-    "xgb-forest": (lambda: XGBClassifier(**XGB, num_parallel_tree=3, subsample=0.7), "binary", "trees", "logit"),
+    "xgb-forest": (
+        lambda: XGBClassifier(**XGB, num_parallel_tree=3, subsample=0.7),
+        "binary",
+        "trees",
+        "logit",
+    ),
     "xgb-zero-missing": (lambda: XGBRegressor(**XGB, missing=0), "number", "trees", None),
     "xgb-linear": (lambda: XGBClassifier(n_estimators=5, booster="gblinear"), "binary", "encoded", "logit"),
     "lgb": (lambda: LGBMRegressor(**LGB), "number", "trees", "identity"),

@@ -122,8 +122,7 @@ def test_a_calibrated_pipeline_knows_the_levels_of_all_its_folds():
     inner = make_pipeline(on("colour", one_hot()), LogisticRegression())
     model = check(fit(CalibratedClassifierCV(inner, cv=2), frame, "words"), frame)
     assert set(inputs_of(model)["colour"].levels) == {*COLOURS, "first", "last"}
-    with pytest.raises(Unsupported, match="more than numbers"):
-        model.internals().encode(conform(model, frame))
+    assert model.internals() is None
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_nothing_runs_without_trust_or_with_the_wrong_hash(tmp_path):
     with pytest.raises(ModelError, match=sha256):
         load(path, trust=True, sha256="0" * 64)
     assert not mark.exists()
-    with pytest.raises(ModelError, match="does not predict"):
+    with pytest.raises(ModelError, match=r"^m\.pkl: .*does not predict"):
         load(path, trust=True, sha256=sha256.upper())
     assert mark.exists()
 

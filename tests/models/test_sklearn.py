@@ -167,7 +167,7 @@ class Capped(lm.PoissonRegressor):
 def test_a_subclass_that_changes_its_predictions_gets_no_shortcut():
     frame = numbers()
     model = check(fit(Capped(), frame, "count"), frame, link="identity")
-    assert model.internals().linear is None
+    assert model.internals() is None
 
 
 def test_a_threaded_forest_repeats_to_the_bit_and_is_left_alone():

@@ -1,5 +1,6 @@
 """CatBoost, as a wrapper or a native file."""
 
+import json
 import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,11 +39,14 @@ _UNSEEN = "\N{REPLACEMENT CHARACTER} unseen"
 
 
 def load(content: bytes) -> Any:
+    is_binary = content.startswith(b"CBM1")
+    if not is_binary:
+        json.loads(content)  # CatBoost would accept a file that is cut short
     # From memory it reads no JSON, and crashes on a binary file that is cut short.
     with TemporaryDirectory() as folder:
         copy = Path(folder, "model")
         copy.write_bytes(content)
-        return catboost.CatBoost().load_model(str(copy), "cbm" if content.startswith(b"CBM1") else "json")
+        return catboost.CatBoost().load_model(str(copy), "cbm" if is_binary else "json")
 
 
 class CatBoostAdapter(Adapter):

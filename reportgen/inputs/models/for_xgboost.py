@@ -33,6 +33,9 @@ _KEEPS_ANY_NAME = (3, 4)
 
 
 def load(content: bytes) -> Any:
+    is_binary = content[1:2] in b"LlIiU"
+    if is_binary and not (b"version" in content[-200:] and content.endswith(b"}")):
+        raise ValueError("the file is cut short")  # XGBoost would read past its end, and crash
     booster = xgboost.Booster(model_file=bytearray(content))
     if found := re.search(rb'"version":\s*\[\s*(\d+),\s*(\d+)', content[-200:]):
         booster.written_by = int(found[1]), int(found[2])

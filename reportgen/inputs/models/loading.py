@@ -44,7 +44,10 @@ def load_model(config: Config, *, trust: bool, columns: Columns) -> Model:
         )
     else:
         raise ModelError("`model` needs a `path` or a `callable`.")
-    return _adapt(obj, origin, config, columns, None)
+    try:
+        return _adapt(obj, origin, config, columns, None)
+    except ModelError as error:
+        raise ModelError(f"{origin.source}: {error}") from error
 
 
 def adapt_model(obj: Any, config: Config, *, columns: Columns, sample: pd.DataFrame | None = None) -> Model:

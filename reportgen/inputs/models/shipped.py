@@ -17,7 +17,7 @@ from reportgen.inputs.models.feeding import Feeder, Score
 from reportgen.inputs.models.guard import Guard, describe, failing_as
 from reportgen.inputs.models.labels import read_outputs
 from reportgen.inputs.models.schema import Schema
-from reportgen.inputs.models.structure import Parts
+from reportgen.inputs.models.structure import Parts, members
 
 _NEAR_TIE = 1e-6
 
@@ -31,6 +31,11 @@ class ShippedModel:
         self.info = describe_model(origin, parts, final, self._outputs, schema.notes)
         self.inputs = schema.inputs
         self.link = self._outputs.link
+        # Its encoders are then out of reach, so there is nowhere to cut it in two.
+        is_wrapper = bool(members(final.estimator))
+        self._encodes_inside = not parts.transformers and any(
+            column.use.opaque or (is_wrapper and column.use.kind != "numeric") for column in schema.columns
+        )
 
     def predict(self, rows: pd.DataFrame) -> Floats:
         if rows.empty:
@@ -81,7 +86,7 @@ class ShippedModel:
 
     def internals(self) -> Internals | None:
         final = self._final
-        if not final.has_internals:
+        if not final.has_internals or self._encodes_inside:
             return None
         return Internals(
             encode=self._encode,

@@ -51,7 +51,7 @@ def members(wrapper: Any) -> list[Any]:
         return [calibrated.estimator for calibrated in wrapper.calibrated_classifiers_]
     if is_a(wrapper, "TransformedTargetRegressor"):
         return [wrapper.regressor_]
-    if is_a(wrapper, "_BaseHeterogeneousEnsemble", "OneVsRestClassifier"):
+    if is_a(wrapper, "_BaseHeterogeneousEnsemble", "OneVsRestClassifier", "OneVsOneClassifier"):
         return [member for member in wrapper.estimators_ if not isinstance(member, str)]
     return []
 
