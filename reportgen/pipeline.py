@@ -61,6 +61,7 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
 def prepare(loaded: LoadedConfig, model: Model, given: InMemory) -> Subject:
     table = data.read_table(loaded.config, model, given.data)
     config = with_input_names(loaded, [feature.name for feature in table.features])
+    audit.check_request(table, config)
     has_reference = config.data.reference is not None or given.reference is not None
     reference = data.read_reference(config, model, table, given.reference) if has_reference else None
     route = choose_route(model, table, config)

@@ -1,6 +1,5 @@
 """Findings about the model as a whole."""
 
-import re
 from collections.abc import Iterator
 
 from reportgen import wording
@@ -171,12 +170,7 @@ def cross_check_failed(case: Case) -> Iterator[Finding]:
 
 
 def library_version(case: Case) -> Iterator[Finding]:
-    notes = [
-        note
-        for note in case.results.model.notes
-        if re.search(r"\bversion|\bsaved (with|by) \S+ \d+\.\d", note)
-    ]
-    if notes:
+    if notes := case.results.model.version_gaps:
         yield Finding(
             code="library_version",
             severity="medium",

@@ -9,6 +9,7 @@ from reportgen.audit.change import overall_figures
 from reportgen.audit.drift import STABLE_ROWS
 from reportgen.audit.intervals import difference
 from reportgen.config import CheckConfig
+from reportgen.names import fold
 from reportgen.results import Breakdown, Estimate, Group, Results, Shift
 
 NO_TARGET = "there is no observed outcome. Name its column in `data.target`"
@@ -101,7 +102,11 @@ def _breakdowns(check: CheckConfig, results: Results) -> list[Breakdown]:
     singles = [breakdown for breakdown in results.groups if len(breakdown.columns) == 1]
     if not singles:
         raise Unmeasurable("there are no groups. Name their columns in `groups`")
-    return [breakdown for breakdown in singles if check.group in (None, breakdown.columns[0])]
+    return [breakdown for breakdown in singles if _is_named(check, breakdown)]
+
+
+def _is_named(check: CheckConfig, breakdown: Breakdown) -> bool:
+    return check.group is None or fold(check.group) == fold(breakdown.columns[0])
 
 
 def _by_group(

@@ -37,8 +37,10 @@ class ModelInfo(Result):
     """Where a binary model's decision turns, on `scale`, if that is known."""
     counts: bool = False
     """It was fitted to counts, with a Poisson loss."""
+    version_gaps: list[str] = []
+    """Where the library that runs it is not the one that saved it."""
     notes: list[str] = []
-    """What a reviewer should know about how it was loaded, such as a library version gap."""
+    """What a reviewer should know about how it was loaded, those gaps included."""
 
 
 class DataNote(Result):

@@ -104,9 +104,7 @@ def test_what_other_stages_noted_becomes_findings():
     common = {"reference": "shap", "value_range": 1, "tolerance": 1e-6}
     given = {
         "data": table_of(rows).info.model_copy(update={"notes": notes, "rows_read": 1000}),
-        "model": model_info(
-            "binary", notes=["It was saved with scikit-learn 1.5.2.", "Samplers are skipped."]
-        ),
+        "model": model_info("binary", version_gaps=["It was saved with scikit-learn 1.5.2."]),
         "cross_checks": [
             CrossCheck(analysis="SHAP values", rows=9, largest_difference=0.1, **common),
             CrossCheck(analysis="Partial dependence", rows=9, largest_difference=1e-9, **common),

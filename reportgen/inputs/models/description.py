@@ -47,6 +47,7 @@ def describe_model(
         scale=final.scale,
         threshold=outputs.threshold,
         counts=final.counts,
+        version_gaps=list(origin.notes),
         notes=[*origin.notes, *final.notes, *notes],
     )
 
