@@ -49,6 +49,8 @@ def kind(field: dict[str, Any]) -> str:
         return f"list of {kind(field['items'])}" if "items" in field else "pairs"
     if "$ref" in field:
         return "keys (below)"
+    if isinstance(field["type"], list):
+        return "text"
     return field["format"] if "format" in field else TYPES.get(field["type"], "mapping")
 
 

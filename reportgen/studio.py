@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from reportgen import progress
+from reportgen.caches import house_matplotlib
 from reportgen.config import Theme
 from reportgen.core.drawing import Drawing, FigureKey
 from reportgen.worker import Worker
@@ -25,6 +26,7 @@ log = logging.getLogger("reportgen")
 class Studio:
     def __init__(self, theme: Theme, *, pdf: bool, jobs: int | None = None) -> None:
         self._theme, self._pdf, self._jobs = theme, pdf, jobs
+        house_matplotlib()
         self._worker = Worker()
         self._checks = [self._worker.submit(f"{DRAW}:check_theme", theme)]
         if pdf:

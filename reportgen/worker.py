@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import IO, Any, ClassVar, Self
 
 from reportgen.errors import ReportgenError, unexpected
+from reportgen.startup import collect_garbage_rarely
 
 START = "import sys; sys.path[:] = sys.argv[1:]; from reportgen.worker import serve; serve()"
 
@@ -91,6 +92,7 @@ def _send(stream: IO[bytes], message: object) -> None:
 
 
 def serve() -> None:
+    collect_garbage_rarely()
     # Keep the pipes private, so that a model that prints or reads cannot garble them.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -6,7 +6,7 @@ from tests.support import ROOT
 STAGES = {"inputs", "explain", "audit", "plots", "render"}
 # A module may import only from the layers below its own.
 LAYERS = [
-    {"errors", "limits", "names", "progress", "wording", "trust"},
+    {"caches", "errors", "limits", "names", "progress", "wording", "startup", "trust"},
     {"config", "results", "worker"},
     {"core"},
     STAGES,

@@ -1,5 +1,6 @@
 """The command line: the only package that prints, or picks an exit code."""
 
+import gc
 import logging
 import signal
 import sys
@@ -7,6 +8,7 @@ from types import FrameType
 
 from reportgen.cli.commands import app
 from reportgen.errors import ReportgenError, unexpected
+from reportgen.startup import collect_garbage_rarely
 
 NO_CARD = 2
 
@@ -21,6 +23,7 @@ def _stop(number: int, _: FrameType | None) -> None:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # names under the C locale
@@ -35,3 +38,5 @@ def main() -> None:
     except Exception as error:
         sys.stderr.write(f"Error: {error if isinstance(error, ReportgenError) else unexpected(error)}\n")
         sys.exit(NO_CARD)
+    finally:
+        gc.freeze()  # or exiting would spend half a second on objects that die with the process

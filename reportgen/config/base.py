@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
 
 from reportgen.config.written import Written
 
@@ -21,7 +21,9 @@ def _anchored(written: Any) -> Any:
     return written.file.parent / Path(written).expanduser() if isinstance(written, Written) else written
 
 
-Text = Annotated[str, BeforeValidator(_as_text)]
+# Other YAML readers, such as an editor's, type a scalar before they hold it against the JSON Schema.
+ANY_SCALAR = ["string", "number", "boolean"]
+Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema({"type": ANY_SCALAR})]
 FilePath = Annotated[Path, BeforeValidator(_anchored)]
 OneOrMore = BeforeValidator(_as_list)
 
@@ -47,5 +49,5 @@ class Section(BaseModel):
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: Any) -> Any:
         schema = handler(core_schema)
         if cls.short_form:
-            handler.resolve_ref_schema(schema)["type"] = ["object", "string"]
+            handler.resolve_ref_schema(schema)["type"] = ["object", *ANY_SCALAR]
         return schema
