@@ -57,7 +57,7 @@ def profile_column(
 
 def _percentiles(values: Floats, ascending: Floats, weights: weighted.Weights) -> list[float]:
     if weights is None:
-        return list(weighted.quantiles(ascending, PERCENTILES))
+        return list(weighted.quantiles_of_sorted(ascending, PERCENTILES))
     # To sort weights along with values is slow, so only the stretch that holds each percentile is sorted.
     codes = range_codes(values, np.unique(ascending[:: len(values) // 24 + 1]))
     below = np.concatenate([[0.0], np.cumsum(np.bincount(codes, weights))])

@@ -31,11 +31,17 @@ def quantiles(values: NDArray[Any], shares: ArrayLike, weights: Weights = None) 
     >>> quantiles(np.array([3.0, 1.0, 2.0]), [0, 0.5, 1], np.array([4.0, 1.0, 1.0])).tolist()
     [1.0, 3.0, 3.0]
     """
-    lowered = np.asarray(shares, dtype=np.float64) * (1 - ROUNDING)
     if weights is None:
-        positions = np.maximum(np.ceil(lowered * len(values)).astype(np.intp) - 1, 0)
-        return np.sort(values, axis=0)[positions]
-    return np.quantile(values, lowered, axis=0, weights=weights, method="inverted_cdf")
+        return quantiles_of_sorted(np.sort(values, axis=0), shares)
+    return np.quantile(values, _lowered(shares), axis=0, weights=weights, method="inverted_cdf")
+
+
+def quantiles_of_sorted(ascending: NDArray[Any], shares: ArrayLike) -> Any:
+    return ascending[np.maximum(np.ceil(_lowered(shares) * len(ascending)).astype(np.intp) - 1, 0)]
+
+
+def _lowered(shares: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(shares, dtype=np.float64) * (1 - ROUNDING)
 
 
 def effective_size(weights: NDArray[np.float64]) -> float:
