@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from reportgen.config import Theme
 from reportgen.errors import OutputError, ReportgenError, listing, suggest
 from reportgen.render import store
-from reportgen.render.tables import TABLES
+from reportgen.render.tables import HEADERS, TABLES
 from reportgen.results import Comparison, Effect, Interaction, Results, Verdict
 from reportgen.studio import Studio
 
@@ -40,7 +40,7 @@ class Card:
 
         if name not in TABLES:
             raise ReportgenError(f"There is no table {name!r}. {suggest(name, TABLES)}")
-        return pd.DataFrame(TABLES[name](self.results))
+        return pd.DataFrame(TABLES[name](self.results), columns=HEADERS.get(name))
 
     def curve(self, feature: str, output: object = None) -> "pd.DataFrame":
         """A feature's partial dependence, indexed by its grid. `output` picks a class."""

@@ -7,25 +7,16 @@ import sys
 from types import FrameType
 
 from reportgen.cli.commands import app
+from reportgen.cli.stopping import Stopped, stop_on_signals
 from reportgen.errors import ReportgenError, unexpected
 from reportgen.startup import collect_garbage_rarely
 
 NO_CARD = 2
 
 
-class Stopped(BaseException):
-    """A signal arrived. Not SystemExit, which is taken for a fault when a model raises it."""
-
-
-def _stop(number: int, _: FrameType | None) -> None:
-    signal.signal(number, signal.SIG_DFL)  # a second signal ends the process at once
-    raise Stopped(128 + number)
-
-
 def main() -> None:
     collect_garbage_rarely()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _stop)
+    stop_on_signals()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # names under the C locale
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("Warning: %(message)s"))

@@ -1,12 +1,13 @@
 """The `build` command's two forms: one card here, or a portfolio in child processes."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import typer
 
 from reportgen.cli import reports
-from reportgen.cli.meters import showing_progress
+from reportgen.cli.meters import log_line, showing_progress
 from reportgen.portfolio import BuildOptions, Job, build_portfolio, find_jobs, run_job
 from reportgen.render import store
 from reportgen.results import OverviewEntry
@@ -32,15 +33,15 @@ def build_many(paths: list[Path], output: Path, options: BuildOptions, *, as_jso
     jobs = find_jobs(paths, output, options)
     store.check_writable(output)
     with showing_progress():
-        entries = build_portfolio(jobs, options)
+        entries = build_portfolio(jobs, options, lambda entry: log_line(reports.entry_line(entry)))
     from reportgen.render.pages import overview_page
 
     store.write_page(output / "index.html", overview_page(entries))
     if as_json:
         typer.echo(reports.json_line(entries, list(map(_run_folder, jobs, entries))))
     else:
-        for entry in entries:
-            typer.echo(reports.entry_line(entry), err=entry.run is None)
+        codes = Counter(entry.exit_code for entry in entries)
+        typer.echo(f"Cards: {codes[0]} without a failed check, {codes[1]} with one, {codes[2]} not built.")
         typer.echo(reports.shown(output / "index.html"))
     return max(entry.exit_code for entry in entries)
 

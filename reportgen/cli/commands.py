@@ -115,8 +115,8 @@ def demo(
 
 @app.command()
 def init(
-    model: Annotated[Path, Argument(help="The trained model's file.")],
-    data: Annotated[Path, Argument(help="The rows to audit it on.")],
+    model: Annotated[Path, Argument(metavar="MODEL", help="The trained model's file.")],
+    data: Annotated[Path, Argument(metavar="DATA", help="The rows to audit it on.")],
     target: Annotated[
         str | None, Option(help="The outcome's column. Default: the only one that is not an input.")
     ] = None,

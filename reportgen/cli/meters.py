@@ -63,13 +63,15 @@ def _log_lines(label: str, total: int | None) -> Iterator[progress.Advance]:
             if elapsed >= due and done > 0:
                 due = elapsed + LATER_ESTIMATES
                 if total is None:
-                    _log(f"{label}: {done:,} so far")
+                    log_line(f"{label}: {done:,} so far")
                 elif done < total:
-                    _log(f"{label}: {done / total:.0%}, about {elapsed * (total - done) / done:,.0f} s left")
+                    log_line(
+                        f"{label}: {done / total:.0%}, about {elapsed * (total - done) / done:,.0f} s left"
+                    )
 
-    _log(label)
+    log_line(label)
     yield advance
 
 
-def _log(line: str) -> None:
+def log_line(line: str) -> None:
     sys.stderr.write(f"{time.strftime('%H:%M:%S')} {line}\n")

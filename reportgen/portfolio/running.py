@@ -1,7 +1,7 @@
 """Running jobs side by side, here or on Dask, so that one that hangs or crashes stops no other."""
 
-from collections.abc import Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -15,7 +15,9 @@ DEFAULT_TIMEOUT = 3600.0
 CONNECT_TIMEOUT = 30.0
 
 
-def build_portfolio(jobs: list[Job], options: BuildOptions) -> list[OverviewEntry]:
+def build_portfolio(
+    jobs: list[Job], options: BuildOptions, on_entry: Callable[[OverviewEntry], None] = lambda _: None
+) -> list[OverviewEntry]:
     from joblib import cpu_count  # it honours a container's quota
 
     cores = options.jobs or cpu_count()
@@ -25,8 +27,16 @@ def build_portfolio(jobs: list[Job], options: BuildOptions) -> list[OverviewEntr
     pool = _cluster(options.scheduler) if options.scheduler else _local(at_once)
     with pool as executor, progress.step("Building cards", len(jobs)) as advance:
         futures = [executor.submit(run_apart, job) for job in jobs]
-        for _ in as_completed(futures):
-            advance(1)
+        waiting = dict(zip(futures, jobs, strict=True))
+        # A job stops itself at its timeout, so a longer silence means that no worker is taking any.
+        patience = (options.timeout or DEFAULT_TIMEOUT) + CONNECT_TIMEOUT
+        while waiting and (done := wait(waiting, patience, FIRST_COMPLETED).done):
+            for future in done:
+                on_entry(_entry(waiting.pop(future), future))
+                advance(1)
+        for future, job in waiting.items():
+            future.cancel()
+            on_entry(_entry(job, future))
     return list(map(_entry, jobs, futures))
 
 
@@ -45,8 +55,12 @@ def run_apart(job: Job) -> OverviewEntry:
 
 
 def _entry(job: Job, future: Future[OverviewEntry]) -> OverviewEntry:
-    if future.cancelled() or future.exception():
-        return job.failed(ReportgenError("The cluster lost this job. See the scheduler's log, and rerun."))
+    if not future.done() or future.cancelled() or future.exception():
+        return job.failed(
+            ReportgenError(
+                "The cluster lost this job, or has no worker for it. See the scheduler's log, and rerun."
+            )
+        )
     return future.result()
 
 

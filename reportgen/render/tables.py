@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from reportgen import wording
-from reportgen.results import Estimate, Interaction, Results
+from reportgen.results import Check, Estimate, Finding, Interaction, Results
 
 Row = dict[str, Any]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -122,11 +122,19 @@ TABLES: dict[str, Callable[[Results], Iterator[Row]]] = {
 }
 
 
+# These two are expected even when empty.
+HEADERS = {
+    "findings": list(Finding.model_fields),
+    "checks": [*(key for key in Check.model_fields if key != "measured"), *_estimate(None)],
+}
+
+
 def csv_files(results: Results) -> dict[str, bytes]:
     files = {}
     for name, table in TABLES.items():
-        if rows := list(table(results)):
-            files[f"tables/{name}.csv"] = _csv([rows[0].keys(), *(row.values() for row in rows)])
+        rows = list(table(results))
+        if header := (list(rows[0]) if rows else HEADERS.get(name)):
+            files[f"tables/{name}.csv"] = _csv([header, *(row.values() for row in rows)])
     # Numbered, since a feature's name may not be a valid file name.
     for n, surface in enumerate(results.interactions, start=1):
         files[f"tables/interaction_{n}.csv"] = _csv(_pivot(surface))

@@ -87,7 +87,9 @@ def test_runs_into_one_folder_at_once_all_arrive(history, built):
 )
 def test_a_signal_leaves_no_process_and_no_run(project, number, configs):
     for name in ("slow", "other"):
-        write_callable_config(name, "pathlib.Path('started').touch(); time.sleep(600)")
+        # One long call into C, as a slow model's is: Python's own handler cannot interrupt it.
+        busy = "__import__('hashlib').pbkdf2_hmac('sha512', b'', b'', 10**9)"
+        write_callable_config(name, f"pathlib.Path('started').touch(); {busy}")
     with start("build", *configs, "--trust-model", "--no-pdf") as build:
         wait_for(Path("started").exists)
         family = psutil.Process(build.pid).children(recursive=True)
