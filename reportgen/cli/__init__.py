@@ -2,9 +2,7 @@
 
 import gc
 import logging
-import signal
 import sys
-from types import FrameType
 
 from reportgen.cli.commands import app
 from reportgen.cli.stopping import Stopped, stop_on_signals

@@ -78,7 +78,7 @@ def _refuse_deep_nesting(text: str, file: Path) -> None:
     for event in yaml.parse(text, Loader=yaml.CBaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.CONFIG_DEPTH:
-            raise _too_deep(file, event.start_mark.line + 1)
+            raise _too_deep(file, event.start_mark.line + 1 if event.start_mark else 1)
 
 
 class _Converter:

@@ -34,6 +34,10 @@ def from_json(card_json: bytes, source: str) -> Results:
             raise OutputError(
                 f"{source} has format version {version}. Upgrade reportgen to read it."
             ) from None
+        if all(problem["type"] == "extra_forbidden" for problem in problems):
+            raise OutputError(
+                f"{source} has keys of a newer release. Upgrade reportgen to read it."
+            ) from None
         where = ".".join(map(str, problems[0]["loc"])) or "JSON"
         raise OutputError(
             f"{source} is damaged ({where}: {problems[0]['msg']}). Restore it from a copy."

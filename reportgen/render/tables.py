@@ -14,7 +14,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def _estimate(estimate: Estimate | None, name: str = "value") -> Row:
     figures = estimate.model_dump() if estimate else {}
-    return {name: figures.get("value"), **{key: figures.get(key) for key in ("low", "high", "rows")}}
+    return {(name if key == "value" else key): figures.get(key) for key in ("value", "low", "high", "rows")}
 
 
 def metrics(results: Results) -> Iterator[Row]:
