@@ -19,8 +19,6 @@ from reportgen.inputs import data, models
 from reportgen.provenance import record_run
 from reportgen.results import Outcome, Results, importance_shares
 
-DEFAULT_SECTIONS = 8
-
 
 @dataclass(frozen=True, eq=False)
 class InMemory:
@@ -53,14 +51,14 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
         else:
             model = models.adapt_model(given.model, config, columns=columns, sample=given.data)
     # A misspelt feature or class is refused before the data is read.
-    with_input_names(loaded, [column.name for column in model.inputs])
+    with_input_names(loaded, [column.name for column in model.inputs], model.info.unread)
     audit.describe_outcome(model.info, config, config.data.target)
     return model
 
 
 def prepare(loaded: LoadedConfig, model: Model, given: InMemory) -> Subject:
     table = data.read_table(loaded.config, model, given.data)
-    config = with_input_names(loaded, [feature.name for feature in table.features])
+    config = with_input_names(loaded, [feature.name for feature in table.features], model.info.unread)
     audit.check_request(table, config)
     has_reference = config.data.reference is not None or given.reference is not None
     reference = data.read_reference(config, model, table, given.reference) if has_reference else None
@@ -74,7 +72,7 @@ def compute(subject: Subject, previous: Results | None) -> tuple[Results, shaple
     config, route, table = subject.config, subject.route, subject.table
     attribution = shapley.attribute(route, table, config)
     ranked = list(importance_shares(attribution.summaries))
-    shown = ranked[:DEFAULT_SECTIONS] if config.features is None else [f.name for f in config.features]
+    shown = config.featured(ranked)
     effects = dependence.effects(route, table, config, shown)
     ranking, interactions = dependence.interactions(route, table, config, ranked)
     cross_checks = []

@@ -8,7 +8,7 @@ from reportgen.errors import ConfigError, suggest
 from reportgen.names import find
 
 
-def with_input_names(loaded: LoadedConfig, inputs: Collection[str]) -> Config:
+def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Collection[str] = ()) -> Config:
     """The config with each feature spelt as in `inputs`. Refuses a name that is not among them."""
     config, known = loaded.config, dict.fromkeys(inputs)
 
@@ -16,6 +16,13 @@ def with_input_names(loaded: LoadedConfig, inputs: Collection[str]) -> Config:
         found = find(name, known)
         if found is None:
             key = ".".join(part for part in location if isinstance(part, str))
+            if (dropped := find(name, unread)) is not None:
+                if key == "redact":
+                    return dropped
+                raise ConfigError(
+                    f"{loaded.place(*location)}: `{key}` names {name!r}, which the model drops unread, so it "
+                    "has no effect to show. Remove it; to compare results across it, list it under `groups`."
+                )
             raise ConfigError(
                 f"{loaded.place(*location)}: `{key}` names {name!r}, which is not an input of the model. "
                 + suggest(name, known)

@@ -37,6 +37,8 @@ class ModelInfo(Result):
     """Where a binary model's decision turns, on `scale`, if that is known."""
     counts: bool = False
     """It was fitted to counts, with a Poisson loss."""
+    unread: list[str] = []
+    """Columns that it is handed but drops. They are no features, and their values are not shown."""
     version_gaps: list[str] = []
     """Where the library that runs it is not the one that saved it."""
     notes: list[str] = []

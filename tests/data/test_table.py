@@ -249,6 +249,8 @@ def test_unseen_categories_are_named_unless_that_could_point_at_a_person():
     assert values(table, "c") == frame.c.tolist()
     for redact in (True, ["C"]):
         assert notes(read(frame, INPUTS[1], redact=redact)).endswith(": 2 values not shown.")
+    ordinary = pd.concat([frame[:9]] * 10 + [frame[9:11]])
+    assert notes(read(ordinary, INPUTS[1])).endswith(": 'pink' (2 rows).")
     customers = pd.DataFrame({"c": ["red"] + [f"customer {n}" for n in range(30)] * 12})
     assert "customer" not in notes(read(customers, INPUTS[1]))
 

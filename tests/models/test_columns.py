@@ -264,14 +264,13 @@ def test_samplers_are_skipped():
     assert check(fitted, frame, route="linear").info.steps == ["Pipeline", "StandardScaler", "SMOTE"]
 
 
-def test_a_dropped_target_id_or_absent_column_is_no_input():
+def test_a_dropped_column_is_no_input():
     frame = numbers().assign(y=1.0, customer="x", retired="y")
     fitted = ridge(make_column_transformer(("passthrough", ["a", "b"]))).fit(frame, target(numbers()))
     model = adapt(fitted, frame.drop(columns="retired"), data={"target": "Y", "id": "customer"})
     assert [(column.name, column.kind) for column in model.inputs] == [
         ("a", "numeric"),
         ("b", "numeric"),
-        ("k", None),
     ]
     assert model.info.notes == ["The model drops 'k', 'y', 'customer', 'retired' unread."]
     check(fitted, frame, model=model, route="linear")

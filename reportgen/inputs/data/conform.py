@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from reportgen.core.model import Input
 from reportgen.errors import DataError, listing
 from reportgen.inputs.data import levels
 from reportgen.inputs.data.cells import is_text, spell
-from reportgen.inputs.data.dates import has_zone, looks_like_dates, read_dates
+from reportgen.inputs.data.dates import looks_like_dates, read_dates, zone_of
 from reportgen.inputs.data.numbers import numbers_if_all, read_numbers
 from reportgen.inputs.data.raw import PANDAS_GAPS, RawColumn
 from reportgen.inputs.data.spool import Values
@@ -25,7 +26,7 @@ class Conformed:
     kind: Kind
     respelled: int = 0
     gap_words: dict[str, int] = field(default_factory=dict)
-    zoned: bool = False
+    zone: str | None = None
 
 
 def conform_input(column: RawColumn, wanted: Input, *, as_categories: bool) -> Conformed:
@@ -85,6 +86,14 @@ def conform_like(column: RawColumn, wanted: Input, kind: Kind, categories: pd.In
     return Conformed(levels.of_text(column, gaps, trim=not padded and not column.origin.opened.typed), kind)
 
 
+def unkept_type(column: RawColumn, *, is_date: bool) -> Any:
+    """The column's type if conforming loses it, though a model's arithmetic may depend on it."""
+    if is_date:
+        return pd.DatetimeTZDtype(tz=zone) if (zone := zone_of(column)) else None
+    small = pa.float32(), pa.int8(), pa.int16(), pa.uint8(), pa.uint16()
+    return column.stored_type.to_pandas_dtype() if column.stored_type in small else None
+
+
 def has_leading_zeros(column: RawColumn) -> bool:
     return bool(pc.any(pc.match_substring_regex(column.cells, r"^\s*0\d")).as_py())
 
@@ -96,7 +105,7 @@ def as_pandas_text(column: RawColumn) -> pd.Categorical:
 def _as_stored(column: RawColumn, as_categories: bool) -> Conformed:
     """In the source's own type or, for text, in the one that pandas.read_csv gives."""
     cells = column.cells
-    as_categories |= column.declared_categorical
+    as_categories |= pa.types.is_dictionary(column.stored_type)
     if pa.types.is_timestamp(cells.type):
         return Conformed(as_pandas_text(column), "categorical") if as_categories else _dates(column)
     if is_text(cells) and column.origin.opened.typed:
@@ -116,7 +125,7 @@ def _numbers(column: RawColumn, numbers: np.ndarray, as_categories: bool) -> Con
 
 
 def _dates(column: RawColumn) -> Conformed:
-    return Conformed(read_dates(column), "date", zoned=has_zone(column))
+    return Conformed(read_dates(column), "date", zone=zone_of(column))
 
 
 def _check_any_level_matches(column: RawColumn, values: pd.Categorical, wanted: Input) -> None:

@@ -31,10 +31,13 @@ _DAY_AND_TIME = (
 _PARSED = pd.to_datetime(["2000-01-01"]).dtype
 
 
-def has_zone(column: RawColumn) -> bool:
-    if is_text(column.cells):
-        return bool(pc.any(pc.match_substring_regex(tidy(column.cells), rf":\d\d(\.\d+)? ?{_ZONE}$")).as_py())
-    return getattr(column.cells.type, "tz", None) is not None
+def zone_of(column: RawColumn) -> str | None:
+    """The time zone, or "" for text whose offsets name no one zone. None if the times have no zone."""
+    if not is_text(column.cells):
+        return getattr(column.cells.type, "tz", None)
+    found = pc.extract_regex(tidy(column.cells), rf":\d\d(?:\.\d+)? ?(?P<zone>{_ZONE})$")
+    zones = pc.unique(pc.struct_field(found, "zone")).drop_null().to_pylist()
+    return None if not zones else "UTC" if all(re.fullmatch("Z|UTC|[-+0:]+", zone) for zone in zones) else ""
 
 
 def looks_like_dates(text: pa.ChunkedArray) -> bool:

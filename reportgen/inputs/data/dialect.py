@@ -62,11 +62,11 @@ def find_encoding(stream: pa.NativeFile, hints: Hints, file: str, key: str) -> s
     encodings = [match.encoding for match in fitting]
     # One-byte encodings all fit any bytes, so the guess is often a neighbour of the right one.
     words = [*sorted(hints.names), *sorted(hints.words)]
-    telling = [word.casefold() for word in words if not word.isascii()][:200]
+    telling = [word.casefold().replace("_", " ") for word in words if not word.isascii()][:200]
 
     def spelt(encoding: str) -> int:
         try:
-            text = sample.decode(encoding).casefold()
+            text = sample.decode(encoding).casefold().replace("_", " ")
         except (UnicodeError, LookupError):
             return 0
         return sum(word in text for word in telling)
@@ -87,6 +87,10 @@ def find_dialect(lines: list[str], expected: frozenset[str], separator: str | No
     whole = max((at + 1 for at, seen in enumerate(quotes) if seen % 2 == 0), default=0)
     # The sniffer reads only files. It gets the punctuation alone, so no value touches the disk.
     shape = "".join(re.sub(r'[^,;|\t"\\ ]+', "x", line.rstrip("\r\n")) + "\n" for line in lines[:whole])
+    # The sniffer is slow to start, and has no choice to make if the header holds one kind of separator.
+    candidates = separator or set(re.sub(r'"[^"]*"', "", shape).partition("\n")[0]) & set(",;|\t")
+    if len(candidates) == 1 and '\\"' not in shape:
+        return Dialect(next(iter(candidates)), None)
     found, escape = _sniff(shape or "x\n", separator)
     return Dialect(separator or found, escape if escape == "\\" else None)
 

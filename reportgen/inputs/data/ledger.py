@@ -15,6 +15,8 @@ from reportgen.wording import count
 
 # A column with more new values than this is more likely to hold names or numbers of people than categories.
 _MOST_NAMED_UNSEEN = 20
+# A rare value is named too where the column's levels, old and new, are so few that they name no people.
+_MOST_ORDINARY_LEVELS = 60
 
 
 class Ledger:
@@ -42,7 +44,7 @@ class Ledger:
         self._respelled[name] = read.respelled
         self._gap_cells[name] = sum(read.gap_words.values())
         self._gap_words.update(read.gap_words)
-        self._zoned += [name] * read.zoned
+        self._zoned += [name] * (read.zone is not None)
         values = read.values
         if isinstance(values, pd.Categorical):
             infinite = np.isin(values.codes, np.flatnonzero(values.categories.isin([np.inf, -np.inf])))
@@ -57,7 +59,11 @@ class Ledger:
         if not rows.any():
             return
         held = np.bincount(values.codes[rows], minlength=len(values.categories))
-        common = [at for at in np.argsort(-held, kind="stable") if held[at] >= limits.SMALLEST_SHOWN]
+        is_ordinary = len(known) + unseen.sum() <= min(
+            _MOST_ORDINARY_LEVELS, len(values) / limits.SMALLEST_SHOWN
+        )
+        least = 1 if is_ordinary else limits.SMALLEST_SHOWN
+        common = [at for at in np.argsort(-held, kind="stable") if held[at] >= least]
         named = [] if secret or unseen.sum() > _MOST_NAMED_UNSEEN else common[:6]
         parts = [f"{spell(values.categories[at])!r} ({count(int(held[at]))})" for at in named]
         if rest := int(unseen.sum()) - len(named):
@@ -96,6 +102,6 @@ class Ledger:
                 column = next(iter(cells)) if len(cells) == 1 else None
                 notes.append(DataNote(kind="reading", column=column, rows=max(cells.values()), text=text))
         for name in self._zoned:
-            text = f"Times in {name!r} were read as the clock shows them, without their time zone."
+            text = f"Times in {name!r} were read as the clock shows them in their own time zone."
             notes.append(DataNote(kind="reading", column=name, rows=int(self.kept.sum()), text=text))
         return notes

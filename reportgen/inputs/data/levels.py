@@ -162,6 +162,8 @@ def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
             respelled += cells[at]
         levels.append(level)
     gap_words.pop("", None)
+    if "" in known and column.origin.opened.format == "Excel":  # a worksheet stores no empty text
+        levels, codes = [*levels, ""], np.where(codes < 0, len(levels), codes)
     return Levels(categorical(levels, codes), respelled, gap_words)
 
 

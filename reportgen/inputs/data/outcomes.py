@@ -1,5 +1,6 @@
 """Reads the target, the weights and the exposure."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -67,9 +68,18 @@ def _read_labels(column: RawColumn, classes: list[str], relabelled: dict[str, st
                 break
     if strangers:
         labels = sorted({trimmed(spell(value)) for value in written[:10_000]} - GAPS)
+        if all(label.isdecimal() for label in labels):
+            labels.sort(key=int)
+        remedy = "Map labels to classes in `data.target_labels`, or list"
+        if len(labels) == len(classes) and classes == [str(code) for code in range(len(classes))]:
+            remedy = (  # a guess at the order could turn every figure round
+                "The model stores only class numbers. If they follow the sorted labels, paste under "
+                f"`model`: classes: {json.dumps(labels, ensure_ascii=False)}. Otherwise map labels to "
+                "classes in `data.target_labels`, or list"
+            )
         raise DataError(
             f"{column.title} has the labels {listing(labels)}, but the model's classes are "
-            f"{listing(classes)}: nothing matches {listing(sorted(strangers), 4)}. Map labels to classes in "
-            "`data.target_labels`, or list those that mean no outcome in `data.missing`."
+            f"{listing(classes)}: nothing matches {listing(sorted(strangers), 4)}. {remedy} "
+            "those that mean no outcome in `data.missing`."
         )
     return np.array([*positions, np.nan], dtype=float).take(codes)

@@ -1,7 +1,8 @@
 """Asks the model what it does not declare: which text is dates, how levels are spelt, if it takes gaps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -18,8 +19,23 @@ from reportgen.inputs.data.raw import GAPS, PANDAS_GAPS, RawColumn, distinct
 from reportgen.inputs.data.spool import ColumnStore
 
 _ROWS = 256
+_CHUNK_ROWS = 8192
 _NONSENSE = ("no such category", "zq~7", "Qxj_unheard-of")
 _GAP_MARKS = ("?", "\\N")  # which pandas takes for gaps only when told to
+
+
+@runtime_checkable
+class Adaptable(Protocol):
+    """A model that learns from the data how it must be fed."""
+
+    def expect(self, stored: Mapping[int, Any]) -> None:
+        """Take the inputs at these positions in these types, which conformed rows do not keep."""
+
+    def takes_as_text(self, position: int) -> bool:
+        """It turned out to want this input's numbers as text."""
+
+    def shed_unread(self, trial: pd.DataFrame, chunks: Callable[[], Iterable[pd.DataFrame]]) -> None:
+        """Take out of `inputs` those that make no difference in any of these rows."""
 
 
 def is_in_doubt(column: RawColumn, wanted: Input, read: Conformed) -> bool:
@@ -93,6 +109,22 @@ class Prober:
             if self._try(_with(working, name, working[name].where(np.array([False])))) is None:
                 yield name, self._gaps(name)
 
+    def shed_unread(self) -> list[int]:
+        """The positions of the inputs that remain once those that the model's own code drops are gone."""
+        before = self.model.inputs
+        if isinstance(self.model, Adaptable) and self.kept.any():
+            usable = np.flatnonzero(self.kept)
+            parts = np.split(usable, range(_CHUNK_ROWS, len(usable), _CHUNK_ROWS))
+            trial = self.store.take(self.names, self._usable(self.kept))
+            if any(wanted.kind is None for wanted in before) and self._try(trial) is not None:
+                self.model.shed_unread(trial, lambda: (self.store.take(self.names, part) for part in parts))
+        left = {wanted.name for wanted in self.model.inputs}
+        positions = [at for at, wanted in enumerate(before) if wanted.name in left]
+        if len(positions) < len(before):
+            self.names = [self.names[at] for at in positions]
+            self.survey()
+        return positions
+
     def _better_reading(self, name: str, column: RawColumn) -> pd.Categorical | None:
         usual = pd.Categorical(self.store.get(name))
         others = _other_readings(column, usual)
@@ -100,6 +132,8 @@ class Prober:
         if not others and GAPS.isdisjoint(map(levels.trimmed, filter(None, written))) and "" not in written:
             return None
         self._try(self._typical_rows())  # a model settles its types on the first rows that it sees
+        if isinstance(self.model, Adaptable) and self.model.takes_as_text(self.names.index(name)):
+            return levels.of_text(column, PANDAS_GAPS, trim=True)  # with its leading zeros
         rows = self.store.take(self.names, self._usable(self.kept))
         nonsense = self._try_value(rows, name, _NONSENSE[0])
         if not all(_alike(nonsense, self._try_value(rows, name, word)) for word in _NONSENSE[1:]):

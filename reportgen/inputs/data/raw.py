@@ -53,7 +53,7 @@ class Origin:
     def column(self, position: int) -> "RawColumn":
         cells = self.cells.column(position)
         name = self.opened.names[position].strip(PADDING)
-        column = RawColumn(name, cells, self, pa.types.is_dictionary(cells.type), position in self.redacted)
+        column = RawColumn(name, cells, self, cells.type, position in self.redacted)
         return replace(column, cells=_without_declared_gaps(_plain(column), self.source.missing))
 
 
@@ -62,7 +62,7 @@ class RawColumn:
     name: str
     cells: pa.ChunkedArray  # text, whole numbers, float64, decimals, booleans or timestamps
     origin: Origin
-    declared_categorical: bool
+    stored_type: pa.DataType
     redacted: bool
 
     @property

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -18,13 +18,13 @@ from reportgen.core.model import Floats, Input, Model
 from reportgen.core.table import Table
 from reportgen.errors import DataError
 from reportgen.inputs.data.cells import Cells
-from reportgen.inputs.data.conform import Conformed, conform_group, conform_input, conform_like
+from reportgen.inputs.data.conform import Conformed, conform_group, conform_input, conform_like, unkept_type
 from reportgen.inputs.data.dates import starts_with_a_date
 from reportgen.inputs.data.ledger import Ledger
 from reportgen.inputs.data.naming import Ids, Naming, name_rows
 from reportgen.inputs.data.ordering import Hashes, row_hashes, seeded_order
 from reportgen.inputs.data.outcomes import read_amounts, read_target
-from reportgen.inputs.data.probing import Prober, is_in_doubt
+from reportgen.inputs.data.probing import Adaptable, Prober, is_in_doubt
 from reportgen.inputs.data.raw import Ambiguous, Origin, RawColumn, title_of
 from reportgen.inputs.data.roles import Roles, find_reference_roles, find_roles, hints_for, trained_name
 from reportgen.inputs.data.scoring import score
@@ -105,7 +105,7 @@ class _Reading:
             if name and role in outcomes:
                 ledger.set_aside(outcomes[role] == 0, name, f"whose {role} is zero", on_purpose=True)
         groups = {at: group.name for at, group in zip(roles.groups, self.config.groups, strict=False)}
-        fingerprints = self._conform_inputs(origin, roles, ledger)
+        roles, fingerprints = self._conform_inputs(origin, roles, ledger)
         others = [at for at in roles.groups if at not in roles.inputs]
         for at in others:
             self._keep(at, groups[at], conform_group(origin.column(at)), ledger)
@@ -147,12 +147,13 @@ class _Reading:
         ]
         return {role: read(origin.column(at)) for role, at, read in readers if at is not None}
 
-    def _conform_inputs(self, origin: Origin, roles: Roles, ledger: Ledger) -> Hashes:
-        """Store every input, and return the rows' fingerprints."""
+    def _conform_inputs(self, origin: Origin, roles: Roles, ledger: Ledger) -> tuple[Roles, Hashes]:
+        """Store every input. Returns the roles without unread inputs, and the rows' fingerprints."""
         inputs = self._input_names(origin.opened.names, roles)
         as_categories = {names.find(f.name, inputs) for f in self.config.features or [] if f.categorical}
         in_doubt: dict[str, Callable[[], RawColumn]] = {}
         like_dates = []
+        stored = {}
         for index, (at, name, wanted) in enumerate(zip(roles.inputs, inputs, self.model.inputs, strict=True)):
             column = origin.column(at)
             if self.like is None:
@@ -164,10 +165,14 @@ class _Reading:
                 if self.like is None and wanted.kind is None and starts_with_a_date(column.cells):
                     like_dates.append(name)
             self._keep(at, name, read, ledger)
+            if dtype := unkept_type(column, is_date=read.kind == "date" or name in like_dates):
+                stored[index] = dtype
             if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
                 ledger.record_unseen(name, read.values, wanted, secret=column.redacted or at == roles.id)
             del column, read
 
+        if self.like is None and isinstance(self.model, Adaptable):
+            self.model.expect(stored)
         prober = Prober(self.model, self.store, inputs, ledger.kept)
         position = dict(zip(inputs, roles.inputs, strict=True))
         if dated := prober.needs_dates(like_dates):
@@ -179,7 +184,9 @@ class _Reading:
             self.features[position[name]] = _describe(name, "categorical", self.config)
         for name, gaps in prober.refused_gaps():
             ledger.set_aside(gaps, name, f"without a value for {name!r}, which the model cannot score")
-        return prober.fingerprints
+        if self.like is None:
+            roles = replace(roles, inputs=[roles.inputs[index] for index in prober.shed_unread()])
+        return roles, prober.fingerprints
 
     def _input_names(self, header: list[str], roles: Roles) -> list[str]:
         if self.like is not None:

@@ -1,18 +1,25 @@
 """What the card says a model is."""
 
 import inspect
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from reportgen.errors import listing
 from reportgen.inputs.models.adapter import Adapter
 from reportgen.inputs.models.labels import Outputs
 from reportgen.inputs.models.lineage import package_of
+from reportgen.inputs.models.schema import Schema
 from reportgen.inputs.models.structure import Parts, members, take_apart
 from reportgen.inputs.models.uses import Use
+from reportgen.names import find
 from reportgen.results import ModelInfo
+from reportgen.wording import count
 
-_ABOUT_THE_RUN = frozenset(
-    {"n_jobs", "nthread", "thread_count", "verbose", "verbosity", "allow_writing_files"}
+# Settings of the run, and places where boosters keep whatever their author gave them.
+_NOT_SHOWN = re.compile(
+    r"n_jobs|nthread|thread_count|verbos|file|_dir$|path|machines|metadata|passw|secret|token$|key|url|user"
 )
 
 
@@ -30,7 +37,7 @@ IN_MEMORY = Origin("in memory", "Python object")
 
 
 def describe_model(
-    origin: Origin, parts: Parts, final: Adapter, outputs: Outputs, notes: list[str]
+    origin: Origin, parts: Parts, final: Adapter, outputs: Outputs, schema: Schema
 ) -> ModelInfo:
     return ModelInfo(
         source=origin.source,
@@ -48,8 +55,33 @@ def describe_model(
         threshold=outputs.threshold,
         counts=final.counts,
         version_gaps=list(origin.notes),
-        notes=[*origin.notes, *final.notes, *notes],
+        unread=[column.name for column in schema.columns if not column.is_input],
+        notes=[*origin.notes, *final.notes, *_column_notes(schema, final.setting.config.data.exposure)],
     )
+
+
+def _column_notes(schema: Schema, exposure: str | None) -> Iterator[str]:
+    inputs = {column.name: column.use for column in schema.columns if column.is_input}
+    unread = [column for column in schema.columns if not column.is_input]
+    if dropped := [column.name for column in unread if not column.use.opaque]:
+        yield f"The model drops {listing(dropped)} unread."
+    if ignored := [column.name for column in unread if column.use.opaque]:
+        yield f"In no row does the model's preprocessing make use of {listing(ignored)}."
+    unlisted = [
+        name
+        for name, use in inputs.items()
+        if not use.levels and (use.kind == "categorical" or use.is_encoded)
+    ]
+    if unlisted:
+        yield (
+            f"The model does not list the categories of {listing(unlisted)}, "
+            "so any that are unseen in training were not counted."
+        )
+    if exposure and find(exposure, inputs):
+        yield (
+            f"The exposure {exposure!r} is also an input. Predictions are still taken as rates "
+            "and multiplied by it."
+        )
 
 
 def _parameters(estimator: Any) -> dict[str, str]:
@@ -68,7 +100,9 @@ def _parameters(estimator: Any) -> dict[str, str]:
     shown = {
         name: _short(value)
         for name, value in settings.items()
-        if name not in _ABOUT_THE_RUN and value is not None and repr(value) != repr(defaults.get(name))
+        if not _NOT_SHOWN.search(name.lower())
+        and value is not None
+        and repr(value) != repr(defaults.get(name))
     }
     if inside := [type(take_apart(member).final).__name__ for member in members(estimator)]:
         for name in shown.keys() & {"estimator", "estimators", "regressor"}:
@@ -80,6 +114,6 @@ def _short(value: Any) -> str:
     if isinstance(value, str | int | float) or hasattr(value, "is_integer"):
         return str(value)[:80]
     if isinstance(value, list | tuple | dict):
-        text = str(value)
-        return text if len(text) <= 80 and " at 0x" not in text else f"{len(value):,} entries"
+        is_plain = len(str(value)) <= 80 and not re.search(r"[<@=]", str(value))  # no object's own text
+        return str(value) if is_plain else count(len(value), "item")
     return str(getattr(value, "__name__", type(value).__name__))

@@ -1,13 +1,15 @@
 """Turning conformed rows back into the frame or array that the model was trained on."""
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from reportgen.errors import ModelError
 from reportgen.inputs.models.adapter import Matrix
 from reportgen.inputs.models.schema import Column, Form, Schema
 from reportgen.inputs.models.spelling import as_trained, fits_narrow, narrow_dtype
@@ -16,6 +18,7 @@ Score = Callable[[Matrix], Any]
 
 _TRIAL_ROWS = 200
 _UNSEEN_NUMBER = 987_654_321.0
+_MOST_TRIED_SINGLY = 100  # columns, since each costs a call of the model
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,11 @@ class _Diet:
     """How the model is given its rows."""
 
     form: Form
-    inputs: tuple[Column, ...]
-    narrow: dict[int, Any]  # inputs that are int64 or bool wherever their value allows
-    text: set[int]  # numeric inputs that are given as text
+    columns: tuple[Column, ...]
+    narrow: dict[str, Any] = field(default_factory=dict)  # int64 or bool wherever their value allows
+    text: frozenset[str] = frozenset()  # numbers that are given as text
+    single: frozenset[str] = frozenset()  # numbers that are given as float32
+    zones: dict[str, Any] = field(default_factory=dict)  # of dates
 
 
 class Feeder:
@@ -35,24 +40,87 @@ class Feeder:
     """
 
     def __init__(self, schema: Schema, predict: Score) -> None:
-        self._schema = schema
+        self.schema = schema
         self._predict = predict
-        inputs = tuple(column for column in schema.columns if column.is_input)
-        self._diet = _Diet(schema.form, inputs, {}, set())
+        self._diet = _Diet(schema.form, tuple(schema.columns))
         self._has_seen_rows = False
-        self._is_settled = not any(column.use.opaque for column in inputs)
+        self.is_settled = not schema.request and not any(column.use.opaque for column in self.inputs)
         self._lock = threading.Lock()
+
+    @property
+    def inputs(self) -> list[Column]:
+        return [column for column in self.schema.columns if column.is_input]
+
+    @property
+    def given_as_text(self) -> frozenset[str]:
+        return self._diet.text
+
+    def expect(self, stored: Mapping[int, Any]) -> None:
+        """Give the inputs at these positions as the data holds them: in float32, or in a time zone."""
+        inputs, single, zones = self.inputs, set(), {}
+        for position, dtype in stored.items():
+            column = inputs[position]
+            if isinstance(dtype, pd.DatetimeTZDtype):
+                zones |= {column.name: dtype.tz} if column.use.opaque else {}
+            # NumPy widens small integers no further than the float32 beside them.
+            elif dtype == np.float32 or (np.float32 in stored.values() and not column.use.opaque):
+                single.add(column.name)
+        self._diet = replace(self._diet, single=frozenset(single), zones=zones)
 
     def apply(self, score: Score, rows: pd.DataFrame) -> Any:
         """`score` of the rows in their trained form. It returns one entry for each row."""
+        rows = self._named(rows)
         with self._lock:
-            if not self._is_settled:
+            if not self.is_settled:
                 self._settle(rows)
+        if self.schema.request and not self.is_settled:
+            raise ModelError(self.schema.request)
         return self._apply(score, rows, self._diet)
 
+    def shed_unread(
+        self, receive: Score, trial: pd.DataFrame, chunks: Callable[[], Iterable[pd.DataFrame]]
+    ) -> None:
+        """Stop taking the inputs that unreadable code drops: no row's `receive` depends on them."""
+
+        def unread(among: list[Column], rows: pd.DataFrame) -> list[Column]:
+            rows = self._named(rows)
+            received = self._tried(rows, self._diet, receive)
+
+            def is_same(shed: list[Column]) -> bool:
+                diet = replace(self._diet, columns=_swapped(self._diet.columns, shed))
+                return received is not None and np.array_equal(received, self._tried(rows, diet, receive))
+
+            if is_same(among):
+                return among
+            singly = [column for column in among if is_same([column])]
+            return singly if singly and is_same(singly) else []
+
+        shed = list(self._suspects(self._named(trial)))[:_MOST_TRIED_SINGLY]
+        for rows in chain([trial], chunks()):
+            if not (shed := shed and unread(shed, rows)):
+                return
+        if len(shed) < len(self.inputs):
+            self._diet = replace(self._diet, columns=_swapped(self._diet.columns, shed))
+            self.schema = replace(self.schema, columns=list(self._diet.columns))
+
+    def _suspects(self, rows: pd.DataFrame) -> Iterator[Column]:
+        """Inputs that may be dropped, text first, each with a filler of its own type that tells nothing."""
+        for column in sorted(self.inputs, key=lambda column: rows[column.name].dtype == float):
+            values = rows[column.name].dropna()
+            # A column that does not vary cannot show whether it is read.
+            if column.use.opaque and not column.use.is_encoded and values.nunique() > 1:
+                first = values.iloc[0]
+                is_text = isinstance(first, str) or column.name in self._diet.text
+                filler = "-" if is_text else self._diet.narrow.get(column.name, lambda same: same)(first)
+                yield replace(column, is_input=False, filler=filler)
+
+    def _named(self, rows: pd.DataFrame) -> pd.DataFrame:
+        names = [column.name for column in self.inputs]
+        return rows if list(rows.columns) == names else rows.set_axis(names, axis=1)
+
     def _apply(self, score: Score, rows: pd.DataFrame, diet: _Diet) -> Any:
-        narrow = np.array(list(diet.narrow), dtype=int)
-        fits = np.array([fits_narrow(rows.iloc[:, position]) for position in diet.narrow]).T
+        narrow = [name for name in diet.narrow if name in rows]
+        fits = np.array([fits_narrow(rows[name]) for name in narrow]).T
         if fits.all():
             return score(self._matrix(rows, diet))
         # One gap would turn a whole column of 3 into 3.0, so such rows are scored apart.
@@ -60,26 +128,19 @@ class Feeder:
         order = group.argsort(kind="stable")
         scored = []
         for alike in np.split(order, np.bincount(group).cumsum()[:-1]):
-            kept = {position: diet.narrow[position] for position in narrow[fits[alike[0]]].tolist()}
+            kept = {name: diet.narrow[name] for name in compress(narrow, fits[alike[0]])}
             scored.append(np.asarray(score(self._matrix(rows.iloc[alike], replace(diet, narrow=kept)))))
         return np.concatenate(scored)[order.argsort()]
 
     def _matrix(self, rows: pd.DataFrame, diet: _Diet) -> Matrix:
-        trained = {}
-        for position, (column, (_, values)) in enumerate(zip(diet.inputs, rows.items(), strict=True)):
-            if position in diet.text:
-                column = replace(column, use=replace(column.use, as_text=True))
-            trained[column.name] = as_trained(
-                column, values, narrow=diet.narrow.get(position), keep_categories=diet.form == "categories"
-            )
         # The frame copies, so a step that works in place cannot alter the caller's rows.
         frame = pd.DataFrame(
-            {column.name: trained.get(column.name, np.nan) for column in self._schema.columns},
+            {c.name: _given(c, rows[c.name], diet) if c.is_input else c.filler for c in diet.columns},
             index=pd.RangeIndex(len(rows)),
         )
         if diet.form == "column":
             return frame.iloc[:, 0]
-        if diet.form != "array" or any(column.use.as_category for column in diet.inputs):
+        if diet.form != "array" or any(column.use.as_category for column in diet.columns):
             return frame
         return frame.to_numpy(copy=True)
 
@@ -88,39 +149,70 @@ class Feeder:
             self._diet, self._has_seen_rows = replace(self._diet, narrow=self._narrow(rows)), True
         plain, trial = self._diet, rows.iloc[:_TRIAL_ROWS]
         # A later encoder knows levels as text, so the raw column may have held "12" rather than 12.
-        doubtful = {position for position in plain.narrow if plain.inputs[position].use.has_text_levels}
-        forms: list[Form] = [plain.form, "categories"]
-        if self._schema.is_ordered:
-            forms.append("array")
-        diets = (replace(plain, form=form, text=text) for form in forms for text in (set(), doubtful))
+        doubtful = frozenset(c.name for c in self.inputs if c.name in plain.narrow and c.use.has_text_levels)
+        diets = self._diets(doubtful, [name for name in plain.narrow if rows[name].dtype == float])
         diet = next((diet for diet in diets if self._tried(trial, diet) is not None), None)
         if diet is None:  # the caller meets the error of the plainest, and may come back with other rows
             return
-        for position in sorted(doubtful):
-            options = replace(diet, text=diet.text - {position}), replace(diet, text=diet.text | {position})
-            diet = next((option for option in options if self._recognises(trial, position, option)), diet)
-        self._diet, self._is_settled = diet, True
+        if self.schema.request:
+            turned = replace(diet, columns=diet.columns[1:] + diet.columns[:1])
+            if not np.array_equal(self._tried(trial, diet), self._tried(trial, turned)):
+                return
+        for name in sorted(doubtful):
+            options = replace(diet, text=diet.text - {name}), replace(diet, text=diet.text | {name})
+            diet = next((option for option in options if self._recognises(trial, name, option)), diet)
+        self._diet, self.is_settled = diet, True
 
-    def _narrow(self, rows: pd.DataFrame) -> dict[int, Any]:
+    def _diets(self, doubtful: frozenset[str], whole: list[str]) -> Iterator[_Diet]:
+        """The plainest first."""
+        plain = self._diet
+        forms: list[Form] = [plain.form, "categories"]
+        if self.schema.is_ordered:
+            forms.append("array")
+        zonings = [plain.zones, {}] if plain.zones else [{}]
+        for form, text, zones in product(forms, dict.fromkeys([frozenset(), doubtful]), zonings):
+            yield replace(plain, form=form, text=text, zones=zones)
+        for name in whole[:_MOST_TRIED_SINGLY]:  # such as a postcode that the model cuts short
+            yield replace(plain, text=frozenset([name]))
+
+    def _narrow(self, rows: pd.DataFrame) -> dict[str, Any]:
         narrow = {}
-        for position, (column, (_, values)) in enumerate(zip(self._diet.inputs, rows.items(), strict=True)):
+        for column in self.inputs:
+            values = rows[column.name]
             dtype = narrow_dtype(values) if column.use.opaque else None
-            if dtype is None:
+            if dtype is None or column.name in self._diet.single:
                 continue
             # Where the model does not say, go by how pandas would have read the column.
             if dtype is bool or (fits_narrow(values).all() if column.use.whole is None else column.use.whole):
-                narrow[position] = dtype
+                narrow[column.name] = dtype
         return narrow
 
-    def _recognises(self, rows: pd.DataFrame, position: int, diet: _Diet) -> bool:
+    def _recognises(self, rows: pd.DataFrame, name: str, diet: _Diet) -> bool:
         """Whether the model tells the column's values from one that it never saw."""
         unseen = rows.copy()
-        unseen.isetitem(position, np.full(len(rows), _UNSEEN_NUMBER))
+        unseen[name] = _UNSEEN_NUMBER
         returned = self._tried(rows, diet)
         return returned is not None and not np.array_equal(returned, self._tried(unseen, diet))
 
-    def _tried(self, rows: pd.DataFrame, diet: _Diet) -> Any:
+    def _tried(self, rows: pd.DataFrame, diet: _Diet, score: Score | None = None) -> Any:
         try:
-            return np.asarray(self._apply(self._predict, rows, diet))
+            return np.asarray(self._apply(score or self._predict, rows, diet))
         except Exception:
             return None
+
+
+def _given(column: Column, values: pd.Series, diet: _Diet) -> Any:
+    name = column.name
+    if name in diet.text:
+        column = replace(column, use=replace(column.use, as_text=True))
+    elif name in diet.single and values.dtype == float:
+        values = values.astype(np.float32)
+    elif name in diet.zones and values.dtype.kind == "M":
+        in_winter = np.zeros(len(values), dtype=bool)  # of the hour that the clock shows twice
+        values = values.dt.tz_localize(diet.zones[name], ambiguous=in_winter, nonexistent="shift_forward")
+    return as_trained(column, values, narrow=diet.narrow.get(name), keep_categories=diet.form == "categories")
+
+
+def _swapped(columns: tuple[Column, ...], others: list[Column]) -> tuple[Column, ...]:
+    by_name = {column.name: column for column in others}
+    return tuple(by_name.get(column.name, column) for column in columns)

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -92,18 +93,20 @@ class CatBoostAdapter(Adapter):
         if position in self._texts:
             return Use("text", gap="", as_text=True)
         if position in self._categories:
-            return Use("categorical", gap=self._known_gap(position), as_text=True)
+            gap = next(iter(self._known(position, GAP_SPELLINGS)), GAP_SPELLINGS[0])
+            # It spells truths as words or as digits, depending on the type of their column.
+            words, digits = Use.truths, ("0", "1")
+            truths = words if self._known(position, words) or not self._known(position, digits) else digits
+            return Use("categorical", gap=gap, as_text=True, truths=truths)
         return NUMERIC
 
-    def _known_gap(self, position: int) -> str:
-        """CatBoost takes no gap in a category and stores only hashes, so ask it what filled the gaps."""
-        spellings = [_UNSEEN, *GAP_SPELLINGS]
-        rows = np.zeros((len(spellings), self.width or 0), dtype=object)
+    def _known(self, position: int, words: Sequence[str]) -> list[str]:
+        """CatBoost stores only hashes, so ask it which of these words it tells from an unseen one."""
+        rows = np.zeros((1 + len(words), self.width or 0), dtype=object)
         rows[:, self._categories + self._texts] = _UNSEEN
-        rows[:, position] = spellings
+        rows[1:, position] = words
         leaves = self.estimator.calc_leaf_indexes(self._pool(rows), thread_count=1)
-        is_known = (leaves != leaves[0]).any(axis=1)
-        return spellings[is_known.argmax()] if is_known.any() else GAP_SPELLINGS[0]
+        return [word for word, own in zip(words, leaves[1:], strict=True) if (own != leaves[0]).any()]
 
     def _pool(self, matrix: Matrix) -> Any:
         if sparse.issparse(matrix):

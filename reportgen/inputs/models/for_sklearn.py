@@ -2,6 +2,7 @@
 
 import copy
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 import joblib
@@ -25,6 +26,7 @@ from reportgen.inputs.models.adapter import (
 from reportgen.inputs.models.flatten import flatten
 from reportgen.inputs.models.lineage import is_a, package_of
 from reportgen.inputs.models.uses import NUMERIC, OPAQUE, Use, categorical
+from reportgen.inputs.models.within import quickened
 
 # Their `predict` is the class with the highest score. SVC's is not.
 _DECIDE_BY_SCORE = (
@@ -142,7 +144,17 @@ class EstimatorAdapter(Adapter):
         return super().decide(matrix)
 
     def encoded_margins(self, encoded: Floats) -> Any:
-        return self.margins(pd.DataFrame(encoded, columns=self.names, copy=False) if self.names else encoded)
+        twin, most_rows = self._quickened
+        blocks = np.array_split(encoded, -(-len(encoded) // most_rows)) if most_rows else [encoded]
+        named = (
+            pd.DataFrame(rows, columns=self.names, copy=False) if self.names else rows for rows in blocks
+        )
+        return np.concatenate([twin.margins(rows) for rows in named])
+
+    @cached_property
+    def _quickened(self) -> tuple[Adapter, int | None]:
+        estimator, most_rows = quickened(self.estimator)
+        return changed(self, estimator=estimator), most_rows
 
 
 class OutlierAdapter(EstimatorAdapter):
@@ -295,7 +307,7 @@ class HistogramAdapter(_Boosting):
         return _imported(self._trees)
 
 
-def changed(estimator: Any, **attributes: Any) -> Any:
+def changed(estimator: Any, /, **attributes: Any) -> Any:
     """A shallow copy: the user's object is never altered."""
     twin = copy.copy(estimator)
     vars(twin).update(attributes)

@@ -14,6 +14,7 @@ from reportgen.core.model import Unsupported
 from reportgen.errors import ModelError, ReportgenError
 
 _FOLDERS = re.compile(r"(?<![\w.<])(?:[A-Za-z]:)?(?:[/\\][^\s/\\'\"]+)+[/\\](?=[^\s/\\])")
+_CREDENTIALS = re.compile(r"(?<=://)\S+(?=@)|\b(?:password|pwd|token|secret|api_?key)=\S+", re.IGNORECASE)
 _CPP_PREFIX = re.compile(r"^(\[[\d:]+\] )?\S+\.(cc|cpp|h):\d+: ")
 
 
@@ -24,6 +25,7 @@ def describe(error: BaseException) -> str:
     'OSError: no model.bin'
     """
     line = str(error).strip().partition("\n")[0]
+    line = _CREDENTIALS.sub("***", line)
     line = _FOLDERS.sub("", _CPP_PREFIX.sub("", line)).rstrip(". :")
     return f"{type(error).__name__}: {line[:300]}" if line else type(error).__name__
 

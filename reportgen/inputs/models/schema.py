@@ -30,7 +30,8 @@ class Column:
 
     name: str
     use: Use
-    is_input: bool = True  # false if the model drops it unread and the data need not supply it
+    is_input: bool = True  # false if the model drops it unread
+    filler: Any = float("nan")  # what it is then given in place of the data
     codes: bool = False  # the model takes each level's position in `use.levels`
 
     def as_input(self, mangles_names: bool) -> Input:
@@ -43,10 +44,11 @@ class Column:
 @dataclass(frozen=True)
 class Schema:
     columns: list[Column]
-    inputs: tuple[Input, ...]
     form: Form  # what it was trained on, as far as it shows
     is_ordered: bool  # the columns' order is known, not just the data's
-    notes: list[str]
+    mangled: bool
+    # Set where the columns are just the data's: what to ask if the model turns out to mind their order.
+    request: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,36 +76,32 @@ def read_schema(
     config = final.setting.config
     stored = _stored(transformers, final)
     names = stored.names or list(signature) or None
+    request = None
     if names:
         names = _agreed(names, config.model.inputs)
-    else:
-        is_free = in_memory and isinstance(final, FunctionAdapter) and not transformers
-        names = config.model.inputs or _unstated(config, columns(), stored.width, in_memory, is_free)
+    elif not (names := config.model.inputs):
+        names = _without_roles(config, columns())
+        is_free = isinstance(final, FunctionAdapter) and not transformers
+        if not (in_memory and (is_free or names == _array_names(stored.width or len(names)))):
+            request = _request(names, stored.width)
+            if not transformers or stored.width is not None:
+                raise ModelError(request)
+            names = _as_later_steps_spell(names, transformers, final)
     _check_names(names, stored.width)
 
-    traced = trace(names, transformers, final)
-    dropped = {name for name, use in zip(names, traced, strict=True) if use is None}
-    left_out = _left_out(dropped, config, columns)
     signed = {fold(name): use for name, use in signature.items()}
     found = [
-        Column(name, _signed(use or Use(), signed.get(fold(name))), is_input=name not in left_out)
-        for name, use in zip(names, traced, strict=True)
+        Column(name, _signed(use or Use(), signed.get(fold(name))), is_input=use is not None)
+        for name, use in zip(names, trace(names, transformers, final), strict=True)
     ]
-    found = _with_stated_levels(found, config.model.categories)
-    notes = []
-    if dropped:
-        notes.append(f"The model drops {listing(name for name in names if name in dropped)} unread.")
-    if config.data.exposure and find(config.data.exposure, set(names) - dropped):
-        notes.append(
-            f"The exposure {config.data.exposure!r} is also an input. Predictions are still taken as rates "
-            "and multiplied by it."
-        )
+    if not any(column.is_input for column in found):
+        raise ModelError("The model drops all its columns unread, so there is nothing to explain.")
     return Schema(
-        columns=found,
-        inputs=tuple(column.as_input(stored.mangled) for column in found if column.is_input),
+        columns=_with_stated_levels(found, config.model.categories),
         form=stored.form,
         is_ordered=stored.names is None and (bool(config.model.inputs) or names == _array_names(len(names))),
-        notes=notes,
+        mangled=stored.mangled,
+        request=request,
     )
 
 
@@ -140,28 +138,28 @@ def _array_names(width: int) -> list[str]:
     return [f"x{position}" for position in range(width)]
 
 
-def _roles(config: Config) -> list[str]:
-    return [
-        name
-        for name in (config.data.target, config.data.id, config.data.weight, config.data.exposure)
-        if name
-    ]
+def _without_roles(config: Config, available: list[str]) -> list[str]:
+    roles = config.data.target, config.data.id, config.data.weight, config.data.exposure
+    taken = {find(role, available) for role in roles if role}
+    return [name for name in available if name not in taken]
 
 
-def _unstated(
-    config: Config, available: list[str], width: int | None, in_memory: bool, is_free: bool
-) -> list[str]:
-    taken = {find(role, available) for role in _roles(config)}
-    rest = [name for name in available if name not in taken]
-    if is_free or (in_memory and rest == _array_names(width or len(rest))):
-        return rest
+def _request(names: list[str], width: int | None) -> str:
     count = f"its {wording.count(width, 'input')}" if width else "its inputs"
-    line = f"inputs: {json.dumps(rest, ensure_ascii=False)}"
-    advice = "If these are they" if width in (None, len(rest)) else f"Starting from the data's {len(rest):,}"
-    raise ModelError(
-        f"The model stores no column names, so `model.inputs` must list {count} in training order. "
-        f"{advice}, paste under `model`: {line}"
+    advice = (
+        "If these are they" if width in (None, len(names)) else f"Starting from the data's {len(names):,}"
     )
+    return (
+        f"The model stores no column names, so `model.inputs` must list {count} in training order. "
+        f"{advice}, paste under `model`: inputs: {json.dumps(names, ensure_ascii=False)}"
+    )
+
+
+def _as_later_steps_spell(names: list[str], transformers: list[Any], final: Adapter) -> list[str]:
+    """Sorted, so that nothing depends on the order of the data's columns."""
+    later = [*map(stored_names, transformers), None if final.mangles_names else final.names]
+    known = next(filter(None, later), [])
+    return sorted(find(name, known) or name for name in names)
 
 
 def _check_names(names: list[str], width: int | None) -> None:
@@ -174,14 +172,6 @@ def _check_names(names: list[str], width: int | None) -> None:
         raise ModelError(f"The model takes {len(names):,} inputs. A card covers 1 to {limits.INPUTS:,}.")
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise ModelError(f"The model's inputs hold {listing(repeated)} twice. Give each its own name.")
-
-
-def _left_out(dropped: set[str], config: Config, columns: Columns) -> set[str]:
-    """A model fitted on a whole table lists the target and ids that it drops. They are no inputs."""
-    if not dropped:
-        return set()
-    available, roles = columns(), _roles(config)
-    return {name for name in dropped if find(name, roles) or not find(name, available)}
 
 
 def _signed(use: Use, signed: Use | None) -> Use:

@@ -1,23 +1,26 @@
 """The one implementation of `core.model.Model`: rows in, the shipped object's answers out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Internals, Linear, Unsupported
+from reportgen.core.model import Floats, Input, Internals, Linear, Unsupported
 from reportgen.errors import ModelError, listing
 from reportgen.inputs.models.adapter import Adapter, Matrix, positions_in, refuse_several_targets
 from reportgen.inputs.models.description import Origin, describe_model
 from reportgen.inputs.models.feeding import Feeder, Score
 from reportgen.inputs.models.guard import Guard, describe, failing_as
 from reportgen.inputs.models.labels import read_outputs
+from reportgen.inputs.models.lineage import stored_names
 from reportgen.inputs.models.schema import Schema
 from reportgen.inputs.models.structure import Parts, members
+from reportgen.inputs.models.within import nested
 
 _NEAR_TIE = 1e-6
 
@@ -28,14 +31,32 @@ class ShippedModel:
         self._config = final.setting.config
         self._outputs = read_outputs(final, parts.decider, self._config)
         self._feeder = Feeder(schema, self._after_steps(final.predict))
-        self.info = describe_model(origin, parts, final, self._outputs, schema.notes)
-        self.inputs = schema.inputs
+        self._has_own_code = any(column.use.opaque for column in schema.columns)
+        self.info = describe_model(origin, parts, final, self._outputs, schema)
+        self.inputs = self._inputs()
         self.link = self._outputs.link
         # Its encoders are then out of reach, so there is nowhere to cut it in two.
         is_wrapper = bool(members(final.estimator))
         self._encodes_inside = not parts.transformers and any(
             column.use.opaque or (is_wrapper and column.use.kind != "numeric") for column in schema.columns
         )
+
+    def _inputs(self) -> tuple[Input, ...]:
+        return tuple(column.as_input(self._feeder.schema.mangled) for column in self._feeder.inputs)
+
+    def expect(self, stored: Mapping[int, Any]) -> None:
+        self._feeder.expect(stored)
+
+    def takes_as_text(self, position: int) -> bool:
+        return self.inputs[position].name in self._feeder.given_as_text
+
+    def shed_unread(self, trial: pd.DataFrame, chunks: Callable[[], Iterable[pd.DataFrame]]) -> None:
+        if self._has_own_code and self._parts.transformers:
+            with self._guard():
+                self._feeder.shed_unread(self._after_steps(_row_digests), trial, chunks)
+            schema = self._feeder.schema
+            self.info = describe_model(self._origin, self._parts, self._final, self._outputs, schema)
+            self.inputs = self._inputs()
 
     def predict(self, rows: pd.DataFrame) -> Floats:
         if rows.empty:
@@ -84,6 +105,9 @@ class ShippedModel:
     def _decide_by_wrapper(self, matrix: Matrix) -> Any:
         return positions_in(self._final.classes or (), self._parts.around[0].predict(matrix))
 
+    def parts(self) -> list[Any]:
+        return nested([*self._parts.transformers, self._final.estimator])
+
     def internals(self) -> Internals | None:
         final = self._final
         if not final.has_internals or self._encodes_inside:
@@ -116,8 +140,6 @@ class ShippedModel:
 
     def _forest(self) -> Forest:
         mix = self._outputs.mix
-        if mix.shape[1] == 1 and np.count_nonzero(mix) > 1:
-            raise Unsupported("it has separate trees for its two classes")
         try:
             with self._guard():
                 forest = self._final.forest()
@@ -125,6 +147,8 @@ class ShippedModel:
             raise
         except Exception as error:
             raise Unsupported("treelite cannot import its trees") from error
+        if mix.shape[1] == 1 and np.count_nonzero(mix) > 1:
+            return forest.combined(mix[:, 0])
         chosen = int(np.abs(mix[:, 0]).argmax())
         if forest.n_outputs > mix.shape[1]:
             forest = forest.for_output(chosen)
@@ -153,10 +177,18 @@ class ShippedModel:
     def _after_steps(self, score: Score) -> Score:
         def transform_and_score(matrix: Matrix) -> Any:
             for step in self._parts.transformers:
-                matrix = step.transform(matrix)
-            return score(matrix)
+                matrix = step.transform(self._lined_up(matrix, stored_names(step)))
+            return score(self._lined_up(matrix, self._final.names))
 
         return transform_and_score
+
+    def _lined_up(self, matrix: Matrix, names: list[str] | None) -> Matrix:
+        """Unreadable code may pass on columns in the order that it got them, and boosters go by position."""
+        if not (self._has_own_code and names and isinstance(matrix, pd.DataFrame)):
+            return matrix
+        held = {str(column).replace(" ", "_"): column for column in matrix} | {c: c for c in matrix}
+        wanted = [held.get(name) for name in names]
+        return matrix if None in wanted or wanted == list(matrix) else matrix[wanted]
 
     def _numbers(self, score: Score, rows: pd.DataFrame) -> Floats:
         with self._scoring(rows):
@@ -190,7 +222,18 @@ class ShippedModel:
                 blames_gaps = rows is not None and "nan" in str(error).lower()
                 remedy = _gaps_in(rows) if blames_gaps and rows is not None else ""
             remedy = remedy or "Check that the data is of the kind that it was trained on."
-            raise ModelError(f"The model failed to predict ({describe(error)}). {remedy}") from error
+            # A library's words may quote the values that it was given.
+            cause = (
+                f"{type(error).__name__}; `redact` hides its text" if self._config.redact else describe(error)
+            )
+            raise ModelError(f"The model failed to predict ({cause}). {remedy}") from error
+
+
+def _row_digests(matrix: Matrix) -> Any:
+    """Equal for equal rows, whatever they hold."""
+    if sparse.issparse(matrix):
+        return matrix @ np.random.default_rng(0).random(matrix.shape[1])
+    return pd.util.hash_pandas_object(pd.DataFrame(matrix), index=False)
 
 
 def _gaps_in(rows: pd.DataFrame) -> str:

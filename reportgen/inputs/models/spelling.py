@@ -45,12 +45,16 @@ def as_trained(column: Column, values: pd.Series, *, narrow: Any, keep_categorie
             return np.where(codes < 0, np.nan, codes)
         return pd.Categorical.from_codes(codes, pd.Index(use.levels))
     if use.as_text:
-        levels = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in levels]
+        levels = [use.truths[level] if isinstance(level, bool) else _as_text(level) for level in levels]
     elif use.levels:
         levels = _in_trained_types(levels, use.levels)
     elif use.opaque:  # it is not narrow, so a batch without gaps must not make it so
         levels = [float(level) if is_number(level) else level for level in levels]
     return _spelled_out(levels, codes, use.gap, _TEXT if use.opaque and use.gap is not None else object)
+
+
+def _as_text(level: Any) -> str:
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
 
 
 def _in_trained_types(levels: list[Any], trained: tuple[Any, ...]) -> list[Any]:

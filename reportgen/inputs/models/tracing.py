@@ -13,6 +13,7 @@ from reportgen.inputs.models.libraries import adapter_for, is_booster
 from reportgen.inputs.models.lineage import is_a, package_of, stored_names, stored_width
 from reportgen.inputs.models.structure import is_passthrough, is_sampler, members, take_apart
 from reportgen.inputs.models.uses import GAP_SPELLINGS, NUMERIC, OPAQUE, Use, is_gap, is_number, merged
+from reportgen.results import Kind
 
 # scikit-learn's transformers take numbers, except these and those that `Tracer.through` knows.
 _TAKE_ANYTHING = ("FunctionTransformer", "DictVectorizer", "FeatureHasher", "MissingIndicator")
@@ -151,7 +152,8 @@ def _hint(use: Use) -> Use:
     has_digits = any(re.fullmatch(r"-?\d+", text) for text in texts)
     has_points = any(re.fullmatch(r"-?\d+\.0", text) for text in texts)
     whole = False if has_points else has_digits or None
-    return Use("categorical" if is_code else None, whole=whole, has_text_levels=has_digits)
+    kind: Kind | None = "categorical" if is_code else None
+    return Use(kind, whole=whole, has_text_levels=has_digits, is_encoded=use.kind in ("categorical", "text"))
 
 
 def _before_imputing(use: Use, imputer: Any) -> Use:

@@ -24,6 +24,8 @@ class Use:
     opaque: bool = False  # code that we cannot read gets it, and may tell 3 from 3.0
     whole: bool | None = None  # it was trained on integers, as far as is known
     has_text_levels: bool = False  # in an encoder that probably gets it from such code
+    is_encoded: bool = False  # there probably is such an encoder, whatever its levels
+    truths: tuple[str, str] = ("False", "True")  # as text
 
 
 NUMERIC = Use("numeric")
@@ -71,4 +73,6 @@ def merged(uses: Sequence[Use]) -> Use:
         opaque=any(use.opaque for use in uses),
         whole=next((use.whole for use in uses if use.whole is not None), None),
         has_text_levels=any(use.has_text_levels for use in uses),
+        is_encoded=any(use.is_encoded for use in uses),
+        truths=next((use.truths for use in uses if use.as_text), Use.truths),
     )

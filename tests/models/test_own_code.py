@@ -1,0 +1,204 @@
+"""Pipelines that drop columns or run their author's code, from their files to their results."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from catboost import CatBoostRegressor
+from lightgbm import LGBMRegressor
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from xgboost import XGBClassifier, XGBRegressor
+
+from reportgen import pipeline
+from reportgen.errors import ConfigError, DataError, ModelError
+from tests.models.cases import ROWS, agree, fit, numbers, own_predictions, quietly, target
+from tests.models.test_end_to_end import prepare, write
+
+NAMES = [f"SECRET{n}" for n in range(ROWS)]
+
+
+class Nameless(TransformerMixin, BaseEstimator):
+    """As most hand-written steps, it keeps no column names."""
+
+    def __init__(self, function):
+        self.function = function
+
+    def fit(self, frame, y=None):
+        self.is_fitted_ = True
+        return self
+
+    def transform(self, frame):
+        return self.function(frame)
+
+
+def without_name(frame):
+    return frame.drop(columns="name")
+
+
+def only_numbers(frame):
+    return frame.select_dtypes("number").to_numpy()
+
+
+def with_product(frame):
+    return frame.assign(product=frame.a * frame.b)
+
+
+def by_position(frame):
+    return frame.to_numpy()
+
+
+def with_one_customer(frame):
+    return frame.assign(name=frame.name == NAMES[-1])
+
+
+def first_character(frame):
+    return frame.apply(lambda column: column.str[:1])
+
+
+def first_digit(frame):
+    return first_character(frame).astype(int)
+
+
+def hours_since(frame):
+    return frame.apply(
+        lambda column: (column - pd.Timestamp("2024-01-01", tz="UTC")).dt.total_seconds() / 3600
+    )
+
+
+def on(columns, *steps):
+    return make_column_transformer((make_pipeline(*steps), columns), remainder="passthrough")
+
+
+def subject_of(folder, model, frame, suffix=".csv", **keys):
+    path = write(folder, model, frame.assign(y=target(numbers())), suffix)
+    path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | keys))
+    return prepare(path)
+
+
+def check_file(folder, model, frame, suffix=".csv", *, stored=None, **keys):
+    subject = subject_of(folder, model, frame if stored is None else stored, suffix, **keys)
+    rows = [subject.table.name_of(position) for position in range(ROWS)]
+    agree(subject.table.predictions, own_predictions(model, frame)[rows], single=True)
+    return subject
+
+
+def trained(frame, *steps):
+    return quietly(make_pipeline(*steps).fit, frame, target(numbers()))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        make_column_transformer(("drop", ["name"]), remainder="passthrough"),
+        FunctionTransformer(without_name),
+        FunctionTransformer(only_numbers),
+        Nameless(without_name),
+    ],
+)
+def test_a_dropped_column_is_no_feature_and_none_of_its_values_is_shown(step, tmp_path):
+    frame = numbers().assign(name=NAMES)
+    data = {"path": "rows.csv", "target": "y", "reference": "rows.csv"}
+    subject = check_file(tmp_path, trained(frame, step, Ridge()), frame, data=data, redact=["name"])
+    results, _ = pipeline.compute(subject, None)
+    assert [feature.name for feature in results.features] == ["a", "b", "k"]
+    assert results.model.unread == ["name"]
+    assert "SECRET" not in results.model_dump_json()
+
+
+@pytest.mark.parametrize("step", [make_column_transformer(("passthrough", ["a"])), Nameless(without_name)])
+def test_a_dropped_column_can_be_a_group_but_no_feature(step, tmp_path):
+    frame = numbers().assign(name=["f", "m"] * (ROWS // 2))
+    model = trained(frame, step, Ridge())
+    table = check_file(tmp_path, model, frame, groups=["name"]).table
+    assert table.column("name").value_counts().to_dict() == {"f": ROWS // 2, "m": ROWS // 2}
+    with pytest.raises(ConfigError, match=r"'name', which the model drops unread.*`groups`"):
+        subject_of(tmp_path, model, frame, features=["name"])
+
+
+def test_a_column_that_matters_in_one_row_stays_an_input(tmp_path):
+    frame = numbers().assign(name=NAMES)
+    model = trained(frame, FunctionTransformer(with_one_customer), Ridge())
+    assert check_file(tmp_path, model, frame).model.info.unread == []
+
+
+@pytest.mark.parametrize("final", [Ridge(), LGBMRegressor(n_estimators=5, verbose=-1)])
+def test_a_nameless_first_step_needs_no_inputs_if_their_order_does_not_matter(final, tmp_path):
+    frame = numbers()[["k", "a", "b"]]
+    model = trained(frame, Nameless(with_product), final)
+    subject = check_file(tmp_path, model, frame, stored=frame.iloc[:, ::-1].assign(name=NAMES))
+    assert [feature.name for feature in subject.table.features] == ["a", "b", "k"]
+
+
+def test_a_nameless_first_step_that_goes_by_position_needs_inputs(tmp_path):
+    frame = numbers()[["k", "a", "b"]]
+    with pytest.raises(ModelError, match=r'inputs: \["k", "a", "b"\]'):
+        subject_of(tmp_path, trained(frame, Nameless(by_position), Ridge()), frame)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        (FunctionTransformer(first_character), OneHotEncoder(handle_unknown="ignore")),
+        (FunctionTransformer(first_digit),),
+    ],
+)
+@pytest.mark.parametrize("codes", [["010", "130", "220"], ["310", "130", "220"]])
+def test_postcodes_reach_code_that_cuts_them_as_they_are_written(steps, codes, tmp_path):
+    frame = numbers().assign(zip=np.array(codes)[numbers().k % 3]).drop(columns="k")
+    check_file(tmp_path, trained(frame, on(["zip"], *steps), Ridge()), frame)
+
+
+def test_single_precision_is_kept_where_the_file_states_it(tmp_path):
+    frame = numbers().astype({"a": "float32", "b": "float32", "k": "int8"})
+    check_file(tmp_path, trained(frame, StandardScaler(), XGBRegressor(n_estimators=10)), frame, ".parquet")
+
+
+@pytest.mark.parametrize(("zone", "suffix"), [("UTC", ".csv"), ("Europe/Berlin", ".parquet")])
+def test_times_keep_their_zone(zone, suffix, tmp_path):
+    frame = numbers().assign(at=pd.date_range("2024-01-01", periods=ROWS, freq="D", tz=zone))
+    check_file(tmp_path, trained(frame, on(["at"], FunctionTransformer(hours_since)), Ridge()), frame, suffix)
+
+
+@pytest.mark.parametrize("dtype", ["category", bool, str])
+def test_catboost_gets_truths_as_it_spelt_them_and_says_that_unseen_levels_go_uncounted(dtype, tmp_path):
+    frame = numbers().assign(a=(numbers().a > 0).astype(dtype))
+    model = fit(CatBoostRegressor(10, cat_features=["a"], verbose=0, allow_writing_files=False), frame)
+    [note] = check_file(tmp_path, model, frame).model.info.notes
+    assert "categories of 'a', so any that are unseen in training were not counted" in note
+
+
+def test_a_librarys_error_does_not_quote_a_redacted_value(tmp_path):
+    model = trained(numbers().assign(name=1), FunctionTransformer(by_position), Ridge())
+    with pytest.raises(ModelError, match="`redact` hides its text") as raised:
+        subject_of(tmp_path, model, numbers().assign(name=NAMES), redact=True)
+    assert "SECRET" not in str(raised.value)
+
+
+def test_a_boosters_settings_show_no_secret(tmp_path):
+    model = fit(
+        LGBMRegressor(n_estimators=2, verbose=-1, db_password="SECRET", tags=["me:SECRET@db"]), numbers()
+    )
+    assert subject_of(tmp_path, model, numbers()).model.info.parameters == {
+        "n_estimators": "2",
+        "tags": "1 item",
+    }
+
+
+def test_labels_for_numbered_classes_get_a_line_that_works_when_pasted(tmp_path):
+    frame = numbers()
+    path = write(
+        tmp_path,
+        fit(XGBClassifier(n_estimators=3), frame, "binary"),
+        frame.assign(y=target(frame, "binary") + 9),
+    )
+    with pytest.raises(DataError, match=r'classes: \["9", "10"\]'):
+        prepare(path)
+    path.write_text(path.read_text().replace("model.joblib", '{path: model.joblib, classes: ["9", "10"]}'))
+    table = prepare(path).table
+    assert (
+        table.target.tolist() == target(frame, "binary")[[table.name_of(at) for at in range(ROWS)]].tolist()
+    )
