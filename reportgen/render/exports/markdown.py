@@ -117,11 +117,16 @@ def _table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 
 def _statement(source: str) -> str:
-    """The author's Markdown as the card shows it: as HTML, since raw tags and images must stay text."""
-    rendered: str = MarkdownIt("commonmark", {"html": False}).disable("image").render(source)
-    return (
-        "<div>" + rendered.strip().replace("\n\n", "&#10;&#10;") + "</div>"
-    )  # a blank line would end the block
+    """The author's Markdown, or its HTML if a viewer would act on raw tags or images in it.
+
+    >>> _statement("**Yes**"), _statement("<b>")
+    ('**Yes**', '<div><p>&lt;b&gt;</p></div>')
+    """
+    as_in_card = MarkdownIt("commonmark", {"html": False}).disable("image")
+    rendered: str = as_in_card.render(source)
+    if MarkdownIt("commonmark").render(f"{source}\n\n# Next") == f"{rendered}<h1>Next</h1>\n":
+        return source.strip("\n")
+    return "<div>" + rendered.strip().replace("\n\n", "&#10;&#10;") + "</div>"  # a blank line would end it
 
 
 def _text(text: str) -> str:
