@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from reportgen import wording
 from reportgen.config import Theme
 from reportgen.errors import OutputError, ReportgenError, listing, suggest
 from reportgen.render import store
@@ -128,7 +129,9 @@ class Card:
         return f'<iframe title="Model card" style="{style}" srcdoc="{html.escape(self.html())}"></iframe>'
 
     def __repr__(self) -> str:
-        return f"<Card {self.results.title!r}: {self.verdict}, {len(self.results.findings)} findings>"
+        results = self.results
+        counts = f"{wording.count(len(results.findings), 'finding')}, {len(results.doubts)} not settled"
+        return f"<Card {results.title!r}: {self.verdict}, {counts}>"
 
 
 def default_output(card_id: str) -> Path:

@@ -21,10 +21,10 @@ model:
 {positive_class}data:
   path: {data}
   {target}
-  # reference: training.csv    # drift is measured against it
+{exposure}  # reference: training.csv    # drift is measured against it
 
 # What is predicted, and which outcome people want. Disparity ratios need the latter.
-# outcome: {{label: default, favourable: {favourable}}}
+# outcome: {{label: what is predicted, favourable: {favourable}}}    # one of {outcomes}
 
 # The inputs that get their own section. Default: the most important.
 # features:
@@ -34,7 +34,7 @@ model:
 
 # A failed check makes `reportgen build` exit 1.
 # checks:
-#   - {{metric: {metric}, min: 0.7}}
+#   - {check}
 
 # card:                        # your own statements, in Markdown
 #   owner:
@@ -42,10 +42,13 @@ model:
 """
 
 
+EXPOSURE = "  # exposure: years            # if the model predicts a rate: the column of time at risk\n"
+
+
 def write_starter(
     model_file: Path, data_file: Path, config: Path, *, target: str | None, trust: bool
-) -> bool:
-    """Write the config, and return whether building it will need `--trust-model`."""
+) -> tuple[bool, bool]:
+    """Write the config. Return whether it names a target, and whether building it needs `--trust-model`."""
     if config.exists():
         raise OutputError(f"{config.name} already exists. Choose another name with --output.")
     loaded = config_from({"model": model_file, "data": {"path": data_file, "target": target}})
@@ -63,19 +66,24 @@ def write_starter(
     info = model.info
     positive = f"  positive_class: {_quoted(info.outputs[0])}    # one of {listing(info.classes)}\n"
     no_target = "# target: the observed outcome" + (f"; one of {listing(spare)}" if spare else "")
+    outcomes = info.classes or ["low", "high"]
     text = TEMPLATE.format(
         title=_quoted(model_file.stem),
         model=_quoted(_relative(model_file, config)),
         positive_class=positive if info.task == "binary" else "",
         data=_quoted(_relative(data_file, config)),
         target=f"target: {_quoted(target)}" if target else no_target,
-        favourable=_quoted(info.classes[0]) if info.classes else "low",
+        exposure=EXPOSURE if info.counts else "",
+        favourable=_quoted(outcomes[0]),
+        outcomes=listing(outcomes),
         feature=_quoted(model.inputs[0].name),
-        metric="r2" if info.task == "regression" else "roc_auc",
+        check="{metric: bias, min: -0.01, max: 0.01}"
+        if info.counts
+        else f"{{metric: {'roc_auc' if info.classes else 'r2'}, min: 0.7}}",
     )
     config.parent.mkdir(parents=True, exist_ok=True)
     config.write_text(text, encoding="utf-8")
-    return info.trusted
+    return target is not None, info.trusted
 
 
 def _fits_as_target(column: str, loaded: LoadedConfig, model: Model) -> bool:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from reportgen import wording
+from reportgen.audit import metrics, phrases
 from reportgen.audit.calibration import Misfit
 from reportgen.audit.leaks import Leak
 from reportgen.audit.scored import Scored
 from reportgen.config.checks import Thresholds
-from reportgen.results import Results
+from reportgen.results import Breakdown, Results
+
+PERFECT_ROWS = 200  # with fewer, a flawless score may be luck
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,20 @@ class Case:
 
     def label(self, feature: str | None) -> str:
         return next((each.label for each in self.results.features if each.name == feature), str(feature))
+
+    def singles(self) -> list[Breakdown]:
+        return [breakdown for breakdown in self.results.groups if len(breakdown.columns) == 1]
+
+    def score_beyond(self, marks: dict[str, float]) -> str | None:
+        """A sentence, if the model's R² or ROC AUC reaches its mark."""
+        performance = self.results.performance
+        name = "r2" if self.results.model.task == "regression" else "roc_auc"
+        if self.scored is None or performance is None or metrics.too_thin(self.scored, [name], PERFECT_ROWS):
+            return None
+        if (value := performance.metrics[name].value or 0.0) < marks[name]:
+            return None
+        rows = wording.count(performance.rows)
+        return f"The model's {phrases.noun(name)} is {wording.metric(name, value)} on {rows}."
 
     def threshold(self, key: str) -> str:
         """A cut-off, and whose it is."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen import names
+from reportgen.audit.findings_groups import FLAG_CODES
 from reportgen.audit.intervals import difference
 from reportgen.core.model import Floats
 from reportgen.results import (
@@ -194,8 +195,10 @@ def _only_in(results: Results, other: Results) -> list[Finding]:
 
 
 def _was_tested_again(finding: Finding, after: Results) -> bool:
-    """A finding is not resolved by a run that did not look for it."""
+    """A finding is not resolved by a run that did not look for it, or that could not rule it out."""
     drift, subject = after.drift, finding.subject
+    if any((doubt.code, doubt.subject) == (finding.code, subject) for doubt in after.doubts):
+        return False
     match finding.code:
         case "performance_fell":
             return False  # to fall no further is not to recover
@@ -207,10 +210,19 @@ def _was_tested_again(finding: Finding, after: Results) -> bool:
             return drift is not None and all(shift.status == "stable" for shift in drift.scores)
         case "new_categories" | "new_gaps" | "reference_overlap":
             return drift is not None
-        case "disparity" | "group_weakness" | "group_bias":
-            looked = after.outcome.favourable if finding.code == "disparity" else after.performance
-            return looked is not None and any(" × ".join(each.columns) == subject for each in after.groups)
-        case "no_skill" | "bias" | "miscalibration" | "target_leak":
+        case code if code in FLAG_CODES.values():
+            looked = after.outcome.favourable if code == "disparity" else after.performance
+            groups = [
+                group for each in after.groups if " × ".join(each.columns) == subject for group in each.groups
+            ]
+            lingers = any(
+                FLAG_CODES[gap] == code for group in groups for gap in (*group.flags, *group.unconfirmed)
+            )
+            return looked is not None and sum(group.sufficient for group in groups) > 1 and not lingers
+        case "bias" | "miscalibration":  # one gives way to the other
+            codes = {each.code for each in after.findings} | {each.code for each in after.doubts}
+            return after.performance is not None and not codes & {"bias", "miscalibration", "no_skill"}
+        case "no_skill" | "target_leak":
             return after.performance is not None
         case "weak_spot":
             return after.weak_spots is not None

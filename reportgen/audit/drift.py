@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from reportgen import limits
-from reportgen.audit.intervals import Z, estimate, holm, size
+from reportgen.audit.intervals import Z, ends, estimate, holm, size
 from reportgen.audit.scored import binned, shares
 from reportgen.config.checks import Thresholds
 from reportgen.core.bins import NO_BIN, Binning, is_ordered
@@ -21,7 +21,8 @@ from reportgen.results import Drift, Estimate, Shift
 BINS = 10
 LEVELS = 30
 LEVEL_ROWS = 50_000  # of each side, to choose the levels that get a bin; every row is then counted
-STABLE_ROWS = 500  # with fewer on either side, an absence of drift cannot be shown
+STABLE_ROWS = 500  # with fewer on either side, the index's whole interval must be within a limit
+FEWEST_ROWS = 200  # with fewer, the bins are too coarse to show an absence of drift
 NEW_LEVELS_NAMED = 10
 
 
@@ -102,6 +103,7 @@ class Comparer:
             reference_out_of_sample=out_of_sample,
             overlapping_rows=overlapping,
             chance_overlap=by_chance,
+            fewest_rows=min(self._sizes),
         )
 
     def _measure(self, before: pd.Series, after: pd.Series, *, as_levels: bool = False) -> _Measured:
@@ -187,10 +189,15 @@ class Comparer:
     def _status(self, shift: Shift, *, is_clear: bool) -> str:
         value, fewest = shift.psi.value or 0.0, min(self._sizes)
         if value < self.thresholds.drift:
-            return "stable" if fewest >= STABLE_ROWS - 1e-6 else "insufficient"
+            return "stable" if can_rule_out(shift, self.thresholds.drift, fewest) else "insufficient"
         if not is_clear or fewest < self.thresholds.group_rows:
             return "insufficient"
         return "large" if value >= self.thresholds.large_drift else "moderate"
+
+
+def can_rule_out(shift: Shift, limit: float, fewest: float) -> bool:
+    """Whether an index within `limit` shows that drift is, with `fewest` effective rows on a side."""
+    return fewest >= STABLE_ROWS - 1e-6 or (fewest >= FEWEST_ROWS - 1e-6 and ends(shift.psi)[2] <= limit)
 
 
 def overlap(table: Table, reference: Table) -> tuple[int, float]:

@@ -21,6 +21,7 @@ RULES = (
     groups.weak_spot,
     groups.group_weakness,
     groups.group_bias,
+    groups.error_rate_gap,
     data.unseen_categories,
     data.new_categories,
     data.new_gaps,

@@ -5,54 +5,39 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen import wording
-from reportgen.audit import metrics, phrases
+from reportgen.audit import phrases
 from reportgen.audit.case import Case
 from reportgen.audit.intervals import ALPHA, p_higher_share
+from reportgen.audit.leaks import GIVEAWAY
 from reportgen.results import Finding, Shift
 
 AFFECTED = 0.01  # the least share of rows that new categories, new gaps or an overlap must touch
 SET_ASIDE = 0.05
 RELIED_ON = 0.1  # shares of importance
 MARGINAL = 0.01
-PERFECT = 0.9999
-PERFECT_ROWS = 200
+PERFECT = {"r2": 0.9999, "roc_auc": 0.9999}
 
 
 def target_leak(case: Case) -> Iterator[Finding]:
-    is_regression = case.results.model.task == "regression"
-    for leak in case.leaks:
+    leaks = [leak for leak in case.leaks if leak.strength >= GIVEAWAY[leak.task]]
+    for leak in leaks:
         label = case.label(leak.feature)
-        strength = (
-            f"accounts for {wording.percent(leak.strength)} of how outcomes rank"
-            if is_regression
-            else f"separates the outcomes with a ROC AUC of {wording.metric('roc_auc', leak.strength)}"
-        )
         yield Finding(
             code="target_leak",
             severity="high",
             subject=leak.feature,
             title=f"The outcome may leak into the model through {label}",
-            detail=f"By itself, {label} {strength}, on {wording.count(leak.rows)}. An input that predicts so "
-            "well "
-            "is often recorded after the outcome, or derived from it.",
+            detail=f"By itself, {label} {leak.words()}, on {wording.count(leak.rows)}. An input that "
+            "predicts so well is often recorded after the outcome, or derived from it.",
             next_step="Confirm that it is known at the time of prediction. If it is not, retrain without it.",
         )
-    name, performance = "r2" if is_regression else "roc_auc", case.results.performance
-    if (
-        case.leaks
-        or case.scored is None
-        or performance is None
-        or metrics.too_thin(case.scored, [name], PERFECT_ROWS)
-    ):
-        return
-    if (value := performance.metrics[name].value or 0.0) >= PERFECT:
+    if not leaks and (score := case.score_beyond(PERFECT)):
         yield Finding(
             code="target_leak",
             severity="medium",
             subject="",
             title="The model is almost too good to be true",
-            detail=f"Its {phrases.noun(name)} is {wording.metric(name, value)} on "
-            f"{wording.count(performance.rows)}.",
+            detail=score,
             next_step="Confirm that the model was not trained on these rows, and that the outcome cannot be "
             "worked out from its inputs.",
         )

@@ -5,15 +5,25 @@ from collections.abc import Iterator
 from reportgen import wording
 from reportgen.audit import phrases
 from reportgen.audit.case import Case
-from reportgen.audit.intervals import ends
+from reportgen.audit.gaps import ERROR_RATES, surely_lowest
+from reportgen.audit.intervals import difference, ends, quotient
 from reportgen.results import Breakdown, Finding, Group
 
+FLAG_CODES = {
+    "disparity": "disparity",
+    "weaker": "group_weakness",
+    "overpredicted": "group_bias",
+    "underpredicted": "group_bias",
+    "false_positives": "error_rate_gap",
+    "false_negatives": "error_rate_gap",
+}
 
-def _flagged(case: Case, *flags: str) -> Iterator[tuple[Breakdown, list[Group]]]:
+
+def _flagged(case: Case, code: str) -> Iterator[tuple[Breakdown, list[Group]]]:
     """A crossing is passed over where one of its columns already tells the story."""
     told: set[str] = set()
     for breakdown in case.results.groups:
-        groups = [group for group in breakdown.groups if set(flags) & set(group.flags)]
+        groups = [group for group in breakdown.groups if code in map(FLAG_CODES.get, group.flags)]
         if groups and not told & set(breakdown.columns):
             if len(breakdown.columns) == 1:
                 told.add(breakdown.columns[0])
@@ -32,28 +42,63 @@ def disparity(case: Case) -> Iterator[Finding]:
     profile = case.results.profile
     for breakdown, groups in _flagged(case, "disparity"):
         worst = min(groups, key=lambda group: ends(group.metrics["selection_rate"]))
+        own = worst.metrics["selection_rate"]
         reference = next(group for group in breakdown.groups if group.levels == breakdown.reference)
-        assert profile is not None and worst.disparity is not None
-        own, theirs = (
-            wording.percent(ends(group.metrics["selection_rate"])[0]) for group in (worst, reference)
+        rivals = [reference] if breakdown.reference_declared else breakdown.groups
+        ratios = [(quotient(own, rival.metrics["selection_rate"]), rival) for rival in rivals]
+        limit = case.thresholds.disparity
+        # The most favoured group may be so small that the gap shows more surely against another.
+        surest, rival = min(
+            (each for each in ratios if ends(each[0])[0] < limit), key=lambda each: ends(each[0])[2]
         )
+        assert profile is not None and worst.disparity is not None
+        also = f" Against those where {phrases.where(breakdown, rival)} it is "
+        also += f"{phrases.figure('disparity', surest)}."
         yield Finding(
             code="disparity",
-            severity="high" if ends(worst.disparity)[2] < case.thresholds.disparity else "medium",
+            severity="high" if ends(surest)[2] < limit else "medium",
             subject=" × ".join(breakdown.columns),
             title=f"The favourable outcome is rarer where {phrases.where(breakdown, worst)}",
-            detail=f"{own} of these rows are {profile.selection}, against {theirs} where "
-            f"{phrases.where(breakdown, reference)}. The disparity ratio is "
-            f"{phrases.figure('disparity', worst.disparity)}, "
-            f"below {case.threshold('disparity')}.{_others(groups)}",
+            detail=f"{wording.percent(ends(own)[0])} of these {wording.count(worst.rows)} are "
+            f"{profile.selection}, against {wording.percent(ends(reference.metrics['selection_rate'])[0])} "
+            f"of the {reference.rows:,} where {phrases.where(breakdown, reference)}. The disparity ratio is "
+            f"{phrases.figure('disparity', worst.disparity)}, below {case.threshold('disparity')}."
+            f"{'' if rival is reference else also}{_others(groups)}",
             next_step="Find which inputs produce the gap, and record whether they justify it or a model "
             "with a smaller gap would do as well.",
         )
 
 
+def error_rate_gap(case: Case) -> Iterator[Finding]:
+    for breakdown, groups in _flagged(case, "error_rate_gap"):
+        gaps = []
+        for name, flag in ERROR_RATES.items():
+            if flagged := [group for group in groups if flag in group.flags]:
+                lowest = surely_lowest(
+                    each.metrics[name] for each in breakdown.groups if each.metrics[name].value is not None
+                )
+                best = next(group for group in breakdown.groups if group.metrics[name] is lowest)
+                worst = max(flagged, key=lambda group: ends(group.metrics[name]))
+                gaps.append((ends(lowest)[0] / ends(worst.metrics[name])[0], name, worst, best))
+        ratio, name, worst, best = min(gaps, key=lambda gap: gap[0])
+        _, low, high = ends(difference(worst.metrics["mean_observed"], best.metrics["mean_observed"]))
+        base_rates = " The outcome itself is not equally common in the two, which can cause such a gap."
+        yield Finding(
+            code="error_rate_gap",
+            severity="medium" if ratio <= 0.5 else "low",
+            subject=" × ".join(breakdown.columns),
+            title=f"The {phrases.noun(name)} is higher where {phrases.where(breakdown, worst)}",
+            detail=f"It is {phrases.figure(name, worst.metrics[name])}, against "
+            f"{wording.metric(name, ends(best.metrics[name])[0])} where {phrases.where(breakdown, best)}."
+            f"{base_rates if low > 0 or high < 0 else ''}{_others(groups)}",
+            next_step="Decide whether this kind of error harms the people in this group. If it does, limit "
+            "it with a `worst_group` check.",
+        )
+
+
 def group_weakness(case: Case) -> Iterator[Finding]:
     performance = case.results.performance
-    for breakdown, groups in _flagged(case, "weaker"):
+    for breakdown, groups in _flagged(case, "group_weakness"):
         assert performance is not None
         task = case.results.model.task
         name = (
@@ -79,7 +124,7 @@ def group_weakness(case: Case) -> Iterator[Finding]:
 
 
 def group_bias(case: Case) -> Iterator[Finding]:
-    for breakdown, groups in _flagged(case, "overpredicted", "underpredicted"):
+    for breakdown, groups in _flagged(case, "group_bias"):
         worst = max(groups, key=lambda group: abs(ends(group.metrics["bias"])[0]))
         predicted, observed = (
             case.amount(ends(worst.metrics[name])[0]) for name in ("mean_prediction", "mean_observed")

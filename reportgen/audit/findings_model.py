@@ -1,65 +1,72 @@
 """Findings about the model as a whole."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from reportgen import wording
 from reportgen.audit import metrics, phrases
 from reportgen.audit.calibration import Misfit
 from reportgen.audit.case import Case
-from reportgen.audit.intervals import ALPHA, Sandwich, difference, ends, holm, p_beyond
-from reportgen.audit.scored import Scored
-from reportgen.results import Estimate, Finding
+from reportgen.audit.intervals import ALPHA, Sandwich, difference, ends, estimate, holm, p_beyond
+from reportgen.results import Estimate, Finding, Metric
 
-# For a loss, the share of the no-skill loss that is removed. Counts are mostly chance, so a little is useful.
-USEFUL = {"roc_auc": 0.65, "rmse": 0.1, "poisson_deviance": 0.02}
+# The ROC AUC above a half, or the share of the no-skill loss that is removed. Counts are mostly chance.
+USEFUL = {"roc_auc": 0.15, "rmse": 0.1, "poisson_deviance": 0.02}
 BIAS = 0.1  # these two are shares of the outcome's yardstick
 MISCALIBRATION = 0.15
 FALL = 0.02  # in ROC AUC or accuracy
 RISE = 0.1  # of a loss, as a share of it
 
 
-def no_skill(case: Case) -> Iterator[Finding]:
-    """The data fails to show any skill, and is ample enough to rule out a useful amount."""
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    metric: Metric
+    gain: Estimate  # over a guess, on the scale of USEFUL
+
+
+def skill(case: Case) -> Skill | None:
     scored, performance = case.scored, case.results.performance
     if scored is None or performance is None:
+        return None
+    name = next((name for name in performance.headline if name in USEFUL), None)
+    if name is None or metrics.too_thin(scored, [name], case.thresholds.group_rows):
+        return None
+    metric = performance.metrics[name]
+    if metric.baseline is None:
+        return None
+    if name == "roc_auc":
+        value, low, high = (end - 0.5 for end in ends(metric))
+        return Skill(name, metric, estimate(value, low, high, metric.rows))
+    loss = metrics.deviances if name == "poisson_deviance" else metrics.squared_errors
+    unskilled = loss(scored.without_skill())
+    return Skill(name, metric, Sandwich.mean(unskilled - loss(scored), scored.weights, unskilled).symmetric())
+
+
+def no_skill(case: Case) -> Iterator[Finding]:
+    """The data fails to show any skill, and is ample enough to rule out a useful amount."""
+    if (shown := skill(case)) is None:
         return
-    name = next((name for name in performance.headline if name in USEFUL), "")
-    metric = performance.metrics.get(name)
-    if (
-        metric is None
-        or metric.baseline is None
-        or metrics.too_thin(scored, [name], case.thresholds.group_rows)
-    ):
-        return
-    skill, none = (metric, 0.5) if name == "roc_auc" else (_skill(scored, name), 0.0)
-    useful = USEFUL[name]
-    value, low, high = ends(skill)
-    if low <= none and value < useful and p_beyond(skill, useful) <= ALPHA:
+    name, (value, low, high) = shown.name, ends(shown.gain)
+    if low <= 0 and value < USEFUL[name] and p_beyond(shown.gain, USEFUL[name]) <= ALPHA:
         yield Finding(
             code="no_skill",
             severity="high",
             subject="",
-            title=f"The model is {'worse' if high < none else 'not clearly better'} than a guess",
-            detail=f"Its {phrases.noun(name)} is {phrases.figure(name, metric)}. A guess that ignores every "
-            f"input gives {wording.metric(name, metric.baseline)}.",
+            title=f"The model is {'worse' if high < 0 else 'not clearly better'} than a guess",
+            detail=f"Its {phrases.noun(name)} is {phrases.figure(name, shown.metric)}. A guess that ignores "
+            f"every input gives {wording.metric(name, shown.metric.baseline or 0.0)}.",
             next_step="Check that the target, its labels and the input columns mean what they did in "
-            "training. "
-            "If they do, do not rely on the model for these rows.",
+            "training. If they do, do not rely on the model for these rows.",
         )
 
 
-def _skill(scored: Scored, name: str) -> Estimate:
-    loss = metrics.deviances if name == "poisson_deviance" else metrics.squared_errors
-    unskilled = loss(scored.without_skill())
-    return Sandwich.mean(unskilled - loss(scored), scored.weights, unskilled).symmetric()
-
-
-def miscalibration(case: Case) -> Iterator[Finding]:
-    """One finding, for the worst output: a bias if that accounts for the gap."""
+def miscalibration(case: Case, judge: Callable[[list[float]], list[bool]] = holm) -> Iterator[Finding]:
+    """One finding, for the worst output: a bias if that accounts for the gap. `judge` takes p-values."""
     misfits = [
         each for each in case.misfits if each.rows >= case.thresholds.group_rows and each.yardstick > 0
     ]
-    significant = holm([p_value for each in misfits for p_value in (each.p_bias, each.p_gap)])
+    significant = judge([p_value for each in misfits for p_value in (each.p_bias, each.p_gap)])
     found = []
     for each, is_biased, is_bent in zip(misfits, significant[::2], significant[1::2], strict=True):
         shift = abs(each.predicted - each.observed)

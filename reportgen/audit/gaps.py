@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from reportgen.audit.calibration import p_biased
@@ -14,7 +14,9 @@ BIASED = 0.15  # of the outcome's yardstick
 ERROR_RATE_GAP = 0.02
 ERROR_RATES = {"false_positive_rate": "false_positives", "false_negative_rate": "false_negatives"}
 
-GroupKey = tuple[Hashable, int]  # the breakdown, and the group's code in it
+HINT = 0.025  # the one-sided p-value, uncorrected, from which a large gap is worth a mention
+
+GroupKey = tuple[tuple[str, ...], int]  # the breakdown's columns, and the group's code in it
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class _Test:
 
 @dataclass(eq=False)
 class Gaps:
-    """Collects tests from every breakdown, so that Holm's correction covers all of a kind."""
+    """Collects tests from several breakdowns, so that Holm's correction covers all of a kind."""
 
     _tests: defaultdict[str, list[_Test]] = field(default_factory=lambda: defaultdict(list))
     # To pick the best group after seeing the data is to have compared every pair.
@@ -42,14 +44,14 @@ class Gaps:
         declared: bool,
     ) -> None:
         """`rates` are each group's share of the favourable outcome, and its trials."""
-        self._implied["disparity"] += (len(rates) - 1) * (1 if declared else len(rates))
+        rivals = [rates[reference]] if declared else list(rates.values())
+        threshold *= 1 - 1e-12  # a ratio that equals it is not below it, however it is rounded
+        self._implied["disparity"] += (len(rates) - 1) * len(rivals)
         for group, rate in rates.items():
-            if group != reference:
-                p_value, is_large = (
-                    p_higher_share(rates[reference], rate),
-                    rate[0] < threshold * rates[reference][0],
-                )
-                self._tests["disparity"].append(_Test(group, "disparity", p_value, is_large))
+            # Against each rival, or a tiny group that leads by luck would hide a gap between large ones.
+            p_values = [p_higher_share(rival, rate) for rival in rivals if rate[0] < threshold * rival[0]]
+            if p_values:
+                self._tests["disparity"].append(_Test(group, "disparity", min(p_values), is_large=True))
 
     def test_losses(self, excesses: Mapping[GroupKey, Excess]) -> None:
         for group, excess in excesses.items():
@@ -72,7 +74,6 @@ class Gaps:
                 self._tests["biases"].append(_Test(group, flag, max(p_biased(own), p_biased(gap)), is_large))
 
     def test_error_rates(self, figures: Mapping[GroupKey, Mapping[str, Estimate]]) -> None:
-        """Against the group whose rate is most surely low."""
         for name, flag in ERROR_RATES.items():
             rates = {
                 group: own[name]
@@ -81,7 +82,7 @@ class Gaps:
             }
             if not rates:
                 continue
-            best = min(rates.values(), key=lambda rate: ends(rate)[2])
+            best = surely_lowest(rates.values())
             self._implied["error rates"] += len(rates) * (len(rates) - 1)
             for group, rate in rates.items():
                 own, least = ends(rate)[0], ends(best)[0]
@@ -91,11 +92,17 @@ class Gaps:
                         _Test(group, flag, p_beyond(difference(rate, best), 0.0), is_large)
                     )
 
-    def flags(self) -> defaultdict[GroupKey, list[str]]:
-        flags = defaultdict(list)
+    def judged(self) -> defaultdict[GroupKey, dict[str, list[str]]]:
+        """Each group's `flags` and `unconfirmed` gaps."""
+        gaps: defaultdict[GroupKey, dict[str, list[str]]] = defaultdict(dict)
         for kind, tests in self._tests.items():
             significant = holm([test.p_value for test in tests], self._implied[kind])
             for test, is_clear in zip(tests, significant, strict=True):
-                if is_clear and test.is_large:
-                    flags[test.group].append(test.flag)
-        return flags
+                # A ratio below the threshold is read as a problem whatever its interval.
+                if test.is_large and (test.p_value <= HINT or kind == "disparity"):
+                    gaps[test.group].setdefault("flags" if is_clear else "unconfirmed", []).append(test.flag)
+        return gaps
+
+
+def surely_lowest(rates: Iterable[Estimate]) -> Estimate:
+    return min(rates, key=lambda rate: ends(rate)[2])

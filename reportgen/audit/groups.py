@@ -1,9 +1,8 @@
 """Performance, selection rates and disparity for each group, and for pairs of group columns crossed."""
 
-import math
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from itertools import combinations, islice
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +27,7 @@ from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.results import Breakdown, Estimate, Group, Results
 
-CROSSINGS = 6
+CROSSED = 4  # columns
 _ON_REQUEST = ("average_precision", "ks", "log_loss")
 
 
@@ -41,34 +40,35 @@ class Grouping:
     scored: Scored | None
     labelled: NDArray[np.bool_] | slice
     losses: Difficulty | None
-    gaps: Gaps = field(default_factory=Gaps)
 
     def breakdowns(self) -> list[Breakdown]:
         """Each column in the config's order, then the crossings of the first few."""
-        drafts = []
         crossable: list[Partition] = []
-        for feature, group in zip(self.table.groups, self.config.groups, strict=True):
-            single = partition(self.table, feature, group, self.config.thresholds.group_rows)
-            breakdown, groups = self._breakdown(single)
-            drafts.append((breakdown, groups))
-            if len(groups) > 1 and math.comb(len(crossable), 2) < CROSSINGS:
-                crossable.append(single)
-        drafts += [self._breakdown(cross(*pair)) for pair in islice(combinations(crossable, 2), CROSSINGS)]
-        flags = self.gaps.flags()
+
+        def singles() -> Iterator[Partition]:  # one at a time, as each holds a code for every row
+            for feature, group in zip(self.table.groups, self.config.groups, strict=True):
+                single = partition(self.table, feature, group, self.config.thresholds.group_rows)
+                if single.codes.min() < single.codes.max() and len(crossable) < CROSSED:
+                    crossable.append(single)
+                yield single
+
+        # Corrected apart, so that the many cells of crossings do not drown a gap in a single column.
+        return self._family(singles()) + self._family(cross(*pair) for pair in combinations(crossable, 2))
+
+    def _family(self, partitions: Iterable[Partition]) -> list[Breakdown]:
+        gaps = Gaps()
+        drafts = [self._breakdown(parts, gaps) for parts in partitions]
+        judged = gaps.judged()
         return [
             breakdown.model_copy(
-                update={
-                    "groups": [
-                        group.model_copy(update={"flags": flags[key]}) for key, group in groups.items()
-                    ]
-                }
+                update={"groups": [group.model_copy(update=judged[key]) for key, group in groups.items()]}
             )
             for breakdown, groups in drafts
         ]
 
-    def _breakdown(self, parts: Partition) -> tuple[Breakdown, dict[GroupKey, Group]]:
+    def _breakdown(self, parts: Partition, gaps: Gaps) -> tuple[Breakdown, dict[GroupKey, Group]]:
         """The groups stay apart from their breakdown until their flags are known."""
-        measured = {} if self.scored is None else self._measure(self.scored, parts)
+        measured = {} if self.scored is None else self._measure(self.scored, parts, gaps)
         unmeasured = dict.fromkeys(self._names(), unknown(0))
         groups: dict[GroupKey, Group] = {}
         rates = {}
@@ -85,7 +85,7 @@ class Grouping:
             base = next((key for key in rates if groups[key].levels == reference and rates[key][0]), None)
             if base:
                 threshold = self.config.thresholds.disparity
-                self.gaps.test_disparity(rates, base, threshold, declared=bool(parts.reference))
+                gaps.test_disparity(rates, base, threshold, declared=bool(parts.reference))
             groups = {
                 key: _with_disparity(group, groups[base] if base else None) for key, group in groups.items()
             }
@@ -131,7 +131,7 @@ class Grouping:
             decision_shares=decision_shares,
         )
 
-    def _measure(self, scored: Scored, parts: Partition) -> dict[GroupKey, dict[str, Estimate]]:
+    def _measure(self, scored: Scored, parts: Partition, gaps: Gaps) -> dict[GroupKey, dict[str, Estimate]]:
         """Each group's metrics, and tests of whether it fares worse than the other groups."""
         assert self.losses is not None
         names = self._names()
@@ -147,10 +147,10 @@ class Grouping:
                     biases[key] = metrics.bias(part), part.amount()
                 del part
                 excesses[key] = Excess.of(self.losses[rows])
-        self.gaps.test_losses(excesses)
-        self.gaps.test_error_rates(measured)
+        gaps.test_losses(excesses)
+        gaps.test_error_rates(measured)
         if biases:
-            self.gaps.test_biases(biases, yardstick(scored))
+            gaps.test_biases(biases, yardstick(scored))
         return measured
 
 

@@ -1,19 +1,22 @@
-"""Inputs that all but give the target away."""
+"""Inputs that all but give the target away, or that predict it suspiciously well."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from reportgen import wording
 from reportgen.audit import metrics
 from reportgen.audit.scored import Scored
 from reportgen.core.bins import Binning
 from reportgen.core.model import Floats
+from reportgen.results import Task
 
 ROWS = 20_000
 FEWEST_ROWS = 100
 IMPORTANCE = 0.05  # an input that the model hardly uses cannot flatter it
 GIVEAWAY = {"binary": 0.985, "multiclass": 0.995, "regression": 0.975}
+SUSPECT = {"binary": 0.8, "multiclass": 0.95, "regression": 0.85}
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,12 @@ class Leak:
     feature: str
     strength: float  # ROC AUC, or for regression the R² of ranks
     rows: int
+    task: Task
+
+    def words(self) -> str:
+        if self.task == "regression":
+            return f"accounts for {wording.percent(self.strength)} of how outcomes rank"
+        return f"separates the outcomes with a ROC AUC of {wording.metric('roc_auc', self.strength)}"
 
 
 def find_leak(feature: str, column: pd.Series, scored: Scored) -> Leak | None:
@@ -53,7 +62,7 @@ def find_leak(feature: str, column: pd.Series, scored: Scored) -> Leak | None:
         )
         strengths.append(metrics.measure(alone, [name])[name].value or 0.0)
     strength = float(np.mean(strengths)) if strengths else 0.0
-    return Leak(feature, strength, len(scored)) if strength >= GIVEAWAY[scored.task] else None
+    return Leak(feature, strength, len(scored), scored.task) if strength >= SUSPECT[scored.task] else None
 
 
 def _outcomes(scored: Scored) -> list[Floats]:

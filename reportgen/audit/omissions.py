@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen import limits, wording
-from reportgen.audit import phrases, weak_spots
-from reportgen.audit.drift import STABLE_ROWS
+from reportgen.audit import leaks, phrases, weak_spots
 from reportgen.config import Config
 from reportgen.results import Results
 
@@ -42,6 +41,8 @@ def _performance(results: Results) -> Iterator[str]:
             yield (
                 "Calibration, log loss and the Brier score were not tested: the model gives no probabilities."
             )
+    if results.performance.rows < leaks.FEWEST_ROWS:
+        yield f"Target leaks were not searched for: that takes {leaks.FEWEST_ROWS} rows with an outcome."
     if results.weak_spots is None:
         yield (
             f"Weak spots were not searched for: that takes {weak_spots.FEWEST_ROWS} different rows with an "
@@ -91,18 +92,14 @@ def _drift(results: Results) -> Iterator[str]:
             "If it was not trained on the reference, set `data.reference.out_of_sample`."
         )
     if unclear := sum(shift.status == "insufficient" for shift in drift.inputs):
-        yield (
-            f"Drift could not be ruled out for {wording.count(unclear, 'input')}: that takes at least "
-            f"{STABLE_ROWS} rows on each side."
-        )
+        yield f"Drift could not be ruled out for {wording.count(unclear, 'input')}: there are too few rows."
 
 
 def _curves(results: Results, config: Config) -> Iterator[str]:
     reason = f"no value is held by {limits.SMALLEST_SHOWN} rows or more"
     drawn = {effect.feature for effect in results.effects}
-    if absent := [
-        results.feature(each.name).label for each in config.features or [] if each.name not in drawn
-    ]:
+    featured = config.featured(list(results.importance_shares()))
+    if absent := [results.feature(name).label for name in featured if name not in drawn]:
         yield f"Partial dependence was not computed for {phrases.series(absent)}: {reason}."
     surfaces = {frozenset(interaction.features) for interaction in results.interactions}
     for pair in config.interactions.pairs or []:

@@ -45,7 +45,7 @@ def partition(table: Table, feature: Feature, group: GroupConfig, fewest_rows: i
         binning = Binning.fit(column, table.weights, edges=group.bands)
         codes = binning.codes(column)
     elif not is_ordered(column):
-        binning, codes = binned(column, table.weights, most=LEVELS)
+        binning, codes = _ascending(*binned(column, table.weights, most=LEVELS))
     elif column.iloc[:1000].nunique() <= CODES and column.nunique() <= CODES:
         binning, codes = _coded(column, table)
     else:
@@ -61,10 +61,17 @@ def _coded(column: pd.Series, table: Table) -> tuple[Binning, Codes]:
     """A rare code is pooled, never merged with its neighbour: the numbers may have no order."""
     if is_date(column):
         return binned(column, table.weights, most=CODES)
-    binning, codes = binned(column, table.weights, most=CODES, as_levels=True)
-    order = sorted(
-        range(len(binning.bins)), key=lambda i: (binning.bins[i].kind != "level", binning.bins[i].level or 0)
-    )
+    return _ascending(*binned(column, table.weights, most=CODES, as_levels=True))
+
+
+def _ascending(binning: Binning, codes: Codes) -> tuple[Binning, Codes]:
+    """A few levels go in their own order, which holds from run to run. Many stay with the largest first."""
+    labels = [bin.label for bin in binning.bins if bin.kind == "level"]
+    if len(labels) > CODES:
+        return binning, codes
+    numbers = [as_number(str(bin.level)) for bin in binning.bins[: len(labels)]]
+    keys = [label.casefold() for label in labels] if None in numbers else numbers
+    order = [*np.argsort(np.array(keys), kind="stable"), *range(len(labels), len(binning.bins))]
     ascending = Binning([binning.bins[i] for i in order], [binning.centres[i] for i in order], ordered=False)
     return ascending, np.argsort(order).astype(np.int16)[codes]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from reportgen import wording
 from reportgen.audit import phrases
 from reportgen.audit.change import overall_figures
-from reportgen.audit.drift import STABLE_ROWS
+from reportgen.audit.drift import STABLE_ROWS, can_rule_out
 from reportgen.audit.intervals import difference
 from reportgen.config import CheckConfig
 from reportgen.names import fold
@@ -142,7 +142,7 @@ def _by_group(
 
 def _input_drift(check: CheckConfig, run: Run) -> list[Reading]:
     return [
-        _shift(shift, f" for {run.results.feature(str(shift.feature)).label}", run.results)
+        _shift(check, shift, f" for {run.results.feature(str(shift.feature)).label}", run.results)
         for shift in _shifts(run.results, scores=False)
         if check.feature in (None, shift.feature)
     ]
@@ -156,7 +156,7 @@ def _score_drift(check: CheckConfig, run: Run) -> list[Reading]:
             "`data.reference.out_of_sample`"
         )
     return [
-        _shift(shift, f" for class {shift.output}" if len(shifts) > 1 else "", run.results)
+        _shift(check, shift, f" for class {shift.output}" if len(shifts) > 1 else "", run.results)
         for shift in shifts
     ]
 
@@ -167,12 +167,10 @@ def _shifts(results: Results, *, scores: bool) -> list[Shift]:
     return results.drift.scores if scores else results.drift.inputs
 
 
-def _shift(shift: Shift, place: str, results: Results) -> Reading:
-    fewest = min(results.data.rows, results.reference.rows if results.reference else results.data.rows)
-    is_small = fewest < STABLE_ROWS or shift.status == "insufficient"
-    too_few = (
-        f"there is insufficient data to rule drift out; it takes at least {STABLE_ROWS} rows on each side"
-    )
+def _shift(check: CheckConfig, shift: Shift, place: str, results: Results) -> Reading:
+    assert results.drift is not None
+    is_small = not can_rule_out(shift, check.max or 0.0, results.drift.fewest_rows)
+    too_few = f"there is insufficient data to rule drift out; {STABLE_ROWS} rows on each side would do"
     chance = f"there is insufficient data to tell it from sampling, which alone gives about {shift.noise:.3f}"
     return Reading(
         shift.psi, place, too_few if is_small else None, None if "shifted" in shift.flags else chance

@@ -13,6 +13,7 @@ from reportgen.audit.change import compare
 from reportgen.audit.checks import run_checks
 from reportgen.audit.columns import visit_columns
 from reportgen.audit.difficulty import difficulty
+from reportgen.audit.doubts import doubts
 from reportgen.audit.drift import Comparer
 from reportgen.audit.findings import findings
 from reportgen.audit.groups import Grouping
@@ -60,9 +61,10 @@ def audit(
             }
         )
         results = _with_change(results, previous)
+        results = results.model_copy(update={"findings": findings(replace(case, results=results))})
         results = results.model_copy(
             update={
-                "findings": findings(replace(case, results=results)),
+                "doubts": doubts(replace(case, results=results)),
                 "checks": run_checks(
                     config, Run(results, previous, _thin(case, table, config), untested), today
                 ),

@@ -126,10 +126,12 @@ def init(
     trust_model: TrustModel = False,
 ) -> None:
     """Write a short, commented config for a model and its data."""
-    from reportgen.cli.reports import shown
+    from reportgen.cli.reports import NO_TARGET, shown
     from reportgen.starter import write_starter
 
-    needs_trust = write_starter(model, data, output, target=target, trust=is_trusted(trust_model))
+    has_target, needs_trust = write_starter(model, data, output, target=target, trust=is_trusted(trust_model))
+    if not has_target:
+        typer.echo(NO_TARGET)
     typer.echo(
         f"Wrote {shown(output)}. Next: reportgen build {shown(output)}" + " --trust-model" * needs_trust
     )
@@ -143,6 +145,7 @@ def validate(
     from reportgen import wording
     from reportgen.api import validate as validated
     from reportgen.cli.meters import showing_progress
+    from reportgen.cli.reports import NO_TARGET
 
     with showing_progress():
         subject = validated(config, trust_model=trust_model)
@@ -151,7 +154,7 @@ def validate(
     typer.echo(
         f"{config.name} is valid: {model.estimator} ({model.task}), {inputs}, {wording.count(data.rows)}."
     )
-    for note in (*model.notes, *(note.text for note in data.notes)):
+    for note in (*model.notes, *(note.text for note in data.notes), *([] if data.target else [NO_TARGET])):
         typer.echo(f"  {note}")
 
 

@@ -11,6 +11,7 @@ from reportgen.results import Comparison, OverviewEntry, Results
 
 VERDICTS = {"passed": "checks passed", "failed": "checks FAILED", "no_checks": "no checks set"}
 MOST_FINDINGS = 5
+NO_TARGET = "No target is named, so the card will have no performance figures. Set `data.target` to get them."
 
 
 def shown(path: Path) -> str:
@@ -34,9 +35,13 @@ def card_lines(entry: OverviewEntry, results: Results, folder: Path) -> Iterator
     yield entry_line(entry)
     for check in results.checks:
         if check.status in ("failed", "error", "waived"):
-            yield f"  {check.status}: {check.name}. {check.detail}"
+            name = "" if check.detail.startswith(check.name) else f"{check.name}. "
+            yield f"  {check.status}: {name}{check.detail}"
     for finding in results.findings[:MOST_FINDINGS]:
         yield f"  {finding.severity} finding: {finding.title}"
+    if more := results.findings[MOST_FINDINGS:]:
+        yield f"  and {wording.count(len(more), 'more finding')}"
+    yield from (f"  not settled: {doubt.text}" for doubt in results.doubts[:MOST_FINDINGS])
     yield from document_lines(folder)
 
 
@@ -77,5 +82,7 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
         )
         note = " (beyond sampling error)" if change.clear else ""
         yield f"  {wording.METRIC_LABELS[change.metric]}: {before} -> {after}{note}"
+    for name, (was, now) in comparison.changed_checks.items():
+        yield f"  check {name}: {was or 'not set'} -> {now or 'not set'}"
     yield from (f"  new finding: {finding.title}" for finding in comparison.new_findings)
     yield from (f"  resolved: {finding.title}" for finding in comparison.resolved_findings)

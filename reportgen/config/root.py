@@ -20,6 +20,8 @@ from reportgen.config.checks import CheckConfig, Thresholds
 from reportgen.config.presentation import Declared, Framework, Theme
 from reportgen.config.sources import DataConfig, ModelConfig
 
+DEFAULT_SECTIONS = 8
+
 
 class Config(Section):
     """A model card's settings. Paths are relative to the file that gives them."""
@@ -88,6 +90,10 @@ class Config(Section):
             if check.group and check.group not in groups:
                 raise ValueError(f"a check names the group {check.group!r}. Add it to `groups`")
         return self
+
+    def featured(self, ranked: list[str]) -> list[str]:
+        """The inputs that get their own section. `ranked` has them all, the most important first."""
+        return ranked[:DEFAULT_SECTIONS] if self.features is None else [each.name for each in self.features]
 
     def is_redacted(self, feature: str) -> bool:
         return self.redact if isinstance(self.redact, bool) else feature in self.redact

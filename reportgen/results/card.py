@@ -22,7 +22,7 @@ from reportgen.results.explanations import (
     ShapSummary,
 )
 from reportgen.results.subject import DataInfo, Feature, ModelInfo, Outcome, Provenance
-from reportgen.results.verdict import Check, Comparison, Finding, Verdict
+from reportgen.results.verdict import Check, Comparison, Doubt, Finding, Verdict
 
 
 class Results(Result):
@@ -62,6 +62,8 @@ class Results(Result):
     checks: list[Check] = []
     findings: list[Finding] = []
     """Most severe first."""
+    doubts: list[Doubt] = []
+    """Most pressing first."""
     change: Comparison | None = None
     not_tested: list[str] = []
     """A sentence for each analysis that was left out, with the reason."""

@@ -4,6 +4,8 @@ from typing import Literal
 
 from reportgen.results.base import Bin, Estimate, Result
 
+Gap = Literal["disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"]
+
 
 class Metric(Estimate):
     baseline: float | None = None
@@ -73,12 +75,10 @@ class Group(Result):
     metrics: dict[str, Estimate]
     disparity: Estimate | None = None
     """Its rate of the favourable outcome over the reference group's."""
-    flags: list[
-        Literal[
-            "disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"
-        ]
-    ] = []
+    flags: list[Gap] = []
     """Gaps that are both large and beyond chance."""
+    unconfirmed: list[Gap] = []
+    """Gaps that are large, but may be chance."""
     decision_shares: dict[str, float] = {}
     """Multiclass: the share of its rows given each class."""
 
@@ -151,6 +151,8 @@ class Drift(Result):
     """Rows that also occur in the reference."""
     chance_overlap: float = 0.0
     """The share of rows that would do so by coincidence."""
+    fewest_rows: float = 0.0
+    """The effective rows of the smaller side."""
 
 
 class ColumnProfile(Result):

@@ -32,6 +32,14 @@ class Finding(Result):
     next_step: str
 
 
+class Doubt(Result):
+    """A finding that the data can neither establish nor rule out."""
+
+    code: str
+    subject: str = ""
+    text: str
+
+
 class Difference(Result):
     part: Literal["model", "data", "reference", "config", "software"]
     what: str

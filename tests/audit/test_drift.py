@@ -39,11 +39,19 @@ def test_the_score_is_judged_only_against_an_out_of_sample_reference():
 
 
 def test_few_rows_can_show_a_large_drift_but_not_its_absence():
-    reference, check = draw("binary", 200, 1), [{"metric": "psi", "max": 0.25}]
-    calm, stormy = (run(moved(200, by), reference, checks=check) for by in (0, 1.5))
+    reference, check = draw("binary", 150, 1), [{"metric": "psi", "max": 0.25}]
+    calm, stormy = (run(moved(150, by), reference, checks=check) for by in (0, 1.5))
     assert {each.status for each in calm.drift.inputs} == {"insufficient"}
     assert (calm.checks[0].status, codes(calm)) == ("error", [])
     assert (stormy.checks[0].status, shift(stormy, "x1").status) == ("failed", "large")
+
+
+def test_a_few_hundred_rows_pass_a_limit_that_their_whole_interval_is_within():
+    checks = [{"metric": "psi", "feature": "x1", "max": limit} for limit in (0.25, 0.02)]
+    found = run(moved(400, 0), draw("binary", 4000, 1), checks=checks)
+    index = shift(found, "x1").psi
+    assert index.value < 0.02 < index.high < 0.25
+    assert [check.status for check in found.checks] == ["passed", "error"]
 
 
 def test_new_levels_and_gaps_are_counted_and_rare_ones_stay_unnamed():

@@ -35,3 +35,18 @@ def test_a_fitted_model_is_audited_through_the_whole_pipeline(positive):
         each for each in results.samples if each.why == ("highest" if positive == "bad" else "lowest")
     )
     assert set(riskiest.adverse[:2]) == {"income", "debt"}
+
+
+def test_every_curve_and_named_pair_that_is_left_out_is_listed():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=300), "name": [f"n{i}" for i in range(300)]})
+
+    def model(rows):
+        return rows.x.to_numpy() + rows["name"].str.len().to_numpy()
+
+    for keys in ({}, {"features": ["x", "name"]}):
+        results = reportgen.analyze(model, frame, interactions={"pairs": [["x", "name"]]}, **keys).results
+        assert ([effect.feature for effect in results.effects], results.interactions) == (["x"], [])
+        omitted = " ".join(results.not_tested)
+        assert "Partial dependence was not computed for name" in omitted
+        assert "The interaction of x and name" in omitted

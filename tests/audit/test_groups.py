@@ -55,22 +55,31 @@ def test_disparity_follows_the_declared_outcome_and_is_never_guessed():
     undeclared = run(rows, groups="sex")
     assert [group.disparity for group in undeclared.groups[0].groups] == [None, None]
     assert any("outcome.favourable" in sentence for sentence in undeclared.not_tested)
-    assert not codes(undeclared)
+    assert codes(undeclared) == ["error_rate_gap"]
+    assert "`outcome.favourable` is not declared" in undeclared.doubts[0].text
     for favourable, worse in (("no", "f"), ("yes", "m")):
         found = run(rows, groups="sex", favourable=favourable)
         assert by_level(found.groups[0])[worse].flags[-1] == "disparity"
         assert found.groups[0].selected_class == favourable
-        assert [finding.title for finding in found.findings] == [
-            f"The favourable outcome is rarer where sex is {worse}"
-        ]
-    assert not codes(run(rows, groups="sex", favourable="no", thresholds={"disparity": 0.2}))
+        assert found.findings[0].title == f"The favourable outcome is rarer where sex is {worse}"
+    assert "disparity" not in codes(run(rows, groups="sex", favourable="no", thresholds={"disparity": 0.2}))
 
 
 def test_no_false_positives_against_six_percent_is_not_parity():
     rows = draw("binary", 2000)
     wrongly = (rows.groups.sex == "f").to_numpy() & (np.arange(2000) % 16 == 0)
-    groups = by_level(run(rows.but(decisions=(rows.y == 1) | wrongly), groups="sex").groups[0])
+    found = run(rows.but(decisions=(rows.y == 1) | wrongly), groups="sex")
+    groups, (finding,) = by_level(found.groups[0]), found.findings
     assert (groups["f"].flags, groups["m"].flags) == (["false_positives"], [])
+    assert (finding.title, finding.severity) == ("The false-positive rate is higher where sex is f", "medium")
+    assert finding.detail.endswith("against 0% where sex is m.")
+
+
+def test_a_few_levels_keep_their_own_order():
+    grade = pd.Categorical(np.repeat([10, 2, 1], [300, 200, 100]))
+    grade, region, _ = run(with_groups(draw("binary", 600), grade=grade), groups=["grade", "region"]).groups
+    assert (list(by_level(grade)), list(by_level(region))) == (["1", "2", "10"], list("ensw"))
+    assert by_level(grade)["10"].rows == 300
 
 
 def test_a_regressions_selection_rate_is_the_share_beyond_the_median():
@@ -150,5 +159,5 @@ def test_a_gap_in_only_one_combination_is_found_in_the_crossing():
         favourable="no",
         thresholds={"disparity": 0.75},
     )
-    assert [(finding.code, finding.subject) for finding in found.findings] == [("disparity", "sex × region")]
+    assert [finding.subject for finding in found.findings if finding.code == "disparity"] == ["sex × region"]
     assert "the author's threshold of 0.75" in found.findings[0].detail

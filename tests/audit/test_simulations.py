@@ -1,6 +1,6 @@
 import pytest
 
-from tests.audit import simulations
+from tests.audit import fitted, simulations
 from tests.audit.cases import TASKS
 
 pytestmark = pytest.mark.slow
@@ -10,6 +10,12 @@ pytestmark = pytest.mark.slow
 def test_fewer_than_one_clean_run_in_twenty_has_a_finding(n):
     alarms = [simulations.false_alarms(kind, n, 40) for kind in TASKS]
     assert sum(alarmed for alarmed, _ in alarms) < 0.05 * 40 * len(TASKS), alarms
+
+
+@pytest.mark.parametrize("n", [500, 3000])
+def test_fewer_than_one_soundly_fitted_model_in_twenty_has_a_finding(n):
+    alarms = [fitted.false_alarms(name, n, 10) for name in fitted.MODELS]
+    assert sum(alarmed for alarmed, _ in alarms) < 0.05 * 10 * len(alarms), alarms
 
 
 @pytest.mark.parametrize("fault", simulations.FAULTS)
