@@ -57,6 +57,15 @@ class Forest:
             value=self.value if width == 1 else np.ascontiguousarray(self.value[:, [output]]),
         )
 
+    def combined(self, factors: Floats) -> "Forest":
+        """The forest whose one margin is the sum of these margins, each times its factor."""
+        value = np.zeros((len(self.value), 1))
+        for root, size, first in zip(self.roots, self.sizes, self.first_output, strict=True):
+            own = self.value[root : root + size]
+            value[root : root + size, 0] = (own * factors[first : first + own.shape[1]]).sum(axis=1)
+        intercept = np.array([(self.intercept * factors).sum()])
+        return replace(self, intercept=intercept, first_output=np.zeros_like(self.first_output), value=value)
+
     def scaled(self, factor: float) -> "Forest":
         """The forest whose margins are `factor` times these."""
         return replace(self, intercept=self.intercept * factor, value=self.value * factor)

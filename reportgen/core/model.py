@@ -24,7 +24,7 @@ def respond(link: Link, margins: Floats) -> Floats:
             return margins
         case "logit":
             with np.errstate(over="ignore"):  # an infinite denominator is the right answer, 0
-                return 1 / (1 + np.exp(-margins))
+                return np.asarray(1 / (1 + np.exp(-margins)))
         case "log":
             return np.exp(margins)
         case "softmax":
@@ -96,6 +96,9 @@ class Model(Protocol):
 
     def decide(self, rows: pd.DataFrame, predictions: Floats) -> NDArray[np.int16]:
         """A classifier's label for each row, as a position in `info.classes`."""
+
+    def parts(self) -> list[Any]:
+        """The fitted objects within it, at any depth. None are known of a plain function."""
 
     def internals(self) -> Internals | None: ...
 

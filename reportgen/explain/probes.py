@@ -1,21 +1,24 @@
 """Altered rows that try a fast route on what the data alone might never show it."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.core.model import Floats, Input, Model
 from reportgen.core.table import Table
-from reportgen.explain.rows import compose, cycled
+from reportgen.explain.rows import compose, cycled, first_rows, stacked
 
 _ROWS = 256
 _MOST_LEVELS = 6000
 _ALTERED_SHARE = 0.25
 _NUMERIC_VALUES = 64
-_SORTED_ROWS = 20_000
+_POOLED_ROWS = 5000
+# Powers of ten and the numbers just below, which are the usual codes for a missing value.
+_FAR = np.concatenate([10.0 ** np.arange(13), 10.0 ** np.arange(1, 8) - 1, 3 * 10.0 ** np.arange(7)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,55 @@ def altered_rows(model: Model, table: Table, real: pd.DataFrame, seed: int) -> l
     return [probe for probe in probes if probe is not None]
 
 
+def far_rows(
+    model: Model, table: Table, real: pd.DataFrame, encode: Callable[[pd.DataFrame], Floats], seed: int
+) -> pd.DataFrame:
+    """Rows of values that the data never holds, to move the flags, bins and words that it leaves still."""
+    rng = np.random.default_rng([seed, 1])
+    plain = compose(real, rng.integers(len(real), size=(_ROWS, real.shape[1])))
+    words = sorted({word for part in model.parts() for word in getattr(part, "vocabulary_", ())}, key=str)
+    offers = {
+        name: _far_values(column, feature.kind, words)
+        for feature, (name, column) in zip(table.features, plain.items(), strict=True)
+    }
+
+    def taken(values: dict[Any, pd.Series]) -> dict[Any, pd.Series]:
+        """Leaves out the inputs whose values the encoder refuses, found by halving."""
+        try:
+            encode(plain.assign(**{name: cycled(own, _ROWS) for name, own in values.items()}))
+        except Exception:  # in any way it likes
+            items, half = list(values.items()), len(values) // 2
+            return taken(dict(items[:half])) | taken(dict(items[half:])) if half else {}
+        return values
+
+    frames = [plain]
+    for turn in range(max(map(len, offers.values()))):
+        values = taken({name: offered[turn] for name, offered in offers.items() if turn < len(offered)})
+        frames.append(plain.assign(**{name: cycled(own, _ROWS) for name, own in values.items()}))
+    rows = stacked(frames)
+    return compose(rows, rng.permuted(np.arange(len(rows))[:, None].repeat(rows.shape[1], axis=1), axis=0))
+
+
+def _far_values(column: pd.Series, kind: str, words: list[Any]) -> list[pd.Series]:
+    """Some sets of values. An encoder may refuse one and take another."""
+    gap = column.iloc[:0].reindex([0])
+    if kind == "date":
+        known = column.dropna()
+        # Steps of this length pass through every hour, weekday, day of the month and month.
+        steps = pd.to_timedelta((np.arange(_ROWS) - _ROWS // 2) * 1777, unit="h")
+        return [gap, pd.Series(known.iloc[0] + steps).astype(column.dtype)] if len(known) else [gap]
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return [gap, pd.Series(_FAR), pd.Series(-_FAR), pd.Series(np.arange(_ROWS, dtype=float))]
+    first = next(iter(column.cat.categories.tolist()), "")
+    unseen = [True, False] if isinstance(first, bool) else ["", "?"] if isinstance(first, str) else [-1, 0, 1]
+    texts = [" ".join(map(str, words[start::_ROWS])) for start in range(_ROWS)]
+    is_worded = words and kind == "text"
+    return [
+        gap,
+        *(pd.Series(pd.Categorical(values)) for values in ([unseen, texts] if is_worded else [unseen])),
+    ]
+
+
 def _first_taken(model: Model, name: str, forms: Iterable[pd.DataFrame]) -> Probe | None:
     for rows in forms:
         try:
@@ -60,7 +112,7 @@ def _first_taken(model: Model, name: str, forms: Iterable[pd.DataFrame]) -> Prob
 
 def _gap_columns(table: Table, numeric: np.ndarray) -> Iterator[np.ndarray]:
     yield np.ones_like(numeric)
-    has_gaps = np.array([table.column(feature.name).hasnans for feature in table.features])
+    has_gaps = first_rows(table, _POOLED_ROWS).isna().any().to_numpy()
     forms = dict.fromkeys(map(tuple, (has_gaps | numeric, has_gaps | ~numeric, has_gaps)))
     yield from (np.array(form) for form in forms if any(form) and not all(form))
 
@@ -75,9 +127,10 @@ def _overwritten(rows: pd.DataFrame, cells: np.ndarray, value: float | None) -> 
 
 
 def _grid_rows(model: Model, table: Table, rng: np.random.Generator, beyond_data: bool) -> pd.DataFrame:
+    rows = first_rows(table, _POOLED_ROWS)
     pools = {
-        feature.name: _pool(table.column(feature.name), known, beyond_data)
-        for feature, known in zip(table.features, model.inputs, strict=True)
+        feature.name: _pool(column, known, beyond_data)
+        for feature, (_, column), known in zip(table.features, rows.items(), model.inputs, strict=True)
     }
     length = max(_ROWS, *map(len, pools.values()))
     shuffled = {name: cycled(pool, length).take(rng.permutation(length)) for name, pool in pools.items()}
@@ -87,17 +140,15 @@ def _grid_rows(model: Model, table: Table, rng: np.random.Generator, beyond_data
 def _pool(column: pd.Series, known: Input, beyond_data: bool) -> pd.Series:
     """Values from all over a column; `beyond_data` adds trained levels and numbers that no row holds."""
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    some = column
-    if not is_categorical and len(column) > _SORTED_ROWS:
-        some = pd.concat([column.iloc[:_SORTED_ROWS], column.agg(["min", "max"])])
-    values = some.drop_duplicates().dropna().sort_values()
+    held = pd.Series(column.cat.categories, dtype=column.dtype) if is_categorical else column
+    values = held.drop_duplicates().dropna().sort_values()
     if values.empty:
         return column.iloc[:1]
     if is_categorical:
         if beyond_data and known.levels:
             levels = dict.fromkeys([*values, *(level for level in known.levels if pd.notna(level))])
             values = pd.Series(pd.Categorical(list(levels)))
-        return _spread(values, _MOST_LEVELS)
+        return _spread(values, _ROWS if known.kind == "text" else _MOST_LEVELS)
     values = _spread(values, _NUMERIC_VALUES)
     if beyond_data and column.dtype.kind == "f" and not known.levels:
         finite = values[np.isfinite(values)]

@@ -1,6 +1,7 @@
 """Holding a model's parts, and the closed forms made from them, to the model's own predictions."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from reportgen.core.forest import Forest
 from reportgen.core.model import Floats, Internals, Link, Unsupported, respond
 from reportgen.explain.owners import MIXED
 from reportgen.explain.probes import Probe
-from reportgen.explain.rows import blocks, compose, compose_encoded
+from reportgen.explain.rows import blocks, compose, compose_encoded, stacked
 
 DOUBLE = 1e-9
 SINGLE = 1e-5
@@ -61,6 +62,7 @@ def carried(link: Link, margins: Floats, rounding: float) -> float:
 
 @dataclass
 class Findings:
+    internals: Internals  # whose `margins` were proved
     difference: float = 0.0  # between the model in two parts and its own predictions
     closed_form_difference: float = 0.0  # the same for the forest or the linear form
     closed_form_fault: str | None = None
@@ -73,33 +75,50 @@ class Proof:
     tolerance: float
     width: int  # encoded columns
 
-    def run(self, probes: list[Probe], forest: Forest | None) -> Findings:
-        """Raises Unsupported if the encoder and estimator together do not give the predictions."""
-        found = Findings()
-        for probe in probes:
-            # Each probe is judged on its own range, so wild made-up rows never excuse real ones.
-            allowed = slack(probe.predictions, self.tolerance)
-            for block in blocks(len(probe.rows), self.width):
-                encoded, expected = self.internals.encode(probe.rows.iloc[block]), probe.predictions[block]
-                margins = self.internals.margins(encoded)
-                spread = float(np.ptp(margins))
-                margin_rounding = _rounding(self._size_of_terms(encoded, margins), spread, self.tolerance)
-                predictions = respond(self.link, margins)
-                difference = largest_difference(predictions, expected)
-                if difference > allowed + carried(self.link, margins, margin_rounding):
-                    raise Unsupported(_fault("the encoder and estimator, run apart,", difference, probe))
-                found.difference = max(found.difference, difference)
+    def run(self, probes: list[Probe], forest: Forest | None, *, trees_suffice: bool) -> Findings:
+        """Raises Unsupported if the encoder and estimator together do not give the predictions.
 
-                closed = None if found.closed_form_fault else self._closed_form(encoded, forest)
-                if closed is None:
-                    continue
-                apart = largest_difference(closed, margins)
-                if apart > self.tolerance * spread + margin_rounding:
-                    what = "the imported trees" if forest else "the linear form"
-                    found.closed_form_fault = _fault(what, apart, probe)
-                difference = largest_difference(respond(self.link, closed), expected)
-                found.closed_form_difference = max(found.closed_form_difference, difference)
+        With `trees_suffice` and no link, the trees are held to the predictions directly, and then stand in
+        for the estimator, which saves scoring every row with it a second time.
+        """
+        if forest is not None and trees_suffice and self.link == "identity":
+            by_trees = replace(self.internals, margins=lambda encoded: _tree_margins(forest, encoded))
+            with suppress(Unsupported):
+                found = replace(self, internals=by_trees).run(probes, None, trees_suffice=False)
+                return replace(found, closed_form_difference=found.difference)
+        rows = stacked([probe.rows for probe in probes])
+        scored = [self._scored(rows.iloc[block], forest) for block in blocks(len(rows), self.width)]
+        ends = np.cumsum([len(probe.rows) for probe in probes])[:-1]
+        by_probe = (np.split(np.concatenate(parts), ends) for parts in zip(*scored, strict=True))
+        found = Findings(self.internals)
+        # Each probe is judged on its own range, so wild made-up rows never excuse real ones.
+        for probe, margins, closed, terms in zip(probes, *by_probe, strict=True):
+            spread = float(np.ptp(margins))
+            rounding = _rounding(float(terms.max()), spread, self.tolerance)
+            difference = largest_difference(respond(self.link, margins), probe.predictions)
+            if not difference <= slack(probe.predictions, self.tolerance) + carried(
+                self.link, margins, rounding
+            ):
+                raise Unsupported(_fault("the encoder and estimator, run apart,", difference, probe))
+            found.difference = max(found.difference, difference)
+
+            apart = largest_difference(closed, margins)
+            if apart > self.tolerance * spread + rounding and not found.closed_form_fault:
+                what = "the imported trees" if forest else "the linear form"
+                found.closed_form_fault = _fault(what, apart, probe)
+            difference = largest_difference(respond(self.link, closed), probe.predictions)
+            found.closed_form_difference = max(found.closed_form_difference, difference)
         return found
+
+    def _scored(self, rows: pd.DataFrame, forest: Forest | None) -> tuple[Floats, Floats, Floats]:
+        """The estimator's margins, those of its closed form if it has one, and the size of their terms."""
+        encoded, linear = self.internals.encode(rows), self.internals.linear
+        margins = self.internals.margins(encoded)
+        if linear is None:
+            return margins, _tree_margins(forest, encoded) if forest else margins, np.abs(margins)
+        # Large terms that cancel leave their rounding in a small sum.
+        terms = np.maximum(np.abs(encoded) @ np.abs(linear.coefficients), np.abs(margins))
+        return margins, encoded @ linear.coefficients + linear.intercept, terms
 
     def composition(self, rows: pd.DataFrame, owners: NDArray[np.intp], seed: int) -> None:
         """Raises Unsupported unless composing encoded columns equals encoding the composed rows."""
@@ -112,19 +131,11 @@ class Proof:
         if not np.allclose(composed, encoded, rtol=DOUBLE, atol=0, equal_nan=True):
             raise Unsupported(MIXED)
 
-    def _closed_form(self, encoded: Floats, forest: Forest | None) -> Floats | None:
-        if forest is not None:
-            from reportgen.explain import trees
 
-            return trees.margins(forest, encoded, 1)
-        linear = self.internals.linear
-        return None if linear is None else encoded @ linear.coefficients + linear.intercept
+def _tree_margins(forest: Forest, encoded: Floats) -> Floats:
+    from reportgen.explain import trees
 
-    def _size_of_terms(self, encoded: Floats, margins: Floats) -> float:
-        """Large terms that cancel leave their rounding in a small sum."""
-        linear = self.internals.linear
-        terms = margins if linear is None else np.abs(encoded) @ np.abs(linear.coefficients)
-        return max(float(np.abs(terms).max()), float(np.abs(margins).max()))
+    return trees.margins(forest, encoded, 1)
 
 
 def _fault(what: str, difference: float, probe: Probe) -> str:

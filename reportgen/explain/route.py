@@ -4,6 +4,7 @@ import os
 import warnings
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,9 @@ from reportgen.core.forest import Forest
 from reportgen.core.model import Floats, Input, Internals, Linear, Link, Model, Unsupported, respond
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, ModelError
-from reportgen.explain import proof
-from reportgen.explain.owners import find_owners
-from reportgen.explain.probes import Probe, altered_rows
+from reportgen.explain import cost, proof
+from reportgen.explain.owners import trace, with_still_columns
+from reportgen.explain.probes import Probe, altered_rows, far_rows
 from reportgen.explain.rows import first_rows, stacked
 
 # Past this many encoded columns per input, the model's own sparse encoding beats a dense copy.
@@ -42,6 +43,7 @@ class Route:
     jobs: int
     result: results.Route
     tolerance: float  # relative to the range of the values compared
+    work_per_row: int = 0  # of a synthetic row's prediction; see `cost`
 
     @property
     def encodes_once(self) -> bool:
@@ -59,6 +61,10 @@ class Route:
         assert self.internals is not None
         return self.internals.encode(rows)
 
+    def margins(self, rows: pd.DataFrame, predictions: Floats) -> Floats:
+        """Of rows whose predictions are known."""
+        return predictions if self.model.link == "identity" else self.model.margins(rows)
+
     def slack(self, values: Floats) -> float:
         """The largest difference among numbers like these that rounding could explain."""
         return proof.slack(values, self.tolerance)
@@ -70,7 +76,7 @@ def choose_route(model: Model, table: Table, config: Config) -> Route:
         raise ConfigError(
             "`engine: reference` needs PDPbox. Install it with `pip install 'reportgen[reference]'`."
         )
-    with progress.step("Checking the route"), warnings.catch_warnings(action="ignore"):
+    with progress.step("Checking the fast path against the model"), warnings.catch_warnings(action="ignore"):
         rows = first_rows(table, max(config.pdp.rows or DEFAULT_ROWS, config.shap.rows or DEFAULT_ROWS))
         real = Probe("the explained rows", rows, table.predictions[: len(rows)])
         route = Route(
@@ -85,9 +91,11 @@ def choose_route(model: Model, table: Table, config: Config) -> Route:
         )
         route = _fastest(route, table, real, config)
         route = _with_sound_margins(route, real)
-    if config.engine == "fast":
-        return route
-    return replace(route, result=results.Route(name="reference", notes=[*route.result.notes, _BY_REFERENCE]))
+        if config.engine == "reference":
+            notes = [*route.result.notes, _BY_REFERENCE]
+            route = replace(route, result=results.Route(name="reference", notes=notes))
+        is_encoded = route.encodes_once or route.result.name in ("trees", "linear")
+        return replace(route, work_per_row=cost.work_per_row(route.model, rows, is_encoded=is_encoded))
 
 
 def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
@@ -98,10 +106,12 @@ def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
             return route
         tolerance = proof.SINGLE if internals.single_precision else proof.DOUBLE
         probes = [real, *altered_rows(model, table, real.rows, config.seed)]
-        width = internals.encode(real.rows.iloc[:1]).shape[1]
+        first = internals.encode(real.rows.iloc[:1])[0]
+        width = len(first)
         forest, no_forest = _forest_of(internals) if config.engine == "fast" else (None, None)
         check = proof.Proof(model.link, internals, tolerance, width)
-        found = check.run(probes, forest)
+        found = check.run(probes, forest, trees_suffice=config.shap.method in ("auto", "tree"))
+        internals = found.internals
         route = replace(route, internals=internals, tolerance=tolerance)
 
         forest = None if found.closed_form_fault else forest
@@ -109,7 +119,15 @@ def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
         varied = stacked(
             [probe.rows.iloc[: len(probe.rows) if i else DEFAULT_ROWS] for i, probe in enumerate(probes)]
         )
-        owners = find_owners(internals.encode, varied, _used_columns(width, forest, linear))
+        used = _used_columns(width, forest, linear)
+        owners, moves = trace(internals.encode, varied, width)
+        if (used & ~moves).any():
+            far = far_rows(model, table, real.rows, internals.encode, config.seed)
+            varied = stacked([varied, far])
+            owners, moves = trace(internals.encode, varied, width)
+        if forest is None and internals.own_shap is None:  # a tree splits on no column of ones
+            used &= first != 1
+        owners = with_still_columns(owners, moves, used)
         check.composition(varied, owners, config.seed)
     except Unsupported as refusal:
         return _stating(route, fallback=str(refusal))
@@ -149,6 +167,8 @@ def _is_compact(owners: NDArray[np.intp] | None, model: Model) -> bool:
 def _with_sound_margins(route: Route, real: Probe) -> Route:
     """Explain the predictions themselves if the model's margins do not lead to them."""
     model, rows = route.model, real.rows.iloc[:_SPOT_CHECK_ROWS]
+    if model.link == "identity" and route.internals is not None:
+        return route  # its parts have just given the same predictions again
     expected = real.predictions[:_SPOT_CHECK_ROWS]
     from_margins = proof.largest_difference(respond(model.link, model.margins(rows)), expected)
     if from_margins <= route.slack(real.predictions):
@@ -192,6 +212,9 @@ class _WithoutLink:
 
     def decide(self, rows: pd.DataFrame, predictions: Floats) -> NDArray[np.int16]:
         return self._model.decide(rows, predictions)
+
+    def parts(self) -> list[Any]:
+        return self._model.parts()
 
     def internals(self) -> None:
         return None

@@ -11,6 +11,7 @@ from reportgen.core.model import Floats
 from reportgen.core.table import Table
 
 BLOCK_CELLS = 4_000_000
+SORTED_ROWS = 200_000  # a random sample that places a percentile to within a thousandth of the rows
 
 
 def first_rows(table: Table, most: int) -> pd.DataFrame:
@@ -44,7 +45,7 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     for name, first in frames[0].items():
         parts = [frame[name] for frame in frames]
         if any(part.dtype != first.dtype for part in parts):
-            columns[name] = pd.Categorical([value for part in parts for value in part])
+            columns[name] = pd.Categorical([value for part in parts for value in part.tolist()])
         else:
             columns[name] = pd.concat(parts, ignore_index=True)
     return pd.DataFrame(columns, copy=False)

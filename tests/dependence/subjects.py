@@ -52,6 +52,7 @@ class Subject:
 def subject(estimator, frame, *, weights=None, alter=lambda model: model, **keys):
     """`alter` may swap the adapted model for one that lies."""
     inputs = {"inputs": list(frame)} if callable(estimator) else {}
+    inputs |= keys.pop("model", {})
     if weights is not None:
         frame = frame.assign(weight=weights)
     config = Config(model=inputs, data={} if weights is None else {"weight": "weight"}, jobs=1, **keys)

@@ -12,8 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVR
 
 from reportgen import progress
-from reportgen.explain.cost import work_per_row
-from reportgen.explain.dependence import budget
+from reportgen.explain import cost
 from tests.dependence.subjects import brute_force, loan_model, loans, subject, uniform
 
 
@@ -121,7 +120,7 @@ def test_other_models_rank_the_named_and_the_most_important_within_a_budget():
     ranking, _ = found.interactions(names[::-1])
     assert [pair.features for pair in ranking.strongest] == [("v1", "v0"), ("v39", "v38")]
     assert 50 < ranking.pairs_ranked < ranking.pairs_possible == 780
-    assert ranking.rows == 50 and sum(scored) < 520_000
+    assert ranking.rows == 300 and sum(scored) < 900_000
 
 
 def test_a_costly_model_gets_fewer_rows_by_default_and_says_so(monkeypatch):
@@ -129,12 +128,21 @@ def test_a_costly_model_gets_fewer_rows_by_default_and_says_so(monkeypatch):
     model = SVR().fit(frame[:50], (frame.a * frame.b)[:50])
     found = subject(model, frame, pdp={"points": 5})
     assert found.interactions()[1][0].rows == 400
-    monkeypatch.setattr(budget, "_WORK", work_per_row(found.route) * 25 * 100)
+    monkeypatch.setattr(cost, "SLOW", found.route.work_per_row * 25 * 402)
+    assert found.interactions()[1][0].rows == 400
+    monkeypatch.setattr(cost, "SLOW", found.route.work_per_row * 25 * 399)
     assert found.interactions()[1][0].rows == 100
     assert subject(model, frame, pdp={"points": 5, "rows": 300}).interactions()[1][0].rows == 300
-    assert work_per_row(subject(SVR(epsilon=0).fit(frame, frame.a), frame).route) > 2 * work_per_row(
-        found.route
+    assert (
+        subject(SVR(epsilon=0).fit(frame, frame.a), frame).route.work_per_row > 1.5 * found.route.work_per_row
     )
+
+
+def test_a_function_that_loops_over_rows_is_costly_and_one_that_does_not_is_cheap():
+    frame = uniform("abc")
+    looping = [subject(lambda x: x.apply(lambda row: row.a * row.b, axis=1), frame) for _ in range(2)]
+    assert looping[0].route.work_per_row == looping[1].route.work_per_row > 30_000
+    assert subject(lambda x: x.a * x.b, frame).route.work_per_row < 5000
 
 
 def test_cells_far_from_any_row_are_unsupported():

@@ -17,7 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, Polynomial
 from reportgen.core.model import Unsupported
 from reportgen.errors import ConfigError, ModelError
 from reportgen.explain import route as route_module
-from reportgen.explain.owners import find_owners
+from reportgen.explain.owners import trace
 from tests.dependence.subjects import brute_force, loan_model, loans, needs_pdpbox, subject, uniform
 from tests.support import ROOT
 
@@ -180,13 +180,26 @@ def test_a_trained_level_that_the_data_lacks_keeps_its_owner():
     assert owners == ["job", "job", "job", "income", "x", "count", "income"]
 
 
-def test_a_flag_of_two_inputs_that_no_probe_raises_is_not_taken_for_a_constant():
-    flagged = FunctionTransformer(lambda rows: rows.assign(flag=1.0 * ((rows.a > 5) & (rows.b > 5))))
-    train = uniform("ab") * 10
-    model = make_pipeline(flagged, Ridge()).fit(train, (train.a > 5) & (train.b > 5))
-    route = subject(model, uniform("ab")).route
+@pytest.mark.parametrize(("high", "reason"), [(np.inf, "mixes"), (5.9, "could not be traced")])
+def test_a_flag_of_two_inputs_that_no_row_raises_is_not_taken_for_a_constant(high, reason):
+    def flag(rows):
+        return 1.0 * (rows.a.between(5.1, high) & rows.b.between(5.1, high))
+
+    train = uniform("ab", 3000) * 10
+    model = make_pipeline(FunctionTransformer(lambda rows: rows.assign(flag=flag(rows))), Ridge())
+    route = subject(model.fit(train, flag(train)), uniform("ab")).route
     assert (route.owners, route.result.name) == (None, "model")
-    assert "could not be traced" in route.result.fallback
+    assert reason in route.result.fallback
+
+
+@pytest.mark.parametrize("raised", [0.0, 1.0])
+def test_a_still_flag_is_not_credited_to_the_input_beside_it(raised):
+    def encode(rows):
+        return np.column_stack([rows.a, np.where(rows.b > 5, 1 - raised, raised), rows.a**2])
+
+    train = uniform("ab") * 10
+    model = make_pipeline(FunctionTransformer(encode), small_forest()).fit(train, train.a + 9 * (train.b > 5))
+    assert subject(model, uniform("ab")).route.owners.tolist() == [0, 1, 0]
 
 
 def test_an_encoder_that_looks_at_other_rows_is_refused():
@@ -208,7 +221,7 @@ def test_owners_are_found_for_any_layout_and_one_mixed_column_is_noticed(seed):
         calls.append(len(frame))
         return np.sin(frame.to_numpy()[:, owners])
 
-    np.testing.assert_array_equal(find_owners(encode, rows, np.ones(len(owners), bool)), owners)
+    np.testing.assert_array_equal(trace(encode, rows, len(owners))[0], owners)
     assert len(calls) <= 10
 
     def mixed(frame):
@@ -216,7 +229,7 @@ def test_owners_are_found_for_any_layout_and_one_mixed_column_is_noticed(seed):
 
     pair = rng.choice(inputs, 2, replace=False)
     with pytest.raises(Unsupported, match="mixes"):
-        find_owners(mixed, rows, np.ones(len(owners) + 1, bool))
+        trace(mixed, rows, len(owners) + 1)
 
 
 @pytest.mark.slow

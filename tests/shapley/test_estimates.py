@@ -8,6 +8,7 @@ from sklearn.svm import SVR
 
 from reportgen import progress
 from reportgen.errors import ModelError
+from reportgen.explain import cost
 from reportgen.explain.shapley import budget
 from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
@@ -20,6 +21,7 @@ from tests.shapley.support import by_definition, explain, job, numbers, tangled
 @pytest.fixture
 def small_budget(monkeypatch):
     monkeypatch.setattr(budget, "MOST_PREDICTIONS", 40_000)
+    monkeypatch.setattr(cost, "SLOW", 0)
 
 
 def stepped(frame):
@@ -80,7 +82,7 @@ def test_auto_enumerates_when_it_can_and_gives_cases_more_effort(small_budget):
     few = explain(tangled, numbers(30, 4))
     assert (few.summaries[0].method, few.summaries[0].standard_error) == ("exact", None)
 
-    some = explain(tangled, numbers(300, 4))
+    some = explain(tangled, numbers(200, 4))
     assert some.summaries[0].method == "permutation"
     assert some.samples[0].standard_errors is None
 
@@ -94,7 +96,7 @@ def test_the_budget_cuts_rows_only_by_default_and_says_so(small_budget):
     cut = explain(tangled, frame)
     assert cut.summaries[0].rows == 130
     assert "allows 130 rows, not 300" in cut.notes[1]
-    assert "40,000" in cut.notes[0]
+    assert "40,000" in cut.notes[1]
     asked = explain(tangled, frame, shap={"rows": 250})
     assert asked.summaries[0].rows == 250
     assert not any("allows" in note for note in asked.notes)
@@ -104,8 +106,8 @@ def test_the_budget_cuts_rows_only_by_default_and_says_so(small_budget):
 def test_a_larger_model_gets_fewer_predictions():
     frame = numbers(2000, 5)
     small, large = (job(SVR(epsilon=0).fit(frame[:n], tangled(frame[:n])), frame[:9]) for n in (20, 2000))
-    assert budget.predictions_for(small.route, small.config) == budget.MOST_PREDICTIONS
-    assert budget.predictions_for(large.route, large.config) < budget.MOST_PREDICTIONS / 5
+    assert budget.Budget.of(small.route, small.config).usual > 0.9 * budget.MOST_PREDICTIONS
+    assert budget.Budget.of(large.route, large.config).usual < budget.MOST_PREDICTIONS / 5
 
 
 def test_a_wide_model_on_a_tight_budget_keeps_some_rows_and_adds_up(small_budget):

@@ -99,8 +99,12 @@ def test_progress_adds_up_to_what_was_announced():
     token = progress.listener.set(listen)
     everything(random_case(5, rows=700), 2)
     progress.listener.reset(token)
-    assert len(steps) == 5
+    assert len(steps) == 1
     assert all(sum(done) == total for total, done in steps)
+    for case in (random_case(seed, rows=301) for seed in range(6)):
+        rows = []
+        trees.shap_values(case.forest, case.X, case.owners, case.n_inputs, 2, rows.append)
+        assert sum(rows) == 301
 
 
 def test_wrong_shapes_never_reach_a_kernel():

@@ -2,15 +2,16 @@
 
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
-from reportgen.explain.cost import work_per_row
+from reportgen.core.table import Table
+from reportgen.explain import cost
 from reportgen.explain.route import Route
 
 FEWEST_ROWS = 50
-_WORK = 10_000_000_000
+_SHARE_OF_SLOW = 3  # a job that would be slow is cut to one part in this many of a slow one
 
 
 def affordable_predictions(route: Route) -> int:
-    return _WORK // work_per_row(route)
+    return cost.SLOW // _SHARE_OF_SLOW // route.work_per_row
 
 
 def rows_within(predictions: int, points: int) -> int:
@@ -22,8 +23,11 @@ def rows_within(predictions: int, points: int) -> int:
     return max(1, predictions // points // FEWEST_ROWS) * FEWEST_ROWS
 
 
-def rows_for(route: Route, config: Config, points: int, budgets: int = 1) -> int:
+def rows_for(route: Route, table: Table, config: Config, points: int) -> int:
     """Rows to average over at `points` grid points in all. A number that the author gave is kept."""
-    if config.pdp.rows or route.forest is not None or route.linear is not None:
-        return config.pdp.rows or DEFAULT_ROWS
-    return min(DEFAULT_ROWS, rows_within(budgets * affordable_predictions(route), points))
+    wanted = min(config.pdp.rows or DEFAULT_ROWS, len(table))
+    if config.pdp.rows or route.result.name in ("trees", "linear"):
+        return wanted
+    affordable = affordable_predictions(route)
+    is_slow = wanted * points > _SHARE_OF_SLOW * affordable
+    return min(wanted, rows_within(affordable, points)) if is_slow else wanted

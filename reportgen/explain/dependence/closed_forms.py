@@ -1,11 +1,10 @@
 """Dependence without calling the model: one walk of its trees, or its linear form."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen import progress
 from reportgen.core import weighted
 from reportgen.core.model import Floats, respond
 from reportgen.explain.dependence.background import Background
@@ -13,6 +12,9 @@ from reportgen.explain.dependence.grids import Grid
 from reportgen.explain.route import Route
 from reportgen.explain.rows import BLOCK_CELLS, blocks
 from reportgen.progress import Advance
+
+if TYPE_CHECKING:
+    from reportgen.explain.trees.pairs import PairMeans
 
 
 class _Encoded:
@@ -25,11 +27,6 @@ class _Encoded:
         self._only_block = route.encode(background.rows) if len(self._blocks) == 1 else None
 
     def curves(self, grids: Sequence[Grid], advance: Advance) -> Iterator[Floats]:
-        for margins in self.margin_curves(grids):
-            advance(margins.shape[0] * margins.shape[1])
-            yield respond(self._route.model.link, margins)
-
-    def margin_curves(self, grids: Sequence[Grid]) -> Iterator[Floats]:
         if not grids:
             return
         points = self._encode_grids(grids)
@@ -38,7 +35,9 @@ class _Encoded:
         for start in range(0, len(grids), together):
             some = {grid.input: points[grid.input] for grid in grids[start : start + together]}
             parts = [self._ice(rows, some) for rows, _ in self._encoded_rows()]
-            yield from (np.concatenate([part[position] for part in parts]) for position in some)
+            for position, at in some.items():
+                advance(len(self._background) * len(at))
+                yield respond(self._route.model.link, np.concatenate([part[position] for part in parts]))
 
     def surface(self, first: Grid, second: Grid, advance: Advance) -> Floats:
         points = self._encode_grids([first, second])
@@ -103,30 +102,16 @@ class TreeEngine(_Encoded):
         assert route.forest is not None
         self._forest, self._kernels = route.forest, trees
 
-    def pair_margins(self, grids: Sequence[Grid]) -> Mapping[tuple[int, int], Floats]:
+    def pair_margins(self, grids: Sequence[Grid]) -> "PairMeans":
         """The mean margin of every pair that shares a path in some tree; the others are additive."""
         rows = np.concatenate([rows for rows, _ in self._encoded_rows()])
         points, weights = self._encode_grids(grids), self._background.weights
         return self._kernels.pair_means(self._forest, rows, self._owners, points, weights, self._route.jobs)
 
     def _ice(self, rows: Floats, points: dict[int, Floats]) -> dict[int, Floats]:
-        with _unannounced():
-            return self._kernels.ice(self._forest, rows, self._owners, points, self._route.jobs)
+        return self._kernels.ice(self._forest, rows, self._owners, points, self._route.jobs)
 
     def _surface(self, rows: Floats, points: dict[int, Floats], weights: Floats) -> Floats:
         first, second = points.items()
         link, jobs = self._route.model.link, self._route.jobs
-        with _unannounced():
-            return self._kernels.surface(
-                self._forest, rows, self._owners, first, second, weights, link, jobs
-            )[0]
-
-
-@contextmanager
-def _unannounced() -> Iterator[None]:
-    """A kernel's call is a part of the caller's step, not a step of its own."""
-    token = progress.listener.set(None)
-    try:
-        yield
-    finally:
-        progress.listener.reset(token)
+        return self._kernels.surface(self._forest, rows, self._owners, first, second, weights, link, jobs)[0]

@@ -32,7 +32,7 @@ def effects(route: Route, table: Table, config: Config, features: list[str]) -> 
     if not grids:
         return []
     points = sum(map(len, grids))
-    background = Background.of(table, rows_for(route, config, points, budgets=2))
+    background = Background.of(table, rows_for(route, table, config, points))
     partners = Partners(table, config)
     found: list[Effect] = []
     with progress.step("Computing partial dependence", points * len(background)) as advance:

@@ -9,12 +9,11 @@ import numpy as np
 from reportgen import progress
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
-from reportgen.core import weighted
 from reportgen.core.bins import Codes
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.explain.dependence.background import Background
-from reportgen.explain.dependence.budget import FEWEST_ROWS, affordable_predictions, rows_within
+from reportgen.explain.dependence.budget import FEWEST_ROWS, affordable_predictions, rows_for, rows_within
 from reportgen.explain.dependence.closed_forms import TreeEngine
 from reportgen.explain.dependence.grids import COARSE_POINTS, Grid, coarse_grid, shows_levels
 from reportgen.explain.dependence.scoring import Cells, ScoringEngine
@@ -22,6 +21,7 @@ from reportgen.explain.route import Route
 
 Pair = tuple[int, int]  # positions of two inputs, the lower first
 
+LISTED_PAIRS = 10
 _SPAN = COARSE_POINTS + 2  # with the pooled levels and the gap
 _MOST_ROWS = 10_000
 _MOST_PREDICTIONS = 500_000
@@ -40,7 +40,7 @@ class Variances:
 class Ranking:
     rows: int
     pairs_ranked: int
-    variances: dict[Pair, Variances]  # a pair that was ranked and is absent is additive
+    variances: dict[Pair, Variances]  # a pair that was ranked and is absent is additive, or too weak to show
 
 
 def rank_pairs(
@@ -54,15 +54,14 @@ def rank_pairs(
         return Ranking(len(sample), every_pair, {})
     cells = _Cells(route, table, config, sample)
     if route.forest is None:
-        return _by_scoring(route, table, cells, _candidates(by_importance, named))
-    engine = TreeEngine(route, sample)
-    grids = [cells.grid(position) for position in range(n_inputs)]
-    alone = [weighted.mean(margins, sample.weights) for margins in engine.margin_curves(grids)]
+        return _by_scoring(route, table, config, cells, by_importance, named)
+    means = TreeEngine(route, sample).pair_margins([cells.grid(position) for position in range(n_inputs)])
     variances = {}
-    for (i, j), together in engine.pair_margins(grids).items():
+    for i, j in means:
+        together, first, second = means.with_curves((i, j))
         occupied, shares = cells.occupied((i, j))
         at = occupied[i], occupied[j]
-        variances[i, j] = cells.variances(together[at], alone[i][at[0]] + alone[j][at[1]], shares)
+        variances[i, j] = cells.variances(together[at], first[at[0]] + second[at[1]], shares)
     return Ranking(len(sample), every_pair, variances)
 
 
@@ -72,7 +71,9 @@ class _Cells:
     def __init__(self, route: Route, table: Table, config: Config, sample: Background) -> None:
         self._route, self._table, self._config, self.sample = route, table, config, sample
         self._coarse = cache(self._coarsen)
-        self._slack = route.slack(route.model.margins(sample.rows.iloc[:FEWEST_ROWS]))
+        self._slack = route.slack(
+            route.margins(sample.rows.iloc[:FEWEST_ROWS], table.predictions[:FEWEST_ROWS])
+        )
         self._shares = sample.weights / sample.weights.sum()
 
     def grid(self, position: int) -> Grid:
@@ -97,7 +98,8 @@ class _Cells:
 
     def _coarsen(self, position: int) -> tuple[Grid, Codes]:
         as_levels = shows_levels(self._table, self._config, position)
-        return coarse_grid(position, self.sample.rows.iloc[:, position], self.sample.weights, as_levels)
+        weights = None if self._table.weights is None else self.sample.weights
+        return coarse_grid(position, self.sample.rows.iloc[:, position], weights, as_levels)
 
 
 def _candidates(by_importance: list[int], named: list[Pair]) -> Iterator[tuple[Pair, bool]]:
@@ -111,28 +113,43 @@ def _candidates(by_importance: list[int], named: list[Pair]) -> Iterator[tuple[P
 
 
 def _by_scoring(
-    route: Route, table: Table, cells: _Cells, candidates: Iterator[tuple[Pair, bool]]
+    route: Route, table: Table, config: Config, cells: _Cells, by_importance: list[int], named: list[Pair]
 ) -> Ranking:
+    """Screen many pairs on a few rows, then measure those that the card will show on all."""
     budget = min(_MOST_PREDICTIONS, affordable_predictions(route) // 2)
-    chosen: dict[Pair, tuple[Cells, Floats]] = {}
-    n_cells = 0
-    for pair, required in candidates:
-        occupied, shares = cells.occupied(pair)
-        is_full = (n_cells + len(shares)) * FEWEST_ROWS > budget or len(chosen) >= _MOST_SCORED_PAIRS
+    sizes: dict[Pair, int] = {}
+    for pair, required in _candidates(by_importance, named):
+        size = len(cells.occupied(pair)[1])
+        is_full = (sum(sizes.values()) + size) * FEWEST_ROWS > budget or len(sizes) >= _MOST_SCORED_PAIRS
         if is_full and not required:
             break
-        chosen[pair] = occupied, shares
-        n_cells += len(shares)
-    rows = rows_within(budget, n_cells)
-    background = Background.of(table, min(rows, len(cells.sample)))
-    grids = [cells.grid(i) for i in sorted({i for pair in chosen for i in pair})]
+        sizes[pair] = size
+    listed, shown = max(LISTED_PAIRS, config.interactions.top), list(sizes)
+    if len(sizes) > listed:
+        rows = min(rows_within(budget, sum(sizes.values())), len(cells.sample))
+        screened = _scored(route, Background.of(table, rows), cells, shown, "Screening interactions")
+        strength = {pair: float(found.interaction.sum()) for pair, found in screened.items()}
+        if rows == len(cells.sample) or not any(strength.values()):
+            return Ranking(rows, len(sizes), screened)
+        shown = list(dict.fromkeys([*named, *sorted(shown, key=lambda pair: -strength[pair])[:listed]]))
+    rows = min(rows_for(route, table, config, sum(sizes[pair] for pair in shown)), len(cells.sample))
+    return Ranking(
+        rows, len(sizes), _scored(route, Background.of(table, rows), cells, shown, "Ranking interactions")
+    )
+
+
+def _scored(
+    route: Route, background: Background, cells: _Cells, pairs: list[Pair], label: str
+) -> dict[Pair, Variances]:
+    chosen = {pair: cells.occupied(pair) for pair in pairs}
+    grids = [cells.grid(i) for i in sorted({i for pair in pairs for i in pair})]
     engine = ScoringEngine(route, background)
     scorer = engine.scorer(grids)
-    total = (n_cells + sum(map(len, grids))) * len(background)
-    with progress.step("Ranking interactions", total) as advance:
+    points = sum(len(shares) for _, shares in chosen.values()) + sum(map(len, grids))
+    with progress.step(label, points * len(background)) as advance:
         alone = {g.input: engine.mean_margins(scorer, {g.input: np.arange(len(g))}, advance) for g in grids}
         variances = {}
         for (i, j), (occupied, shares) in chosen.items():
             together = engine.mean_margins(scorer, occupied, advance)
             variances[i, j] = cells.variances(together, alone[i][occupied[i]] + alone[j][occupied[j]], shares)
-    return Ranking(len(background), len(chosen), variances)
+    return variances

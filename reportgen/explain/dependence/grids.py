@@ -15,6 +15,7 @@ from reportgen.core.labels import date_text
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.core.weighted import ROUNDING, Weights, quantiles
+from reportgen.explain.rows import SORTED_ROWS
 from reportgen.results import Value
 
 _TAIL = 0.01  # the share of the weight beyond each end of an ordered grid
@@ -70,7 +71,7 @@ def position_of(table: Table, name: str) -> int:
 
 
 def drawn_grid(table: Table, config: Config, name: str, most: int = limits.GRID_POINTS) -> Grid:
-    """A grid that is fit to publish, from all rows. It is empty if every value is too rare to show."""
+    """A grid that is fit to publish. It is empty if every value is too rare to show."""
     position, column = position_of(table, name), table.column(name)
     points = min(config.pdp.points, most)
     if shows_levels(table, config, position):
@@ -78,8 +79,16 @@ def drawn_grid(table: Table, config: Config, name: str, most: int = limits.GRID_
         shown = [code for code, bin in enumerate(binning.bins) if bin.kind == "level"]
         values = _examples(column, binning.codes(column), shown)
         return Grid(position, _with_gap(values, column), False, len(binning.levels) - len(shown))
-    numbers = _ordered_points(column, table.weights, points, config.pdp.grid)
+    numbers = _ordered_points(*sorted_sample(column, table.weights), len(table), points, config.pdp.grid)
     return Grid(position, _with_gap(_conformed(numbers, column), column), ordered=True)
+
+
+def sorted_sample(column: pd.Series, weights: Weights) -> tuple[pd.Series, Weights]:
+    """As many of an ordered column's values as are worth sorting, without its gaps if it is longer."""
+    if len(column) <= SORTED_ROWS:
+        return column, weights
+    kept = np.flatnonzero(column.notna().to_numpy())[:SORTED_ROWS]
+    return column.iloc[kept], None if weights is None else weights[kept]
 
 
 def coarse_grid(position: int, column: pd.Series, weights: Weights, as_levels: bool) -> tuple[Grid, Codes]:
@@ -98,11 +107,13 @@ def coarse_grid(position: int, column: pd.Series, weights: Weights, as_levels: b
     return Grid(position, values, binning.ordered), codes.astype(np.int16)
 
 
-def _ordered_points(column: pd.Series, weights: Weights, points: int, spacing: str) -> Floats:
+def _ordered_points(
+    column: pd.Series, weights: Weights, table_rows: int, points: int, spacing: str
+) -> Floats:
     numbers = as_numbers(column)
     tally = cuts.Tally.of(np.where(np.isinf(numbers), np.nan, numbers), weights)
     # The ends lie a few rows in from the extremes. A handful of rows has no few rows to spare.
-    inset = min(limits.SMALLEST_SHOWN, max(1, len(column) // 4))
+    inset = min(limits.SMALLEST_SHOWN, max(1, table_rows // 4))
     if tally.rows_below[-1] < inset:
         return np.zeros(0)
     lowest, highest = tally.inner_span(inset)

@@ -14,13 +14,13 @@ from reportgen.explain.batches import finite
 from reportgen.explain.dependence.background import Background
 from reportgen.explain.dependence.budget import rows_for
 from reportgen.explain.dependence.engine import engine_for
-from reportgen.explain.dependence.friedman import Pair, Ranking, rank_pairs
+from reportgen.explain.dependence.friedman import LISTED_PAIRS, Pair, Ranking, rank_pairs
 from reportgen.explain.dependence.grids import Grid, drawn_grid, position_of
 from reportgen.explain.route import Route
+from reportgen.explain.rows import SORTED_ROWS
 from reportgen.results import Interaction, PairRanking, PairStrength
 
 SURFACE_POINTS = 25
-_LISTED_PAIRS = 10
 _DRAWN_CLASSES = 10
 
 
@@ -53,7 +53,7 @@ def interactions(
         rows=ranking.rows,
         pairs_ranked=ranking.pairs_ranked,
         pairs_possible=len(names) * (len(names) - 1) // 2,
-        strongest=[strength(pair) for pair in strongest[: max(_LISTED_PAIRS, asked.top)]],
+        strongest=[strength(pair) for pair in strongest[: max(LISTED_PAIRS, asked.top)]],
     )
     return summary, _surfaces(route, table, config, [(grid(i), grid(j)) for i, j in drawn], strength)
 
@@ -68,7 +68,7 @@ def _surfaces(
     if not pairs:
         return []
     cells = sum(len(first) * len(second) for first, second in pairs)
-    background = Background.of(table, rows_for(route, config, cells))
+    background = Background.of(table, rows_for(route, table, config, cells))
     engine, outputs = engine_for(route, background), route.model.info.outputs
     found = []
     with progress.step("Computing two-way dependence", cells * len(background)) as advance:
@@ -114,7 +114,8 @@ def _strength(ranking: Ranking, pair: Pair, features: tuple[str, str], output: i
 
 def _supported(table: Table, first: Grid, second: Grid) -> list[list[bool]]:
     """Cells with a row less than one grid step away along both axes."""
-    sides = (grid.neighbours(table.column(table.features[grid.input].name)) for grid in (first, second))
+    columns = (table.column(table.features[grid.input].name).iloc[:SORTED_ROWS] for grid in (first, second))
+    sides = map(Grid.neighbours, (first, second), columns)
     # The spare row and column take the levels that are left out.
     held = np.zeros((len(first) + 1, len(second) + 1), bool)
     for i, j in product(*sides):

@@ -15,9 +15,11 @@ _PILOT_ROWS = 100
 
 
 def explain(route: Route, table: Table, config: Config, cases: Positions) -> Explained:
-    allowed = budget.predictions_for(route, config)
-    background = Background.of(table, budget.background_rows(config, allowed, len(table.features)))
-    wanted = budget.wanted_rows(config, len(table))
+    allowed, wanted = budget.Budget.of(route, config), budget.wanted_rows(config, len(table))
+    if config.shap.method == "exact":
+        background = allowed.background(config, table, wanted * 2.0 ** len(table.features), even=False)
+    else:
+        background = Background.of(table, allowed.sampled_background(config, table))
     estimator = Estimator(route, table.take(np.concatenate([np.arange(wanted), cases])), background)
     players = estimator.players(np.arange(min(wanted, _PILOT_ROWS)))
     plan = budget.plan(config, wanted, allowed, players, len(background))
@@ -29,5 +31,5 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
     # A case has its own stream, so its values do not depend on which other cases are shown.
     tasks += [Task(np.array([wanted + i]), plan.cases, stream(2, int(row))) for i, row in enumerate(cases)]
     summary, *each_case = estimator.run(tasks, stream(3))
-    notes = budget.notes(wording.count(estimator.predictions, "prediction"), allowed, plan.rows, wanted)
+    notes = allowed.notes(wording.count(estimator.predictions, "prediction"), plan.rows, wanted)
     return Explained(summary, joined(each_case) if each_case else summary[:0], notes)

@@ -12,6 +12,7 @@ from reportgen.core.table import Table
 from reportgen.explain.shapley.values import Positions
 
 DEFAULT_BACKGROUND = 100
+_REPEATS = 5  # of a row, on average
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,14 @@ class Background:
         return cls(table.take(positions), np.full(len(positions), 1 / len(positions)))
 
 
+def even_size(table: Table) -> int:
+    """Rows that stand for the whole table without weights: exactly, if those are small whole numbers."""
+    weights, most = table.weights, _REPEATS * len(table)
+    if weights is None or weights.min() == weights.max():
+        return len(table)
+    return most if (weights % 1).any() else min(most, int(weights.sum()))
+
+
 def spread(weights: Floats, shares: Floats) -> Positions:
     """The row at each share of the running total of the weights.
 
@@ -46,10 +55,6 @@ def spread(weights: Floats, shares: Floats) -> Positions:
     """
     running = np.cumsum(weights)
     return np.asarray(np.searchsorted(running[:-1], shares * running[-1], side="right"))
-
-
-def background_size(config: Config) -> int:
-    return config.shap.background or DEFAULT_BACKGROUND
 
 
 def linear_background(table: Table, config: Config) -> Background:

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
-from reportgen.explain.cost import work_per_row
+from reportgen.core.table import Table
+from reportgen.explain import cost
 from reportgen.explain.route import Route
-from reportgen.explain.shapley.background import DEFAULT_BACKGROUND
+from reportgen.explain.shapley.background import DEFAULT_BACKGROUND, Background, even_size
 from reportgen.explain.shapley.estimator import Effort
 from reportgen.explain.shapley.pairs import EXACT, KERNEL, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.values import Positions
 
 MOST_PREDICTIONS = 2_000_000
-_WORK = 15_000_000_000
-_WORK_PER_INPUT = 20  # to put a row together
+_WORK = 8_000_000_000
 # Asking for a dearer method or engine by name raises the budget.
 _RAISES = {"exact": 10, "kernel": 4, "reference": 4}
 _CASE_SHARE = 12  # each sample case may use one part in this many, on top
@@ -36,51 +36,76 @@ class Plan:
     cases: Effort
 
 
-def predictions_for(route: Route, config: Config) -> int:
-    """The budget for the summary's rows. It follows from the model's size."""
-    affordable = _WORK // (work_per_row(route) + _WORK_PER_INPUT * len(route.model.inputs))
-    raised = max(_RAISES.get(config.shap.method, 1), _RAISES.get(config.engine, 1))
-    return min(MOST_PREDICTIONS, int(float(f"{affordable:.2g}"))) * raised
+@dataclass(frozen=True)
+class Budget:
+    """In predictions for the summary's rows. Both follow from the model's size."""
 
+    usual: int  # spent on precision
+    most: int  # spent before any row is given up
 
-def background_rows(config: Config, predictions: int, inputs: int) -> int:
-    """By default, fewer only if one pass over the background would take a quarter of the budget."""
-    affordable = predictions // (4 * 2 * inputs)
-    return config.shap.background or min(DEFAULT_BACKGROUND, max(_FEWEST_BACKGROUND, affordable))
+    @classmethod
+    def of(cls, route: Route, config: Config) -> "Budget":
+        work = route.work_per_row
+        raised = max(_RAISES.get(config.shap.method, 1), _RAISES.get(config.engine, 1))
+        usual = min(MOST_PREDICTIONS, int(float(f"{_WORK // work:.2g}"))) * raised
+        return cls(usual, max(usual, int(float(f"{cost.SLOW // work:.2g}"))))
+
+    def rows(self, config: Config, wanted: int, each: float, fewest: int) -> int:
+        """Fewer rows than wanted only by default, and only if `each` for every one would be slow."""
+        if config.shap.rows or wanted * each <= self.most:
+            return wanted
+        return min(wanted, max(fewest, int(self.most / each) // 10 * 10))
+
+    def background(self, config: Config, table: Table, cost_of_row: float, *, even: bool) -> Background:
+        """For a method that sets every row against all of it: the whole data, if that is not slow."""
+        whole = even_size(table) if even else len(table)
+        is_whole = len(table) <= DEFAULT_ROWS and whole * cost_of_row <= self.most
+        usual = min(DEFAULT_BACKGROUND, self.sampled_background(config, table))
+        return Background.of(table, config.shap.background or (whole if is_whole else usual), even=even)
+
+    def sampled_background(self, config: Config, table: Table) -> int:
+        """Rows meet only a sample of it, so its size costs one walk from each, in a quarter of the budget."""
+        walk = 2 * len(table.features)
+        wanted = min(DEFAULT_ROWS, len(table))
+        if config.shap.background or wanted * walk * _FEWEST_PAIRS <= self.most:
+            return config.shap.background or wanted
+        return min(wanted, max(_FEWEST_BACKGROUND, self.usual // (4 * walk)))
+
+    def notes(self, spent: str, rows: int, wanted: int) -> list[str]:
+        """What the card says of it."""
+        said = [f"SHAP values took {spent}, planned from the model's size and not from the clock."]
+        if rows < wanted:
+            said.append(
+                f"A fixed budget of {self.most:,} predictions allows {rows:,} rows, not {wanted:,}. "
+                "Set shap.rows to explain more."
+            )
+        return said
 
 
 def wanted_rows(config: Config, available: int) -> int:
     return min(config.shap.rows or DEFAULT_ROWS, available)
 
 
-def affordable_rows(config: Config, wanted: int, predictions: int, cost: float, fewest: int) -> int:
-    """Fewer rows than wanted only by default, and only if `cost` for each breaks the budget."""
-    if config.shap.rows:
-        return wanted
-    return min(wanted, max(fewest, int(predictions / cost) // 10 * 10))
+def plan(config: Config, wanted: int, budget: Budget, players: Positions, background: int) -> Plan:
+    """Spend the budget, given in how many inputs some typical pairs of row and partner differ."""
 
-
-def plan(config: Config, wanted: int, predictions: int, players: Positions, background: int) -> Plan:
-    """Spend `predictions`, given in how many inputs some typical pairs of row and partner differ."""
-
-    def cost(splitter: Splitter) -> float:
+    def cost_of(splitter: Splitter) -> float:
         return max(float(splitter.cost(players).mean()), 1.0)
 
     method = config.shap.method
-    enumeration = cost(EXACT) * background
+    enumeration = cost_of(EXACT) * background
     is_free = method not in SPLITTERS
-    if method == "exact" or (is_free and enumeration * wanted <= predictions):
-        rows = affordable_rows(config, wanted, predictions, enumeration, FEWEST_EXACT_ROWS)
-        return Plan(rows, Effort(EXACT), Effort(EXACT))
+    if method == "exact" or (is_free and enumeration * wanted <= 2 * budget.usual):
+        return Plan(budget.rows(config, wanted, enumeration, FEWEST_EXACT_ROWS), Effort(EXACT), Effort(EXACT))
 
     splitter = KERNEL if method == "kernel" else PERMUTATION
-    rows = affordable_rows(config, wanted, predictions, cost(splitter) * _FEWEST_PAIRS, FEWEST_ROWS)
-    in_all = int(predictions / cost(splitter))
+    rows = budget.rows(config, wanted, cost_of(splitter) * _FEWEST_PAIRS, FEWEST_ROWS)
+    in_all = int(budget.usual / cost_of(splitter))
     pairs = min(max(in_all // rows, _FEWEST_PAIRS), _MOST_SUMMARY_PAIRS)
     summary = effort_for(splitter, pairs, background, _SUMMARY_REPLICATES)
-    if is_free and enumeration <= predictions / _CASE_SHARE:
+    if is_free and enumeration <= budget.usual / _CASE_SHARE:
         return Plan(rows, summary, Effort(EXACT))
-    case_pairs = min(max(pairs, 2 * _CASE_REPLICATES, in_all // _CASE_SHARE), _MOST_CASE_PAIRS)
+    case_pairs = min(max(pairs, 4 * _CASE_REPLICATES, in_all // _CASE_SHARE), _MOST_CASE_PAIRS)
     return Plan(rows, summary, effort_for(splitter, case_pairs, background, _CASE_REPLICATES))
 
 
@@ -89,14 +114,3 @@ def effort_for(splitter: Splitter, pairs: int, background: int, replicates: int)
     if pairs < replicates * background:
         return Effort(splitter, replicates, pairs // replicates)
     return Effort(splitter, pairs // background)
-
-
-def notes(spent: str, predictions: int, rows: int, wanted: int) -> list[str]:
-    """What the card says of the budget."""
-    said = [
-        f"SHAP values took {spent}. The summary's share was planned from a fixed budget of "
-        f"{predictions:,}, which follows from the model's size and not from the clock."
-    ]
-    if rows < wanted:
-        said.append(f"That budget allows {rows:,} rows, not {wanted:,}. Set shap.rows to explain more.")
-    return said

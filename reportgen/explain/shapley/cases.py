@@ -12,6 +12,7 @@ from reportgen.core import weighted
 from reportgen.core.bins import as_numbers, date_text, is_date
 from reportgen.core.model import Floats, Model, margin_scale
 from reportgen.core.table import Table
+from reportgen.explain.rows import SORTED_ROWS
 from reportgen.explain.shapley.values import Values
 from reportgen.results import Level, ModelInfo, Sample, Value
 
@@ -39,7 +40,8 @@ def choose_cases(model: ModelInfo, table: Table, config: Config) -> Cases:
     merits: dict[Why, Floats] = {"highest": score, "lowest": -score}
     if table.target is not None:
         merits["most_wrong"] = _wrongness(model, table, table.target)
-    merits["typical"] = -np.abs(score - weighted.quantiles(score, [0.5], table.weights)[0])
+    weights = None if table.weights is None else table.weights[:SORTED_ROWS]
+    merits["typical"] = -np.abs(score - weighted.quantiles(score[:SORTED_ROWS], [0.5], weights)[0])
 
     reasons: dict[int, Why] = {}
     notes = []

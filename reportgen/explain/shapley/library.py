@@ -100,8 +100,12 @@ def _as_margins(route: Route, values: Floats, base: Floats, margins: Floats) -> 
     """shap explains the raw score, which may hold both classes, or be a multiple of the margin."""
     info = route.model.info
     if info.task == "binary" and values.shape[2] == len(base) == 2:
-        positive = [info.classes.index(str(info.outputs[0]))]
-        values, base = values[..., positive], base[positive]
+        signs = np.eye(2)[:, [info.classes.index(str(info.outputs[0]))]]
+        # A softmax of two margins is the logistic function of their difference; two logistic ones are not.
+        choices = [signs, 2 * signs - 1] if route.model.link == "logit" else [signs]
+        totals = base + values.sum(axis=1)
+        signs = min(choices, key=lambda choice: float(np.abs(totals @ choice - margins).max()))
+        values, base = values @ signs, base @ signs
     if not values.shape[2] == len(base) == margins.shape[1]:
         raise Unsupported("shap's outputs are not the model's")
     if route.model.link not in ("logit", "softmax") and info.scale != "margin":

@@ -1,6 +1,7 @@
 """Choosing a method, checking its values against the model, and falling back if they fail."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,16 @@ from reportgen.errors import ConfigError, ModelError
 from reportgen.explain.owners import MIXED
 from reportgen.explain.route import Route
 from reportgen.explain.shapley import agnostic, budget, library, reference, structured
-from reportgen.explain.shapley.background import Background, background_size, linear_background
+from reportgen.explain.shapley.background import linear_background
 from reportgen.explain.shapley.sums import SumCheck
 from reportgen.explain.shapley.values import Explained, Positions, Values, joined, summed
+
+Explainer = Callable[[pd.DataFrame, progress.Advance], Values]
 
 MOST_EXACT_INPUTS = 16
 _BLOCK_ROWS = 5000
 _SHAP_BLOCK_ROWS = 250  # shap is slow enough to want more reports of progress
+_PREDICTIONS_PER_WALK = 10  # what shap's walk of the trees with one row and one partner costs
 _NAMES = {"tree": "Tree SHAP", "interventional": "Interventional Tree SHAP", "linear": "Linear SHAP"}
 
 
@@ -78,26 +82,34 @@ def _family(internals: Internals | None) -> str | None:
     return "linear" if internals.linear else None
 
 
-def _explainer(
-    route: Route, table: Table, config: Config, method: str, check: SumCheck
-) -> Callable[[pd.DataFrame], Values]:
+def _explainer(route: Route, table: Table, config: Config, method: str, check: SumCheck) -> Explainer:
     by_shap = route.result.name == "reference"
     if route.internals is not None and route.owners is not None:
         if method == "interventional":
-            even = Background.of(table, background_size(config), even=True)
-            return lambda rows: summed(library.trees_by_column(route, rows, check, even), route)
+            walks = _PREDICTIONS_PER_WALK * budget.wanted_rows(config, len(table))
+            even = budget.Budget.of(route, config).background(config, table, walks, even=True)
+            return _at_once(lambda rows: summed(library.trees_by_column(route, rows, check, even), route))
         if method == "linear" and route.linear is not None:
             background = linear_background(table, config)
             if by_shap:
-                return lambda rows: summed(library.linear_by_column(route, rows, background), route)
-            return lambda rows: structured.linear(route, rows, background)
+                return _at_once(lambda rows: summed(library.linear_by_column(route, rows, background), route))
+            return _at_once(lambda rows: structured.linear(route, rows, background))
         if method == "tree" and route.internals.own_shap is not None:  # shap would ask the library too
-            return lambda rows: structured.own_tree(route, rows)
+            return _at_once(partial(structured.own_tree, route))
         if method == "tree" and by_shap:
-            return lambda rows: summed(library.trees_by_column(route, rows, check), route)
+            return _at_once(lambda rows: summed(library.trees_by_column(route, rows, check), route))
         if method == "tree" and route.forest is not None:
-            return lambda rows: structured.tree(route, rows)
+            return partial(structured.tree, route)
     raise _NotOnRoute("the model's structure could not be read, or did not give the model's own predictions")
+
+
+def _at_once(compute: Callable[[pd.DataFrame], Values]) -> Explainer:
+    def explainer(rows: pd.DataFrame, advance: progress.Advance) -> Values:
+        values = compute(rows)
+        advance(len(rows))
+        return values
+
+    return explainer
 
 
 def _from_structure(
@@ -112,9 +124,8 @@ def _from_structure(
     with progress.step("Computing SHAP values", len(positions)) as advance:
         for block in np.array_split(positions, -(-len(positions) // block_rows)):
             rows = table.take(block)
-            parts.append(explainer(rows))
+            parts.append(explainer(rows, advance))
             check.require(parts[-1], rows, table.predictions[block])
-            advance(len(block))
     values = joined(parts)
     return Explained(values[:wanted], values[wanted:], [])
 

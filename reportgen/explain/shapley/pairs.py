@@ -143,4 +143,4 @@ def _walk_cost(players: Positions) -> Floats:
 EXACT = Splitter("exact", _enumerate, _enumeration_cost)
 PERMUTATION = Splitter("permutation", _permute, _walk_cost)
 KERNEL = Splitter("kernel", _regress, lambda players: KERNEL_ORDERS * _walk_cost(players))
-SPLITTERS = {splitter.method: splitter for splitter in (EXACT, PERMUTATION, KERNEL)}
+SPLITTERS: dict[str, Splitter] = {splitter.method: splitter for splitter in (EXACT, PERMUTATION, KERNEL)}

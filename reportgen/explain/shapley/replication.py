@@ -14,7 +14,7 @@ from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
 from reportgen.explain.shapley import budget, library, structured
 from reportgen.explain.shapley.attribution import Attribution, attribute
-from reportgen.explain.shapley.background import Background, background_size, linear_background
+from reportgen.explain.shapley.background import Background, linear_background
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.pairs import EXACT, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.sums import SumCheck
@@ -107,7 +107,7 @@ class _FinalEstimator:
 
 
 def _allowed(route: Route, config: Config) -> int:
-    return min(_PREDICTIONS, budget.predictions_for(route, config) // 4)
+    return min(_PREDICTIONS, budget.Budget.of(route, config).usual // 4)
 
 
 def _small_job(
@@ -115,7 +115,7 @@ def _small_job(
 ) -> tuple[pd.DataFrame, Background]:
     pairs = max(2, _allowed(route, config) // cost_of_pair)
     rows = max(1, min(_AGNOSTIC_ROWS, pairs // 4))
-    size = min(_AGNOSTIC_BACKGROUND, background_size(config), pairs // rows)
+    size = min(_AGNOSTIC_BACKGROUND, config.shap.background or _AGNOSTIC_BACKGROUND, pairs // rows)
     # The table's last rows, since its first are the background.
     positions = np.arange(max(0, len(table) - rows), len(table))
     return table.take(positions), Background.of(table, size, even=True)

@@ -8,15 +8,16 @@ from reportgen.core.model import Floats
 from reportgen.explain.route import Route
 from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.values import Values, column_treatment, summed
+from reportgen.progress import Advance
 
 
-def tree(route: Route, rows: pd.DataFrame) -> Values:
+def tree(route: Route, rows: pd.DataFrame, advance: Advance) -> Values:
     """Path-dependent Tree SHAP, with an input's encoded columns as one player."""
     from reportgen.explain import trees
 
     assert route.forest is not None and route.owners is not None
     values, base = trees.shap_values(
-        route.forest, route.encode(rows), route.owners, rows.shape[1], route.jobs
+        route.forest, route.encode(rows), route.owners, rows.shape[1], route.jobs, advance
     )
     return Values("tree", values, base, encoded_columns=column_treatment(route, "grouped"))
 

@@ -18,7 +18,7 @@ class SumCheck:
     def __init__(self, route: Route, table: Table) -> None:
         self._route = route
         # Rounding is judged on the model's usual range, which one or two rows would not show.
-        self._usual = self._margins(first_rows(table, _SCALE_ROWS), table.predictions[:_SCALE_ROWS])
+        self._usual = route.margins(first_rows(table, _SCALE_ROWS), table.predictions[:_SCALE_ROWS])
 
     def allowance(self, values: Values, margins: Floats) -> float:
         """How far rounding alone may carry these values' sums from the margins."""
@@ -31,16 +31,12 @@ class SumCheck:
         """Raise Unsupported unless every row adds up."""
         link, totals = self._route.model.link, values.totals
         # A probability near 0 or 1 would hide a wrong margin, so margins are compared too.
-        margins = self._margins(rows, predictions)
+        margins = self._route.margins(rows, predictions)
         slack = self.allowance(values, margins)
         _require_close(totals, margins, slack)
         # Only these two links are steeper than 1.
         steepness = {"log": predictions, "signed_square": 2 * np.abs(margins)}.get(link, 1.0)
         _require_close(respond(link, totals), predictions, slack * steepness + self._route.slack(predictions))
-
-    def _margins(self, rows: pd.DataFrame, predictions: Floats) -> Floats:
-        model = self._route.model
-        return predictions if model.link == "identity" else model.margins(rows)
 
 
 def _require_close(found: Floats, expected: Floats, slack: Floats | float) -> None:

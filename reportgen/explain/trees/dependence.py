@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from reportgen import progress
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats, Link, respond
 from reportgen.explain.trees.blocks import Task, in_order, row_blocks, tree_blocks
@@ -34,11 +33,9 @@ def ice(
     """
     varied = Grids.of(forest, owners, grids)
     found = {owner: np.empty((len(X), len(grid), forest.n_outputs)) for owner, grid in grids.items()}
-    with progress.step("Dependence curves", len(X)) as advance:
-        for block, points in _curves(forest, X, varied, jobs):
-            for curves, start in zip(found.values(), varied.starts, strict=False):
-                curves[block] = points[:, -1:] + points[:, start : start + curves.shape[1]].cumsum(axis=1)
-            advance(len(points))
+    for block, points in _curves(forest, X, varied, jobs):
+        for curves, start in zip(found.values(), varied.starts, strict=False):
+            curves[block] = points[:, -1:] + points[:, start : start + curves.shape[1]].cumsum(axis=1)
     return found
 
 
@@ -78,10 +75,8 @@ def surface(
 
     blocks = _blocks(len(X), int(np.prod(shape)) if by_row else 1)
     total = np.zeros((2, len(first[1]), len(second[1]), forest.n_outputs))
-    with progress.step("Two-way dependence", len(X)) as advance:
-        for means, block in zip(in_order(map(add_up, blocks), jobs), blocks, strict=True):
-            total += means
-            advance(block.stop - block.start)
+    for means in in_order(map(add_up, blocks), jobs):
+        total += means
     return total[0], total[1]
 
 

@@ -71,6 +71,8 @@ def add_to_curves(
     """Curves hold the change from the row's own margin."""
     for k in range(len(values)):
         points, value = sums.points[output + k], values[k]
+        if value == 0:  # as for all classes but one in a pure leaf
+            continue
         for visitor in visitors:
             row, position = np.int64(visitor & FIELD), np.int64(visitor >> FIELD_BITS)
             if position:
@@ -93,6 +95,8 @@ def add_to_surfaces(sums: Sums, path: Path, visitors: Visitors, values: Floats, 
             weight += sums.weights[visitor & FIELD]
         visitors = visitors[:1]
     for k in range(len(values)):
+        if values[k] == 0:
+            continue
         for visitor in visitors:
             row = 0 if len(sums.weights) else np.int64(visitor & FIELD)
             _add_boxes(sums.points[output + k], np.int64(0), stride, down, across, row, weight * values[k])
@@ -109,6 +113,8 @@ def add_to_pairs(
     own = tally[0, 0]
     for k in range(len(values)):
         points, value = sums.points[output + k], values[k]
+        if value == 0:
+            continue
         points[-1, row] += value * own
         for a in range(1, length + 1):
             player, alone = path.players[a], own + tally[0, a]

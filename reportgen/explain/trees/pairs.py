@@ -23,16 +23,16 @@ _PARTS = 8  # of the forest, summed apart; fixed, so that rounding does not depe
 
 def pair_means(
     forest: Forest, X: Floats, owners: Owners, grids: Mapping[int, Floats], weights: Floats | None, jobs: int
-) -> Mapping[Pair, Floats]:
+) -> "PairMeans":
     """The mean margin as (points of i, points of j, outputs), for inputs i < j that share a path.
 
     Any other pair is additive. Hundreds of inputs have more surfaces than memory should hold, so
     they are computed a batch at a time as they are read: read them in the mapping's order.
     """
-    return _PairMeans(forest, checked_rows(forest, X), owners, dict(sorted(grids.items())), weights, jobs)
+    return PairMeans(forest, checked_rows(forest, X), owners, dict(sorted(grids.items())), weights, jobs)
 
 
-class _PairMeans(Mapping[Pair, Floats]):
+class PairMeans(Mapping[Pair, Floats]):
     def __init__(
         self,
         forest: Forest,
@@ -65,6 +65,10 @@ class _PairMeans(Mapping[Pair, Floats]):
         return isinstance(pair, tuple) and self._find(*pair) is not None
 
     def __getitem__(self, pair: Pair) -> Floats:
+        return self.with_curves(pair)[0]
+
+    def with_curves(self, pair: Pair) -> tuple[Floats, Floats, Floats]:
+        """The pair's mean margin, and that along each of its two grids alone."""
         index = self._find(*pair)
         if index is None:
             raise KeyError(pair)
@@ -73,11 +77,11 @@ class _PairMeans(Mapping[Pair, Floats]):
         batch, starts, points = self._held
         (a, b), start = (self._player_of[owner] for owner in pair), starts[index - batch.start]
         down, across = self._grids.sizes[a], self._grids.sizes[b]
-        steps = points[start : start + self._cells[index]].reshape(down + 1, across + 1, -1)[:-1, :-1].copy()
-        steps[:, 0] += points[self._curve_starts[a] :][:down]
-        steps[0, :] += points[self._curve_starts[b] :][:across]
-        steps[0, 0] += points[-1] + self._forest.intercept
-        return steps.cumsum(axis=0).cumsum(axis=1)
+        steps = points[start : start + self._cells[index]].reshape(down + 1, across + 1, -1)[:-1, :-1]
+        mean = points[-1] + self._forest.intercept
+        first = points[self._curve_starts[a] :][:down].cumsum(axis=0) + mean
+        second = points[self._curve_starts[b] :][:across].cumsum(axis=0) + mean
+        return steps.cumsum(axis=0).cumsum(axis=1) + (first - mean)[:, None] + second, first, second
 
     def _find(self, first: int, second: int) -> int | None:
         if first not in self._player_of or second not in self._player_of:
@@ -109,7 +113,7 @@ class _PairMeans(Mapping[Pair, Floats]):
             return points
 
         total, parts = np.zeros(shape), runs(forest.sizes, -(-int(forest.sizes.sum()) // _PARTS))
-        with progress.step("Dependence of all pairs", len(parts)) as advance:
+        with progress.step("Ranking interactions", len(parts)) as advance:
             for points in in_order(map(add_up, parts), self._jobs):
                 total += points
                 advance(1)

@@ -15,12 +15,13 @@ no precision. The integrand is a polynomial of degree below the number of player
 Gauss-Legendre with half as many points is exact.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen import progress
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats
 from reportgen.explain.trees.blocks import Task, in_order, row_blocks, tree_blocks
@@ -41,6 +42,7 @@ from reportgen.explain.trees.nodes import (
     tree_table,
 )
 from reportgen.explain.trees.survey import survey
+from reportgen.progress import Advance
 
 _BLOCK = 128  # rows: enough to spread the cost of a node, few enough to stay in the first-level cache
 _DEEP = 20_000  # levels times points, past which a full block would need over 40 MB of scratch
@@ -72,9 +74,54 @@ class _Scratch(NamedTuple):
     sums: Floats
 
 
-def shap_values(forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: int) -> tuple[Floats, Floats]:
+def shap_values(
+    forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: int, advance: Advance = lambda _: None
+) -> tuple[Floats, Floats]:
     """Values as (rows, inputs, outputs), and the base values. An input's columns are one player."""
     players, X = checked_owners(forest, owners, n_inputs), checked_rows(forest, X)
+    passes = forest.n_outputs if forest.value.shape[1] > 1 else 1
+    values, base = np.empty((len(X), n_inputs, forest.n_outputs)), np.empty(forest.n_outputs)
+    for k in range(passes):
+        own, outputs = (forest.for_output(k), slice(k, k + 1)) if passes > 1 else (forest, slice(None))
+        base[outputs], blocks = _explained(_pruned(own), X, players, n_inputs, jobs)
+        for block, found in blocks:
+            values[block, :, outputs] = found
+            advance((len(found) + k) // passes)  # over the passes, these add up to the rows
+    return values, base
+
+
+def _pruned(forest: Forest) -> Forest:
+    """Make a leaf of each branch whose leaves are all equal. For one class of many, most are."""
+    left, value = forest.left.copy(), forest.value.copy()
+    _merge_leaves(forest.roots, forest.sizes, left, forest.right, value)
+    return replace(forest, left=left, value=value)
+
+
+@kernel
+def _merge_leaves(
+    roots: NDArray[np.int32],
+    sizes: NDArray[np.int32],
+    left: NDArray[np.int32],
+    right: NDArray[np.int32],
+    value: Floats,
+) -> None:
+    for tree in range(len(roots)):
+        root = roots[tree]
+        for node in range(root + sizes[tree] - 1, root - 1, -1):  # children mostly follow their parents
+            first, second = root + left[node], root + right[node]
+            if (
+                left[node] >= 0
+                and left[first] < 0
+                and left[second] < 0
+                and value[first, 0] == value[second, 0]
+            ):
+                left[node], value[node, 0] = -1, value[first, 0]
+
+
+def _explained(
+    forest: Forest, X: Floats, players: Ints, n_inputs: int, jobs: int
+) -> tuple[Floats, Iterator[tuple[slice, Floats]]]:
+    """The base values, and each block's values, of a forest with one value in each leaf."""
     paths = survey(forest, players)
     sizes, rule_of_tree = np.unique((paths.most_players + 1) // 2, return_inverse=True)
     depth, most_points = depth_of(forest), int(sizes.max(initial=0))
@@ -85,9 +132,8 @@ def shap_values(forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: 
             rule[:, :size] = (points + 1) / 2, weights / 2
     trees = np.column_stack([tree_table(forest), rule_of_tree, sizes[rule_of_tree]])
     nodes, calls = nodes_of(forest), tree_blocks(forest, passes=1 + most_points // 4)
-    values = np.empty((len(X), n_inputs, forest.n_outputs))
 
-    def explain(block: slice) -> Task[int]:
+    def explain(block: slice) -> Task[tuple[slice, Floats]]:
         rows = X[block]
         groups = -(-len(rows) // WIDTH)
         columns = by_column(rows, groups * WIDTH)
@@ -96,14 +142,10 @@ def shap_values(forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: 
         for call in calls:
             yield
             _explain(trees[call], nodes, forest.cover, forest.value, players, rules, columns, scratch, found)
-        values[block] = found.T[: len(rows)]
-        return len(rows)
+        return block, found.T[: len(rows)]
 
     size = _BLOCK if depth * most_points <= _DEEP else WIDTH
-    with progress.step("Tree SHAP", len(X)) as advance:
-        for done in in_order(map(explain, row_blocks(len(X), size)), jobs):
-            advance(done)
-    return values, forest.intercept + paths.mean
+    return forest.intercept + paths.mean, in_order(map(explain, row_blocks(len(X), size)), jobs)
 
 
 def _scratch(depth: int, n_players: int, groups: int, points: int) -> _Scratch:
@@ -133,10 +175,9 @@ def _explain(
 ) -> None:
     """Add the trees' Shapley values to `found`, which is (outputs, players, rows)."""
     levels, latest, shares, keeps, known, slopes, sums = scratch
-    left, n_rows, groups, width = nodes.left, columns.shape[1], keeps.shape[1], value.shape[1]
-    for job in range(len(trees) * width):
-        tree, k = job // width, job % width
-        root, output, rule, points = trees[tree, 0], trees[tree, 1] + k, trees[tree, 2], trees[tree, 3]
+    left, n_rows, groups = nodes.left, columns.shape[1], keeps.shape[1]
+    for tree in range(len(trees)):
+        root, output, rule, points = trees[tree, 0], trees[tree, 1], trees[tree, 2], trees[tree, 3]
         span = n_rows * points  # of a slot
         for at in range(0, span, WIDTH):
             store(sums, at, 1.0)
@@ -181,7 +222,7 @@ def _explain(
                 continue
 
             # Up. `side` now counts the children that are not leaves.
-            first_leaf, second_leaf = value[level.first, k], value[level.second, k]
+            first_leaf, second_leaf = value[level.first, 0], value[level.second, 0]
             to = (output * found.shape[1] + level.player) * n_rows
             for g in range(groups):
                 turn = where(keeps[edge, g], 1 - ratio, where(keeps[edge + 1, g], -ratio, 0.0))
