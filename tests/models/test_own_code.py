@@ -8,15 +8,17 @@ from catboost import CatBoostRegressor
 from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from xgboost import XGBClassifier, XGBRegressor
 
+import reportgen
 from reportgen import pipeline
 from reportgen.errors import ConfigError, DataError, ModelError
-from tests.models.cases import ROWS, agree, fit, numbers, own_predictions, quietly, target
-from tests.models.test_end_to_end import prepare, write
+from tests.models.cases import COLOURS, ROWS, agree, fit, mixed, numbers, own_predictions, quietly, target
+from tests.models.test_end_to_end import SMALL, prepare, write
 
 NAMES = [f"SECRET{n}" for n in range(ROWS)]
 
@@ -69,17 +71,29 @@ def hours_since(frame):
     )
 
 
+def is_code_one(frame):
+    return (frame == "1").astype(int)
+
+
+def category_codes(frame):
+    return frame.apply(lambda column: column.cat.codes)
+
+
+def sum_of_two(frame):
+    return frame.a + frame.b
+
+
 def on(columns, *steps):
     return make_column_transformer((make_pipeline(*steps), columns), remainder="passthrough")
 
 
-def subject_of(folder, model, frame, suffix=".csv", **keys):
+def subject_of(folder, model, frame, /, suffix=".csv", **keys):
     path = write(folder, model, frame.assign(y=target(numbers())), suffix)
     path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | keys))
     return prepare(path)
 
 
-def check_file(folder, model, frame, suffix=".csv", *, stored=None, **keys):
+def check_file(folder, model, frame, /, suffix=".csv", *, stored=None, **keys):
     subject = subject_of(folder, model, frame if stored is None else stored, suffix, **keys)
     rows = [subject.table.name_of(position) for position in range(ROWS)]
     agree(subject.table.predictions, own_predictions(model, frame)[rows], single=True)
@@ -97,6 +111,9 @@ def trained(frame, *steps):
         FunctionTransformer(without_name),
         FunctionTransformer(only_numbers),
         Nameless(without_name),
+        make_pipeline(
+            SimpleImputer(strategy="most_frequent"), make_column_transformer(("passthrough", [0, 1, 2]))
+        ),
     ],
 )
 def test_a_dropped_column_is_no_feature_and_none_of_its_values_is_shown(step, tmp_path):
@@ -150,6 +167,46 @@ def test_a_nameless_first_step_that_goes_by_position_needs_inputs(tmp_path):
 def test_postcodes_reach_code_that_cuts_them_as_they_are_written(steps, codes, tmp_path):
     frame = numbers().assign(zip=np.array(codes)[numbers().k % 3]).drop(columns="k")
     check_file(tmp_path, trained(frame, on(["zip"], *steps), Ridge()), frame)
+
+
+def test_digits_are_text_for_code_that_knows_them_only_so(tmp_path):
+    frame = numbers().astype({"k": str})
+    subject = check_file(
+        tmp_path, trained(frame, on(["k"], FunctionTransformer(is_code_one)), Ridge()), frame
+    )
+    assert subject.table.column("k").cat.categories.tolist() == ["0", "1", "2", "3"]
+
+
+def test_code_that_reads_category_codes_needs_their_order(tmp_path):
+    frame = mixed("category")
+    model = trained(frame, on(["colour"], FunctionTransformer(category_codes)), Ridge())
+    with pytest.raises(ModelError, match=r"codes of 'colour'.*`model\.categories`"):
+        subject_of(tmp_path, model, frame)
+    check_file(tmp_path, model, frame, model={"path": "model.joblib", "categories": {"colour": COLOURS}})
+
+
+def test_dummies_made_on_the_fly_do_not_depend_on_the_batch(tmp_path):
+    frame = mixed()
+    model = trained(frame, FunctionTransformer(pd.get_dummies), Ridge())
+    subject = check_file(tmp_path, model, frame)
+    one = subject.table.take(np.array([0]))
+    agree(subject.model.predict(one), subject.table.predictions[:1])
+
+
+def test_a_function_sheds_names_that_it_ignores_but_keeps_other_inputs():
+    results = reportgen.analyze(sum_of_two, numbers().assign(name=NAMES), **SMALL).results
+    assert [feature.name for feature in results.features] == ["a", "b", "k"]
+    assert "SECRET" not in results.model_dump_json()
+
+
+def test_catboosts_ignored_features_are_no_inputs(tmp_path):
+    frame = numbers().assign(name=NAMES)
+    model = CatBoostRegressor(
+        5, cat_features=["name"], ignored_features=["name", "k"], verbose=0, allow_writing_files=False
+    )
+    subject = check_file(tmp_path, fit(model, frame), frame)
+    assert subject.model.info.unread == ["k", "name"]
+    assert "SECRET" not in pipeline.compute(subject, None)[0].model_dump_json()
 
 
 def test_single_precision_is_kept_where_the_file_states_it(tmp_path):

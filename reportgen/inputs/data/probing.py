@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from reportgen.core.model import Floats, Input, Model
 from reportgen.errors import ModelError
 from reportgen.inputs.data import levels
-from reportgen.inputs.data.cells import Mask, is_text
+from reportgen.inputs.data.cells import Mask, is_text, spell
 from reportgen.inputs.data.conform import Conformed, has_leading_zeros
 from reportgen.inputs.data.numbers import numbers_if_all
 from reportgen.inputs.data.ordering import Hashes, row_hashes
@@ -87,8 +87,13 @@ class Prober:
     def settle_spellings(self, in_doubt: dict[str, Callable[[], RawColumn]]) -> list[str]:
         """Store another reading of a column if the model knows that one, and takes ours for nonsense."""
         changed = []
-        for name, fetch in in_doubt.items():
-            better = self._better_reading(name, fetch())
+        if any(wanted.kind is None for wanted in self.model.inputs):
+            self._try(self._typical_rows())  # a model settles its types on the first rows that it sees
+        for position, name in enumerate(self.names):
+            if isinstance(self.model, Adaptable) and self.model.takes_as_text(position):
+                better = self._as_text(name, in_doubt.get(name))
+            else:
+                better = self._better_reading(name, in_doubt[name]()) if name in in_doubt else None
             if better is not None:
                 self.store.put(name, better)
                 changed.append(name)
@@ -116,7 +121,7 @@ class Prober:
             usable = np.flatnonzero(self.kept)
             parts = np.split(usable, range(_CHUNK_ROWS, len(usable), _CHUNK_ROWS))
             trial = self.store.take(self.names, self._usable(self.kept))
-            if any(wanted.kind is None for wanted in before) and self._try(trial) is not None:
+            if all(wanted.kind for wanted in before) or self._try(trial) is not None:  # which settles types
                 self.model.shed_unread(trial, lambda: (self.store.take(self.names, part) for part in parts))
         left = {wanted.name for wanted in self.model.inputs}
         positions = [at for at, wanted in enumerate(before) if wanted.name in left]
@@ -125,15 +130,18 @@ class Prober:
             self.survey()
         return positions
 
+    def _as_text(self, name: str, fetch: Callable[[], RawColumn] | None) -> pd.Categorical | None:
+        if fetch is not None:
+            return levels.of_text(fetch(), PANDAS_GAPS, trim=True)  # with its leading zeros
+        codes, numbers = pd.factorize(self.store.get(name))
+        return levels.categorical([spell(number) for number in numbers.tolist()], codes)
+
     def _better_reading(self, name: str, column: RawColumn) -> pd.Categorical | None:
         usual = pd.Categorical(self.store.get(name))
         others = _other_readings(column, usual)
         written = distinct(column.cells)[0]
         if not others and GAPS.isdisjoint(map(levels.trimmed, filter(None, written))) and "" not in written:
             return None
-        self._try(self._typical_rows())  # a model settles its types on the first rows that it sees
-        if isinstance(self.model, Adaptable) and self.model.takes_as_text(self.names.index(name)):
-            return levels.of_text(column, PANDAS_GAPS, trim=True)  # with its leading zeros
         rows = self.store.take(self.names, self._usable(self.kept))
         nonsense = self._try_value(rows, name, _NONSENSE[0])
         if not all(_alike(nonsense, self._try_value(rows, name, word)) for word in _NONSENSE[1:]):

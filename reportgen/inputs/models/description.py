@@ -12,7 +12,7 @@ from reportgen.inputs.models.labels import Outputs
 from reportgen.inputs.models.lineage import package_of
 from reportgen.inputs.models.schema import Schema
 from reportgen.inputs.models.structure import Parts, members, take_apart
-from reportgen.inputs.models.uses import Use
+from reportgen.inputs.models.uses import Use, is_gap
 from reportgen.names import find
 from reportgen.results import ModelInfo
 from reportgen.wording import count
@@ -63,10 +63,10 @@ def describe_model(
 def _column_notes(schema: Schema, exposure: str | None) -> Iterator[str]:
     inputs = {column.name: column.use for column in schema.columns if column.is_input}
     unread = [column for column in schema.columns if not column.is_input]
-    if dropped := [column.name for column in unread if not column.use.opaque]:
+    if dropped := [column.name for column in unread if is_gap(column.filler)]:
         yield f"The model drops {listing(dropped)} unread."
-    if ignored := [column.name for column in unread if column.use.opaque]:
-        yield f"In no row does the model's preprocessing make use of {listing(ignored)}."
+    if ignored := [column.name for column in unread if not is_gap(column.filler)]:
+        yield f"The model is handed {listing(ignored)}, but makes no use of that in any row."
     unlisted = [
         name
         for name, use in inputs.items()

@@ -1,9 +1,9 @@
 """Turning conformed rows back into the frame or array that the model was trained on."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain, compress, product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ Score = Callable[[Matrix], Any]
 
 _TRIAL_ROWS = 200
 _UNSEEN_NUMBER = 987_654_321.0
+_ROWS_TRIED_ALONE = 4
+_MOST_ORDINARY_LEVELS = 20
 _MOST_TRIED_SINGLY = 100  # columns, since each costs a call of the model
 
 
@@ -57,7 +59,8 @@ class Feeder:
 
     def expect(self, stored: Mapping[int, Any]) -> None:
         """Give the inputs at these positions as the data holds them: in float32, or in a time zone."""
-        inputs, single, zones = self.inputs, set(), {}
+        inputs, single = self.inputs, set()
+        zones: dict[str, Any] = {}
         for position, dtype in stored.items():
             column = inputs[position]
             if isinstance(dtype, pd.DatetimeTZDtype):
@@ -77,42 +80,36 @@ class Feeder:
             raise ModelError(self.schema.request)
         return self._apply(score, rows, self._diet)
 
-    def shed_unread(
-        self, receive: Score, trial: pd.DataFrame, chunks: Callable[[], Iterable[pd.DataFrame]]
-    ) -> None:
-        """Stop taking the inputs that unreadable code drops: no row's `receive` depends on them."""
+    def unread(self, suspects: list[Column], receive: Score, rows: pd.DataFrame) -> list[Column]:
+        """Those of the suspects whose fillers leave `receive` of these rows as it is."""
+        received = self._tried(rows, self._diet, receive)
 
-        def unread(among: list[Column], rows: pd.DataFrame) -> list[Column]:
-            rows = self._named(rows)
-            received = self._tried(rows, self._diet, receive)
+        def is_same(shed: list[Column]) -> bool:
+            diet = replace(self._diet, columns=_swapped(self._diet.columns, shed))
+            return received is not None and np.array_equal(received, self._tried(rows, diet, receive))
 
-            def is_same(shed: list[Column]) -> bool:
-                diet = replace(self._diet, columns=_swapped(self._diet.columns, shed))
-                return received is not None and np.array_equal(received, self._tried(rows, diet, receive))
+        if is_same(suspects):
+            return suspects
+        singly = [column for column in suspects if is_same([column])]
+        return singly if singly and is_same(singly) else []
 
-            if is_same(among):
-                return among
-            singly = [column for column in among if is_same([column])]
-            return singly if singly and is_same(singly) else []
-
-        shed = list(self._suspects(self._named(trial)))[:_MOST_TRIED_SINGLY]
-        for rows in chain([trial], chunks()):
-            if not (shed := shed and unread(shed, rows)):
-                return
-        if len(shed) < len(self.inputs):
-            self._diet = replace(self._diet, columns=_swapped(self._diet.columns, shed))
-            self.schema = replace(self.schema, columns=list(self._diet.columns))
-
-    def _suspects(self, rows: pd.DataFrame) -> Iterator[Column]:
-        """Inputs that may be dropped, text first, each with a filler of its own type that tells nothing."""
-        for column in sorted(self.inputs, key=lambda column: rows[column.name].dtype == float):
+    def suspects(self, rows: pd.DataFrame) -> Iterator[tuple[Column, bool]]:
+        """Inputs that may go unread, each with a filler of its type, and whether it looks like ids."""
+        text_first = sorted(self.inputs, key=lambda column: rows[column.name].dtype == float)
+        unsure = [c for c in text_first if c.use.is_ignored or (c.use.kind is None and not c.use.is_encoded)]
+        for column in unsure[:_MOST_TRIED_SINGLY]:
             values = rows[column.name].dropna()
-            # A column that does not vary cannot show whether it is read.
-            if column.use.opaque and not column.use.is_encoded and values.nunique() > 1:
+            if values.nunique() > 1:  # or it cannot show whether it is read
                 first = values.iloc[0]
-                is_text = isinstance(first, str) or column.name in self._diet.text
+                is_text = isinstance(first, str) or column.use.as_text or column.name in self._diet.text
                 filler = "-" if is_text else self._diet.narrow.get(column.name, lambda same: same)(first)
-                yield replace(column, is_input=False, filler=filler)
+                is_id = is_text and values.nunique() > max(_MOST_ORDINARY_LEVELS, len(values) / 2)
+                yield replace(column, is_input=False, filler=filler), is_id
+
+    def shed(self, unread: list[Column]) -> None:
+        if len(unread) < len(self.inputs):
+            self._diet = replace(self._diet, columns=_swapped(self._diet.columns, unread))
+            self.schema = replace(self.schema, columns=list(self._diet.columns))
 
     def _named(self, rows: pd.DataFrame) -> pd.DataFrame:
         names = [column.name for column in self.inputs]
@@ -150,18 +147,56 @@ class Feeder:
         plain, trial = self._diet, rows.iloc[:_TRIAL_ROWS]
         # A later encoder knows levels as text, so the raw column may have held "12" rather than 12.
         doubtful = frozenset(c.name for c in self.inputs if c.name in plain.narrow and c.use.has_text_levels)
-        diets = self._diets(doubtful, [name for name in plain.narrow if rows[name].dtype == float])
+        whole = [name for name in plain.narrow if rows[name].dtype == float][:_MOST_TRIED_SINGLY]
+        diets = self._diets(doubtful, whole)
         diet = next((diet for diet in diets if self._tried(trial, diet) is not None), None)
         if diet is None:  # the caller meets the error of the plainest, and may come back with other rows
             return
+        if diet.form == "categories":
+            self._refuse_unknown_codes(trial, diet)
+        elif diet.form == "frame" and not self._is_rowwise(trial, diet):
+            # `get_dummies` and the like find their levels in the batch, unless its type lists them.
+            listed = replace(diet, form="categories")
+            diet = listed if self._is_rowwise(trial, listed) else diet
         if self.schema.request:
             turned = replace(diet, columns=diet.columns[1:] + diet.columns[:1])
             if not np.array_equal(self._tried(trial, diet), self._tried(trial, turned)):
                 return
-        for name in sorted(doubtful):
-            options = replace(diet, text=diet.text - {name}), replace(diet, text=diet.text | {name})
-            diet = next((option for option in options if self._recognises(trial, name, option)), diet)
+        # Code that compares with "12" finds no such value among numbers, and does not fail.
+        returned = self._tried(trial, diet)
+        for name in sorted({*doubtful, *whole}):
+            if not self._recognises(trial, name, diet, returned):
+                other = replace(diet, text=diet.text ^ {name})
+                if self._recognises(trial, name, other, instead := self._tried(trial, other)):
+                    diet, returned = other, instead
         self._diet, self.is_settled = diet, True
+
+    def _is_rowwise(self, rows: pd.DataFrame, diet: _Diet) -> bool:
+        """A row alone gets what it gets among others."""
+
+        def numbers(matrix: Matrix) -> Any:
+            return np.asarray(self._predict(matrix), dtype=float).reshape(len(matrix), -1)
+
+        together = self._tried(rows, diet, numbers)
+        return together is not None and all(
+            (alone := self._tried(rows.iloc[[at]], diet, numbers)) is not None
+            and alone.shape[1] == together.shape[1]
+            and np.allclose(alone, together[at], rtol=1e-5, equal_nan=True)
+            for at in range(min(len(rows), _ROWS_TRIED_ALONE))
+        )
+
+    def _refuse_unknown_codes(self, rows: pd.DataFrame, diet: _Diet) -> None:
+        returned = self._tried(rows, diet)
+        for column in self.inputs:
+            values = rows[column.name]
+            if column.use.kind is None and isinstance(values.dtype, pd.CategoricalDtype):
+                turned = rows.copy()
+                turned[column.name] = values.cat.reorder_categories(np.roll(values.cat.categories, 1))
+                if not np.array_equal(returned, self._tried(turned, diet)):
+                    raise ModelError(
+                        f"The model's own code reads the category codes of {column.name!r}, and does not say "
+                        "what they stand for. List its levels in code order under `model.categories`."
+                    )
 
     def _diets(self, doubtful: frozenset[str], whole: list[str]) -> Iterator[_Diet]:
         """The plainest first."""
@@ -172,7 +207,7 @@ class Feeder:
         zonings = [plain.zones, {}] if plain.zones else [{}]
         for form, text, zones in product(forms, dict.fromkeys([frozenset(), doubtful]), zonings):
             yield replace(plain, form=form, text=text, zones=zones)
-        for name in whole[:_MOST_TRIED_SINGLY]:  # such as a postcode that the model cuts short
+        for name in whole:  # such as a postcode that the model cuts short
             yield replace(plain, text=frozenset([name]))
 
     def _narrow(self, rows: pd.DataFrame) -> dict[str, Any]:
@@ -187,11 +222,10 @@ class Feeder:
                 narrow[column.name] = dtype
         return narrow
 
-    def _recognises(self, rows: pd.DataFrame, name: str, diet: _Diet) -> bool:
-        """Whether the model tells the column's values from one that it never saw."""
+    def _recognises(self, rows: pd.DataFrame, name: str, diet: _Diet, returned: Any) -> bool:
+        """Whether the model tells the column's values, which gave `returned`, from one that it never saw."""
         unseen = rows.copy()
         unseen[name] = _UNSEEN_NUMBER
-        returned = self._tried(rows, diet)
         return returned is not None and not np.array_equal(returned, self._tried(unseen, diet))
 
     def _tried(self, rows: pd.DataFrame, diet: _Diet, score: Score | None = None) -> Any:

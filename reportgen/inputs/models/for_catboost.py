@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -36,6 +37,7 @@ _LINKS: dict[str, Link] = {
     "Tweedie": "log",
 }
 _SEVERAL_TARGETS = ("MultiRMSE", "MultiQuantile", "MultiLogloss", "MultiCrossEntropy", "RMSEWithUncertainty")
+_FILLERS = (*GAP_SPELLINGS, "MISSING", "Unknown", "unknown", "UNKNOWN", "-999")
 _UNSEEN = "\N{REPLACEMENT CHARACTER} unseen"
 
 
@@ -90,10 +92,17 @@ class CatBoostAdapter(Adapter):
                 self.threshold = float(dict(model.get_metadata()).get("binclass_probability_threshold", 0.5))
 
     def use(self, position: int) -> Use:
+        ignored = self.estimator.get_params().get("ignored_features") or ()
+        is_ignored = not {str(position), self.estimator.feature_names_[position]}.isdisjoint(
+            map(str, ignored)
+        )
+        return replace(self._use(position), is_ignored=is_ignored)
+
+    def _use(self, position: int) -> Use:
         if position in self._texts:
             return Use("text", gap="", as_text=True)
         if position in self._categories:
-            gap = next(iter(self._known(position, GAP_SPELLINGS)), GAP_SPELLINGS[0])
+            gap = next(iter(self._known(position, _FILLERS)), GAP_SPELLINGS[0])
             # It spells truths as words or as digits, depending on the type of their column.
             words, digits = Use.truths, ("0", "1")
             truths = words if self._known(position, words) or not self._known(position, digits) else digits

@@ -209,4 +209,5 @@ def _coded(column: Column, levels: list[str]) -> Column:
             f"{listing(own)}. Remove the entry."
         )
     use = Use("categorical", tuple(levels), refuses_unseen=True, as_category=column.use.as_category)
+    use = replace(use, opaque=column.use.opaque)
     return replace(column, use=use, codes=not use.as_category)

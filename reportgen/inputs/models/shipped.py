@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -51,12 +52,29 @@ class ShippedModel:
         return self.inputs[position].name in self._feeder.given_as_text
 
     def shed_unread(self, trial: pd.DataFrame, chunks: Callable[[], Iterable[pd.DataFrame]]) -> None:
-        if self._has_own_code and self._parts.transformers:
-            with self._guard():
-                self._feeder.shed_unread(self._after_steps(_row_digests), trial, chunks)
-            schema = self._feeder.schema
-            self.info = describe_model(self._origin, self._parts, self._final, self._outputs, schema)
-            self.inputs = self._inputs()
+        if not any(column.use.kind is None or column.use.is_ignored for column in self._feeder.inputs):
+            return
+        feeder, transformers = self._feeder, self._parts.transformers
+        names = [column.name for column in self.inputs]
+
+        def still_fed(rows: pd.DataFrame) -> pd.DataFrame:
+            return rows.set_axis(names, axis=1)[[column.name for column in feeder.inputs]]
+
+        # A column that reaches the estimator stays an input though it has no effect, unless it names people.
+        for receive, is_at_estimator in ((_row_digests, False), (self._final.predict, True)):
+            suspects = [
+                column
+                for column, is_id in feeder.suspects(still_fed(trial))
+                if (is_id or column.use.is_ignored if is_at_estimator else transformers)
+            ]
+            for rows in chain([trial], chunks()) if suspects else ():
+                with self._guard():
+                    suspects = feeder.unread(suspects, self._after_steps(receive), still_fed(rows))
+                if not suspects:
+                    break
+            feeder.shed(suspects)
+        self.info = describe_model(self._origin, self._parts, self._final, self._outputs, feeder.schema)
+        self.inputs = self._inputs()
 
     def predict(self, rows: pd.DataFrame) -> Floats:
         if rows.empty:

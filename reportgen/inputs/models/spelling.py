@@ -41,7 +41,7 @@ def as_trained(column: Column, values: pd.Series, *, narrow: Any, keep_categorie
     if use.levels is not None and (use.as_category or column.codes):
         known = pd.Index([as_level(level) for level in use.levels], dtype=object)
         codes = np.append(known.get_indexer(pd.Index(levels, dtype=object)), -1)[codes]
-        if column.codes:
+        if column.codes and not keep_categories:
             return np.where(codes < 0, np.nan, codes)
         return pd.Categorical.from_codes(codes, pd.Index(use.levels))
     if use.as_text:
