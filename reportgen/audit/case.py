@@ -8,7 +8,7 @@ from reportgen.audit.calibration import Misfit
 from reportgen.audit.leaks import Leak
 from reportgen.audit.scored import Scored
 from reportgen.config.checks import Thresholds
-from reportgen.results import Breakdown, Results
+from reportgen.results import Results
 
 PERFECT_ROWS = 200  # with fewer, a flawless score may be luck
 
@@ -23,9 +23,6 @@ class Case:
 
     def label(self, feature: str | None) -> str:
         return next((each.label for each in self.results.features if each.name == feature), str(feature))
-
-    def singles(self) -> list[Breakdown]:
-        return [breakdown for breakdown in self.results.groups if len(breakdown.columns) == 1]
 
     def score_beyond(self, marks: dict[str, float]) -> str | None:
         """A sentence, if the model's R² or ROC AUC reaches its mark."""

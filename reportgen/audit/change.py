@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen import names
+from reportgen.audit import phrases
 from reportgen.audit.findings_groups import FLAG_CODES
 from reportgen.audit.intervals import difference
 from reportgen.core.model import Floats
@@ -213,7 +214,7 @@ def _was_tested_again(finding: Finding, after: Results) -> bool:
         case code if code in FLAG_CODES.values():
             looked = after.outcome.favourable if code == "disparity" else after.performance
             groups = [
-                group for each in after.groups if " × ".join(each.columns) == subject for group in each.groups
+                group for each in after.groups if phrases.subject(each) == subject for group in each.groups
             ]
             lingers = any(
                 FLAG_CODES[gap] == code for group in groups for gap in (*group.flags, *group.unconfirmed)

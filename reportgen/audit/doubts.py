@@ -13,6 +13,7 @@ from reportgen.audit.intervals import ends
 from reportgen.results import Breakdown, Doubt, Group
 
 DOMINANT = 0.25  # of the importance
+SELDOM = 0.1  # of the rows that belong to the class; without a target, of a tenth of all rows
 NEAR_PERFECT = {"r2": 0.99, "roc_auc": 0.999}
 
 
@@ -23,6 +24,7 @@ def doubts(case: Case) -> list[Doubt]:
         _unproven_skill,
         _unconfirmed_gaps,
         _unconfirmed_misfit,
+        _one_decision,
         _strong_input,
         _unjudged_drift,
         _unjudged_groups,
@@ -44,7 +46,7 @@ def _unproven_skill(case: Case) -> Iterator[Doubt]:
 
 def _unconfirmed_gaps(case: Case) -> Iterator[Doubt]:
     """In single columns: among the many cells of a crossing, some gap is always large."""
-    for breakdown in case.singles():
+    for breakdown in case.results.single_groups():
         for code in dict.fromkeys(FLAG_CODES.values()):
             hints = [
                 (group, flag)
@@ -83,6 +85,21 @@ def _unconfirmed_misfit(case: Case) -> Iterator[Doubt]:
             yield Doubt(code=hint.code, text=f"{hint.detail} Chance cannot be ruled out.")
 
 
+def _one_decision(case: Case) -> Iterator[Doubt]:
+    """If nearly all rows get one decision, accuracy is high and every disparity ratio is near 1."""
+    profile = case.results.profile
+    if case.results.model.task != "binary" or profile is None or not profile.decision_shares:
+        return
+    label, share = min(profile.decision_shares.items(), key=lambda pair: pair[1])
+    if share < SELDOM * profile.class_shares.get(label, SELDOM):
+        how_many = f"only {wording.percent(share)} of rows" if share else "no row"
+        yield Doubt(
+            code="one_decision",
+            text=f"The model classes {how_many} as {label}, so accuracy and selection rates say little. If "
+            "another cut-off is used in practice, set `model.threshold`.",
+        )
+
+
 def _strong_input(case: Case) -> Iterator[Doubt]:
     """No figure can tell an input that knows too much from one that is merely good. Its author can."""
     results = case.results
@@ -118,10 +135,8 @@ def _unjudged_drift(case: Case) -> Iterator[Doubt]:
 
 
 def _unjudged_groups(case: Case) -> Iterator[Doubt]:
-    singles = case.singles()
-    if singles and case.results.outcome.favourable is None:
+    if case.results.groups and case.results.outcome.favourable is None:
         yield Doubt(code="disparity", text="Disparity was not judged: `outcome.favourable` is not declared.")
-    small = [phrases.where(each, group) for each in singles for group in each.groups if not group.sufficient]
-    if small:
+    if small := phrases.small_groups(case.results):
         text = f"There are too few rows to judge the model where {phrases.series(small, 2)}."
         yield Doubt(code="group_weakness", text=text)

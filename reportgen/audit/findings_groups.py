@@ -57,13 +57,13 @@ def disparity(case: Case) -> Iterator[Finding]:
         yield Finding(
             code="disparity",
             severity="high" if ends(surest)[2] < limit else "medium",
-            subject=" × ".join(breakdown.columns),
+            subject=phrases.subject(breakdown),
             title=f"The favourable outcome is rarer where {phrases.where(breakdown, worst)}",
             detail=f"{wording.percent(ends(own)[0])} of these {wording.count(worst.rows)} are "
             f"{profile.selection}, against {wording.percent(ends(reference.metrics['selection_rate'])[0])} "
             f"of the {reference.rows:,} where {phrases.where(breakdown, reference)}. The disparity ratio is "
             f"{phrases.figure('disparity', worst.disparity)}, below {case.threshold('disparity')}."
-            f"{'' if rival is reference else also}{_others(groups)}",
+            f"{also if ends(surest)[2] < limit <= ends(worst.disparity)[2] else ''}{_others(groups)}",
             next_step="Find which inputs produce the gap, and record whether they justify it or a model "
             "with a smaller gap would do as well.",
         )
@@ -86,7 +86,7 @@ def error_rate_gap(case: Case) -> Iterator[Finding]:
         yield Finding(
             code="error_rate_gap",
             severity="medium" if ratio <= 0.5 else "low",
-            subject=" × ".join(breakdown.columns),
+            subject=phrases.subject(breakdown),
             title=f"The {phrases.noun(name)} is higher where {phrases.where(breakdown, worst)}",
             detail=f"It is {phrases.figure(name, worst.metrics[name])}, against "
             f"{wording.metric(name, ends(best.metrics[name])[0])} where {phrases.where(breakdown, best)}."
@@ -112,7 +112,7 @@ def group_weakness(case: Case) -> Iterator[Finding]:
         yield Finding(
             code="group_weakness",
             severity="medium",
-            subject=" × ".join(breakdown.columns),
+            subject=phrases.subject(breakdown),
             title=f"The model does worse where {phrases.where(breakdown, worst)}",
             detail=f"{_measure(name)} is {phrases.figure(name, worst.metrics[name])} for these "
             f"{wording.count(worst.metrics[name].rows)}, against "
@@ -132,7 +132,7 @@ def group_bias(case: Case) -> Iterator[Finding]:
         yield Finding(
             code="group_bias",
             severity="medium",
-            subject=" × ".join(breakdown.columns),
+            subject=phrases.subject(breakdown),
             title=f"Predictions run too {'high' if 'overpredicted' in worst.flags else 'low'} where "
             f"{phrases.where(breakdown, worst)}",
             detail=f"For these {wording.count(worst.metrics['bias'].rows)} the predicted "

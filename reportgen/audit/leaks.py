@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen import wording
 from reportgen.audit import metrics
 from reportgen.audit.scored import Scored
-from reportgen.core.bins import Binning
+from reportgen.core.bins import Binning, Codes
 from reportgen.core.model import Floats
 from reportgen.results import Task
 
@@ -16,7 +16,7 @@ ROWS = 20_000
 FEWEST_ROWS = 100
 IMPORTANCE = 0.05  # an input that the model hardly uses cannot flatter it
 GIVEAWAY = {"binary": 0.985, "multiclass": 0.995, "regression": 0.975}
-SUSPECT = {"binary": 0.8, "multiclass": 0.95, "regression": 0.85}
+SUSPECT = {"binary": 0.78, "multiclass": 0.95, "regression": 0.85}
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,22 @@ class Leak:
 
 
 def find_leak(feature: str, column: pd.Series, scored: Scored) -> Leak | None:
-    """Predict each half of the rows from the other half's mean outcome in bins of this one input."""
     column, scored = column.iloc[:ROWS], scored[:ROWS]
     if metrics.too_thin(scored, ["roc_auc"], FEWEST_ROWS):
         return None
-    codes = Binning.fit(column, scored.weights, most=min(100, len(scored) // 10)).codes(column)
+    outcomes = _outcomes(scored)
+    # Fine bins follow a copy of the target closely, but their noise understates a smoother input.
+    strength = max(
+        _strength(Binning.fit(column, scored.weights, most=most).codes(column), outcomes, scored)
+        for most in {min(bins, len(scored) // 10) for bins in (20, 100)}
+    )
+    return Leak(feature, strength, len(scored), scored.task) if strength >= SUSPECT[scored.task] else None
+
+
+def _strength(codes: Codes, outcomes: list[Floats], scored: Scored) -> float:
+    """Predict each half of the rows from the other half's mean outcome in each bin."""
     strengths = []
-    for outcome in _outcomes(scored):
+    for outcome in outcomes:
         guesses = np.empty(len(scored))
         weights = np.ones(len(scored)) if scored.weights is None else scored.weights / scored.weights.mean()
         prior = scored.mean(outcome)
@@ -61,8 +70,7 @@ def find_leak(feature: str, column: pd.Series, scored: Scored) -> Leak | None:
             exposure=None,
         )
         strengths.append(metrics.measure(alone, [name])[name].value or 0.0)
-    strength = float(np.mean(strengths)) if strengths else 0.0
-    return Leak(feature, strength, len(scored), scored.task) if strength >= SUSPECT[scored.task] else None
+    return float(np.mean(strengths)) if strengths else 0.0
 
 
 def _outcomes(scored: Scored) -> list[Floats]:

@@ -60,9 +60,8 @@ def _groups(results: Results, config: Config) -> Iterator[str]:
             f"{what} were not computed: no favourable outcome is declared. Set `outcome.favourable` to "
             f"{options}."
         )
-    singles = [breakdown for breakdown in results.groups if len(breakdown.columns) == 1]
-    small = [phrases.where(each, group) for each in singles for group in each.groups if not group.sufficient]
-    if small:
+    singles = results.single_groups()
+    if small := phrases.small_groups(results):
         yield (
             f"Groups of fewer than {config.thresholds.group_rows} rows were not judged: where "
             f"{phrases.series(small)}."

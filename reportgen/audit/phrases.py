@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen import wording
-from reportgen.results import Breakdown, Estimate, Group
+from reportgen.results import Breakdown, Estimate, Group, Results
 
 
 def figure(metric: str, value: Estimate) -> str:
@@ -46,3 +46,17 @@ def where(breakdown: Breakdown, group: Group) -> str:
     return " and ".join(
         f"{label} is {level}" for label, level in zip(breakdown.labels, group.levels, strict=True)
     )
+
+
+def subject(breakdown: Breakdown) -> str:
+    return " × ".join(breakdown.columns)
+
+
+def small_groups(results: Results) -> list[str]:
+    """Where a group is too small to judge."""
+    return [
+        where(each, group)
+        for each in results.single_groups()
+        for group in each.groups
+        if not group.sufficient
+    ]

@@ -99,7 +99,7 @@ def _disparity(check: CheckConfig, run: Run) -> list[Reading]:
 
 def _breakdowns(check: CheckConfig, results: Results) -> list[Breakdown]:
     """Single columns. Crossings nearly always hold a group that is too small, so they give findings only."""
-    singles = [breakdown for breakdown in results.groups if len(breakdown.columns) == 1]
+    singles = results.single_groups()
     if not singles:
         raise Unmeasurable("there are no groups. Name their columns in `groups`")
     return [breakdown for breakdown in singles if _is_named(check, breakdown)]

@@ -77,6 +77,10 @@ class Results(Result):
     def feature(self, name: str) -> Feature:
         return next(feature for feature in self.features if feature.name == name)
 
+    def single_groups(self) -> list[Breakdown]:
+        """The breakdowns that are no crossings."""
+        return [breakdown for breakdown in self.groups if len(breakdown.columns) == 1]
+
     def importance_shares(self) -> dict[str, float]:
         return importance_shares(self.shap)
 

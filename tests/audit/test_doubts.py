@@ -68,6 +68,14 @@ def test_a_large_bias_that_may_be_chance_is_named():
     assert text.endswith("averages 30.0%, but 36.0% was observed. Chance cannot be ruled out.")
 
 
+def test_parity_that_comes_from_approving_everyone_is_named():
+    rows = draw("binary", 1000)
+    for y in (rows.y, None):
+        found = run(rows.but(decisions=np.zeros(1000, int), y=y), groups="sex", favourable="no")
+        assert {group.disparity.value for group in found.groups[0].groups} == {1}
+        assert about(found, "one_decision")[0].startswith("The model classes no row as yes,")
+
+
 def test_an_input_that_knows_too_much_is_named_if_the_model_leans_on_it():
     rows = draw("binary", 3000)
     rows = rows.but(inputs=rows.inputs.assign(gain=1.6 * rows.y + np.random.default_rng(1).normal(size=3000)))
