@@ -12,6 +12,7 @@ from reportgen.audit.gaps import HINT
 from reportgen.audit.intervals import ends
 from reportgen.results import Breakdown, Doubt, Group
 
+WEAK = "the evidence is too weak for a finding"
 DOMINANT = 0.25  # of the importance
 SELDOM = 0.1  # of the rows that belong to the class; without a target, of a tenth of all rows
 NEAR_PERFECT = {"r2": 0.99, "roc_auc": 0.999}
@@ -46,8 +47,8 @@ def _unproven_skill(case: Case) -> Iterator[Doubt]:
 
 def _unconfirmed_gaps(case: Case) -> Iterator[Doubt]:
     """In single columns: among the many cells of a crossing, some gap is always large."""
-    for breakdown in case.results.single_groups():
-        for code in dict.fromkeys(FLAG_CODES.values()):
+    for code in dict.fromkeys(FLAG_CODES.values()):
+        for breakdown in case.results.single_groups():
             hints = [
                 (group, flag)
                 for group in breakdown.groups
@@ -57,7 +58,7 @@ def _unconfirmed_gaps(case: Case) -> Iterator[Doubt]:
             if code == "disparity":
                 hints.sort(key=lambda hint: ends(hint[0].metrics["selection_rate"]))
             if hints:
-                text = f"{_gap(case, breakdown, *hints[0])}, but chance cannot be ruled out."
+                text = f"{_gap(case, breakdown, *hints[0])}, but {WEAK}."
                 yield Doubt(code=code, subject=breakdown.columns[0], text=text)
 
 
@@ -82,7 +83,7 @@ def _gap(case: Case, breakdown: Breakdown, group: Group, flag: str) -> str:
 def _unconfirmed_misfit(case: Case) -> Iterator[Doubt]:
     if not any(miscalibration(case)):
         for hint in miscalibration(case, lambda p_values: [p * len(p_values) <= 2 * HINT for p in p_values]):
-            yield Doubt(code=hint.code, text=f"{hint.detail} Chance cannot be ruled out.")
+            yield Doubt(code=hint.code, text=f"{hint.detail} That is a large gap, but {WEAK}.")
 
 
 def _one_decision(case: Case) -> Iterator[Doubt]:
