@@ -75,7 +75,7 @@ class Studio:
     ) -> tuple["Results", dict[FigureKey, Drawing], Theme, str, list[str]]:
         from reportgen.plots.plan import plan
 
-        fonts = self._worker.submit(f"{DRAW}:font_notice", results, self._theme)
+        fonts = self._worker.submit(f"{DRAW}:theme_notice", results, self._theme)
         drawings = self._draw(plan(results, self._theme))
         notices = [fonts.result()] if fonts.result() else []
         for notice in notices:

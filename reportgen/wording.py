@@ -1,7 +1,8 @@
 """How numbers and values are written, so that text, tables and figures agree."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 Format = Callable[[float], str]
 
@@ -37,6 +38,13 @@ SHARE_METRICS = frozenset(
     {"accuracy", "precision", "recall", "false_positive_rate", "false_negative_rate", "selection_rate"}
     | {"monotone", "importance_share"}
 )
+_THREE_DECIMALS = frozenset({"roc_auc", "average_precision", "ks", "r2", "disparity", "psi", "score_psi"})
+# Those that tell most of a gap between groups, in order: the figure and its sentence take the first three.
+GROUP_METRICS = {
+    "binary": ("selection_rate", "false_positive_rate", "false_negative_rate", "roc_auc", "mean_prediction"),
+    "multiclass": ("selection_rate", "accuracy", "log_loss", "brier", "mean_prediction"),
+    "regression": ("mean_prediction", "bias", "mae", "selection_rate", "rmse"),
+}
 SCALE_LABELS = {
     "probability": "probability",
     "log_odds": "log-odds",
@@ -107,6 +115,31 @@ def alike(values: Sequence[float], *, as_percent: bool = False, signed: bool = F
     return written
 
 
+def amounts(values: Iterable[float], scale: str, *, signed: bool = False) -> Format:
+    """One format for differences on `scale`. Those of a probability are in percentage points.
+
+    >>> amounts([0.123, -0.0439], "probability", signed=True)(-0.0439), amounts([1.5], "log_odds")(0.25)
+    ('−4.4', '0.25')
+    """
+    factor = 100 if scale == "probability" else 1
+    written = alike([0, *(factor * abs(value) for value in values)], signed=signed)
+    return lambda value: written(factor * value)
+
+
+def levels(baseline: float, contributions: Iterable[float], scale: str) -> Format:
+    """The format of a baseline and its total: with the decimals of the contributions, so that they add up.
+
+    >>> levels(0.297, [-0.123], "probability")(0.297), levels(150.62, [24.9], "response")(150.62)
+    ('29.7%', '150.6')
+    """
+    largest = max(map(abs, contributions), default=0.0)
+    size = largest if largest > 1e-6 * abs(baseline) and largest >= 1e-5 else baseline
+    if scale != "probability":
+        return amounts([size], scale)
+    decimals = len(amounts([size], scale)(0).partition(".")[2])
+    return lambda value: percent(value, max(decimals, 1))
+
+
 def metric(name: str, value: float) -> str:
     """A metric's value in its usual form.
 
@@ -115,9 +148,15 @@ def metric(name: str, value: float) -> str:
     """
     if name in SHARE_METRICS:
         return percent(value)
-    if name in {"roc_auc", "average_precision", "ks", "r2", "disparity", "psi", "score_psi"}:
+    if name in _THREE_DECIMALS:
         return f"{value:.3f}".replace("-", MINUS)
     return number(value)
+
+
+def metric_format(name: str, values: Sequence[float]) -> Format:
+    """One format for a metric's values that are read together."""
+    has_fixed_decimals = name in SHARE_METRICS or name in _THREE_DECIMALS
+    return partial(metric, name) if has_fixed_decimals else alike(values)
 
 
 def value(raw: str | float | bool | None) -> str:
@@ -132,6 +171,18 @@ def value(raw: str | float | bool | None) -> str:
         return str(raw)
     text = number(raw, 5)
     return text.replace(",", "") if abs(raw) < 10_000 else text
+
+
+def group_levels(labels: Sequence[str], levels: Sequence[str]) -> list[str]:
+    """Crossed with another column, a level that is a bare number needs its column's name.
+
+    >>> group_levels(["sex", "age"], ["1", "below 30"]), group_levels(["sex"], ["1"])
+    (['sex 1', 'below 30'], ['1'])
+    """
+    return [
+        level if len(levels) == 1 or any(map(str.isalpha, level)) else f"{label} {level}"
+        for label, level in zip(labels, levels, strict=True)
+    ]
 
 
 def count(n: int, noun: str = "row", plural: str | None = None) -> str:

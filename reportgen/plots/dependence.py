@@ -13,7 +13,7 @@ from reportgen.plots.sheet import Box, Color, Sheet
 from reportgen.plots.sketch import Span, Words, span_of
 from reportgen.results import Effect
 
-HEIGHT = 55.0
+HEIGHT = 52.0
 MOST_LEVELS = 20
 _STRIP = 7.0
 _SHARES = 24.0
@@ -65,7 +65,7 @@ def level_frame(
         Axis.of_predictions(span, words),
         keys,
         title=title,
-        pitch=5.2 if len(shown) <= 6 else frames.ROW if len(shown) <= 12 else 3.5,
+        pitch=5.2 if len(shown) <= 6 else frames.ROW if len(shown) <= 12 else 3.1,
         margin=_SHARES + 4,
         label_share=0.3,
     )

@@ -50,15 +50,20 @@ def check_theme(theme: Theme) -> None:
         raise ConfigError(f"`theme.rc` cannot be drawn with: {error}. Correct or remove that key.") from error
 
 
-def font_notice(results: Results, theme: Theme) -> str | None:
-    """What to install, if the card has characters that no font has, or its theme names an absent font."""
+def theme_notice(results: Results, theme: Theme) -> str | None:
+    """What the figures lack: a font for some characters, the theme's font, or some of its rcParams."""
     characters = uncommon_characters(results)
     if not characters and not theme.rc:
         return None
     from reportgen.plots import fonts, style
 
     with style.styled(theme.rc, frozenset()):
-        return fonts.notice(style.asked_families(theme.rc), characters)
+        sentences = [fonts.notice(style.asked_families(theme.rc), characters)]
+    if unheeded := style.unheeded(theme.rc):
+        sentences.append(f"These keys of `theme.rc` have no effect on the figures: {', '.join(unheeded)}.")
+    if "axes.prop_cycle" in theme.rc and results.model.task != "multiclass":
+        sentences.append("axes.prop_cycle colours only a multiclass model’s classes: set `theme.colors`.")
+    return " ".join(filter(None, sentences)) or None
 
 
 def _trial() -> Sketch:

@@ -49,7 +49,7 @@ def head(sheet: Sheet, title: str, keys: Sequence[Key]) -> float:
         if x + width - _GAP > sheet.width - 0.3:
             x, y = 0.3, y + _ROW
         _mark(sheet, key, x, x + mark, y)
-        sheet.text(x + mark + 1, y, text, color=style.MUTED)
+        sheet.text(x + mark + 1, y, text, color=style.RC["legend.labelcolor"])
         x += width
     return y + _ROW / 2 if title or keys else 0
 
@@ -73,7 +73,7 @@ def _mark(sheet: Sheet, key: Key, left: float, right: float, y: float) -> None:
             sheet.boxes([box], key.color)
         case "slash":
             sheet.boxes([box], key.color)
-            sheet.line([left, right], [box.bottom, box.top], style.CONTEXT, 0.4)
+            sheet.line([left, right], [box.bottom, box.top], style.MUTED, 0.45)
         case "ramp":
             gradient(sheet, box, key.color)
 

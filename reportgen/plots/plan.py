@@ -9,10 +9,11 @@ from reportgen.config import Theme
 from reportgen.core.drawing import FigureKey
 from reportgen.plots import labels
 from reportgen.plots.sketch import COLORED_CLASSES, SUBJECT_COLUMNS, Sketch, Span, Words, span_of
-from reportgen.results import Comparison, Effect, Interaction, Results, Sample
+from reportgen.results import Comparison, Effect, Interaction, Results, Sample, ShapPoints
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
 DETAILED_CLASSES = 3
+CURVES = 60
 DETAILED_FEATURES = 24
 CLASS_FEATURES = 10  # of a multiclass card, with figures of single classes
 LEADING_FEATURES = 4  # of those, with figures of more than one class
@@ -56,6 +57,12 @@ def _effect_span(effects: list[Effect]) -> Span:
     low, high = span_of(value for effect in effects for value in chain(effect.mean, effect.low, effect.high))
     lowest, highest = span_of(chain([low, high], *(effect.ale or [] for effect in effects)))
     return max(lowest, low - (high - low) / 4), min(highest, high + (high - low) / 4)
+
+
+def _usual(swarms: Iterable[ShapPoints]) -> float:
+    """The size that nine in ten contributions stay under, for the feature where that is largest."""
+    sizes = [sorted(map(abs, points.values)) for points in swarms]
+    return max((each[len(each) * 9 // 10] for each in sizes), default=0.0)
 
 
 class _Planner:
@@ -109,7 +116,7 @@ class _Planner:
         if performance.confusion:
             self.add("confusion", counts=performance.confusion, classes=self.results.model.classes)
         if performance.residuals:
-            self.add("residuals", bins=performance.residuals)
+            self.add("residuals", bins=performance.residuals, in_counts=bool(self.results.data.exposure))
 
     def drivers(self) -> None:
         summaries = self.results.shap
@@ -134,18 +141,21 @@ class _Planner:
             names = [name for name in summary.importance if name in drawn][:BEESWARM_ROWS]
             if names and summary.output in self.detailed:
                 swarms = [drawn[name] for name in names]
-                self.add("beeswarm", (), summary.output, naming=names, swarms=swarms, scale=summary.scale)
+                parts = {"swarms": swarms, "usual": _usual(swarms), "inputs": len(importance)}
+                self.add("beeswarm", (), summary.output, naming=names, scale=summary.scale, **parts)
 
     def features(self) -> None:
         results = self.results
         by_feature: dict[str, list[Effect]] = defaultdict(list)
         for effect in results.effects:
-            by_feature[effect.feature].append(effect)
+            if effect.feature in by_feature or len(by_feature) < CURVES:
+                by_feature[effect.feature].append(effect)
+        drawn = list(chain(*by_feature.values()))
         detailed = self.detailed_sections(by_feature)
 
         # One scale for all features, so that a weak effect looks weak.
-        mean_span = span_of(value for effect in results.effects for value in effect.mean)
-        singles = [e for e in results.effects if not self.multiclass or (e.feature, e.output) in detailed]
+        mean_span = span_of(value for effect in drawn for value in effect.mean)
+        singles = [e for e in drawn if not self.multiclass or (e.feature, e.output) in detailed]
         span = _effect_span(singles)
         for name, effects in by_feature.items() if self.multiclass else ():
             parts = {"effects": effects, "span": mean_span, "classes": self.outputs}
@@ -162,11 +172,10 @@ class _Planner:
         span = span_of(
             value for _, points in scatters for value in chain(points.values, points.bin_means, [0])
         )
+        usual = _usual(points for _, points in scatters)
         for summary, points in scatters:
-            subject = (points.feature,)
-            self.add(
-                "shap_dependence", subject, summary.output, points=points, scale=summary.scale, span=span
-            )
+            parts = {"points": points, "scale": summary.scale, "span": span, "usual": usual}
+            self.add("shap_dependence", (points.feature,), summary.output, **parts)
 
         fits = [fit for fit in results.fits if (fit.feature, fit.output) in detailed and fit.bins]
         # Only the frequent classes have fits, and a feature may move none of them most.

@@ -14,12 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from reportgen import wording
 from reportgen.plots.sketch import Span, Words
-from reportgen.results import Value
+from reportgen.results import Scale, Value
 
-Form = Literal["number", "whole", "percent", "date"]
+Form = Literal["number", "whole", "percent", "points", "date"]
 Floats = NDArray[np.float64]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
+_FAR = 8
+
+
+def form_of_amounts(scale: Scale) -> Form:
+    return "points" if scale == "probability" else "number"
 
 
 def numbers(values: Sequence[Value]) -> Floats:
@@ -70,15 +75,27 @@ class Axis:
         )
 
     @classmethod
+    def of_contributions(cls, span: Span, usual: float, words: Words, scale: Scale, *, margin: float) -> Self:
+        """Compressed if a few rows lie so far past the `usual` size that they would flatten the rest."""
+        title = words.amount("Contribution to", scale)
+        if 0 < _FAR * usual < max(map(abs, span)):
+            return cls._compressed(span, title, form_of_amounts(scale), usual / 2, margin)
+        return cls.around(span, title, form_of_amounts(scale), margin=margin)
+
+    @classmethod
+    def _compressed(cls, span: Span, title: str, form: Form, bend: float, margin: float) -> Self:
+        low, high = np.arcsinh(np.divide(span, bend))
+        ends = bend * np.sinh([low - margin * (high - low), high + margin * (high - low)])
+        return cls(ends[0], ends[1], f"{title}, on a compressed scale", form, bend)
+
+    @classmethod
     def of_feature(cls, values: Floats, name: str, words: Words) -> Self:
         known = values[~np.isnan(values)]
         form: Form = "date" if words.is_date(name) else "whole" if (known % 1 == 0).all() else "number"
         span = (known.min(), known.max()) if known.size else (0, 0)
         margin = 0.025 if known.size > 6 else 0.09
         if form != "date" and (bend := _bend_for(known)):
-            low, high = np.arcsinh(np.divide(span, bend))
-            ends = bend * np.sinh([low - margin * (high - low), high + margin * (high - low)])
-            return cls(ends[0], ends[1], f"{words.title(name)}, on a compressed scale", form, bend)
+            return cls._compressed(span, words.title(name), form, bend, margin)
         return cls.around(span, words.title(name), form, margin=margin)
 
     def shares(self, values: ArrayLike) -> Floats:
@@ -93,6 +110,10 @@ class Axis:
         """About `most` round values, written in full: no offset, and no factor set apart."""
         if self.form == "date":
             return self._date_ticks(most)
+        if self.form == "points":
+            in_points = Axis(100 * self.low, 100 * self.high, "", bend=self.bend and 100 * self.bend)
+            values, written = in_points.ticks(most)
+            return [value / 100 for value in values], written
         if self.bend:
             return self._compressed_ticks(most, self.bend)
         locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=self.form == "whole")

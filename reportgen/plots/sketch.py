@@ -70,17 +70,13 @@ class Words:
         quantity = self.quantity(scale)
         return quantity if (scale or self.scale) == "response" else quantity[0].upper() + quantity[1:]
 
-    def pooled_quantity(self, scale: Scale) -> str:
-        """The same for a figure that takes all classes together."""
-        return (
-            f"{wording.SCALE_LABELS[scale]}, over all classes"
-            if self.task == "multiclass"
-            else self.quantity(scale)
-        )
+    def amount(self, what: str, scale: Scale) -> str:
+        """The name of an axis of differences. `what` ends in a preposition: "Contribution to"."""
+        return f"{what} {self.quantity(scale)}" + " (percentage points)" * (scale == "probability")
 
-    def prediction(self, value: float, digits: int = 3) -> str:
+    def prediction(self, value: float) -> str:
         if not self.in_percent:
-            return wording.number(value, digits)
+            return wording.number(value)
         return wording.percent(value, 1 + (value < 0.01) + (value < 0.001))
 
 

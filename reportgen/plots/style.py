@@ -1,5 +1,6 @@
 """The house style, and the theme's rcParams on top of it."""
 
+import ast
 import colorsys
 import logging
 import threading
@@ -10,7 +11,7 @@ from functools import cache
 from typing import Any
 
 import matplotlib
-from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgb
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.font_manager import font_scalings
 
 from reportgen.errors import ConfigError, suggest
@@ -49,6 +50,8 @@ _HOUSE = {
     "axes.spines.left": False,
     "grid.color": RULE,
     "grid.linewidth": 0.5,
+    "axes.prop_cycle": CLASS_COLORS,
+    "legend.labelcolor": MUTED,
     "lines.linewidth": 1.4,
     "lines.markersize": 3.4,
     "xtick.color": MUTED,
@@ -62,7 +65,19 @@ _FIXED = {"text.parse_math": False, "figure.autolayout": False, "figure.constrai
 # Some of these run programs, import modules, evaluate their value or name files.
 _REFUSED = (
     *("text.latex", "pgf.", "ps.", "animation.", "webagg.", "backend", "interactive", "toolbar"),
-    *("figure.hooks", "savefig.directory", "path.effects", "path.sketch", "axes.prop_cycle", "docstring."),
+    *("figure.hooks", "savefig.directory", "path.effects", "path.sketch", "docstring."),
+)
+# Figures use no Axes, so a key has an effect only if this package or matplotlib's text drawing reads it.
+_HEEDED = (
+    *("font.", "text.color", "text.hinting", "figure.dpi", "figure.facecolor", "legend.labelcolor"),
+    *("lines.linewidth", "lines.markersize", "grid.color", "grid.alpha", "grid.linestyle", "grid.linewidth"),
+    *("axes.facecolor", "axes.edgecolor", "axes.linewidth", "axes.spines.", "axes.prop_cycle"),
+    *("axes.labelcolor", "axes.labelsize", "xtick.bottom", "ytick.left"),
+    *(
+        f"{axis}tick.{part}"
+        for axis in "xy"
+        for part in ("color", "labelcolor", "labelsize", "direction", "major.size", "major.width")
+    ),
 )
 SIZE_KEYS = ("font.size", "axes.labelsize", "xtick.labelsize", "ytick.labelsize")
 _LIMITS = dict.fromkeys(SIZE_KEYS, (4, 14)) | {"figure.dpi": (50, 600)}
@@ -74,7 +89,7 @@ def styled(rc: Mapping[str, Any], characters: frozenset[str]) -> Iterator[None]:
     """Put the style in force, with fonts for `characters`. The caller's own rcParams have no effect."""
     font_log = logging.getLogger("matplotlib.font_manager")
     with _lock, matplotlib.rc_context(), warnings.catch_warnings():
-        # `font_notice` reports absent glyphs once, with the remedy.
+        # `theme_notice` reports absent glyphs once, with the remedy.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         for key, value in {**_defaults(), **_validated(rc), **_FIXED}.items():
             RC._set(key, value)  # public in spite of its name; skips a second validation
@@ -97,6 +112,11 @@ def asked_families(rc: Mapping[str, Any]) -> list[str]:
     return list(settings.get("font.family") or settings.get("font.sans-serif") or [])
 
 
+def unheeded(rc: Mapping[str, Any]) -> list[str]:
+    """The keys that are valid but change no figure."""
+    return [key for key in rc if not key.startswith(_HEEDED) and key not in ("axes.grid", "axes.grid.axis")]
+
+
 def points(key: str) -> float:
     """The font size that an rcParam sets, which may be a word such as "small"."""
     size = RC[key]
@@ -109,6 +129,30 @@ def _defaults() -> dict[str, Any]:
     return {key: matplotlib.rcParamsDefault[key] for key in keys} | _validated(_HOUSE)
 
 
+def _cycle(value: Any) -> Any:
+    """A list of colours, or a cycler of them. matplotlib would evaluate the text; here it is only parsed."""
+    if isinstance(value, str):
+        try:
+            match ast.parse(value.strip(), mode="eval").body:
+                case ast.Call(ast.Name("cycler"), [ast.Constant("color" | "c"), colors], []) | ast.Call(
+                    ast.Name("cycler"), [], [ast.keyword("color" | "c", colors)]
+                ):
+                    value = list(ast.literal_eval(colors))
+        except (SyntaxError, ValueError, MemoryError):
+            pass
+    if not isinstance(value, list | tuple) or not value:
+        raise ValueError("it must be a list of colours, or cycler(color=[...]) with nothing else")
+    own = [to_hex(_color(color)) for color in value]
+    return matplotlib.cycler(color=list(dict.fromkeys([*own, *CLASS_COLORS])))
+
+
+def _color(value: Any) -> Any:
+    return RC.validate["text.color"](value)
+
+
+_READERS = {"axes.prop_cycle": _cycle, "legend.labelcolor": _color}
+
+
 def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
     settings = {}
     validators = RC.validate
@@ -116,10 +160,9 @@ def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
         if key not in validators or key.startswith("_"):
             raise ConfigError(f"`theme.rc` has {key!r}, which is no rcParam. {suggest(key, validators)}")
         if key.startswith(_REFUSED):
-            remedy = "Set colours in `theme.colors`." if key == "axes.prop_cycle" else "Remove it."
-            raise ConfigError(f"`theme.rc` may not set {key!r}: a config alone never runs code. {remedy}")
+            raise ConfigError(f"`theme.rc` may not set {key!r}: a config alone never runs code. Remove it.")
         try:
-            settings[key] = validators[key](value)
+            settings[key] = _READERS.get(key, validators[key])(value)
             if (
                 isinstance(settings[key], float)
                 and key.endswith(("width", "size"))
@@ -165,4 +208,4 @@ def ramp(color: str) -> Colormap:
 
 def class_colors(classes: Sequence[str | None]) -> dict[str | None, str]:
     """Colours for the first classes, which are the most frequent. The rest are drawn as context."""
-    return dict(zip(classes[:COLORED_CLASSES], CLASS_COLORS, strict=False))
+    return dict(zip(classes[:COLORED_CLASSES], RC["axes.prop_cycle"].by_key()["color"], strict=False))

@@ -101,8 +101,8 @@ def test_a_waived_failure_is_not_shown_in_green():
 
 def test_absent_statements_are_not_invented():
     text = words(cards.html(cards.bare()), "purpose")
-    assert "Intended use not provided" in text
-    assert "Author’s statements" in text
+    assert "Author’s statements The author gave none. Not provided: owner, intended use," in text
+    assert "Intended use not provided" in words(cards.html(cards.bare(declared={"owner": "Ann"})), "purpose")
 
 
 def test_sections_follow_the_theme_and_empty_ones_are_left_out():
@@ -176,7 +176,7 @@ def test_the_pivot_table_holds_the_surfaces_numbers():
     cells = [[cell.text for cell in row.iter("td")] for row in table.find("tbody")]
     for j, row in enumerate(cells):
         for i, text in enumerate(row):
-            assert text == ("{:.1%}" if surface.supported[i][j] else "({:.1%})").format(surface.mean[i][j])
+            assert text == ("{:.1%}" if surface.supported[i][j] else "†{:.1%}").format(surface.mean[i][j])
     assert (len(cells), len(cells[0])) == (3, 9)
 
 
@@ -216,3 +216,53 @@ def test_the_comparison_page():
     assert "went from 20.0% to 50.0%" in text
     refused = r.Comparison(before_run="x", before_created=cards.CREATED, not_comparable="The targets differ.")
     assert "The targets differ." in pages.comparison_page(results, results, refused, {}, Theme())
+
+
+def with_sections(count):
+    results = cards.full([f"x{at}" for at in range(count)])
+    effects = [cards.effect(feature.name) for feature in results.features]
+    return results.model_copy(update={"effects": effects})
+
+
+@pytest.mark.parametrize(("page", "largest"), [(pages.html_page, 5e6), (pages.print_page, 3e6)])
+def test_many_sections_shed_their_last_figures_and_say_so(page, largest):
+    results = with_sections(50)
+    drawings = {
+        key: replace(drawing, image=bytes(70_000)) if key.kind == "effect" else drawing
+        for key, drawing in cards.drawings(results).items()
+    }
+    html = page(results, drawings, Theme(), cards.SHA)
+    assert 0.9 * largest < len(html.encode()) < largest
+    drawn = html.count('<section class="feature"')
+    text = words(re.sub(r'src="data:[^"]*"', "", html), "features")
+    assert f"{50 - drawn} further inputs These curves are not drawn" in text
+    assert "x49Rises from 20.0% to 41.0%" in text
+
+
+@both
+def test_page_one_admits_to_what_it_leaves_out(page):
+    doubts = [r.Doubt(code="few_rows", text=f"Doubt {at}.") for at in range(5)]
+    results = cards.bare(checks=[cards.check("failed")] * 7, doubts=doubts)
+    html = page(results)
+    text = words(html, "summary")
+    assert "The next section has 2 more." in text
+    assert "could not settle these: Unsettled Doubt 0." in text
+    assert "2 more unsettled points" in text
+    assert "Not tested: performance, gaps between groups and drift." in text
+    assert "Doubt 4." in words(page(cards.bare(doubts=doubts)), "checks")
+
+
+@both
+def test_sentences_of_an_introduction_stay_apart(page):
+    results = cards.full(classes=tuple("abcde"))
+    drift = results.drift.model_copy(update={"overlapping_rows": 5, "reference_out_of_sample": False})
+    for lede in parsed(page(results.model_copy(update={"drift": drift}))).findall(".//p[@class='lede']"):
+        assert not re.search(r"[a-z]\.[A-Z\d]", "".join(lede.itertext()))
+
+
+def test_errors_with_an_exposure_are_said_to_be_counts():
+    results = cards.full(classes=())
+    data = results.data.model_copy(update={"exposure": "years"})
+    text = words(cards.html(results.model_copy(update={"data": data})), "performance")
+    assert "Observed count minus prediction × exposure" in text
+    assert "expected count" in text

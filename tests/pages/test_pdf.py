@@ -14,6 +14,7 @@ from pypdf import PdfReader
 from reportgen.errors import OutputError
 from reportgen.render.pages import pdf
 from reportgen.render.pages.figures import data_uri
+from reportgen.results import Doubt
 from tests.pages import cards
 
 JSON = b'{"schema_version": 1}'
@@ -68,11 +69,11 @@ def test_contents_and_bookmarks_give_each_sections_page(content, texts):
     reader = PdfReader(io.BytesIO(content))
     marks = [mark for mark in reader.outline if not isinstance(mark, list)]
     assert len(marks) == 15
+    contents = "".join(texts).partition("Contents")[2]
     for mark in marks:
         title = mark.title.split(maxsplit=1)[1]
         assert (
-            int(re.search(rf"{title}[ .\n]+(\d+)", texts[1])[1])
-            == reader.get_destination_page_number(mark) + 1
+            int(re.search(rf"{title}\s*(\d+)", contents)[1]) == reader.get_destination_page_number(mark) + 1
         )
 
 
@@ -131,6 +132,7 @@ def crowded(word):
         ),
         checks=[cards.check("failed", text, text)] * 9,
         findings=[cards.finding(at, text, text) for at in range(9)],
+        doubts=[Doubt(code="few_rows", text=text)] * 5,
     )
     return results.model_copy(update={"change": results.change.model_copy(update={"not_comparable": text})})
 
@@ -158,9 +160,8 @@ def test_the_summary_fits_one_page(results, page_size):
 
 
 def test_a_short_summary_shares_its_page_with_the_contents():
-    first, second, *_ = PdfReader(io.BytesIO(written(cards.printed(cards.bare())))).pages
+    first, *_ = PdfReader(io.BytesIO(written(cards.printed(cards.bare())))).pages
     assert "Contents" in first.extract_text()
-    assert "Owner" in second.extract_text()
 
 
 def boxes(page):

@@ -97,9 +97,9 @@ def test_categories_have_a_highest_and_a_lowest_but_no_direction(ys):
 def test_the_brief_form_on_page_one_is_true(ys, ordered):
     curve = cards.effect("income", None, list(range(len(ys))), ys, ordered)
     text = effects.course(Voice(cards.bare(classes=())), curve).in_brief()
-    if claim := read(f"runs from {N} for {N} to {N} for {N}", text):
+    if claim := read(rf"lowest for {N} \({N}\), highest for {N} \({N}\)", text):
         assert not ordered
-        assert claim[::2] == [ys[int(at)] for at in claim[1::2]] == [min(ys), max(ys)]
+        assert claim[1::2] == [ys[int(at)] for at in claim[::2]] == [min(ys), max(ys)]
     elif claim := read(f"from {N} to {N} at {N}, then \\w+ to {N}", text):
         assert claim[::3] == [ys[0], ys[-1]]
         assert claim[1] == ys[int(claim[2])] == (max if text.startswith("rises") else min)(ys)
@@ -130,7 +130,7 @@ def test_a_rare_event_keeps_its_digits():
 def test_cautions_name_disagreement_partner_and_ale():
     text = say(cards.full(), "effect", "income")
     assert "for 20% of them" in text
-    assert "moves with housing (rank correlation 0.8)" in text
+    assert "moves with housing (rank correlation 0.80)" in text
     assert "differs by up to 16 percentage points" in text  # 0.41 against 0.25
 
 
@@ -203,7 +203,7 @@ def test_a_low_ratio_is_named_even_if_it_is_not_flagged():
 def test_an_additive_model_is_not_said_to_interact():
     none = r.PairStrength(features=("income", "age"), h=1e-12, h_squared=1e-20)
     ranking = r.PairRanking(scale="log_odds", rows=9, pairs_ranked=3, pairs_possible=3, strongest=[none])
-    assert say(cards.bare(pair_ranking=ranking), "pair_ranking").startswith("No interaction shows")
+    assert say(cards.bare(pair_ranking=ranking), "pair_ranking").startswith("There is no interaction")
 
 
 @pytest.mark.parametrize(
@@ -232,3 +232,23 @@ def test_a_shared_format_is_within_rounding_of_the_value(value, gap):
 @given(st.text("aW 가", max_size=200), st.integers(10, 80))
 def test_shortened_text_fits_its_room(text, room):
     assert max(width(clip(text, room)), width(shorten(text, room))) <= room
+
+
+def test_a_probabilitys_contributions_are_in_points_beside_a_baseline_in_percent():
+    results = cards.full()
+    pushes = {"income": -0.123, "housing": 0.0439, "age": -1e-7}
+    sample = results.samples[0].model_copy(
+        update={"scale": "probability", "base_value": 0.297, "contributions": pushes, "values": {}}
+    )
+    assert say(results.model_copy(update={"samples": [sample]}), "force", "17").endswith(
+        "is 21.8%. From the baseline of 29.7%, housing raises it most, by 4.4 points; "
+        "income lowers it most, by 12.3 points."
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [("brier", 0.181, True), ("brier", 0.17, False), ("r2", 0.17, True), ("bias", 0.181, False)],
+)
+def test_a_metric_that_does_not_beat_no_skill_is_marked(name, value, expected):
+    assert summary.lacks_skill(name, r.Metric(value=value, baseline=0.175, rows=9)) == expected

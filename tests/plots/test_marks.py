@@ -137,11 +137,11 @@ def test_forces_meet_at_the_prediction():
     ends = [raising.min(), raising.max(), lowering.min(), lowering.max()]
     assert read(ends) == pytest.approx([-2, 0.5, 0.5, 1.5], abs=0.03)
     assert {
-        "Predicted probability 62.3% (log-odds 0.5)",
-        "Baseline −1",
+        "Predicted probability 62.3% (log-odds 0.50)",
+        "Baseline −1.00",
         "Log-odds of churn",
         "31,500",
-        "+2",
+        "+2.00",
     } <= set(texts(sketch))
 
 
@@ -161,10 +161,10 @@ def test_small_contributions_are_merged_by_sign():
     ).hotspots
     assert [spot.text for spot in spots] == [
         "21 others: +0.21",
-        "loans: +0.5",
-        "age = 44: +2",
-        "purpose = car: −1",
-        "20 others: −0.2",
+        "loans: +0.50",
+        "age = 44: +2.00",
+        "purpose = car: −1.00",
+        "20 others: −0.20",
     ]
 
 
@@ -188,7 +188,7 @@ def test_none_against_six_percent_does_not_look_like_parity():
 
 
 @pytest.mark.parametrize("pair", range(3))
-def test_heat_map_cells_are_where_their_labels_say_and_fade_without_data(pair):
+def test_heat_map_cells_are_where_their_labels_say_and_keep_their_colour_without_data(pair):
     results = card()
     surface = results.interactions[pair]
     mean, supported = np.full(np.shape(surface.mean), 0.1), np.ones(np.shape(surface.mean), bool)
@@ -206,7 +206,7 @@ def test_heat_map_cells_are_where_their_labels_say_and_fade_without_data(pair):
         row, column = sorted(names, key=lambda box: -box.y0)
         return image[-round((row.y0 + row.y1) / 2) - 10, round((column.x0 + column.x1) / 2)].mean()
 
-    assert shade(0, 2) + 50 < shade(4, 0) < shade(2, 0) - 30
+    assert shade(0, 2) == shade(4, 0) < shade(2, 0) - 100
 
 
 def test_the_beeswarm_names_levels():
@@ -214,7 +214,7 @@ def test_the_beeswarm_names_levels():
 
 
 def test_axes_name_scale_class_and_unit():
-    assert "SHAP value, in log-odds of churn" in texts(sketch_of(card(), "beeswarm"))
+    assert "Contribution to log-odds of churn" in texts(sketch_of(card(), "beeswarm"))
     assert "Predicted house value (USD)" in texts(sketch_of(card("regression"), "effect", "opened"))
     assert "Predicted probability of high" in texts(
         sketch_of(card("multiclass"), "effect", "opened", output="high")
@@ -253,7 +253,7 @@ def test_a_category_called_missing_is_not_the_gap():
 
 
 def test_a_small_probability_is_printed_in_full():
-    assert "Predicted probability 0.034% (log-odds 0.5)" in texts(force_case(prediction=0.00034))
+    assert "Predicted probability 0.034% (log-odds 0.50)" in texts(force_case(prediction=0.00034))
 
 
 def test_histogram_areas_are_the_shares_of_rows():
@@ -269,3 +269,24 @@ def test_histogram_areas_are_the_shares_of_rows():
 
 def test_rounding_noise_is_not_a_contribution():
     assert "age" not in texts(force_case(contributions={"purpose": 1.5, "age": 7.7e-50}))
+
+
+def test_a_force_plot_of_a_probability_is_in_percent_and_points():
+    pushes = {"age": -0.123, "purpose": 0.0439}
+    sketch = force_case(scale="probability", base_value=0.297, prediction=0.2179, contributions=pushes)
+    assert {"Baseline 29.7%", "Predicted probability 21.8%", "−12.3", "+4.4"} <= set(texts(sketch))
+
+
+def test_ticks_in_points_stand_at_their_share():
+    assert Axis(-0.1, 0.1, "", "points").ticks(2) == ([-0.1, 0, 0.1], ["−10", "0", "10"])
+
+
+def test_a_few_huge_contributions_do_not_flatten_the_rest():
+    results = card()
+    summary = results.shap[0]
+    first, *others = summary.points
+    far = first.model_copy(update={"values": [31.0, *first.values[1:]]})
+    stretched = results.model_copy(update={"shap": [summary.model_copy(update={"points": [far, *others]})]})
+    assert "Contribution to log-odds of churn, on a compressed scale" in texts(
+        sketch_of(stretched, "beeswarm")
+    )

@@ -6,7 +6,7 @@ from matplotlib import font_manager
 from reportgen.config import Theme
 from reportgen.errors import ConfigError
 from reportgen.plots import fonts
-from reportgen.plots.draw import check_theme, draw, font_notice
+from reportgen.plots.draw import check_theme, draw, theme_notice
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, pixels, sketch_of, where
 from tests.support import lacking
@@ -81,7 +81,9 @@ def test_theme_colours_reach_the_pixels():
         ({"backend": "module://x"}, "may not set"),
         ({"figure.hooks": ["x:y"]}, "may not set"),
         ({"savefig.directory": "x"}, "may not set"),
-        ({"axes.prop_cycle": "cycler(color='rgb')"}, "theme.colors"),
+        ({"axes.prop_cycle": "cycler(color=list('rgb'))"}, "list of colours"),
+        ({"axes.prop_cycle": "cycler(lw=[1, 2])"}, "list of colours"),
+        ({"axes.prop_cycle": ["blurple"]}, "bad value for 'axes.prop_cycle'"),
     ],
     ids=str,
 )
@@ -114,7 +116,7 @@ def test_east_asian_text_uses_a_font_installed_later(unlisted_cjk):
     if not any("NotoSansCJK" in path for path in font_manager.findSystemFonts()):
         lacking("Noto Sans CJK")
     cards = [card(names=[name, "b"]) for name in ("年齢", "收入", "소득", "나이", "ねん", "とし")]
-    assert [font_notice(results, THEME) for results in cards] == [None] * 6
+    assert [theme_notice(results, THEME) for results in cards] == [None] * 6
     # Boxes for absent glyphs would look alike.
     assert len({draw(sketch_of(results, "importance"), THEME).image for results in cards}) == 6
 
@@ -122,12 +124,27 @@ def test_east_asian_text_uses_a_font_installed_later(unlisted_cjk):
 def test_a_missing_glyph_names_the_font_to_install(unlisted_cjk, monkeypatch):
     monkeypatch.setattr(font_manager, "findSystemFonts", list)
     results = card(levels=["소득", "आय"])
-    notice = font_notice(results, THEME)
+    notice = theme_notice(results, THEME)
     assert "Noto Sans CJK (fonts-noto-cjk" in notice
     assert "Noto Sans Devanagari" in notice
     assert draw(sketch_of(results, "effect", "purpose"), THEME).image  # and no warning
 
 
 def test_an_absent_theme_font_is_reported():
-    assert "'No Such Sans'" in font_notice(card(), Theme(rc={"font.family": "No Such Sans"}))
-    assert font_notice(card(), THEME) is None
+    assert "'No Such Sans'" in theme_notice(card(), Theme(rc={"font.family": "No Such Sans"}))
+    assert theme_notice(card(), THEME) is None
+
+
+@pytest.mark.parametrize(
+    "cycle", [["#ff00aa"], "cycler('color', ['ff00aa'])", "cycler(color=['#ff00aa', 'k'])"]
+)
+def test_the_colour_cycle_colours_the_classes(cycle):
+    theme, results = Theme(rc={"axes.prop_cycle": cycle}), card("multiclass")
+    assert len(where(pixels(sketch_of(results, "roc"), theme), "#ff00aa")[0]) > 100
+    assert theme_notice(results, theme) is None
+    assert "theme.colors" in theme_notice(card(), theme)
+
+
+def test_keys_without_effect_are_named():
+    theme = Theme(rc={"figure.figsize": [4, 3], "grid.color": "red", "axes.grid.which": "both"})
+    assert theme_notice(card(), theme).endswith("no effect on the figures: figure.figsize, axes.grid.which.")

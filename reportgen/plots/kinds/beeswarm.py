@@ -32,7 +32,9 @@ class _Strip(NamedTuple):
         return _SWARM if self.level is None else _LEVEL
 
 
-def paint(sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale) -> None:
+def paint(
+    sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale, usual: float, inputs: int
+) -> None:
     # A figure that would be too tall names one level fewer, and then leaves out its last features.
     for most in (_MOST_STRIPS, _MOST_STRIPS - 1):
         features = [_strips(points, most, sheet.colors.accent) for points in swarms]
@@ -41,7 +43,8 @@ def paint(sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale)
             break
     count = int((heights.cumsum() <= _TALLEST).sum())
     swarms, features, heights = swarms[:count], features[:count], heights[:count]
-    top = legend.head(sheet, "", _keys(swarms, sheet.colors.accent)) + 1
+    title = frames.among("Inputs", count, inputs, f"most important of {inputs:,}")
+    top = legend.head(sheet, title, _keys(swarms, sheet.colors.accent)) + 1
     edges = top + np.cumsum([0, *heights])
     sheet.height = edges[-1] + frames.FOOT
 
@@ -61,15 +64,14 @@ def paint(sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale)
     )
     box = Box(left, top, sheet.width - 3.5, edges[-1])
     span = span_of([0, *(value for points in swarms for value in points.values)])
-    ruler = Ruler(
-        Axis.around(span, f"SHAP value, in {words.quantity(scale)}", margin=0.02), box.left, box.right
-    )
+    ruler = Ruler(Axis.of_contributions(span, usual, words, scale, margin=0.02), box.left, box.right)
     panel(sheet, box, ticks_across(sheet, ruler), grid="")
     frames.name_axis(sheet, ruler)
     sheet.lines([[(0, y), (box.right, y)] for y in edges[:-1]], style.RULE, 0.5)
     frames.zero_line(sheet, ruler, box)
 
     dots, colors = [], []
+    written = wording.amounts(span, scale, signed=True)
     for points, name, strips, texts, y in zip(
         swarms, names, features, levels, edges + _PADDING, strict=False
     ):
@@ -80,7 +82,7 @@ def paint(sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale)
             x = ruler(strip.values)
             dots.append(np.column_stack([x, y + strip.height / 2 + binned.swarm(x, strip.height - 0.9, 0.7)]))
             colors.append(strip.colors)
-            low, high = (wording.number(end, signed=True) for end in span_of(strip.values.tolist()))
+            low, high = map(written, span_of(strip.values.tolist()))
             subject = words.label(points.feature) + ("" if strip.level is None else f", {strip.level}")
             sheet.hover(Box(0, y, sheet.width, y + strip.height), f"{subject}: {low} to {high}")
             y += strip.height
@@ -90,12 +92,12 @@ def paint(sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale)
 
 def _keys(swarms: list[ShapPoints], accent: str) -> list[Key]:
     ordered = [points for points in swarms if points.ordered]
-    keys = [Key("ramp", style.VALUE_RAMP, "Feature’s value, low to high")] if ordered else []
+    keys = [Key("ramp", style.VALUE_RAMP, "The input’s value, low to high")] if ordered else []
     off_axis = [label for points in ordered for label in binned.centres_of(points.bins, points.centres)[1]]
     if off_axis:
         keys.append(Key("dot", style.CONTEXT, " or ".join(sorted(set(off_axis))).capitalize()))
     if len(ordered) < len(swarms):
-        keys.append(Key("dot", accent, "The level named on the left"))
+        keys.append(Key("dot", accent, "The category named on the left"))
     return keys
 
 
@@ -116,5 +118,5 @@ def _strips(points: ShapPoints, most: int, accent: str) -> list[_Strip]:
         named = sorted(candidates, key=lambda i: -counts[i] * points.bin_means[i] ** 2)[: most - 1]
     parts = [(points.bins[i].label, bins == i) for i in sorted(named, key=lambda i: -points.bin_means[i])]
     if (rest := ~np.isin(bins, named)).any():
-        parts.append(("all other levels", rest))
+        parts.append(("all others", rest))
     return [_Strip(label, values[kept], np.tile(to_rgba(accent), (kept.sum(), 1))) for label, kept in parts]

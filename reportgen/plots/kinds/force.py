@@ -8,7 +8,7 @@ import numpy as np
 from reportgen import wording
 from reportgen.plots import frames, labels, style
 from reportgen.plots.panel import panel, ticks_across
-from reportgen.plots.scales import Axis, Floats, Ruler
+from reportgen.plots.scales import Axis, Floats, Form, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
 from reportgen.plots.sketch import ROUNDING, Words
 from reportgen.results import Sample
@@ -33,12 +33,14 @@ def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
     end = sample.base_value + sum(sample.contributions.values())
     start = end - sum(push.size for push in pushes if push.size > 0)
     edges = start + np.cumsum([0, *(abs(push.size) for push in pushes)])
-    axis = Axis.around((edges[0], edges[-1]), words.heading(sample.scale), margin=0.03)
+    form: Form = "percent" if sample.scale == "probability" else "number"
+    axis = Axis.around((edges[0], edges[-1]), words.heading(sample.scale), form, margin=0.03)
     ruler = Ruler(axis, 2, sheet.width - 2)
     x = ruler(edges)
     colors = [sheet.colors.raises if push.size > 0 else sheet.colors.lowers for push in pushes]
 
-    top = _label(sheet, pushes, colors, (x[1:] + x[:-1]) / 2)
+    written = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
+    top = _label(sheet, pushes, [written(push.size) for push in pushes], colors, (x[1:] + x[:-1]) / 2)
     bottom, meeting = top + _BAR, ruler.at(end)
     sheet.shapes(
         [_chevron(a, b, top, meeting) for a, b in zip(x[:-1], x[1:], strict=True)],  # noqa: RUF007
@@ -47,7 +49,7 @@ def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
     sheet.lines([_edge(place, top, meeting) for place in x[1:-1]], sheet.paper, 0.9)
     for push, a, b in zip(pushes, x, x[1:], strict=False):
         subject = push.name if push.value is None else f"{push.name} = {push.value}"
-        sheet.hover(Box(a, top, b, bottom), f"{subject}: {wording.number(push.size, signed=True)}")
+        sheet.hover(Box(a, top, b, bottom), f"{subject}: {written(push.size)}")
     _ends(sheet, words, sample, ruler, end, Box(ruler.start, top, ruler.end, bottom + 3.6))
 
 
@@ -79,12 +81,11 @@ def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
     return sides[0][::-1] + sides[1]
 
 
-def _label(sheet: Sheet, pushes: list[_Push], colors: list[str], middles: Floats) -> float:
+def _label(sheet: Sheet, pushes: list[_Push], sizes: list[str], colors: list[str], middles: Floats) -> float:
     """Label each segment from above. Returns where the bar starts."""
     if not pushes:
-        sheet.text(sheet.width / 2, 2, "No feature moves this prediction.", align="center", color=style.MUTED)
+        sheet.text(sheet.width / 2, 2, "No input moves this prediction.", align="center", color=style.MUTED)
         return 4.5
-    sizes = [wording.number(push.size, signed=True) for push in pushes]
     wanted = [
         max(sheet.measure(size, bold=True), *map(sheet.measure, map(labels.clean, filter(None, push[:2]))))
         for push, size in zip(pushes, sizes, strict=True)
@@ -168,13 +169,11 @@ def _ends(sheet: Sheet, words: Words, sample: Sample, ruler: Ruler, end: float, 
         sheet.line([base, back], arrow, sheet.ink, 0.7)
         sheet.shapes([[(meeting, arrow), (back, arrow - 0.65), (back, arrow + 0.65)]], sheet.ink)
 
-    digits = next(
-        (n for n in range(3, 9) if abs(end) < 10 ** (n - 1) * (ruler.axis.high - ruler.axis.low)), 9
-    )
+    level = wording.levels(sample.base_value, sample.contributions.values(), sample.scale)
     marks = sorted(
         [
-            (base, f"Baseline {wording.number(sample.base_value, digits)}", False),
-            (meeting, _prediction(words, sample, end, digits), True),
+            (base, f"Baseline {level(sample.base_value)}", False),
+            (meeting, _prediction(words, sample, level(end)), True),
         ]
     )
     widths = [sheet.measure(text, bold=bold) for _, text, bold in marks]
@@ -190,11 +189,10 @@ def _ends(sheet: Sheet, words: Words, sample: Sample, ruler: Ruler, end: float, 
     frames.name_axis(sheet, ruler)
 
 
-def _prediction(words: Words, sample: Sample, end: float, digits: int) -> str:
+def _prediction(words: Words, sample: Sample, total: str) -> str:
     """What the model itself returns, and the same on the axis if that has another scale."""
-    own = words.prediction(sample.prediction, digits)
-    own = f"Predicted probability {own}" if words.in_percent else f"Prediction {own}"
+    name = "Predicted probability" if words.in_percent else "Prediction"
     if sample.scale == words.scale:
-        return f"{own} ({wording.number(end, digits)})" if words.in_percent else own
+        return f"{name} {total}"
     scale = "log" if sample.scale == "log" else wording.SCALE_LABELS[sample.scale]
-    return f"{own} ({scale} {wording.number(end, digits)})"
+    return f"{name} {words.prediction(sample.prediction)} ({scale} {total})"

@@ -1,7 +1,5 @@
 """A few metrics for each group, side by side, with their intervals."""
 
-from functools import partial
-
 import numpy as np
 
 from reportgen import wording
@@ -16,19 +14,19 @@ from reportgen.results import Breakdown, Estimate, Group
 
 WIDTH = style.FULL
 _MOST_GROUPS = 20
+_MOST_EMPTY = 3
 _PANELS = 3
-_PREFERRED = {
-    "binary": ("selection_rate", "false_positive_rate", "false_negative_rate", "mean_prediction", "accuracy"),
-    "multiclass": ("selection_rate", "accuracy", "log_loss", "mean_prediction"),
-    "regression": ("mean_prediction", "bias", "mae", "rmse"),
-}
 
 
 def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
     sizes = [np.inf if group.levels == breakdown.reference else group.rows for group in breakdown.groups]
-    groups = [breakdown.groups[i] for i in frames.largest(sizes, _MOST_GROUPS)]
+    judged = sum(group.sufficient for group in breakdown.groups)
+    most = judged if len(sizes) - judged > _MOST_EMPTY else len(sizes)
+    groups = [breakdown.groups[i] for i in frames.largest(sizes, min(most, _MOST_GROUPS))]
     present = [
-        name for name in _PREFERRED[words.task] if any(_estimate(g, name).value is not None for g in groups)
+        name
+        for name in wording.GROUP_METRICS[words.task]
+        if any(_estimate(g, name).value is not None for g in groups)
     ]
     metrics = present[: _PANELS if sheet.zoom < 1.5 else 2]
 
@@ -52,7 +50,7 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
     edges = np.linspace(left, sheet.width, len(metrics) + 1)
     for name, start, end in zip(metrics, edges + 4, edges[1:], strict=False):
         selected = name == "selection_rate" and breakdown.selected_class
-        heading = wording.METRIC_LABELS[name] + (f": {breakdown.selected_class}" if selected else "")
+        heading = wording.METRIC_LABELS[name] + (f": “{breakdown.selected_class}”" if selected else "")
         sheet.text(start, top - 2.2, heading, room=end - start - 0.3, bold=True)
         _panel(sheet, words, name, groups, Box(start, top, end, bottom), y, pitch)
 
@@ -67,7 +65,7 @@ def _names(sheet: Sheet, breakdown: Breakdown, groups: list[Group]) -> list[str]
     room = (0.3 * sheet.width - sheet.measure(mark)) / len(breakdown.columns) - 1
     columns = [
         labels.shorten_all(levels, room, sheet.measure)
-        for levels in zip(*(g.levels for g in groups), strict=True)
+        for levels in zip(*(wording.group_levels(breakdown.labels, g.levels) for g in groups), strict=True)
     ]
     return [
         ", ".join(levels) + mark * (group.levels == breakdown.reference)
@@ -80,11 +78,12 @@ def _panel(
 ) -> None:
     """The values in a column, then bars from zero: 0% beside 6% must not look like parity."""
     is_share = metric in wording.SHARE_METRICS or (metric == "mean_prediction" and words.in_percent)
-    write = wording.percent if is_share else partial(wording.metric, metric)
     found = [_estimate(group, metric) for group in groups]
+    ends = [end for e in found for end in (e.value, e.low, e.high) if end is not None]
+    write = wording.percent if is_share else wording.metric_format(metric, ends)
     texts = [None if estimate.value is None else write(estimate.value) for estimate in found]
     column = box.left + max(sheet.measure(text) for text in texts if text)
-    low, high = span_of([0, *(end for e in found for end in (e.value, e.low, e.high))])
+    low, high = span_of([0, *ends])
     form = "percent" if is_share else "number"
     axis = Axis.from_zero(high, "", form) if low == 0 else Axis.around((low, high), "", form)  # type: ignore[arg-type]
     ruler = Ruler(axis, column + 2.2, max(column + 6, box.right - 2.5))

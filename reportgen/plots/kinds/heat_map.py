@@ -4,6 +4,7 @@ import math
 from itertools import product
 
 import numpy as np
+from matplotlib.colors import to_rgba
 
 from reportgen.plots import frames, labels, legend, style
 from reportgen.plots.legend import Key
@@ -55,12 +56,13 @@ def paint(sheet: Sheet, words: Words, *, interaction: Interaction) -> None:
     frames.name_axis(sheet, Ruler(Axis(0, 1, titles[across]), left, right))
 
     colors = ramp(axis.shares(mean))
-    colors[~supported, :3] = 1 - 0.4 * (1 - colors[~supported, :3])
     gap = 0.12 if max(mean.shape) <= 30 else 0
     cells = [Box(a + gap, min(ys) + gap, b - gap, max(ys) - gap) for a, b in x for ys in y]
     sheet.boxes(cells, colors.reshape(-1, 4))
-    unsupported = [cell for cell, has_data in zip(cells, supported.flat, strict=True) if not has_data]
-    sheet.lines([[(c.left, c.bottom), (c.right, c.top)] for c in unsupported], style.CONTEXT, 0.4)
+    # A cell without data keeps its colour: faded, it would read as a lower prediction.
+    crossed = [cell for cell, has_data in zip(cells, supported.flat, strict=True) if not has_data]
+    inks = [to_rgba(style.legible_on(fill), 0.6) for fill in colors[~supported]]
+    sheet.lines([[(c.left, c.bottom), (c.right, c.top)] for c in crossed], inks, 0.45)
 
     if mean.size <= _MOST_PRINTED:
         _print_values(sheet, cells, [words.prediction(value) for value in mean.flat], colors.reshape(-1, 4))

@@ -2,7 +2,7 @@
 
 from reportgen import wording
 from reportgen.plots import frames, style
-from reportgen.plots.scales import Axis
+from reportgen.plots.scales import Axis, form_of_amounts
 from reportgen.plots.sheet import Sheet
 from reportgen.plots.sketch import ROUNDING, Words
 from reportgen.results import Scale
@@ -21,13 +21,13 @@ def paint(
         names.append(f"{len(rest):,} others, together")
         sizes.append(sum(rest))
         colors.append(style.CONTEXT)
-    texts = [f"{wording.number(size)}  ({wording.percent(size / (sum(sizes) or 1), 0)})" for size in sizes]
-    title = f"Mean absolute SHAP value, in {words.pooled_quantity(scale)} (and share of the total)"
+    written = wording.amounts(importance.values(), scale)
+    texts = [f"{written(size)}  ({wording.percent(size / (sum(sizes) or 1))})" for size in sizes]
+    title = words.amount("Average size of contribution to", scale) + ", and share of the total"
     # The sum of hundreds of small features must not flatten the bars that the figure is about.
     longest = min(max(sizes), 1.5 * max(importance.values()))
-    rows = frames.rows(
-        sheet, names, Axis.from_zero(longest, title), margin=max(map(sheet.measure, texts)) + 2, grid=""
-    )
+    axis = Axis.from_zero(longest, title, form_of_amounts(scale))
+    rows = frames.rows(sheet, names, axis, margin=max(map(sheet.measure, texts)) + 2, grid="")
     bars = rows.bars([0] * len(sizes), sizes)
     sheet.boxes(bars, colors)
     if sizes[-1] > rows.x.axis.high:

@@ -2,7 +2,7 @@
 
 from reportgen import wording
 from reportgen.plots import frames, labels, style
-from reportgen.plots.scales import Axis
+from reportgen.plots.scales import Axis, form_of_amounts
 from reportgen.plots.sheet import Sheet
 from reportgen.plots.sketch import Words
 from reportgen.results import PairStrength, Scale
@@ -14,9 +14,12 @@ def paint(sheet: Sheet, words: Words, *, pairs: list[PairStrength], scale: Scale
     features = list(dict.fromkeys(name for pair in pairs for name in pair.features))
     short = labels.shorten_all([words.label(name) for name in features], 0.22 * sheet.width, sheet.measure)
     names = [" × ".join(short[features.index(name)] for name in pair.features) for pair in pairs]
-    texts = [f"{wording.number(pair.h)}  (H² {wording.percent(pair.h_squared)})" for pair in pairs]
+    written = wording.amounts((pair.h for pair in pairs), scale)
+    texts = [f"{written(pair.h)}  (H² {wording.percent(pair.h_squared)})" for pair in pairs]
     axis = Axis.from_zero(
-        max(pair.h for pair in pairs), f"Interaction strength H, in {words.pooled_quantity(scale)}"
+        max(pair.h for pair in pairs),
+        words.amount("Interaction strength H, in", scale),
+        form_of_amounts(scale),
     )
     rows = frames.rows(
         sheet, names, axis, margin=max(map(sheet.measure, texts)) + 2, label_share=0.48, grid=""

@@ -14,15 +14,17 @@ WIDTH = style.HALF
 _OUTER, _INNER = "#e0e4e7", "#b9c0c7"
 
 
-def paint(sheet: Sheet, words: Words, *, bins: list[ResidualBin]) -> None:
+def paint(sheet: Sheet, words: Words, *, bins: list[ResidualBin], in_counts: bool = False) -> None:
+    """With an exposure, errors are `in_counts`, while the prediction is a rate."""
     predicted = [bin.predicted for bin in bins]
     percentiles = np.array([bin.percentiles for bin in bins])
     unit = f" ({words.outcome.unit})" if words.outcome.unit else ""
+    error = "Observed minus expected count" if in_counts else f"Observed minus predicted{unit}"
     plot = frames.plot(
         sheet,
         frames.TALL,
-        Axis.of_predictions(span_of(predicted), words),
-        Axis.around(span_of([0, *percentiles.flat]), f"Observed minus predicted{unit}"),
+        Axis.of_predictions(span_of(predicted), words, "Expected count" if in_counts else ""),
+        Axis.around(span_of([0, *percentiles.flat]), error),
         [
             Key("line", sheet.ink, "Median"),
             Key("box", _INNER, "Middle 50%"),

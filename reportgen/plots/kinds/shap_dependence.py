@@ -14,12 +14,12 @@ WIDTH = style.HALF
 _DOT = 0.55
 
 
-def paint(sheet: Sheet, words: Words, *, points: ShapPoints, scale: Scale, span: Span) -> None:
-    axis = Axis.around(span, f"SHAP value, in {words.quantity(scale)}")
+def paint(sheet: Sheet, words: Words, *, points: ShapPoints, scale: Scale, span: Span, usual: float) -> None:
+    axis = Axis.of_contributions(span, usual, words, scale, margin=0.05)
+    written = wording.amounts(points.bin_means, scale, signed=True)
     values, bins = np.array(points.values), np.array(points.bin)
     texts = [
-        f"{bin.label}: mean {wording.number(mean, signed=True)}"
-        for bin, mean in zip(points.bins, points.bin_means, strict=True)
+        f"{bin.label}: mean {written(mean)}" for bin, mean in zip(points.bins, points.bin_means, strict=True)
     ]
     keys = [Key("line" if points.ordered else "diamond", sheet.colors.accent, "Mean")]
     if points.ordered:

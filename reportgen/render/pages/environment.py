@@ -33,6 +33,7 @@ _FILTERS: dict[str, Any] = {
     "number": wording.number,
     "percent": wording.percent,
     "value": wording.value,
+    "group_levels": lambda levels, labels: wording.group_levels(labels, levels),
     "counted": wording.count,
     "thousands": "{:,}".format,
     "metric": lambda value, name: wording.metric(name, value),

@@ -82,8 +82,9 @@ class Figures:
         drawn = {key.output for key in self._drawings}
         return [output for output in self._voice.results.model.outputs if output in drawn]
 
-    def count(self, kind: str) -> int:
-        return sum(drawn == kind for drawn, _ in self._keys)
+    def subjects(self, kind: str) -> list[str]:
+        """The features that have a figure of this kind."""
+        return [subject[0] for drawn, subject in self._keys if drawn == kind]
 
     def classes(self, kind: str = "beeswarm", *subject: str) -> list[str]:
         """The classes that have a picture of their own in this figure."""

@@ -10,15 +10,18 @@ from reportgen import wording
 from reportgen.render.pages.sentences import attributions, effects
 from reportgen.render.pages.sentences.voice import Voice, quoted
 from reportgen.render.pages.statements import plain
-from reportgen.render.pages.text import capital, clip, day, joined, point, shorten, width
-from reportgen.results import Check, Comparison, Finding, Status
+from reportgen.render.pages.text import capital, clip, joined, moment, point, shorten, width
+from reportgen.results import Check, Comparison, Finding, Metric, Status
 
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
-_FREE_HEIGHT = {"A4": 112, "Letter": 94}  # beside the parts that every summary has
+_FREE_HEIGHT = {"A4": 107, "Letter": 89}  # beside the parts that every summary has
 _LINE, _TITLE_LINE, _FINDING, _DRIVER = 4.4, 8.5, 2.6, 2.2
 _LETTERS_PER_LINE, _DRIVER_LETTERS = 118, 28
+_BETTER = dict.fromkeys(
+    ("roc_auc", "average_precision", "accuracy", "precision", "recall", "ks", "r2"), 1
+) | dict.fromkeys(("log_loss", "brier", "rmse", "mae", "poisson_deviance"), -1)
 _LABEL = "AUTHOR’S STATEMENTS "
-_MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS = 5, 3, 8, 3
+_MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS, _MOST_DOUBTS = 5, 3, 8, 5, 3
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,10 @@ class Summary:
     intended_use: str
     verdict: str
     failing: list[tuple[str, str]]
+    more_failing: int
+    limits: str
     findings: list[tuple[Finding, str, str]]  # with its title and next step, shortened
+    doubts: list[str]
     drivers: list[Driver]
     change: str
     spare_mm: float
@@ -47,7 +53,7 @@ def verdict(checks: Sequence[Check]) -> str:
     if not checks:
         return "No checks were set"
     if tally["passed"] == len(checks):
-        return "The one check passed" if len(checks) == 1 else f"All {len(checks):,} checks passed"
+        return "The only check passed" if len(checks) == 1 else f"All {len(checks):,} checks passed"
     words: dict[Status, str] = {
         "failed": "failed",
         "error": "could not be evaluated",
@@ -64,7 +70,8 @@ def verdict(checks: Sequence[Check]) -> str:
     )
 
 
-def _course(voice: Voice, name: str) -> str:
+def in_brief(voice: Voice, name: str) -> str:
+    """How the prediction responds to an input: by its curve, or else by its SHAP values."""
     results = voice.results
     multiclass = results.model.task == "multiclass"
     if curves := [curve for curve in results.effects if curve.feature == name]:
@@ -76,18 +83,27 @@ def _course(voice: Voice, name: str) -> str:
     else:
         summary = max(results.shap, key=lambda summary: summary.importance.get(name, 0))
         points = next((points for points in summary.points if points.feature == name), None)
-        extremes = attributions.extreme_bins(voice, points) if points else None
-        if not extremes:
+        if not points or not points.bins:
             return ""
-        text, output = f"contribution highest for {extremes[0]}, lowest for {extremes[1]}", summary.output
+        subject = "contribution, in points," if summary.scale == "probability" else "contribution"
+        text = f"{subject} {attributions.course(voice, points, summary.scale).in_brief()}"
+        output = summary.output
+    text = text.removeprefix("is ")
     return f"Class {quoted(str(output))}: {text}" if multiclass else capital(text)
+
+
+def differ(before: float | None, after: float | None) -> bool:
+    """By more than the rounding of one machine against another."""
+    return before != after and (
+        before is None or after is None or not math.isclose(before, after, rel_tol=1e-7)
+    )
 
 
 def change(comparison: Comparison | None) -> str:
     """What changed since an earlier run, in two or three sentences."""
     if comparison is None:
         return "There is no earlier run to compare with."
-    earlier = f"the run of {day(comparison.before_created)}"
+    earlier = f"the run of {moment(comparison.before_created)}"
     if comparison.not_comparable:
         return f"Not compared with {earlier}. {capital(comparison.not_comparable).rstrip('.')}."
     names = {"reference": "reference data", "config": "settings"}
@@ -106,12 +122,31 @@ def change(comparison: Comparison | None) -> str:
             f"{point(first.after, first.metric)}{more}."
         )
     elif comparison.metrics:
-        said.append("No metric moved by more than sampling error.")
+        moved = any(differ(metric.before.value, metric.after.value) for metric in comparison.metrics)
+        said.append("No metric moved by more than sampling error." if moved else "No metric moved.")
     if comparison.new_findings or comparison.resolved_findings:
         said.append(
             f"Findings: {len(comparison.new_findings):,} new, {len(comparison.resolved_findings):,} resolved."
         )
     return " ".join(said)
+
+
+def judgement(name: str, before: float, after: float) -> str:
+    """
+    >>> judgement("brier", 0.1, 0.2), judgement("bias", 2, 1)
+    ('higher, which is worse', 'lower')
+    """
+    direction = "higher" if after > before else "lower"
+    if name not in _BETTER:
+        return direction
+    return f"{direction}, which is {'better' if _BETTER[name] * (after - before) > 0 else 'worse'}"
+
+
+def lacks_skill(name: str, metric: Metric) -> bool:
+    """Whether a headline metric is no better than that of a model that ignores its inputs."""
+    if metric.value is None or metric.baseline is None or name not in _BETTER:
+        return False
+    return _BETTER[name] * (metric.value - metric.baseline) <= 0
 
 
 def _height(text: str, share_of_line: float = 1.0) -> float:
@@ -141,14 +176,19 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
         cut(plain(results.declared.get(key, "")), 300) for key in ("description", "intended_use")
     )
     changed = cut(change(results.change), 340)
-    checks = [check for check in results.checks if check.status in ("failed", "error")][:_MOST_CHECKS]
-    failing = [(cut(check.name, 90), cut(check.detail, 220)) for check in checks]
+    checks = [check for check in results.checks if check.status in ("failed", "error")]
+    failing = [
+        (cut(check.name, 90), cut(check.detail, 220)) for check in checks[: round(_MOST_CHECKS * brevity)]
+    ]
+    more_failing = len(checks) - len(failing)
+    doubts = [cut(doubt.text, 330) for doubt in results.doubts[:_MOST_DOUBTS]]
+    limits = cut("; ".join(f"{check.name} {check.limit}" for check in results.checks), 200)
     findings = [
         (each, cut(each.title, 180), cut(each.next_step, 220)) for each in results.findings[:_MOST_FINDINGS]
     ]
     shares = [(name, share) for name, share in results.importance_shares().items() if share > 0]
     drivers = [
-        Driver(_driver_label(voice.full_label(name), brevity), share, cut(_course(voice, name), 170))
+        Driver(_driver_label(voice.full_label(name), brevity), share, cut(in_brief(voice, name), 170))
         for name, share in shares[:_MOST_DRIVERS]
     ]
 
@@ -157,18 +197,37 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
         + sum(_height(_LABEL + text, 0.85) for text in (description, use) if text)
         + _height(changed)
     )
-    room -= sum(_height(f"{name}. {detail}", 0.9) for name, detail in failing) or _LINE
-    driver_heights = [_DRIVER + max(_height(each.label, 0.24), _height(each.course, 0.5)) for each in drivers]
-    finding_heights = [
-        _FINDING + _height(heading, 0.8) + _height(step, 0.86) for _, heading, step in findings
+    room -= sum(_height(f"{name}. {detail}", 0.9) for name, detail in failing) or _height(
+        _LABEL + limits, 0.9
+    )
+    driver_heights = [
+        _DRIVER + max(_height(each.label, 0.24), _height(each.course, 0.53)) for each in drivers
     ]
+    finding_heights = [
+        _FINDING + _height(heading, 0.78) + _height(step, 0.84) for _, heading, step in findings
+    ]
+    doubt_heights = [_FINDING + _height(text, 0.84) for text in doubts]
+    room -= _LINE * bool(more_failing) + sum(doubt_heights[:1])
     room -= sum(driver_heights[:_FEWEST_DRIVERS]) + sum(finding_heights[:1] or [_LINE])
     findings = findings[: _taken(finding_heights, 1, room)]
     room -= sum(finding_heights[1 : len(findings)])
+    doubts = doubts[: _taken(doubt_heights, 1, room)]
+    room -= sum(doubt_heights[1 : len(doubts)])
     drivers = drivers[: _taken(driver_heights, _FEWEST_DRIVERS, room)]
     room -= sum(driver_heights[_FEWEST_DRIVERS : len(drivers)])
     return Summary(
-        title, description, use, verdict(results.checks), failing, findings, drivers, changed, room
+        title,
+        description,
+        use,
+        verdict(results.checks),
+        failing,
+        more_failing,
+        limits,
+        findings,
+        doubts,
+        drivers,
+        changed,
+        room,
     )
 
 

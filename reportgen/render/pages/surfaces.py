@@ -2,10 +2,12 @@
 
 import gzip
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from hashlib import sha256
 from importlib.metadata import distribution
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,6 +45,24 @@ def thin(grid: list[Value], ordered: bool, most: int) -> list[int]:
     return [round(at * (size - 1) / (room - 1)) if ordered else at for at in range(room)] + gap
 
 
+def telling(grid: list[Value], ordered: bool, most: int, cells: Sequence[Sequence[float]]) -> list[int]:
+    """As `thin`, but a sharp bend is kept: half of the way is measured along the grid, half by `cells`.
+
+    >>> telling([0, 1, 2, 3, 4, 5, 6], True, 3, [[0], [9], [9], [9], [9], [9], [9]])
+    [0, 1, 6]
+    """
+    even = thin(grid, ordered, most)
+    size = len(grid) - (grid[-1] is None)
+    if not ordered or len(grid) <= most:
+        return even
+    steps = [sum(abs(a - b) for a, b in zip(*pair, strict=True)) for pair in pairwise(cells[:size])]
+    way = [0, *accumulate(step / (sum(steps) or 1) + 1 / len(steps) for step in steps)]
+    kept = {0, size - 1, len(grid) - 1}
+    while len(kept) < most:
+        kept.add(max(range(size), key=lambda at: min(abs(way[at] - way[other]) for other in kept - {size})))
+    return sorted(kept)
+
+
 def upright(surface: Interaction) -> Interaction:
     """The surface with the feature that runs across first. As in the heat map, categories run down."""
     first, second = (
@@ -57,7 +77,8 @@ def upright(surface: Interaction) -> Interaction:
 
 def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
     surface = upright(surface)
-    across, down = map(thin, surface.grids, surface.ordered, (most_columns, most_rows))
+    by_side = (surface.mean, list(zip(*surface.mean, strict=True)))
+    across, down = map(telling, surface.grids, surface.ordered, (most_columns, most_rows), by_side)
     written = voice.bare_predictions([cell for row in surface.mean for cell in row])
     cells = [[(written(surface.mean[i][j]), surface.supported[i][j]) for i in across] for j in down]
     return Pivot(
@@ -70,9 +91,10 @@ def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int)
 
 
 def _axis(voice: Voice, name: str, grid: list[Value], ordered: bool) -> dict[str, Any]:
+    unit = voice.results.feature(name).unit
     numeric = ordered and all(type(value) in (int, float) for value in grid)
     return {
-        "title": shorten(voice.full_label(name), 36),
+        "title": shorten(voice.full_label(name), 36) + (f" ({unit})" if unit else ""),
         "at": grid if numeric else list(range(len(grid))),
         "labels": [shorten(wording.value(value), 24) for value in grid],
         "ticks": None if numeric else thin(grid, True, 12),

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from reportgen import wording
 from reportgen.results import Estimate, Metric
-from reportgen.wording import Format, alike
+from reportgen.wording import Format
 
 # Not strftime's names, which follow the machine's locale.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -51,7 +51,12 @@ def shorten(name: str, room: int = 52) -> str:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A column's own name keeps its case.
+
+    >>> capital("house value"), capital("house_value")
+    ('House value', 'house_value')
+    """
+    return text if "_" in text.partition(" ")[0] else text[:1].upper() + text[1:]
 
 
 def joined(items: Iterable[str]) -> str:
@@ -77,15 +82,16 @@ def moment(when: datetime) -> str:
 
 
 def _metric_format(name: str, estimate: Estimate) -> Format:
-    if name in wording.SHARE_METRICS or wording.metric(name, 0.5) == "0.500":
-        return lambda value: wording.metric(name, value)
-    return alike([value for value in (estimate.value, estimate.low, estimate.high) if value is not None])
+    return wording.metric_format(
+        name, [value for value in (estimate.value, estimate.low, estimate.high) if value is not None]
+    )
 
 
 def point(estimate: Estimate | None, name: str) -> str:
     """A metric's value, with the digits of its interval."""
     if estimate is None or estimate.value is None:
-        return "insufficient data"
+        is_undefined = name == "precision" and estimate and not estimate.rows
+        return "never predicted" if is_undefined else "insufficient data"
     return _metric_format(name, estimate)(estimate.value)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from reportgen import wording
-from reportgen.render.pages import frameworks, surfaces
+from reportgen.render.pages import frameworks, summary, surfaces
 from reportgen.render.pages.sentences import attributions, effects, populations
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.results import (
@@ -18,9 +18,9 @@ from reportgen.results import (
     Monotonicity,
     Results,
     Sample,
+    Scale,
     Shift,
 )
-from reportgen.wording import alike
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")
@@ -40,7 +40,7 @@ def sections(results: Results, chosen: Sequence[str]) -> list[str]:
         "frameworks": results.frameworks,
     }
     names = [name for name in dict.fromkeys(chosen) if content.get(name, True)]
-    if "summary" in names and (results.checks or results.findings):
+    if "summary" in names and (results.checks or results.findings or results.doubts):
         names.insert(names.index("summary") + 1, "checks")
     return names
 
@@ -94,11 +94,12 @@ class View:
         return {row: sorted(each, key=lambda sample: -sample.prediction) for row, each in found.items()}
 
     def breakup(self, sample: Sample, most: int) -> Breakup:
-        # The baseline and the total take the contributions' decimals, so that the column adds up.
-        sizes = [0.0, *sample.contributions.values()]
-        signed, level = alike(sizes, signed=True), alike(sizes if any(sizes) else [sample.base_value])
+        signed = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
+        level = wording.levels(sample.base_value, sample.contributions.values(), sample.scale)
         names = list(sample.contributions)
-        named = {*names[: most + (len(names) == most + 1)], *(sample.adverse or ())}
+        named = {*names[:most], *(sample.adverse or ())}
+        if len(named) == len(names) - 1:  # "1 other input" would hide a name to save no room
+            named = set(names)
         shown = [name for name in names if name in named]
         errors = sample.standard_errors or {}
         rows = [
@@ -106,7 +107,7 @@ class View:
                 self._voice.full_label(name),
                 self._voice.value(name, sample.values[name]) if name in sample.values else "redacted",
                 signed(sample.contributions[name]),
-                wording.number(errors[name], 2) if name in errors else "",
+                self.standard_error(errors[name], sample.scale) if name in errors else "",
             )
             for name in shown
         ]
@@ -114,6 +115,21 @@ class View:
         return Breakup(
             rows, len(rest), signed(sum(rest)), level(sample.base_value), level(attributions.total(sample))
         )
+
+    @staticmethod
+    def standard_error(size: float, scale: Scale) -> str:
+        """In the units of the contributions."""
+        return wording.number(size * (100 if scale == "probability" else 1), 2)
+
+    def in_brief(self, name: str) -> str:
+        return summary.in_brief(self._voice, name)
+
+    def without_curve(self) -> list[tuple[str, float]]:
+        """The inputs that have no section, with their shares of importance, largest first."""
+        shown = {curve.feature for curve in self._results.effects}
+        return [
+            (name, share) for name, share in self._results.importance_shares().items() if name not in shown
+        ]
 
     def pivot(self, surface: Interaction, most_rows: int, most_columns: int) -> surfaces.Pivot:
         return surfaces.pivot(self._voice, surface, most_rows, most_columns)
@@ -125,7 +141,9 @@ class View:
         return frameworks.coverage(self._results, self._sections)
 
     def group_metrics(self, breakdown: Breakdown) -> list[str]:
-        return populations.group_metrics(self._voice, breakdown)
+        """A disparity ratio comes with the selection rate that it is made from."""
+        names = populations.group_metrics(self._voice, breakdown)
+        return sorted(names, key=lambda name: not (name == "selection_rate" and breakdown.reference))
 
     def flags(self, group: Group) -> str:
         return populations.flags(group)
@@ -155,8 +173,8 @@ class View:
         """Whether a metric or a driver differs from the earlier run's."""
         change = self._results.change
         return change is not None and (
-            any(metric.before.value != metric.after.value for metric in change.metrics)
-            or any(driver.share_before != driver.share_after for driver in change.drivers)
+            any(summary.differ(metric.before.value, metric.after.value) for metric in change.metrics)
+            or any(summary.differ(driver.share_before, driver.share_after) for driver in change.drivers)
         )
 
     def thresholds(self) -> str:
@@ -176,5 +194,7 @@ class View:
         """Those of the classes that were drawn: tables for a hundred classes would swamp the page."""
         return [each for each in by_class if each.output in drawn] or by_class[:1]
 
+    judgement = staticmethod(summary.judgement)
+    lacks_skill = staticmethod(summary.lacks_skill)
     number_columns = staticmethod(number_columns)
     metric_columns = staticmethod(metric_columns)

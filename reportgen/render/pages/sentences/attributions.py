@@ -1,11 +1,13 @@
 """Sentences on SHAP values."""
 
+from typing import Any
+
 from reportgen import wording
 from reportgen.core.drawing import FigureKey
+from reportgen.render.pages.sentences.curves import Course
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
 from reportgen.render.pages.text import joined
-from reportgen.results import Sample, ShapPoints, ShapSummary
-from reportgen.wording import alike
+from reportgen.results import Sample, Scale, ShapPoints, ShapSummary
 
 METHODS = {
     "tree": "Tree SHAP, path-dependent",
@@ -49,36 +51,53 @@ def beeswarm(voice: Voice, key: FigureKey) -> Caption:
     if not any(values):
         sentence = "No input moves the prediction for the rows drawn."
     else:
-        written = alike(values, signed=True)
+        written = voice.amounts(values, summary.scale, signed=True)
+        baseline = wording.levels(summary.base_value, values, summary.scale)(summary.base_value)
         sentence = (
-            f"The largest contributions on average come from {voice.label(name)}: for the "
-            "rows drawn they run "
-            f"from {written(min(values))} to {written(max(values))}, "
-            f"added to a baseline of {wording.number(summary.base_value)}."
+            f"On average, {voice.label(name)} contributes most: from {written(min(values))} to "
+            f"{written(max(values))} in the rows drawn, added to a baseline of {baseline}."
         )
     return Caption(_for_class("Contributions, row by row", key), sentence, _basis(voice, summary, key.output))
 
 
-def extreme_bins(voice: Voice, points: ShapPoints) -> tuple[str, str] | None:
-    """The bins with the highest and lowest mean contribution, unless all are level."""
-    means = points.bin_means
-    if not means or max(means) - min(means) < 1e-12:
-        return None
-    return voice.bin(points.bins[means.index(max(means))]), voice.bin(points.bins[means.index(min(means))])
+def course(voice: Voice, points: ShapPoints, scale: Scale) -> Course:
+    """How the mean contribution runs along the bins. Those off an ordered axis are left out."""
+    kept = [
+        at for at, held in enumerate(points.bins) if not points.ordered or held.kind in ("range", "level")
+    ] or list(range(len(points.bins)))
+    means = [points.bin_means[at] for at in kept]
+
+    def place(at: Any) -> str:
+        held = points.bins[at]
+        is_placed = held.kind in ("range", "level")
+        return (
+            voice.level(points.feature, points.centres[at]) if is_placed else voice.bin(points.feature, held)
+        )
+
+    return Course(
+        name=voice.label(points.feature),
+        grid=kept,
+        heights=means,
+        ordered=points.ordered,
+        place=place,
+        height=wording.amounts(means, scale, signed=True),
+        negligible=0.0,
+    )
 
 
 def dependence(voice: Voice, key: FigureKey) -> Caption:
     summary = of_key(key, voice.results.shap)
     points = next(points for points in summary.points if (points.feature,) == key.subject)
     means = points.bin_means or [0.0]
-    written = alike(means, signed=True)
-    if extremes := extreme_bins(voice, points):
-        sentence = (
-            f"The average contribution is highest ({written(max(means))}) for {extremes[0]} "
-            f"and lowest ({written(min(means))}) for {extremes[1]}."
-        )
-    else:
+    written = voice.amounts(means, summary.scale, signed=True)
+    if max(means) - min(means) < 1e-12:
         sentence = f"The average contribution is {written(means[0])} for every value shown."
+    else:
+        high, low = (voice.bin(points.feature, points.bins[means.index(end(means))]) for end in (max, min))
+        sentence = (
+            f"The average contribution is highest ({written(max(means))}) for {high} "
+            f"and lowest ({written(min(means))}) for {low}."
+        )
     return Caption(
         voice.small_title("contribution by value", key), sentence, _basis(voice, summary, key.output)
     )
@@ -93,20 +112,22 @@ def force(voice: Voice, key: FigureKey) -> Caption:
     sample = of_key(key, (sample for sample in results.samples if (str(sample.row),) == key.subject))
     pushes = sample.contributions
 
-    def push(name: str, verb: str) -> str:
-        value = f" ({voice.level(name, sample.values[name])})" if name in sample.values else ""
-        return f"{voice.label(name)}{value} {verb} it most, by {wording.number(abs(pushes[name]))}"
-
-    up, down = max(pushes, key=pushes.__getitem__), min(pushes, key=pushes.__getitem__)
+    size = voice.amounts(pushes.values(), sample.scale)
+    level = wording.levels(sample.base_value, pushes.values(), sample.scale)
     noise = 1e-9 * max(abs(sample.base_value), *map(abs, pushes.values()))
-    moves = [push(up, "raises")] * (pushes[up] > noise) + [push(down, "lowers")] * (pushes[down] < -noise)
-    is_same_scale = sample.scale == results.model.scale
-    level = alike([sample.base_value, total(sample)])
-    beside = [sample.base_value] if is_same_scale and sample.scale != "probability" else []
-    prediction = voice.predictions([sample.prediction, *beside])(sample.prediction)
-    sentence = f"The predicted {voice.outcome(sample.output)} is {prediction}"
-    if not is_same_scale:
-        sentence += f", or {level(total(sample))} as {voice.scale(sample.scale)}"
+    moves = []
+    for verb, sign, end in (("raises", 1, max), ("lowers", -1, min)):
+        name = end(pushes, key=pushes.__getitem__)
+        if (push := sign * pushes[name]) > noise and size(push) != size(0):
+            value = f" ({voice.level(name, sample.values[name])})" if name in sample.values else ""
+            moves.append(f"{voice.label(name)}{value} {verb} it most, by {size(push)}")
+    sentence = f"The predicted {voice.outcome(sample.output)} is "
+    if sample.scale == results.model.scale:
+        unit = results.outcome.unit if sample.scale == "response" else None
+        sentence += level(total(sample)) + (f" {unit}" if unit else "")
+    else:
+        prediction = voice.predictions([sample.prediction])(sample.prediction)
+        sentence += f"{prediction}, or {level(total(sample))} as {voice.scale(sample.scale)}"
     moved = "; ".join(moves) or "no input moves it"
     sentence += f". From the baseline of {level(sample.base_value)}, {moved}."
     summary = of_key(key, results.shap)

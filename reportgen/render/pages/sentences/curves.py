@@ -56,7 +56,7 @@ class Course:
         low, high = self._lowest(), self._highest()
         bottom, top = self.height(self.heights[low]), self._top()
         if not self.ordered:
-            return f"runs from {bottom} for {self._at(low)} to {top} for {self._at(high)}"
+            return f"is lowest for {self._at(low)} ({bottom}), highest for {self._at(high)} ({top})"
         turns = self._turns()
         if len(turns) > 1:
             return f"moves up and down between {bottom} and {top}"

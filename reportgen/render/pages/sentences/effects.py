@@ -46,7 +46,7 @@ def _mean_curve(voice: Voice, curve: Effect) -> list[str]:
 def _partner(voice: Voice, curve: Effect) -> list[str]:
     if not curve.partner:
         return []
-    association = f"{curve.partner.measure} {wording.number(curve.partner.strength, 2)}"
+    association = f"{curve.partner.measure} {curve.partner.strength:.2f}".replace(" -", f" {wording.MINUS}")
     return [
         f"This input moves with {voice.label(curve.partner.feature)} ({association}), "
         "so some combinations tried are rare in the data."
@@ -125,14 +125,14 @@ def pair_ranking(voice: Voice, key: FigureKey) -> Caption:
         sentence = "No pair of inputs could be ranked."
     elif all(pair.h_squared < NO_INTERACTION for pair in ranking.strongest):
         sentence = (
-            f"No interaction shows in the {ranked}: "
+            f"There is no interaction in the {ranked}: "
             f"measured as {voice.scale(ranking.scale)}, their effects simply add up."
         )
     else:
         top = max(ranking.strongest, key=lambda pair: pair.h)
         sentence = (
-            f"The strongest interaction in the {ranked} is between {_pair(voice, top)} "
-            f"(H = {wording.number(top.h)}): "
+            f"The strongest interaction of the {ranked} is between {_pair(voice, top)} "
+            f"(H = {voice.amounts([top.h], ranking.scale)(top.h)}): "
             f"{wording.percent(top.h_squared)} of the variation in their joint effect arises only together."
         )
     basis = voice.basis("Friedman’s H, unnormalised", ranking.rows, scale=ranking.scale)
@@ -189,6 +189,9 @@ def curve_change(voice: Voice, key: FigureKey) -> Caption:
         else f"The curves differ most where {voice.label(name)} is {voice.level(name, change.grid[at])}: "
         f"the average predicted {voice.outcome(change.output)} went from {before} to {after}."
     )
+    changed = {difference.part for difference in results.change.differences}
+    if results.model.sha256 and "data" in changed and "model" not in changed:
+        sentence += " The model is the same; the rows differ."
     rows = next((curve.rows for curve in results.effects if curve.feature == name), results.data.rows)
     basis = voice.basis("Partial dependence", rows, scale=results.model.scale, output=key.output)
     return Caption(voice.small_title("before and after", key), sentence, f"{basis} (after)")

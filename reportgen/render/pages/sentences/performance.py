@@ -105,7 +105,7 @@ def calibration(voice: Voice, key: FigureKey) -> Caption:
 def fit(voice: Voice, key: FigureKey) -> Caption:
     results = voice.results
     along = of_key(key, (each for each in results.fits if (each.feature,) == key.subject))
-    places = [f" is for {voice.bin(held)}" for held in along.bins]
+    places = [f" is for {voice.bin(along.feature, held)}" for held in along.bins]
     sentence = agreement(voice, list(zip(places, along.predicted, along.observed, strict=True)))
     rows = sum(observed.rows for observed in along.observed)
     title = voice.small_title("fit to the outcomes", key)
@@ -137,7 +137,7 @@ def residuals(voice: Voice, key: FigureKey) -> Caption:
     bins = performance.residuals
     medians = [held.percentiles[2] for held in bins]
     spans = [held.percentiles[3] - held.percentiles[1] for held in bins]
-    signed, plain = alike([*medians, *spans], signed=True), alike(spans)
+    signed, plain = alike([*medians, *spans], signed=True), alike([*medians, *spans])
     if len(bins) == 1:
         sentence = (
             f"The median error is {signed(medians[0])}; the middle half of errors spans {plain(spans[0])}."
@@ -149,5 +149,8 @@ def residuals(voice: Voice, key: FigureKey) -> Caption:
             f"The middle half of errors spans {plain(spans[0])} for the lowest predictions "
             f"and {plain(spans[-1])} for the highest."
         )
-    basis = voice.basis("Observed minus predicted", performance.rows, scale="response")
+    if voice.results.data.exposure:
+        basis = voice.basis("Observed count minus prediction × exposure", performance.rows)
+    else:
+        basis = voice.basis("Observed minus predicted", performance.rows, scale="response")
     return Caption("Errors by size of prediction", sentence, basis)

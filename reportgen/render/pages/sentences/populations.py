@@ -7,11 +7,6 @@ from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quote
 from reportgen.render.pages.text import joined, point, shorten
 from reportgen.results import Breakdown, Drift, Group, Shift
 
-_TELLING = {
-    "binary": ("selection_rate", "false_positive_rate", "false_negative_rate", "roc_auc", "accuracy"),
-    "multiclass": ("selection_rate", "accuracy", "log_loss", "mean_prediction"),
-    "regression": ("mean_prediction", "bias", "mae", "selection_rate", "rmse"),
-}
 _FLAGS = {
     "disparity": "favoured less often",
     "weaker": "weaker performance",
@@ -32,55 +27,64 @@ _SHIFTS = {
 def group_metrics(voice: Voice, breakdown: Breakdown) -> list[str]:
     """The metrics that the groups have, the most telling first."""
     names = dict.fromkeys(name for group in breakdown.groups for name in group.metrics)
-    return [name for name in dict.fromkeys((*_TELLING[voice.results.model.task], *names)) if name in names]
+    return [
+        name
+        for name in dict.fromkeys((*wording.GROUP_METRICS[voice.results.model.task], *names))
+        if name in names
+    ]
 
 
 def flags(group: Group) -> str:
     return ", ".join(_FLAGS[flag] for flag in group.flags)
 
 
-def _named(group: Group) -> str:
-    return quoted(", ".join(group.levels))
+def _named(breakdown: Breakdown, group: Group) -> str:
+    return quoted(", ".join(wording.group_levels(breakdown.labels, group.levels)))
 
 
 def _range(breakdown: Breakdown, name: str) -> str | None:
-    measured = sorted(
-        (value, _named(group))
+    measured = [
+        (found, _named(breakdown, group))
         for group in breakdown.groups
-        if group.sufficient and name in group.metrics and (value := group.metrics[name].value) is not None
-    )
+        if group.sufficient and (found := group.metrics.get(name)) and found.value is not None
+    ]
+    measured.sort(key=lambda pair: pair[0].value or 0)
     if len(measured) < 2:
         return None
     label, (low, lowest), (high, highest) = wording.METRIC_LABELS[name], measured[0], measured[-1]
-    start, end = wording.metric(name, low), wording.metric(name, high)
+    start, end = point(low, name), point(high, name)
     if start == end:
         return f"{label} is {start} in each group that can be judged."
     return f"{label} ranges from {start} for {lowest} to {end} for {highest}."
 
 
 def _standing_out(voice: Voice, breakdown: Breakdown) -> str:
-    flagged = [f"{_named(group)} ({flags(group)})" for group in breakdown.groups if group.flags]
+    flagged = [f"{_named(breakdown, group)} ({flags(group)})" for group in breakdown.groups if group.flags]
     if flagged:
         more = [f"{len(flagged) - 3:,} more"] if flagged[3:] else []
-        return f" Gaps that are both large and beyond chance: {joined(flagged[:3] + more)}."
+        return f"Gaps that are both large and beyond chance: {joined(flagged[:3] + more)}."
     tested = ["disparity"] * bool(breakdown.reference) + ["higher errors"] * bool(voice.results.performance)
-    return f" No group is flagged for {' or '.join(tested)}." if tested else ""
+    return f"No group is flagged for {' or '.join(tested)}." if tested else ""
 
 
-def _unproven_disparity(voice: Voice, breakdown: Breakdown) -> str:
-    """A low ratio that is not flagged is no reassurance, so it is named."""
+def _unproven(voice: Voice, breakdown: Breakdown) -> str:
+    """A large gap that is not flagged is no reassurance, so it is named."""
     limit = voice.results.thresholds.get("disparity", 0)
     low = [
-        (ratio, _named(group))
+        (ratio, _named(breakdown, group))
         for group in breakdown.groups
         if group.disparity and (ratio := group.disparity.value) is not None
         if ratio < limit and "disparity" not in group.flags
     ]
     if not low:
-        return ""
+        doubted = next((group for group in breakdown.groups if group.unconfirmed), None)
+        if doubted is None:
+            return ""
+        gap = _FLAGS[doubted.unconfirmed[0]]
+        return f"A gap for {_named(breakdown, doubted)} ({gap}) is large, but may be chance."
     ratio, name = min(low)
     return (
-        f" The disparity ratio of {name} is {wording.metric('disparity', ratio)}, under "
+        f"The disparity ratio of {name} is {wording.metric('disparity', ratio)}, under "
         f"{wording.number(limit)}; "
         "with these rows and this many comparisons, chance cannot be ruled out."
     )
@@ -88,12 +92,15 @@ def _unproven_disparity(voice: Voice, breakdown: Breakdown) -> str:
 
 def groups(voice: Voice, key: FigureKey) -> Caption:
     breakdown = next(each for each in voice.results.groups if tuple(each.columns) == key.subject)
-    ranges = [text for name in group_metrics(voice, breakdown)[:2] if (text := _range(breakdown, name))]
+    drawn = wording.GROUP_METRICS[voice.results.model.task]
+    ranges = [text for name in drawn if (text := _range(breakdown, name))][:3]
     sentence = "Too few groups have enough rows to compare."
     if ranges:
-        sentence = " ".join(ranges) + _standing_out(voice, breakdown) + _unproven_disparity(voice, breakdown)
+        sentence = " ".join(
+            filter(None, [_standing_out(voice, breakdown), _unproven(voice, breakdown), *ranges])
+        )
     if small := sum(not group.sufficient for group in breakdown.groups):
-        sentence += f" {wording.count(small, 'group is', 'groups are')} too small to judge."
+        sentence += f" There are too few rows to judge {wording.count(small, 'group')}."
     rows = sum(group.rows for group in breakdown.groups)
     basis = f"By group, with 95% intervals · {wording.count(rows)}"
     return Caption(f"Results by {joined(map(shorten, breakdown.labels))}", sentence, basis)
@@ -120,7 +127,7 @@ def drift(voice: Voice, key: FigureKey) -> Caption:
     if not judged:
         sentence = TOO_LITTLE
     elif not moved:
-        sentence = f"No clear shift shows in the {among}."
+        sentence = f"There is no clear shift in the {among}."
     else:
         top = max(moved, key=lambda shift: shift.psi.value or 0)
         sentence = (
@@ -137,7 +144,7 @@ def _largest_move(voice: Voice, moved: Shift) -> str:
     if wording.percent(before) == wording.percent(after):
         return "Every bin holds about the same share of rows as in the reference."
     return (
-        f"The share of rows changes most for {voice.bin(held)}: "
+        f"The share of rows changes most for {voice.bin(moved.feature or '', held)}: "
         f"from {wording.percent(before)} in the reference to {wording.percent(after)}."
     )
 

@@ -56,11 +56,17 @@ class Voice:
         is_date = name in self._features and self._features[name].kind == "date"
         return quoted(raw) if isinstance(raw, str) and not is_date else self.value(name, raw)
 
-    def bin(self, held: Bin) -> str:
+    def bin(self, name: str, held: Bin) -> str:
+        unit = f" {self._features[name].unit}" if name in self._features and self._features[name].unit else ""
         if held.kind == "range":
-            return f"values {held.label}"
+            if held.label.endswith(" or more"):
+                return f"values of {held.label.removesuffix(' or more')}{unit} or more"
+            opening = "values from" if " to " in held.label else "values"
+            return f"{opening} {held.label.replace(' to <', ' to under ')}{unit}"
         if held.kind == "level":
-            return quoted(held.label) if isinstance(held.level, str | None) else f"the value {held.label}"
+            return (
+                quoted(held.label) if isinstance(held.level, str | None) else f"the value {held.label}{unit}"
+            )
         return {"missing": "missing values", "other": "the pooled rare values", "unseen": "new values"}[
             held.kind
         ]
@@ -95,6 +101,12 @@ class Voice:
             points = wording.number(100 * size, 2)
             return f"{points} percentage point{'' if points == '1' else 's'}"
         return self.predictions([size])(size)
+
+    def amounts(self, values: Iterable[float], scale: Scale, *, signed: bool = False) -> Format:
+        """Contributions, and other differences on the scale of SHAP, with their unit."""
+        written = wording.amounts(values, scale, signed=signed)
+        unit = {"probability": "points", "response": self.results.outcome.unit}.get(scale)
+        return lambda value: f"{written(value)} {unit}" if unit else written(value)
 
     def scale(self, scale: Scale) -> str:
         if scale == "response":
