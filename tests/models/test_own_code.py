@@ -71,6 +71,10 @@ def hours_since(frame):
     )
 
 
+def is_large(frame):
+    return (frame > 100).astype(int)
+
+
 def is_code_one(frame):
     return (frame == "1").astype(int)
 
@@ -134,6 +138,11 @@ def test_a_dropped_column_can_be_a_group_but_no_feature(step, tmp_path):
     assert table.column("name").value_counts().to_dict() == {"f": ROWS // 2, "m": ROWS // 2}
     with pytest.raises(ConfigError, match=r"'name', which the model drops unread.*`groups`"):
         subject_of(tmp_path, model, frame, features=["name"])
+
+
+def test_a_flag_that_no_row_raises_keeps_its_input(tmp_path):
+    model = trained(numbers() * 100, on(["b"], FunctionTransformer(is_large)), Ridge())
+    assert check_file(tmp_path, model, numbers()).model.info.unread == []
 
 
 def test_a_column_that_matters_in_one_row_stays_an_input(tmp_path):
@@ -206,6 +215,7 @@ def test_catboosts_ignored_features_are_no_inputs(tmp_path):
     )
     subject = check_file(tmp_path, fit(model, frame), frame)
     assert subject.model.info.unread == ["k", "name"]
+    assert subject.route.result.name == "encoded"
     assert "SECRET" not in pipeline.compute(subject, None)[0].model_dump_json()
 
 
@@ -233,6 +243,13 @@ def test_a_librarys_error_does_not_quote_a_redacted_value(tmp_path):
     with pytest.raises(ModelError, match="`redact` hides its text") as raised:
         subject_of(tmp_path, model, numbers().assign(name=NAMES), redact=True)
     assert "SECRET" not in str(raised.value)
+
+
+def test_a_failure_names_the_file_and_how_its_columns_were_read(tmp_path):
+    frame = numbers().assign(at=pd.date_range("2024-01-01", periods=ROWS, tz="UTC"))
+    model = trained(frame, on(["at"], FunctionTransformer(hours_since)), Ridge())
+    with pytest.raises(ModelError, match=r"rows\.csv: .* given 'at' as numbers"):
+        subject_of(tmp_path, model, frame.assign(at=45_000))
 
 
 def test_a_boosters_settings_show_no_secret(tmp_path):

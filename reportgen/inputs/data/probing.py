@@ -117,11 +117,11 @@ class Prober:
     def shed_unread(self) -> list[int]:
         """The positions of the inputs that remain once those that the model's own code drops are gone."""
         before = self.model.inputs
-        if isinstance(self.model, Adaptable) and self.kept.any():
+        if isinstance(self.model, Adaptable) and any(wanted.kind is None for wanted in before):
             usable = np.flatnonzero(self.kept)
             parts = np.split(usable, range(_CHUNK_ROWS, len(usable), _CHUNK_ROWS))
             trial = self.store.take(self.names, self._usable(self.kept))
-            if all(wanted.kind for wanted in before) or self._try(trial) is not None:  # which settles types
+            if self._try(trial) is not None:
                 self.model.shed_unread(trial, lambda: (self.store.take(self.names, part) for part in parts))
         left = {wanted.name for wanted in self.model.inputs}
         positions = [at for at, wanted in enumerate(before) if wanted.name in left]

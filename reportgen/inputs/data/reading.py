@@ -16,7 +16,7 @@ from reportgen.config import Config, Source
 from reportgen.config.sources import ReferenceConfig
 from reportgen.core.model import Floats, Input, Model
 from reportgen.core.table import Table
-from reportgen.errors import DataError
+from reportgen.errors import DataError, ModelError
 from reportgen.inputs.data.cells import Cells
 from reportgen.inputs.data.conform import Conformed, conform_group, conform_input, conform_like, unkept_type
 from reportgen.inputs.data.dates import starts_with_a_date
@@ -62,7 +62,12 @@ class _Reading:
         pa.default_memory_pool().release_unused()
         store, inputs = self.store, [self.features[at].name for at in rows.roles.inputs]
         store.keep(rows.order)
-        predictions, decisions = score(self.model, store, inputs, len(rows.order), f"Scoring the {noun}")
+        try:
+            predictions, decisions = score(self.model, store, inputs, len(rows.order), f"Scoring the {noun}")
+        except ModelError as error:
+            if self.frame is not None:
+                raise
+            raise ModelError(f"{rows.info.source}: {error}") from error
         return Table(
             info=rows.info,
             features=tuple(self.features[at] for at in rows.roles.inputs),

@@ -50,6 +50,7 @@ class Adapter:
     mangles_names = False
     has_internals = True
     has_own_shap = False
+    ignored: frozenset[int] = frozenset()  # columns that it takes but never reads, and `encode` leaves out
     linear: Linear | None = None
     notes: tuple[str, ...] = ()
 

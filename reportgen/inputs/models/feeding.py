@@ -19,8 +19,7 @@ Score = Callable[[Matrix], Any]
 _TRIAL_ROWS = 200
 _UNSEEN_NUMBER = 987_654_321.0
 _ROWS_TRIED_ALONE = 4
-_MOST_ORDINARY_LEVELS = 20
-_MOST_TRIED_SINGLY = 100  # columns, since each costs a call of the model
+MOST_TRIED_SINGLY = 100  # columns, since each costs a call of the model
 
 
 @dataclass(frozen=True)
@@ -80,36 +79,22 @@ class Feeder:
             raise ModelError(self.schema.request)
         return self._apply(score, rows, self._diet)
 
-    def unread(self, suspects: list[Column], receive: Score, rows: pd.DataFrame) -> list[Column]:
-        """Those of the suspects whose fillers leave `receive` of these rows as it is."""
-        received = self._tried(rows, self._diet, receive)
+    def as_given(self, column: Column, values: pd.Series) -> list[Any]:
+        diet = self._diet if fits_narrow(values).all() else replace(self._diet, narrow={})
+        return list(_given(column, values, diet))
 
-        def is_same(shed: list[Column]) -> bool:
-            diet = replace(self._diet, columns=_swapped(self._diet.columns, shed))
-            return received is not None and np.array_equal(received, self._tried(rows, diet, receive))
-
-        if is_same(suspects):
-            return suspects
-        singly = [column for column in suspects if is_same([column])]
-        return singly if singly and is_same(singly) else []
-
-    def suspects(self, rows: pd.DataFrame) -> Iterator[tuple[Column, bool]]:
-        """Inputs that may go unread, each with a filler of its type, and whether it looks like ids."""
-        text_first = sorted(self.inputs, key=lambda column: rows[column.name].dtype == float)
-        unsure = [c for c in text_first if c.use.is_ignored or (c.use.kind is None and not c.use.is_encoded)]
-        for column in unsure[:_MOST_TRIED_SINGLY]:
-            values = rows[column.name].dropna()
-            if values.nunique() > 1:  # or it cannot show whether it is read
-                first = values.iloc[0]
-                is_text = isinstance(first, str) or column.use.as_text or column.name in self._diet.text
-                filler = "-" if is_text else self._diet.narrow.get(column.name, lambda same: same)(first)
-                is_id = is_text and values.nunique() > max(_MOST_ORDINARY_LEVELS, len(values) / 2)
-                yield replace(column, is_input=False, filler=filler), is_id
+    def tried_with(self, filled: list[Column], score: Score, rows: pd.DataFrame) -> Any:
+        """`score` with these columns' fillers in place of their values, or None if it fails."""
+        return self._tried(rows, self._filled(filled), score)
 
     def shed(self, unread: list[Column]) -> None:
         if len(unread) < len(self.inputs):
-            self._diet = replace(self._diet, columns=_swapped(self._diet.columns, unread))
+            self._diet = self._filled(unread)
             self.schema = replace(self.schema, columns=list(self._diet.columns))
+
+    def _filled(self, filled: list[Column]) -> _Diet:
+        by_name = {column.name: column for column in filled}
+        return replace(self._diet, columns=tuple(by_name.get(c.name, c) for c in self._diet.columns))
 
     def _named(self, rows: pd.DataFrame) -> pd.DataFrame:
         names = [column.name for column in self.inputs]
@@ -147,7 +132,7 @@ class Feeder:
         plain, trial = self._diet, rows.iloc[:_TRIAL_ROWS]
         # A later encoder knows levels as text, so the raw column may have held "12" rather than 12.
         doubtful = frozenset(c.name for c in self.inputs if c.name in plain.narrow and c.use.has_text_levels)
-        whole = [name for name in plain.narrow if rows[name].dtype == float][:_MOST_TRIED_SINGLY]
+        whole = [name for name in plain.narrow if rows[name].dtype == float][:MOST_TRIED_SINGLY]
         diets = self._diets(doubtful, whole)
         diet = next((diet for diet in diets if self._tried(trial, diet) is not None), None)
         if diet is None:  # the caller meets the error of the plainest, and may come back with other rows
@@ -245,8 +230,3 @@ def _given(column: Column, values: pd.Series, diet: _Diet) -> Any:
         in_winter = np.zeros(len(values), dtype=bool)  # of the hour that the clock shows twice
         values = values.dt.tz_localize(diet.zones[name], ambiguous=in_winter, nonexistent="shift_forward")
     return as_trained(column, values, narrow=diet.narrow.get(name), keep_categories=diet.form == "categories")
-
-
-def _swapped(columns: tuple[Column, ...], others: list[Column]) -> tuple[Column, ...]:
-    by_name = {column.name: column for column in others}
-    return tuple(by_name.get(column.name, column) for column in columns)

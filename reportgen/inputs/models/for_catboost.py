@@ -3,7 +3,6 @@
 import json
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -71,6 +70,9 @@ class CatBoostAdapter(Adapter):
             )
         self._categories: list[int] = model.get_cat_feature_indices()
         self._texts: list[int] = model.get_text_feature_indices()
+        ignored = set(map(str, model.get_params().get("ignored_features") or ()))
+        self.ignored = frozenset(at for at, name in enumerate(names) if {str(at), name} & ignored)
+        self._read = [at for at in range(len(names)) if at not in self.ignored]
         # Encoded rows are numbers, so each word gets the next one when it is first met.
         self._words: dict[Any, int] = {}
         self._words_lock = threading.Lock()
@@ -92,13 +94,6 @@ class CatBoostAdapter(Adapter):
                 self.threshold = float(dict(model.get_metadata()).get("binclass_probability_threshold", 0.5))
 
     def use(self, position: int) -> Use:
-        ignored = self.estimator.get_params().get("ignored_features") or ()
-        is_ignored = not {str(position), self.estimator.feature_names_[position]}.isdisjoint(
-            map(str, ignored)
-        )
-        return replace(self._use(position), is_ignored=is_ignored)
-
-    def _use(self, position: int) -> Use:
         if position in self._texts:
             return Use("text", gap="", as_text=True)
         if position in self._categories:
@@ -120,6 +115,10 @@ class CatBoostAdapter(Adapter):
     def _pool(self, matrix: Matrix) -> Any:
         if sparse.issparse(matrix):
             matrix = matrix.tocsr()
+        elif unread := self.ignored.intersection(self._categories + self._texts):  # it refuses a gap there
+            matrix = pd.DataFrame(matrix).copy()
+            for position in unread:
+                matrix.isetitem(position, np.full(len(matrix), _UNSEEN))
         return catboost.Pool(
             matrix, cat_features=self._categories, text_features=self._texts, thread_count=self.setting.jobs
         )
@@ -135,10 +134,12 @@ class CatBoostAdapter(Adapter):
     def encode(self, matrix: Matrix) -> Floats:
         worded = self._categories + self._texts
         if not worded:
-            return as_float32(dense(matrix))
+            return self._without_ignored(as_float32(dense(matrix)))
         frame = pd.DataFrame(matrix)
         values = np.empty(frame.shape, order="F")
         for position, (_, column) in enumerate(frame.items()):
+            if position in self.ignored:
+                continue
             if position in worded:
                 codes, words = pd.factorize(column, use_na_sentinel=False)
                 with self._words_lock:
@@ -146,9 +147,15 @@ class CatBoostAdapter(Adapter):
                 values[:, position] = np.array(numbers)[codes]
             else:
                 values[:, position] = as_float32(column.to_numpy(dtype=float, na_value=np.nan))
-        return values
+        return self._without_ignored(values)
+
+    def _without_ignored(self, values: Floats) -> Floats:
+        return values[:, self._read] if self.ignored else values
 
     def encoded_margins(self, encoded: Floats) -> Any:
+        if self.ignored:
+            read, encoded = encoded, np.zeros((len(encoded), self.width or 0))
+            encoded[:, self._read] = read
         worded = self._categories + self._texts
         if not worded:
             return self.margins(np.asfortranarray(encoded, dtype=np.float32))
@@ -157,7 +164,9 @@ class CatBoostAdapter(Adapter):
         columns: dict[Any, Any] = {}
         for position, values in enumerate(encoded.T):
             name = self.estimator.feature_names_[position]
-            if position in self._categories:  # CatBoost then hashes each word once
+            if position in self.ignored:
+                columns[name] = values
+            elif position in self._categories:  # CatBoost then hashes each word once
                 codes, numbers = pd.factorize(values.astype(np.intp))
                 columns[name] = pd.Categorical.from_codes(codes, pd.Index(words[numbers], dtype=object))
             elif position in self._texts:
@@ -171,7 +180,7 @@ class CatBoostAdapter(Adapter):
             self._pool(matrix), type="ShapValues", thread_count=self.setting.jobs
         )
         values = values.reshape(len(values), self.margin_columns, -1).transpose(0, 2, 1)
-        return values[:, :-1], values[0, -1]
+        return values[:, self._read], values[0, -1]
 
 
 adapt = CatBoostAdapter

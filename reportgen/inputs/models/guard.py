@@ -52,7 +52,7 @@ class _WholeProcess:
     def held(self, blas: ThreadpoolController) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._applied.enter_context(warnings.catch_warnings(action="ignore"))
+                self._applied.enter_context(warnings.catch_warnings(action="ignore", record=True))
                 self._applied.enter_context(blas.limit(limits=1))
             self._users += 1
         try:

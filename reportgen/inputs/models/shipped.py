@@ -1,14 +1,13 @@
 """The one implementation of `core.model.Model`: rows in, the shipped object's answers out."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats, Input, Internals, Linear, Unsupported
@@ -19,8 +18,9 @@ from reportgen.inputs.models.feeding import Feeder, Score
 from reportgen.inputs.models.guard import Guard, describe, failing_as
 from reportgen.inputs.models.labels import read_outputs
 from reportgen.inputs.models.lineage import stored_names
-from reportgen.inputs.models.schema import Schema
+from reportgen.inputs.models.schema import Column, Schema
 from reportgen.inputs.models.structure import Parts, members
+from reportgen.inputs.models.unread import Chunks, find_unread, row_digests
 from reportgen.inputs.models.within import nested
 
 _NEAR_TIE = 1e-6
@@ -51,28 +51,21 @@ class ShippedModel:
     def takes_as_text(self, position: int) -> bool:
         return self.inputs[position].name in self._feeder.given_as_text
 
-    def shed_unread(self, trial: pd.DataFrame, chunks: Callable[[], Iterable[pd.DataFrame]]) -> None:
-        if not any(column.use.kind is None or column.use.is_ignored for column in self._feeder.inputs):
-            return
-        feeder, transformers = self._feeder, self._parts.transformers
-        names = [column.name for column in self.inputs]
+    def shed_unread(self, trial: pd.DataFrame, chunks: Chunks) -> None:
+        feeder, names = self._feeder, [column.name for column in self.inputs]
 
-        def still_fed(rows: pd.DataFrame) -> pd.DataFrame:
-            return rows.set_axis(names, axis=1)[[column.name for column in feeder.inputs]]
+        def find(score: Score, *, only_ids: bool) -> list[Column]:
+            def named() -> Iterator[pd.DataFrame]:
+                return (rows.set_axis(names, axis=1) for rows in chunks())
 
-        # A column that reaches the estimator stays an input though it has no effect, unless it names people.
-        for receive, is_at_estimator in ((_row_digests, False), (self._final.predict, True)):
-            suspects = [
-                column
-                for column, is_id in feeder.suspects(still_fed(trial))
-                if (is_id or column.use.is_ignored if is_at_estimator else transformers)
-            ]
-            for rows in chain([trial], chunks()) if suspects else ():
-                with self._guard():
-                    suspects = feeder.unread(suspects, self._after_steps(receive), still_fed(rows))
-                if not suspects:
-                    break
-            feeder.shed(suspects)
+            receive = self._after_steps(score)
+            return find_unread(feeder, receive, trial.set_axis(names, axis=1), named, only_ids=only_ids)
+
+        with self._guard():
+            if self._parts.transformers:
+                feeder.shed(find(row_digests, only_ids=False))
+            # What reaches the estimator stays an input though it has no effect, unless it names people.
+            feeder.shed(find(self._final.predict, only_ids=True))
         self.info = describe_model(self._origin, self._parts, self._final, self._outputs, feeder.schema)
         self.inputs = self._inputs()
 
@@ -239,7 +232,9 @@ class ShippedModel:
             else:
                 blames_gaps = rows is not None and "nan" in str(error).lower()
                 remedy = _gaps_in(rows) if blames_gaps and rows is not None else ""
-            remedy = remedy or "Check that the data is of the kind that it was trained on."
+            unstated = [column.kind is None for column in self.inputs]
+            kinds = "" if rows is None or len(unstated) != rows.shape[1] else _kinds_in(rows.loc[:, unstated])
+            remedy = remedy or f"{kinds}Check that the data is of the kind that it was trained on."
             # A library's words may quote the values that it was given.
             cause = (
                 f"{type(error).__name__}; `redact` hides its text" if self._config.redact else describe(error)
@@ -247,11 +242,13 @@ class ShippedModel:
             raise ModelError(f"The model failed to predict ({cause}). {remedy}") from error
 
 
-def _row_digests(matrix: Matrix) -> Any:
-    """Equal for equal rows, whatever they hold."""
-    if sparse.issparse(matrix):
-        return matrix @ np.random.default_rng(0).random(matrix.shape[1])
-    return pd.util.hash_pandas_object(pd.DataFrame(matrix), index=False)
+def _kinds_in(rows: pd.DataFrame) -> str:
+    """How the columns were read whose kinds the model does not state."""
+    by_kind = defaultdict(list)
+    for name, values in rows.items():
+        by_kind[{"f": "numbers", "M": "dates"}.get(values.dtype.kind, "text or categories")].append(name)
+    read = "; ".join(f"{listing(names)} as {kind}" for kind, names in by_kind.items())
+    return f"It was given {read}. " if read else ""
 
 
 def _gaps_in(rows: pd.DataFrame) -> str:

@@ -49,7 +49,8 @@ class Tracer:
         inside = members(final.estimator)
         if not inside:
             for position, strand in self._aligned(flow, final.names, final.width).items():
-                self._record(strand, final.use(position))
+                if position not in final.ignored:
+                    self._record(strand, final.use(position))
         elif getattr(final.estimator, "passthrough", False):
             self._record_all(flow, Use())
         for member in inside:

@@ -25,7 +25,6 @@ class Use:
     whole: bool | None = None  # it was trained on integers, as far as is known
     has_text_levels: bool = False  # in an encoder that probably gets it from such code
     is_encoded: bool = False  # there probably is such an encoder, whatever its levels
-    is_ignored: bool = False  # the estimator says that it takes no notice of it
     truths: tuple[str, str] = ("False", "True")  # as text
 
 
@@ -75,6 +74,5 @@ def merged(uses: Sequence[Use]) -> Use:
         whole=next((use.whole for use in uses if use.whole is not None), None),
         has_text_levels=any(use.has_text_levels for use in uses),
         is_encoded=any(use.is_encoded for use in uses),
-        is_ignored=all(use.is_ignored for use in uses),
         truths=next((use.truths for use in uses if use.as_text), Use.truths),
     )
