@@ -82,7 +82,8 @@ def compute(subject: Subject, previous: Results | None) -> tuple[Results, shaple
         )
     explained = Results(
         id=subject.loaded.id,
-        title=config.title or f"Model of {subject.outcome.label}",
+        title=config.title
+        or f"Model of {config.outcome.label or table.info.target or subject.outcome.label}",
         provenance=record_run(subject.loaded),
         declared=config.card.model_dump(exclude_none=True),
         frameworks=list(dict.fromkeys(config.frameworks)),

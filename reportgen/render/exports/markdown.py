@@ -69,6 +69,9 @@ def _blocks(results: Results) -> Iterator[str]:
         )
         or "None."
     )
+    if results.doubts:
+        yield "## What the data cannot settle"
+        yield "\n".join(f"- {_text(doubt.text)}" for doubt in results.doubts)
     if results.performance:
         yield "## Performance"
         header = ["Metric", "Value", "95% interval", "No-skill baseline", "Rows"]
