@@ -42,6 +42,7 @@ class Input:
     kind: Kind | None = None  # None: the model does not say, so the data decides
     levels: tuple[Level, ...] | None = None  # the categories seen in training, in their trained types
     refuses_unseen: bool = False  # an unknown level makes it raise
+    omits_rare: bool = False  # `levels` may lack some that were seen, which it treats as gaps
     mangled: bool = False  # the library rewrote spaces in the name, so the data's spelling is the true one
 
 

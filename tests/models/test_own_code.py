@@ -238,6 +238,34 @@ def test_catboost_gets_truths_as_it_spelt_them_and_says_that_unseen_levels_go_un
     assert "categories of 'a', so any that are unseen in training were not counted" in note
 
 
+def test_a_rare_code_that_lightgbm_saw_is_not_called_unseen(tmp_path):
+    frame = numbers().assign(k=[7, *numbers().k[1:]])
+    model = fit(LGBMRegressor(n_estimators=3, verbose=-1), frame, categorical_feature=["k"])
+    [note] = check_file(tmp_path, model, frame).table.info.notes
+    assert note.text.endswith("treats as missing (new, rare or negative): '7' (1 row).")
+
+
+@pytest.mark.parametrize("step", [StandardScaler(), OneHotEncoder()])
+def test_truths_as_a_german_spreadsheet_saves_them(step, tmp_path):
+    frame = numbers().assign(k=numbers().k > 1)
+    stored = frame.assign(k=frame.k.map({True: "WAHR", False: "FALSCH"}))
+    check_file(tmp_path, trained(frame, on(["k"], step), Ridge()), frame, stored=stored)
+
+
+def test_a_name_that_lightgbm_rewrote_still_tells_the_encoding(tmp_path):
+    frame = numbers().rename(columns={"b": "income (k€)"})
+    path = write(tmp_path, fit(LGBMRegressor(n_estimators=3, verbose=-1), frame), frame.assign(y=1))
+    frame.assign(y=1).to_csv(tmp_path / "rows.csv", index=False, encoding="cp1252")
+    assert prepare(path).table.features[1].name == "income (k€)"
+
+
+def test_an_empty_cell_of_a_worksheet_is_the_level_of_empty_text(tmp_path):
+    frame = mixed(colours=["", "red", "blue"])
+    model = trained(frame, on(["colour"], OneHotEncoder()), Ridge())
+    frame.assign(y=1).to_excel(tmp_path / "rows.xlsx", index=False)
+    check_file(tmp_path, model, frame, data={"path": "rows.xlsx"})
+
+
 def test_a_librarys_error_does_not_quote_a_redacted_value(tmp_path):
     model = trained(numbers().assign(name=1), FunctionTransformer(by_position), Ridge())
     with pytest.raises(ModelError, match="`redact` hides its text") as raised:

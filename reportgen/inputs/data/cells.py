@@ -1,5 +1,6 @@
 """What every source gives: its column names, then the needed columns as they are stored."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
@@ -72,6 +73,11 @@ def spell(value: object) -> str:
         case datetime() if value.time() == time() and value.tzinfo is None:
             return value.date().isoformat()
     return str(value)
+
+
+def unquoted(text: str) -> str:
+    """A space between the separator and a quote hides the quote from the parser."""
+    return re.sub(r'^ +"(.*)"$', r"\1", text)
 
 
 def is_text(cells: pa.ChunkedArray) -> bool:

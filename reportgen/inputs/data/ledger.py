@@ -69,7 +69,12 @@ class Ledger:
         if rest := int(unseen.sum()) - len(named):
             parts.append(f"{count(rest, 'other value' if named else 'value')} not shown")
         total = int(rows.sum())
-        text = f"In {count(total)}, {name!r} holds a category unseen in training: {', '.join(parts)}."
+        unknown = (
+            "that the model treats as missing (new, rare or negative)"
+            if wanted.omits_rare
+            else "unseen in training"
+        )
+        text = f"In {count(total)}, {name!r} holds a category {unknown}: {', '.join(parts)}."
         self._notes.append(DataNote(kind="unseen_category", column=name, rows=total, text=text))
         if wanted.refuses_unseen:
             self.set_aside(rows, name, f"with a category of {name!r} that the model refuses")

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from reportgen import names
 from reportgen.core.model import Floats
-from reportgen.inputs.data.cells import PADDING, is_text, spell
+from reportgen.inputs.data.cells import PADDING, is_text, spell, unquoted
 from reportgen.inputs.data.numbers import TRUTHS, read_numbers
 from reportgen.inputs.data.raw import GAPS, RawColumn, distinct
 from reportgen.results import Level, Value
@@ -30,14 +30,14 @@ class Levels:
 
 
 def trimmed(text: str) -> str:
-    """Without padding, or the quotes that a space after the separator hid from the parser."""
-    return re.sub(r'^ +"(.*)"$', r"\1", text).strip(PADDING)
+    """Without padding or stray quotes."""
+    return unquoted(text).strip(PADDING)
 
 
 def _amount(text: str) -> Decimal | None:
     """The number or truth that the text spells, as a number."""
     word = text.casefold()
-    if word in ("true", "false"):
+    if word in TRUTHS and len(word) > 1:
         return Decimal(TRUTHS[word])
     plain = re.fullmatch(r"[-+]?\d+(\.\d*|,\d{1,2})?([eE][-+]\d\d)?", text)
     return Decimal(text.replace(",", ".")) if plain else None

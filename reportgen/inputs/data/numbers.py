@@ -9,9 +9,13 @@ import pyarrow.compute as pc
 
 from reportgen.core.model import Floats
 from reportgen.inputs.data.cells import as_mask, is_text
-from reportgen.inputs.data.raw import Ambiguous, Origin, RawColumn, without_gaps
+from reportgen.inputs.data.raw import Ambiguous, Origin, RawColumn, distinct, without_gaps
 
-TRUTHS = {"true": True, "false": False, "t": True, "f": False}
+# With the words that spreadsheets save in German, French, Spanish, Portuguese, Italian and Dutch.
+TRUTHS = {
+    **dict.fromkeys(("true", "t", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), True),
+    **dict.fromkeys(("false", "f", "falsch", "faux", "falso", "onwaar"), False),
+}
 _OTHER = {".": ",", ",": "."}
 _TRIED_FIRST = 64  # a wrong reading nearly always fails within these rows
 _marks: "weakref.WeakKeyDictionary[Origin, set[str]]" = weakref.WeakKeyDictionary()
@@ -50,11 +54,9 @@ def numbers_if_all(column: RawColumn) -> Floats | None:
 
 
 def _from_truths(column: RawColumn, faulty_row: int) -> Floats:
-    text = without_gaps(column.cells)
-    # T and F alone are as likely to be codes, and F a sex.
-    words = pc.index_in(pc.utf8_lower(text), pa.array(["false", "true", "f", "t"], text.type))
-    if words.null_count == text.null_count and set(pc.unique(words).drop_null().to_pylist()) != {2}:
-        return np.array(pc.bit_wise_and(words, 1), dtype=float)
+    words, codes = distinct(pc.utf8_lower(without_gaps(column.cells)))
+    if TRUTHS.keys() >= set(words) and words != ["f"]:  # F alone is as likely to be a sex
+        return np.array([*map(TRUTHS.get, words), np.nan], dtype=float)[codes]
     raise column.unreadable(faulty_row, "a number")
 
 

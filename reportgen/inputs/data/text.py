@@ -3,7 +3,6 @@
 import codecs
 import csv
 import io
-import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -13,7 +12,7 @@ import pyarrow as pa
 from reportgen.config import Source
 from reportgen.errors import ConfigError, DataError
 from reportgen.inputs.data.blocks import Layout, read_blocks
-from reportgen.inputs.data.cells import PADDING, Cells, Hints, Opened, Preview
+from reportgen.inputs.data.cells import PADDING, Cells, Hints, Opened, Preview, unquoted
 from reportgen.inputs.data.dialect import UnknownDialect, find_dialect, find_encoding
 from reportgen.inputs.data.header import SEARCHED_ROWS, filled, find_header
 from reportgen.inputs.data.staging import stage
@@ -57,17 +56,12 @@ def open_text(path: Path, compression: str | None, source: Source, key: str, hin
     return Opened(
         name=path.name,
         format="TSV" if dialect.separator == "\t" else "CSV",
-        names=[_unquoted(name) for name in header.names],
+        names=[unquoted(name) for name in header.names],
         read=read,
         suggests_point=dialect.separator == ",",
         advice=advice,
         notes=header.notes + ([note] if guessed else []),
     )
-
-
-def _unquoted(name: str) -> str:
-    """A space between the separator and a quote hides the quote from the parser."""
-    return re.sub(r'^ +"(.*)"$', r"\1", name)
 
 
 def _stream(path: Path, compression: str | None) -> pa.NativeFile:

@@ -1,6 +1,7 @@
 """LightGBM, as a wrapper, a Booster or a native file."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import lightgbm
@@ -134,7 +135,8 @@ class LightGBMAdapter(Adapter):
         if position in self._levels:
             return categorical(self._levels[position], as_category=True)
         if position in self._coded:
-            return categorical(sorted(int(code) for code in self._seen(position) if code >= 0))
+            codes = sorted(int(code) for code in self._seen(position) if code >= 0)
+            return replace(categorical(codes), omits_rare=True)
         return NUMERIC
 
     def _use_in_doubt(self) -> Use:

@@ -35,10 +35,10 @@ class Column:
     codes: bool = False  # the model takes each level's position in `use.levels`
 
     def as_input(self, mangles_names: bool) -> Input:
-        levels = None if self.use.levels is None else tuple(map(as_level, self.use.levels))
-        return Input(
-            self.name, self.use.kind, levels, self.use.refuses_unseen, mangles_names and "_" in self.name
-        )
+        use = self.use
+        levels = None if use.levels is None else tuple(map(as_level, use.levels))
+        is_mangled = mangles_names and "_" in self.name
+        return Input(self.name, use.kind, levels, use.refuses_unseen, use.omits_rare, is_mangled)
 
 
 @dataclass(frozen=True)

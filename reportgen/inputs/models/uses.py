@@ -17,6 +17,7 @@ class Use:
     kind: Kind | None = None
     levels: tuple[Any, ...] | None = None
     refuses_unseen: bool = False
+    omits_rare: bool = False
     gap: Any = np.nan  # what stood for a gap in training
     as_category: bool = False  # it must arrive as a pandas category
     as_text: bool = False  # it must arrive as text, whatever it holds
@@ -66,6 +67,7 @@ def merged(uses: Sequence[Use]) -> Use:
         kind=next((kind for kind in narrowest_first if kind in kinds), None),
         levels=tuple(dict.fromkeys(level for levels in known for level in levels)) if known else None,
         refuses_unseen=any(use.refuses_unseen for use in uses),
+        omits_rare=any(use.omits_rare for use in uses),
         gap=next((use.gap for use in uses if not isinstance(use.gap, float)), np.nan),
         as_category=any(use.as_category for use in uses),
         as_text=any(use.as_text for use in uses),
