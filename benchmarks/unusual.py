@@ -101,9 +101,8 @@ def cases() -> dict[str, Case]:
     return {
         "300 rows, forest": Case(Forest, trained_on=700, rows=300),
         "300 rows, SVM": Case(SVC, trained_on=700, rows=300),
-        "300 rows, calibrated forest": Case(calibrated, trained_on=700, rows=300),
-        **{f"5 features, {name}": Case(make, {"features": 5}) for name, make in kinds.items()},
-        **{f"500 features, {name}": Case(make, wide, 2000, 20_000) for name, make in kinds.items()},
+        **{f"5 features, {name}": Case(make, {"features": 5}, 2000) for name, make in kinds.items()},
+        **{f"500 features, {name}": Case(make, wide, 1000, 10_000) for name, make in kinds.items()},
         **{
             f"{count} classes, {name}": Case(make, {"classes": count}, 3000)
             for count in (10, 30)
@@ -113,7 +112,7 @@ def cases() -> dict[str, Case]:
         "MLP": Case(MLPClassifier),
         "Calibrated forest": Case(calibrated, trained_on=3000),
         "Stacking": Case(stacking, trained_on=3000),
-        "Forest trained on 50,000 rows": Case(lambda: Forest(n_jobs=-1), trained_on=50_000),
+        "Forest trained on 50,000 rows": Case(lambda: Forest(n_jobs=-1), {"features": 10}, 50_000),
         "5,000 levels, one-hot, linear": Case(after(one_hot, words, LogisticRegression()), shops, 50_000),
         "5,000 levels, one-hot, XGBoost": Case(after(one_hot, words, XGBClassifier()), shops, 50_000),
         "5,000 levels, target-encoded": Case(after(TargetEncoder(), words, lightgbm()), shops, 50_000),
@@ -135,7 +134,7 @@ def train(case: Case, file: Path) -> None:
 
 
 def measure(name: str, file: Path, rows: int, shape: dict, show_steps: bool) -> str:
-    """One line of the table. It runs in a new process, so the time includes imports."""
+    """One line of the table. It runs in a new process, so that the peak of memory is its own."""
     model = joblib.load(file)
     X, y = table(rows, 2, **shape)
     wall, cpu, depth = Counter(), Counter(), 0
@@ -179,6 +178,8 @@ def main() -> None:
     titles = ["Case", "Rows", "Route, SHAP", "Rows in SHAP / curves", "Time", "Slowest step", "Peak memory"]
     titles += ["CPU seconds"] * asked.steps
     print(f"| {' | '.join(titles)} |\n|{' --- |' * len(titles)}")
+    context = get_context("forkserver")
+    context.set_forkserver_preload(["reportgen.pipeline", "sklearn.ensemble"])
     with TemporaryDirectory() as scratch:
         folder = asked.models or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
@@ -188,7 +189,7 @@ def main() -> None:
             file = folder / f"{name}.joblib"
             if not file.exists():
                 train(case, file)
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            with ProcessPoolExecutor(1, context) as pool:
                 print(
                     pool.submit(measure, name, file, case.rows, case.shape, asked.steps).result(), flush=True
                 )

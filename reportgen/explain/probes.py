@@ -1,7 +1,6 @@
 """Altered rows that try a fast route on what the data alone might never show it."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from reportgen.core.model import Floats, Input, Model
 from reportgen.core.table import Table
 from reportgen.explain.rows import compose, cycled, first_rows, stacked
 
+_GRID = "rows with grid values"
 _ROWS = 256
 _MOST_LEVELS = 6000
 _ALTERED_SHARE = 0.25
@@ -36,16 +36,16 @@ def altered_rows(model: Model, table: Table, real: pd.DataFrame, seed: int) -> l
     shuffled = compose(real, rng.integers(len(real), size=(_ROWS, real.shape[1])))
     altered = rng.random(shuffled.shape) < _ALTERED_SHARE
     numeric = np.array([feature.kind == "numeric" for feature in table.features])
-    attempts = {
-        "rows with shuffled columns": [shuffled],
-        "rows with grid values": (_grid_rows(model, table, rng, beyond) for beyond in (True, False)),
-        "rows with zeros": [_overwritten(shuffled, altered & numeric, 0.0)] if numeric.any() else [],
-        "rows with gaps": (
-            _overwritten(shuffled, altered & columns, None) for columns in _gap_columns(table, numeric)
-        ),
-    }
-    probes = (_first_taken(model, name, forms) for name, forms in attempts.items())
-    return [probe for probe in probes if probe is not None]
+    plain = {"rows with shuffled columns": shuffled, _GRID: _grid_rows(model, table, rng, beyond_data=True)}
+    if numeric.any():
+        plain["rows with zeros"] = _overwritten(shuffled, altered & numeric, 0.0)
+    probes = _taken(model, plain)  # one call costs far less than three, and most models refuse none
+    if not probes:
+        probes = [probe for name, rows in plain.items() for probe in _taken(model, {name: rows})]
+    if all(probe.name != _GRID for probe in probes):
+        probes += _taken(model, {_GRID: _grid_rows(model, table, rng, beyond_data=False)})
+    with_gaps = (_overwritten(shuffled, altered & columns, None) for columns in _gap_columns(table, numeric))
+    return probes + next(filter(None, (_taken(model, {"rows with gaps": rows}) for rows in with_gaps)), [])
 
 
 def far_rows(
@@ -97,17 +97,14 @@ def _far_values(column: pd.Series, kind: str, words: list[Any]) -> list[pd.Serie
     ]
 
 
-def _first_taken(model: Model, name: str, forms: Iterable[pd.DataFrame]) -> Probe | None:
-    for rows in forms:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                predictions = model.predict(rows)
-        except Exception:  # a model may refuse made-up values in any way it likes
-            continue
-        finite = np.isfinite(predictions).all(axis=1)
-        if finite.any():
-            return Probe(name, rows[finite].reset_index(drop=True), predictions[finite])
-    return None
+def _taken(model: Model, named: dict[str, pd.DataFrame]) -> list[Probe]:
+    """None, if the model refuses any of the rows."""
+    try:
+        predictions = model.predict(stacked(list(named.values())))
+    except Exception:  # a model may refuse made-up values in any way it likes
+        return []
+    ends = np.cumsum([len(rows) for rows in named.values()])[:-1]
+    return list(map(Probe, named, named.values(), np.split(predictions, ends)))
 
 
 def _gap_columns(table: Table, numeric: np.ndarray) -> Iterator[np.ndarray]:

@@ -41,14 +41,15 @@ def cycled(values: pd.Series, length: int) -> Any:
 
 def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Concatenate rows. Unlike `pd.concat`, this keeps a column categorical when its levels differ."""
-    columns = {}
-    for name, first in frames[0].items():
-        parts = [frame[name] for frame in frames]
-        if any(part.dtype != first.dtype for part in parts):
-            columns[name] = pd.Categorical([value for part in parts for value in part.tolist()])
-        else:
-            columns[name] = pd.concat(parts, ignore_index=True)
-    return pd.DataFrame(columns, copy=False)
+    kinds = zip(frames[0].columns, *(frame.dtypes for frame in frames), strict=True)
+    unlike = [name for name, first, *others in kinds if any(other != first for other in others)]
+    rows = pd.concat([frame.drop(columns=unlike) for frame in frames], ignore_index=True)
+    if not unlike:
+        return rows
+    levels = {
+        name: pd.Categorical([value for each in frames for value in each[name].tolist()]) for name in unlike
+    }
+    return pd.concat([rows, pd.DataFrame(levels)], axis=1)[frames[0].columns]
 
 
 def blocks(length: int, width: int) -> list[slice]:

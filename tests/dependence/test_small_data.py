@@ -20,6 +20,7 @@ from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer, OneHotE
 from sklearn.svm import SVC, SVR, NuSVC
 
 from reportgen.explain import shapley
+from reportgen.explain.dependence import grids
 from reportgen.explain.dependence.budget import rows_for
 from reportgen.explain.shapley.budget import Budget
 from tests.dependence.subjects import brute_force, subject, uniform
@@ -154,3 +155,29 @@ def test_a_softmax_booster_of_two_classes_takes_the_tree_route(positive):
     np.testing.assert_allclose(values, expected, atol=1e-5)
     (check,) = shapley.cross_check(found.route, found.table, found.config, attribution)
     assert check.rows and check.largest_difference <= check.tolerance
+
+
+def test_a_long_tail_does_not_crowd_the_histogram_into_one_bin():
+    frame = uniform("ab", 500).assign(a=lambda rows: np.exp(8 * rows.a))
+    shares = subject(lambda rows: rows.a + rows.b, frame).effect("a").distribution.shares
+    assert max(shares) < 0.15 and sum(shares) == pytest.approx(1)
+
+
+def test_a_table_too_long_to_sort_keeps_its_rare_values_and_gaps(monkeypatch):
+    monkeypatch.setattr(grids, "SORTED_ROWS", 100)
+    frame = uniform("ab", 2000)
+    frame.loc[60:, "a"] = np.nan
+    effect = subject(lambda rows: rows.a.fillna(0) + rows.b, frame).effect("a")
+    assert len(effect.grid) == 21 and effect.grid[-1] is None
+    assert effect.distribution.shares[-1] == pytest.approx(0.97)
+
+
+def test_sample_cases_show_no_input_that_could_identify_a_row():
+    frame = customers(60)[["job", "x"]].assign(email=[f"p{i}@example.org" for i in range(60)])
+    steps = make_column_transformer((one_hot(), ["job", "email"]), remainder="passthrough")
+    found = subject(make_pipeline(steps, LogisticRegression()).fit(frame, frame.x > 0), frame)
+    attribution = shapley.attribute(found.route, found.table, found.config)
+    assert all(
+        set(case.values) == {"job", "x"} and "email" in case.contributions for case in attribution.samples
+    )
+    assert any("could identify a row" in note for note in attribution.notes)

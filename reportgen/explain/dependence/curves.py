@@ -15,7 +15,7 @@ from reportgen.explain.dependence import shapes
 from reportgen.explain.dependence.background import Background
 from reportgen.explain.dependence.budget import rows_for
 from reportgen.explain.dependence.engine import engine_for
-from reportgen.explain.dependence.grids import Grid, drawn_grid
+from reportgen.explain.dependence.grids import Grid, drawn_grid, sorted_sample
 from reportgen.explain.dependence.partners import Partners
 from reportgen.explain.route import Route
 from reportgen.results import Distribution, Effect, Partner
@@ -24,6 +24,7 @@ _SHOWN_CURVES = 40
 _SHOWN_CURVES_OVER_CLASSES = 240
 _FEWEST_SHOWN_CURVES = 8
 _HISTOGRAM_BINS = 20
+_CROWDED = 0.5
 
 
 def effects(route: Route, table: Table, config: Config, features: list[str]) -> list[Effect]:
@@ -91,6 +92,13 @@ def _by_output(
 
 def _distribution(table: Table, config: Config, grid: Grid) -> Distribution:
     column = table.column(table.features[grid.input].name)
-    most = _HISTOGRAM_BINS if grid.ordered else config.pdp.points
-    binning = Binning.fit(column, table.weights, most=most, spacing="equal", as_levels=not grid.ordered)
+    if not grid.ordered:
+        binning = Binning.fit(column, table.weights, most=config.pdp.points, as_levels=True)
+        return Distribution(bins=binning.bins, shares=binning.shares(column, table.weights))
+    sample = sorted_sample(column, table.weights)
+    binning = Binning.fit(*sample, most=_HISTOGRAM_BINS, spacing="equal")
+    shares = zip(binning.bins, binning.shares(*sample), strict=True)
+    if any(bin.kind == "range" and share > _CROWDED for bin, share in shares):  # a long tail
+        binning = Binning.fit(*sample, most=_HISTOGRAM_BINS)
+    binning = binning.including("missing") if column.hasnans else binning
     return Distribution(bins=binning.bins, shares=binning.shares(column, table.weights))

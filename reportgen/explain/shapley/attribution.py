@@ -10,10 +10,11 @@ import pandas as pd
 from reportgen import wording
 from reportgen.config import Config
 from reportgen.core.table import Table
+from reportgen.errors import listing
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
 from reportgen.explain.shapley import methods
-from reportgen.explain.shapley.cases import choose_cases, named_cases, raw_values, samples
+from reportgen.explain.shapley.cases import choose_cases, identifying, named_cases, raw_values, samples
 from reportgen.explain.shapley.summary import noise_notes, summaries
 from reportgen.explain.shapley.values import Values
 from reportgen.results import Sample, ShapSummary
@@ -69,10 +70,13 @@ def attribute(route: Route, table: Table, config: Config) -> Attribution:
     found = methods.explain(route, table, config, np.array(list(cases.reasons), dtype=np.intp))
     rows = first_rows(table, len(found.summary))
     named = rows.set_axis([feature.name for feature in table.features], axis=1)
+    notes = found.notes + noise_notes(found.summary) + cases.notes
+    if cases.reasons and (hidden := identifying(table, config)):
+        notes.append(f"Sample cases leave out the values of {listing(hidden)}, which could identify a row.")
     return Attribution(
         summaries=summaries(route.model, table, config, rows, found.summary),
         samples=samples(route.model, table, config, cases, found.cases),
-        notes=found.notes + noise_notes(found.summary) + cases.notes,
+        notes=notes,
         values=found.summary,
         rows=named.set_axis([table.name_of(position) for position in range(len(rows))]),
     )

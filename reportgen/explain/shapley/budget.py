@@ -19,6 +19,7 @@ _RAISES = {"exact": 10, "kernel": 4, "reference": 4}
 _CASE_SHARE = 12  # each sample case may use one part in this many, on top
 
 FEWEST_ROWS = 30
+_ROUGH_ROWS = 100
 FEWEST_EXACT_ROWS = 10
 _FEWEST_BACKGROUND = 20
 _SUMMARY_REPLICATES = 2
@@ -77,7 +78,8 @@ class Budget:
         if rows < wanted:
             said.append(
                 f"A fixed budget of {self.most:,} predictions allows {rows:,} rows, not {wanted:,}. "
-                "Set shap.rows to explain more."
+                + "Importance from so few rows is rough. " * (rows < _ROUGH_ROWS)
+                + "Set shap.rows to explain more."
             )
         return said
 

@@ -19,6 +19,7 @@ from reportgen.results import Level, ModelInfo, Sample, Value
 Why = Literal["named", "typical", "highest", "lowest", "most_wrong"]
 
 LONGEST_TEXT = 200
+_FEW_LEVELS = 20
 _SHOWN_ORDER: tuple[Why, ...] = ("typical", "highest", "lowest", "most_wrong")
 
 
@@ -77,12 +78,22 @@ def _wrongness(model: ModelInfo, table: Table, target: Floats) -> Floats:
     return np.where(np.isnan(target), np.nan, against)
 
 
+def identifying(table: Table, config: Config) -> list[str]:
+    """Inputs such as names and free text, in which most rows have a value of their own."""
+    worded = (
+        f.name for f in table.features if f.kind in ("categorical", "text") and f.name != config.data.id
+    )
+    sample = min(len(table), SORTED_ROWS)
+    return [
+        name for name in worded if table.column(name).iloc[:sample].nunique() > max(_FEW_LEVELS, sample / 2)
+    ]
+
+
 def samples(model: Model, table: Table, config: Config, cases: Cases, values: Values) -> list[Sample]:
     info, names = model.info, [feature.name for feature in table.features]
     rows = table.take(np.array(list(cases.reasons), dtype=np.intp))
-    shown = {
-        name: raw_values(rows.iloc[:, i]) for i, name in enumerate(names) if not config.is_redacted(name)
-    }
+    hidden = {*identifying(table, config), *filter(config.is_redacted, names)}
+    shown = {name: raw_values(rows.iloc[:, i]) for i, name in enumerate(names) if name not in hidden}
     found = []
     for case, (position, why) in enumerate(cases.reasons.items()):
         target = _visible(table.target, position, table.info.target, config)
