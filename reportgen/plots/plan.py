@@ -141,7 +141,7 @@ class _Planner:
             names = [name for name in summary.importance if name in drawn][:BEESWARM_ROWS]
             if names and summary.output in self.detailed:
                 swarms = [drawn[name] for name in names]
-                parts = {"swarms": swarms, "usual": _usual(swarms), "inputs": len(importance)}
+                parts: dict[str, Any] = {"swarms": swarms, "usual": _usual(swarms), "inputs": len(importance)}
                 self.add("beeswarm", (), summary.output, naming=names, scale=summary.scale, **parts)
 
     def features(self) -> None:
@@ -158,7 +158,7 @@ class _Planner:
         singles = [e for e in drawn if not self.multiclass or (e.feature, e.output) in detailed]
         span = _effect_span(singles)
         for name, effects in by_feature.items() if self.multiclass else ():
-            parts = {"effects": effects, "span": mean_span, "classes": self.outputs}
+            parts: dict[str, Any] = {"effects": effects, "span": mean_span, "classes": self.outputs}
             self.add("effect", (name,), None, naming=[name], painter="class_effects", **parts)
         for effect in singles:
             self.add("effect", (effect.feature,), effect.output, effect=effect, span=span)

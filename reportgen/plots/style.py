@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 import matplotlib
+import matplotlib.rcsetup
 from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.font_manager import font_scalings
 
@@ -143,7 +144,7 @@ def _cycle(value: Any) -> Any:
     if not isinstance(value, list | tuple) or not value:
         raise ValueError("it must be a list of colours, or cycler(color=[...]) with nothing else")
     own = [to_hex(_color(color)) for color in value]
-    return matplotlib.cycler(color=list(dict.fromkeys([*own, *CLASS_COLORS])))
+    return matplotlib.rcsetup.cycler(color=list(dict.fromkeys([*own, *CLASS_COLORS])))
 
 
 def _color(value: Any) -> Any:

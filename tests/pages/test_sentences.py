@@ -107,7 +107,8 @@ def test_the_brief_form_on_page_one_is_true(ys, ordered):
         assert claim == [ys[0], ys[-1]]
         assert text.startswith("rises") == (ys[-1] > ys[0])
     else:
-        assert read(f"up and down between {N} and {N}", text) == [min(ys), max(ys)]
+        assert read(f"up and down between {N} and {N}(?:, |$)", text) == [min(ys), max(ys)]
+        assert ("ends lower" in text) == (ys[0] - ys[-1] > (max(ys) - min(ys)) / 2)
 
 
 def test_the_sentence_of_a_falling_curve():

@@ -20,6 +20,7 @@ _LETTERS_PER_LINE, _DRIVER_LETTERS = 118, 28
 _BETTER = dict.fromkeys(
     ("roc_auc", "average_precision", "accuracy", "precision", "recall", "ks", "r2"), 1
 ) | dict.fromkeys(("log_loss", "brier", "rmse", "mae", "poisson_deviance"), -1)
+_UNITS = {"probability": " (points)", "log_odds": " (log-odds)", "log": " (log)", "margin": " (raw score)"}
 _LABEL = "AUTHOR’S STATEMENTS "
 _MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS, _MOST_DOUBTS = 5, 3, 8, 5, 3
 
@@ -85,7 +86,7 @@ def in_brief(voice: Voice, name: str) -> str:
         points = next((points for points in summary.points if points.feature == name), None)
         if not points or not points.bins:
             return ""
-        subject = "contribution, in points," if summary.scale == "probability" else "contribution"
+        subject = "contribution" + _UNITS.get(summary.scale, "")
         text = f"{subject} {attributions.course(voice, points, summary.scale).in_brief()}"
         output = summary.output
     text = text.removeprefix("is ")

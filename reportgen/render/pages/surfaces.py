@@ -77,7 +77,7 @@ def upright(surface: Interaction) -> Interaction:
 
 def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
     surface = upright(surface)
-    by_side = (surface.mean, list(zip(*surface.mean, strict=True)))
+    by_side: tuple[Sequence[Sequence[float]], ...] = (surface.mean, list(zip(*surface.mean, strict=True)))
     across, down = map(telling, surface.grids, surface.ordered, (most_columns, most_rows), by_side)
     written = voice.bare_predictions([cell for row in surface.mean for cell in row])
     cells = [[(written(surface.mean[i][j]), surface.supported[i][j]) for i in across] for j in down]

@@ -59,7 +59,7 @@ class Course:
             return f"is lowest for {self._at(low)} ({bottom}), highest for {self._at(high)} ({top})"
         turns = self._turns()
         if len(turns) > 1:
-            return f"moves up and down between {bottom} and {top}"
+            return f"moves up and down between {bottom} and {top}{self._trend()}"
         if turns:
             first, second = ("rises", "falls") if self._peaks() else ("falls", "rises")
             start, end = self.height(self.heights[0]), self.height(self.heights[-1])
@@ -151,11 +151,14 @@ class Course:
             f"from {self._point(0)} to {self._point(turns[0])}, then to {self._point(-1)}"
         )
 
-    def _wavy(self) -> str:
+    def _trend(self) -> str:
         overall = self.heights[-1] - self.heights[0]
-        trend = ""
-        if abs(overall) > self._spread() / 2:
-            trend = f", and ends {'higher' if overall > 0 else 'lower'} than it starts"
+        if abs(overall) <= self._spread() / 2:
+            return ""
+        return f", and ends {'higher' if overall > 0 else 'lower'}"
+
+    def _wavy(self) -> str:
+        trend = self._trend() and f"{self._trend()} than it starts"
         return (
             f"moves up and down as {self.name} increases, "
             f"between a low of {self._point(self._lowest())} and a high of "
