@@ -25,6 +25,8 @@ def _evaluate(check: CheckConfig, name: str, run: Run, today: date) -> Check:
         status, measured, detail = "error", None, f"Could not be evaluated: {reason}."
     except NothingYet as reason:
         status, measured, detail = "skipped", None, str(reason)
+    is_close = status == "passed" and _reaches_past(check, measured)
+    detail += " The interval reaches past the limit." if is_close else ""
     waiver = check.waiver if status == "failed" else None
     if waiver and today <= waiver.expires:
         status = "waived"
@@ -39,6 +41,7 @@ def _evaluate(check: CheckConfig, name: str, run: Run, today: date) -> Check:
         limit=_limit(check),
         measured=measured,
         detail=detail,
+        is_close=is_close,
         waiver_reason=waiver.reason if waiver else None,
         waiver_expires=waiver.expires if waiver else None,
     )
@@ -68,12 +71,14 @@ def _decide(check: CheckConfig, readings: list[Reading]) -> tuple[Status, Estima
     if not known:
         raise Unmeasurable("there is nothing to measure")
     worst = known[0]
-    is_close = check.metric != "monotone" and any(
-        _room(check, end) < 0 for end in (worst.figure.low, worst.figure.high)
-    )
     nearest = ", the nearest to the limit" if len(known) > 1 else ""
-    caveat = " The interval reaches past the limit." if is_close else ""
-    return "passed", worst.figure, f"{_sentence(check, worst)}{nearest}.{caveat}"
+    return "passed", worst.figure, f"{_sentence(check, worst)}{nearest}."
+
+
+def _reaches_past(check: CheckConfig, figure: Estimate | None) -> bool:
+    if figure is None or check.metric == "monotone":
+        return False
+    return min(_room(check, figure.low), _room(check, figure.high)) < 0
 
 
 def _bounds(check: CheckConfig) -> tuple[float | None, float | None]:

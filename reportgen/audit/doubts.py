@@ -24,6 +24,7 @@ def doubts(case: Case) -> list[Doubt]:
     rules = (
         _unproven_skill,
         _unconfirmed_gaps,
+        _close_checks,
         _unconfirmed_misfit,
         _one_decision,
         _strong_input,
@@ -78,6 +79,12 @@ def _gap(case: Case, breakdown: Breakdown, group: Group, flag: str) -> str:
         "false_negatives": "False negatives are more common",
     }
     return f"{gaps[flag]} {where}"
+
+
+def _close_checks(case: Case) -> Iterator[Doubt]:
+    if names := [check.name for check in case.results.checks if check.is_close]:
+        text = f"Passed, but with an interval that reaches past the limit: {phrases.series(names, 3)}."
+        yield Doubt(code="close_check", text=text)
 
 
 def _unconfirmed_misfit(case: Case) -> Iterator[Doubt]:

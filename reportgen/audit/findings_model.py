@@ -94,7 +94,7 @@ def _misfit_finding(case: Case, misfit: Misfit, others: str, *, is_biased: bool)
             f"{case.amount(misfit.observed)} was observed."
         )
     else:
-        title = "Predictions cannot be taken at face value"
+        title = "Predictions are too high or too low in parts of their range"
         detail = (
             f"Where the predicted {what} averages {case.amount(misfit.worst.predicted)}, "
             f"{case.amount(misfit.worst.observed.value or 0.0)} was observed "

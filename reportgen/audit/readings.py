@@ -66,7 +66,10 @@ def _change(check: CheckConfig, run: Run) -> list[Reading]:
     if before is None or before.value is None or now.figure.value is None:
         raise Unmeasurable(f"the previous run has no {phrases.noun(check.metric)}")
     was, became = (wording.metric(check.metric, value) for value in (before.value, now.figure.value))
-    return [Reading(difference(now.figure, before), f", from {was} to {became}", now.bars_pass)]
+    change = difference(now.figure, before)
+    if run.previous.data.sha256 == run.results.data.sha256:  # the interval is for independent samples
+        change = Estimate(value=change.value, rows=change.rows)
+    return [Reading(change, f", from {was} to {became}", now.bars_pass)]
 
 
 def _worst_group(check: CheckConfig, run: Run) -> list[Reading]:

@@ -61,16 +61,15 @@ def audit(
             }
         )
         results = _with_change(results, previous)
-        results = results.model_copy(update={"findings": findings(replace(case, results=results))})
+        run = Run(results, previous, _thin(case, table, config), untested)
         results = results.model_copy(
             update={
-                "doubts": doubts(replace(case, results=results)),
-                "checks": run_checks(
-                    config, Run(results, previous, _thin(case, table, config), untested), today
-                ),
+                "findings": findings(replace(case, results=results)),
+                "checks": run_checks(config, run, today),
                 "not_tested": results.not_tested + not_tested(results, config, untested),
             }
         )
+        results = results.model_copy(update={"doubts": doubts(replace(case, results=results))})
     return _with_change(results, previous)  # again, now that there are findings and checks to compare
 
 

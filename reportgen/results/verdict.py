@@ -18,6 +18,8 @@ class Check(Result):
     measured: Estimate | None = None
     detail: str
     """A sentence: what was found, or why nothing could be."""
+    is_close: bool = False
+    """It passed, but the figure's interval reaches past the limit."""
     waiver_reason: str | None = None
     waiver_expires: date | None = None
 

@@ -76,6 +76,19 @@ def test_parity_that_comes_from_approving_everyone_is_named():
         assert about(found, "one_decision")[0].startswith("The model classes no row as yes,")
 
 
+def test_a_close_pass_is_named_but_not_no_change_on_the_same_rows():
+    rows = draw("binary", 600)
+    first = run(rows)
+    checks = [
+        {"metric": "roc_auc", "min": first.performance.metrics["roc_auc"].value - 0.01},
+        {"metric": "roc_auc", "scope": "change", "min": -0.01},
+    ]
+    found = run(rows, previous=first, checks=checks)
+    assert about(found, "close_check") == [
+        "Passed, but with an interval that reaches past the limit: ROC AUC."
+    ]
+
+
 def test_an_input_that_knows_too_much_is_named_if_the_model_leans_on_it():
     rows = draw("binary", 3000)
     rows = rows.but(inputs=rows.inputs.assign(gain=1.6 * rows.y + np.random.default_rng(1).normal(size=3000)))
