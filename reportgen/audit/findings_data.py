@@ -132,7 +132,7 @@ def unseen_categories(case: Case) -> Iterator[Finding]:
             code="unseen_categories",
             severity="medium" if note.rows >= SET_ASIDE * data.rows_read else "low",
             subject=column or "",
-            title=f"The model never saw some values of {case.label(column)} in training",
+            title=f"The model does not know some values of {case.label(column)}",
             detail=note.text,
             next_step="Check for a change in spelling or coding. If the values are really new, retrain with "
             "them.",
