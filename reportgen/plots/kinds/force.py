@@ -170,12 +170,10 @@ def _ends(sheet: Sheet, words: Words, sample: Sample, ruler: Ruler, end: float, 
         sheet.shapes([[(meeting, arrow), (back, arrow - 0.65), (back, arrow + 0.65)]], sheet.ink)
 
     level = wording.levels(sample.base_value, sample.contributions.values(), sample.scale)
-    marks = sorted(
-        [
-            (base, f"Baseline {level(sample.base_value)}", False),
-            (meeting, _prediction(words, sample, level(end)), True),
-        ]
-    )
+    baseline, prediction = f"Baseline {level(sample.base_value)}", _prediction(words, sample, level(end))
+    if sheet.measure(baseline) + _GAP + sheet.measure(prediction, bold=True) > sheet.width - 1:
+        prediction = prediction.replace("Predicted probability", "Prediction", 1)
+    marks = sorted([(base, baseline, False), (meeting, prediction, True)])
     widths = [sheet.measure(text, bold=bold) for _, text, bold in marks]
     y = box.bottom + 7.4
     places = spread([x for x, _, _ in marks], widths, 0.5, sheet.width - 0.5)
