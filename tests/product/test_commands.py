@@ -60,6 +60,11 @@ def test_bad_input_exits_2_with_one_message_and_no_run(project, old, new, words)
     assert not Path("output").exists()
 
 
+def test_the_demo_builds_a_card_that_passes_its_checks(tmp_path):
+    assert run("demo", "--no-pdf", cwd=tmp_path).returncode == 0
+    assert reportgen.load(tmp_path / "output/lending").verdict == "passed"
+
+
 def test_a_config_alone_never_runs_code(project, monkeypatch):
     monkeypatch.delenv("REPORTGEN_TRUST_MODEL", raising=False)
     with pytest.raises(reportgen.ReportgenError, match="--trust-model"):

@@ -1,0 +1,1 @@
+"""The example configs. `reportgen demo` reads them from the installed package."""
