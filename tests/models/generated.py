@@ -72,7 +72,7 @@ def encoder(rng, kind, values):
         preprocessing.OrdinalEncoder(
             handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2
         ),
-        ce.TargetEncoder(cols=[values.name]) if kind != "flag" else one_hot,
+        ce.CountEncoder(cols=[values.name]) if kind != "flag" else one_hot,
         make_pipeline(FunctionTransformer(as_text), one_hot),
         make_pipeline(FunctionTransformer(unchanged), one_hot),
     ]

@@ -259,6 +259,14 @@ def test_a_name_that_lightgbm_rewrote_still_tells_the_encoding(tmp_path):
     assert prepare(path).table.features[1].name == "income (k€)"
 
 
+def test_western_text_reaches_a_model_without_levels_as_it_was_written(tmp_path):
+    frame = mixed(colours=["España", "Málaga", "León"])
+    model = fit(CatBoostRegressor(5, cat_features=["colour"], verbose=0, allow_writing_files=False), frame)
+    frame.to_csv(tmp_path / "west.csv", index=False, encoding="cp1252")
+    table = check_file(tmp_path, model, frame, data="west.csv").table
+    assert set(table.column("colour")) == set(frame.colour)
+
+
 def test_an_empty_cell_of_a_worksheet_is_the_level_of_empty_text(tmp_path):
     frame = mixed(colours=["", "red", "blue"])
     model = trained(frame, on(["colour"], OneHotEncoder()), Ridge())

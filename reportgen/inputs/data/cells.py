@@ -124,6 +124,8 @@ def empty_rows(columns: Iterable[Any], rows: int) -> Mask:
     """Which rows hold nothing at all. It stops at the first column that settles this."""
     empty = np.ones(rows, dtype=bool)
     for column in columns:
+        if pa.types.is_float16(column.type):  # in which older releases of Arrow find no NaN
+            column = column.cast(pa.float64())
         blank = as_mask(pc.is_null(column, nan_is_null=True))
         if is_text(column) or pa.types.is_binary(column.type):
             blank |= as_mask(pc.match_substring_regex(column, r"^[ \t]*$"))

@@ -132,7 +132,8 @@ def _guarded(call: Callable[[], T], url: "URL", what: str, remedy: str) -> T:
 
 def _masked(text: str, url: "URL") -> str:
     secrets = [url.password or ""]
-    for name, values in url.normalized_query.items():
+    for name, held in url.query.items():
+        values = [held] if isinstance(held, str) else held
         if re.search("pass|pwd|secret|token|key|cred|connect", name, re.IGNORECASE):
             secrets += [*values, *re.findall(r"(?i)(?:pwd|password)=\{?([^;}]+)", ";".join(values))]
     spellings = {

@@ -60,6 +60,10 @@ def find_encoding(stream: pa.NativeFile, hints: Hints, file: str, key: str) -> s
     if not fitting:
         raise DataError(f"{file} is not a text, Parquet or xlsx file. If it is text, set `{key}.encoding`.")
     encodings = [match.encoding for match in fitting]
+    # Near ties go to Central Europe or old Macs, though Western Windows is far commoner.
+    cleanest = [m for m in fitting if m.chaos <= fitting[0].chaos and not m.encoding.startswith("mac")]
+    if any("cp1252" in m.could_be_from_charset and m.coherence >= cleanest[0].coherence for m in cleanest):
+        encodings.insert(0, "cp1252")
     # One-byte encodings all fit any bytes, so the guess is often a neighbour of the right one.
     words = [*sorted(hints.names), *sorted(hints.words)]
     telling = [word.casefold().replace("_", " ") for word in words if not word.isascii()][:200]

@@ -19,6 +19,7 @@ Score = Callable[[Matrix], Any]
 _TRIAL_ROWS = 200
 _UNSEEN_NUMBER = 987_654_321.0
 _ROWS_TRIED_ALONE = 4
+_ROWS_PER_COLUMN = 16
 MOST_TRIED_SINGLY = 100  # columns, since each costs a call of the model
 
 
@@ -40,9 +41,10 @@ class Feeder:
     It is then kept, so a row's result never depends on the others in its batch.
     """
 
-    def __init__(self, schema: Schema, predict: Score) -> None:
+    def __init__(self, schema: Schema, predict: Score, receive: Score) -> None:
+        """`receive` shows what reaches the final estimator, as far as that can be seen."""
         self.schema = schema
-        self._predict = predict
+        self._predict, self._receive = predict, receive
         self._diet = _Diet(schema.form, tuple(schema.columns))
         self._has_seen_rows = False
         self.is_settled = not schema.request and not any(column.use.opaque for column in self.inputs)
@@ -86,6 +88,30 @@ class Feeder:
     def tried_with(self, filled: list[Column], score: Score, rows: pd.DataFrame) -> Any:
         """`score` with these columns' fillers in place of their values, or None if it fails."""
         return self._tried(rows, self._filled(filled), score)
+
+    def still(
+        self, names: list[str], score: Score, rows: pd.DataFrame, diet: _Diet | None = None
+    ) -> list[str]:
+        """Without those columns that plainly move `score`. Two calls try them all, each in a few rows."""
+        few, tried = min(len(rows), _ROWS_PER_COLUMN), names[:MOST_TRIED_SINGLY]
+        if not tried:
+            return names
+        usual = rows.iloc[np.tile(np.arange(few), len(tried))].reset_index(drop=True)
+        changed = usual.copy()
+        for block, name in enumerate(tried):
+            order = np.arange(len(usual))
+            order[block * few : (block + 1) * few] = np.roll(np.arange(few), 1)
+            changed[name] = usual[name].array.take(order)
+        before, after = (self._tried(frame, diet or self._diet, score) for frame in (usual, changed))
+        if (
+            before is None
+            or after is None
+            or before.shape != after.shape
+            or before.shape[:1] != (len(usual),)
+        ):
+            return names
+        moves = set(compress(tried, (before != after).reshape(len(tried), -1).any(axis=1)))
+        return [name for name in names if name not in moves]
 
     def shed(self, unread: list[Column]) -> None:
         if len(unread) < len(self.inputs):
@@ -149,7 +175,7 @@ class Feeder:
                 return
         # Code that compares with "12" finds no such value among numbers, and does not fail.
         returned = self._tried(trial, diet)
-        for name in sorted({*doubtful, *whole}):
+        for name in self.still(sorted({*doubtful, *whole}), self._receive, trial, diet):
             if not self._recognises(trial, name, diet, returned):
                 other = replace(diet, text=diet.text ^ {name})
                 if self._recognises(trial, name, other, instead := self._tried(trial, other)):

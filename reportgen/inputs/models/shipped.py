@@ -31,7 +31,10 @@ class ShippedModel:
         self._origin, self._parts, self._final, self._guard = origin, parts, final, guard
         self._config = final.setting.config
         self._outputs = read_outputs(final, parts.decider, self._config)
-        self._feeder = Feeder(schema, self._after_steps(final.predict))
+        predict = self._after_steps(final.predict)
+        self._feeder = Feeder(
+            schema, predict, self._after_steps(row_digests) if parts.transformers else predict
+        )
         self._has_own_code = any(column.use.opaque for column in schema.columns)
         self.info = describe_model(origin, parts, final, self._outputs, schema)
         self.inputs = self._inputs()

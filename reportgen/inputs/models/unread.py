@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,12 @@ def find_unread(
         return singly if is_same(singly) else []
 
     few = trial[:_ROWS_FOR_FAR_VALUES]
+    suspects = {
+        column.name: column for column in islice(_suspects(feeder, trial, only_ids), MOST_TRIED_SINGLY)
+    }
     found = [
         column
-        for column in unread(list(_suspects(feeder, trial, only_ids))[:MOST_TRIED_SINGLY], trial)
+        for column in unread([suspects[name] for name in feeder.still(list(suspects), receive, trial)], trial)
         if all(unread([replace(column, filler=far)], few) for far in _far_from(column.filler, len(few)))
     ]
     for rows in chunks() if found else ():
