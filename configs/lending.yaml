@@ -17,8 +17,9 @@ features:
   - {name: credit_amount, label: Loan amount, unit: DM}
   - {name: age, label: Age, unit: years}
   - {name: saving_accounts, label: Savings}
+  - {name: housing, label: Housing}
   - {name: purpose, label: Purpose}
-labels: {housing: Housing, job: Job level, sex: Sex}
+labels: {job: Job level, sex: Sex}
 groups:
   - sex
   - {name: age, bands: [30, 45]}
