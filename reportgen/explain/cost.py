@@ -17,7 +17,7 @@ _LEAST_WORK = 4000
 _WORK_PER_INPUT = 20  # to put a row together
 _BOOSTED_TREE = 40
 _ROW_LOOP, _PYTHON_CALL = 30_000, 400
-_TRIAL_ROWS = 8
+_TRIAL_ROWS, _DISTINCT_ROWS = 64, 8
 
 
 def work_per_row(model: Model, rows: pd.DataFrame, *, is_encoded: bool) -> int:
@@ -36,10 +36,11 @@ def _calls_per_row(model: Model, rows: pd.DataFrame) -> int:
         nonlocal calls
         calls += event in ("call", "c_call")
 
-    few = rows.iloc[:_TRIAL_ROWS]
-    many = pd.concat([few] * 17, ignore_index=True)
+    repeated = np.arange(_TRIAL_ROWS) % min(len(rows), _DISTINCT_ROWS)
+    # Each call gets a new frame, since pandas 2 reads a frame's columns faster the second time.
+    first, few, many = (rows.take(np.tile(repeated, times)).reset_index(drop=True) for times in (1, 1, 5))
     theirs: Any = sys.getprofile()
-    model.predict(few)  # whatever it does only once
+    model.predict(first)  # whatever it does only once
     sys.setprofile(count)
     try:
         model.predict(few)

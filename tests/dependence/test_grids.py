@@ -9,7 +9,9 @@ from tests.dependence.subjects import subject
 
 def effects_of(values, weights=None, features=None, **pdp):
     frame = pd.DataFrame({"v": values, "other": np.arange(len(values), dtype=float)})
-    found = subject(lambda rows: rows.other, frame, weights=weights, pdp=pdp, features=features)
+    found = subject(
+        lambda rows: rows.other + rows.v.isna(), frame, weights=weights, pdp=pdp, features=features
+    )
     return found.effects("v")
 
 

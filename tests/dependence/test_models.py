@@ -111,6 +111,8 @@ SLOW = {"calibrated", "target encoding and selection", "strict codes"}
 @pytest.mark.parametrize("name", [pytest.param(n, marks=[pytest.mark.slow] * (n in SLOW)) for n in CASES])
 def test_route_and_numbers(name):
     route, make = CASES[name]
+    if name == "xgboost":
+        pytest.importorskip("xgboost", "3.1", reason="older models do not store their categories")
     found = subject(*make(), pdp={"grid": "equal", "points": 4, "rows": 60})
     assert (found.route.result.name, found.route.result.fallback) == (route, None)
     assert {effect.feature for effect in found.effects()} == set(found.names)

@@ -88,6 +88,8 @@ def test_log_odds_are_whole_log_odds(model, engine):
     ],
 )
 def test_interventional_values_are_right_or_replaced_on_a_note(model, data):
+    if data == "categories" and isinstance(model, xgboost.XGBModel):
+        pytest.importorskip("xgboost", "3.1", reason="older models do not store their categories")
     frame = numbers(80).round({"rounded": 0, "tenths": 1}.get(data, 12))
     frame, y = with_categories() if data == "categories" else (frame, tangled(frame))
     found = explain(model.fit(frame, y), frame, shap={"method": "interventional", "rows": 20})
