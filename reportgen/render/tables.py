@@ -13,7 +13,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def _estimate(estimate: Estimate | None, name: str = "value") -> Row:
-    figures = estimate.model_dump() if estimate else {}
+    figures: Row = estimate.model_dump() if estimate else {}
     return {(name if key == "value" else key): figures.get(key) for key in ("value", "low", "high", "rows")}
 
 
