@@ -209,9 +209,13 @@ def test_a_function_sheds_names_that_it_ignores_but_keeps_other_inputs():
 
 
 def test_catboosts_ignored_features_are_no_inputs(tmp_path):
-    frame = numbers().assign(name=NAMES)
+    frame = mixed().assign(name=NAMES)
     model = CatBoostRegressor(
-        5, cat_features=["name"], ignored_features=["name", "k"], verbose=0, allow_writing_files=False
+        5,
+        cat_features=["colour", "name"],
+        ignored_features=["name", "k"],
+        verbose=0,
+        allow_writing_files=False,
     )
     subject = check_file(tmp_path, fit(model, frame), frame)
     assert subject.model.info.unread == ["k", "name"]

@@ -116,7 +116,7 @@ class CatBoostAdapter(Adapter):
         if sparse.issparse(matrix):
             matrix = matrix.tocsr()
         elif unread := self.ignored.intersection(self._categories + self._texts):  # it refuses a gap there
-            matrix = pd.DataFrame(matrix).copy()
+            matrix = pd.DataFrame(matrix).set_axis(self.estimator.feature_names_, axis=1).copy()
             for position in unread:
                 matrix.isetitem(position, np.full(len(matrix), _UNSEEN))
         return catboost.Pool(
