@@ -56,7 +56,7 @@ def numbers_if_all(column: RawColumn) -> Floats | None:
 def _from_truths(column: RawColumn, faulty_row: int) -> Floats:
     words, codes = distinct(pc.utf8_lower(without_gaps(column.cells)))
     if TRUTHS.keys() >= set(words) and words != ["f"]:  # F alone is as likely to be a sex
-        return np.array([*map(TRUTHS.get, words), np.nan], dtype=float).take(codes)
+        return np.asarray(np.array([*map(TRUTHS.get, words), np.nan], dtype=float).take(codes))
     raise column.unreadable(faulty_row, "a number")
 
 
