@@ -1,11 +1,11 @@
 """The fastest way to score a model that is proved, on this run, to give the model's own predictions."""
 
-import os
 import warnings
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -85,7 +85,7 @@ def choose_route(model: Model, table: Table, config: Config) -> Route:
             forest=None,
             linear=None,
             owners=None,
-            jobs=config.jobs or _cores(),
+            jobs=config.jobs or joblib.cpu_count(),
             result=results.Route(name="model"),
             tolerance=proof.tolerance_of(real.predictions),
         )
@@ -189,10 +189,6 @@ def _with_sound_margins(route: Route, real: Probe) -> Route:
 
 def _stating(route: Route, **facts: object) -> Route:
     return replace(route, result=route.result.model_copy(update=facts))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _WithoutLink:

@@ -21,7 +21,7 @@ _CPP_PREFIX = re.compile(r"^(\[[\d:]+\] )?\S+\.(cc|cpp|h):\d+: ")
 def describe(error: BaseException) -> str:
     """An error's first line, without folders or a C++ trace.
 
-    >>> describe(OSError("[10:00:01] /work/src/tree.cc:12: no /home/me/model.bin.\\nStack trace:"))
+    >>> describe(OSError("[10:00:01] /build/src/tree.cc:12: no /home/me/model.bin.\\nStack trace:"))
     'OSError: no model.bin'
     """
     line = str(error).strip().partition("\n")[0]

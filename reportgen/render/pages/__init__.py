@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from reportgen.render.pages.card import comparison_page, html_page, print_page, warm_up
+    from reportgen.render.pages.card import comparison_page, html_page, print_page
     from reportgen.render.pages.listings import index_page, overview_page
     from reportgen.render.pages.theme import check_theme
 
@@ -15,7 +15,6 @@ __all__ = [
     "index_page",
     "overview_page",
     "print_page",
-    "warm_up",
 ]
 _MODULES = {"check_theme": "theme", "index_page": "listings", "overview_page": "listings"}
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from reportgen.config import Theme
 from reportgen.core.drawing import Drawing, FigureKey
 from reportgen.render.pages import statements, summary, surfaces, view
-from reportgen.render.pages.environment import environment, render, source
+from reportgen.render.pages.environment import render, source
 from reportgen.render.pages.figures import Figures
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.render.pages.theme import look
@@ -136,13 +136,3 @@ def comparison_page(
         changed=summary.change(comparison),
         **_about(voice, Figures(drawings, voice, paged=False), [], paged=False),
     )
-
-
-def warm_up(theme: Theme | None = None) -> None:
-    """Compile the templates and pack the 3D script, for a caller that has time to spare."""
-    jinja = environment(theme.templates if theme else None)
-    for name in environment(None).list_templates(
-        filter_func=lambda name: name.startswith(("sections/", "parts/"))
-    ):
-        jinja.get_template(name)
-    surfaces.plotly_script()

@@ -1,0 +1,34 @@
+"""Runs as released versions wrote them. Never edit these folders: add one for each new format."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import reportgen
+from reportgen.results import Results
+from reportgen.verification import verify
+
+STORED = sorted((Path(__file__).parent / "stored").glob("v*/*"))
+
+
+def is_within(stored, loaded):
+    """Later releases may add keys, but lose none."""
+    if isinstance(stored, dict):
+        return all(key in loaded and is_within(value, loaded[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(loaded) and all(map(is_within, stored, loaded))
+    return stored == loaded
+
+
+def test_the_current_format_has_a_stored_run():
+    assert f"v{Results.model_fields['schema_version'].default}" in {run.parent.name for run in STORED}
+
+
+@pytest.mark.parametrize("run", STORED, ids=lambda run: f"{run.parent.name}-{run.name}")
+def test_a_stored_run_opens_whole_and_renders(run, tmp_path):
+    card = reportgen.load(run)
+    assert is_within(json.loads(card.card_json), card.results.model_dump(mode="json"))
+    redrawn = card.redraw(tmp_path / "redrawn")
+    assert all(observation.holds for observation in verify(redrawn, None))
+    assert card.results.provenance.run_id in (redrawn / "card.html").read_text(encoding="utf-8")
