@@ -13,13 +13,13 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def _estimate(estimate: Estimate | None, name: str = "value") -> Row:
-    figures: Row = estimate.model_dump() if estimate else {}
+    figures = estimate.model_dump() if estimate else {}
     return {(name if key == "value" else key): figures.get(key) for key in ("value", "low", "high", "rows")}
 
 
 def metrics(results: Results) -> Iterator[Row]:
     if performance := results.performance:
-        for output, found in {None: performance.metrics, **performance.per_class}.items():
+        for output, found in [(None, performance.metrics), *performance.per_class.items()]:
             for name, metric in found.items():
                 yield {"metric": name, "class": output, **_estimate(metric), "no_skill": metric.baseline}
 
