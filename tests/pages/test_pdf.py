@@ -31,7 +31,7 @@ def page_of(body):
 
 @pytest.fixture(scope="module")
 def html():
-    declared = {"confidentiality": '"}; <&> {{x}}'}
+    declared = {"confidentiality": '"}; <&> {{x}}', "risks": "See [the **policy**](https://example.org)."}
     return cards.printed(cards.full(["<18 $a$", "housing", "age"], declared=declared))
 
 
@@ -51,6 +51,16 @@ def test_it_is_tagged_and_archival_with_the_results_attached(content):
     assert reader.root_object["/MarkInfo"]["/Marked"]
     metadata = reader.root_object["/Metadata"].get_data()
     assert all(part in metadata for part in (b'pdfaid:part="3"', b'conformance="A"', b'pdfuaid:part="1"'))
+
+
+def test_every_link_is_tagged_as_one(content):
+    def link_holders(element):
+        children = element.get("/K", [])
+        for child in (kid.get_object() for kid in (children if isinstance(children, list) else [children])):
+            if isinstance(child, dict):
+                yield from [element["/S"]] if child.get("/Type") == "/OBJR" else link_holders(child)
+
+    assert set(link_holders(PdfReader(io.BytesIO(content)).root_object["/StructTreeRoot"])) == {"/Link"}
 
 
 def test_every_page_has_run_label_and_number(texts):

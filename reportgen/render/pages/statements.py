@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from reportgen.config import Declared
 
 TITLES = {key: field.title or key for key, field in Declared.model_fields.items()}
+_LINK_TEXT = re.compile(r"(<a [^>]*>)(.*?)(?=</a>)", re.DOTALL)
 
 
 class _Parser(MarkdownIt):
@@ -38,7 +39,10 @@ def markdown(text: str) -> Markup:
     >>> str(markdown("**No** <b>tags</b>"))
     '<p><strong>No</strong> &lt;b&gt;tags&lt;/b&gt;</p>\\n'
     """
-    return Markup(_parser().render(text))
+    # WeasyPrint tags an element inside a link as a second, untagged link, which PDF/UA forbids.
+    return Markup(
+        _LINK_TEXT.sub(lambda link: link[1] + re.sub("<[^>]*>", "", link[2]), _parser().render(text))
+    )
 
 
 def with_keys(advice: str) -> Markup:
