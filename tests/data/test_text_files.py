@@ -187,7 +187,7 @@ def test_one_column(write):
         ('a,b,c\n1,2,"x\n3,4,y\n5,6,z\n', "Line 2 of data.csv has a quote that is never closed"),
         ("aa,b\n1,2\n", "needs the column 'a', which data.csv lacks. Did you mean 'aa'"),
         ("a,b\nkg,m\n1,2\n", "'kg' in data row 0"),
-        (gzip.compress(b"a,b\n" + b"1,2\n" * 1000)[:-20], "damaged or cut short"),
+        (gzip.compress(b"a,b\n" + b"1,2\n" * 1000, mtime=0)[:-20], "damaged or cut short"),
         (b"PAR1\x15\x04\x15\x10 cut short", "not a whole Parquet file"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
     ],
