@@ -15,7 +15,7 @@ from reportgen.results import OverviewEntry
 
 def build_one(config: Path, output: Path | None, options: BuildOptions, *, as_json: bool) -> int:
     job = Job.of(config, Path("output"), options)
-    job = job if output is None else replace(job, output=output)
+    job = job if output is None else replace(job, output=output.absolute())
     is_isolated = options.timeout is not None or options.scheduler is not None
     with showing_progress():
         entry = build_portfolio([job], options)[0] if is_isolated else run_job(job)

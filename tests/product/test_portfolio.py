@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import reportgen
+from reportgen.cli import building
 from reportgen.config.loading import load_config
 from reportgen.portfolio import BuildOptions, find_jobs, unchanged
 from tests.product.project import COMMAND, rewrite, run, wait_for, write_callable_config
@@ -42,6 +43,18 @@ def test_a_folder_yields_its_cards_but_not_their_shared_settings(project):
     Path("twin.yaml").write_text("extends: card.yaml\nid: Loans-card")
     with pytest.raises(reportgen.ReportgenError, match="share the history"):
         find_jobs([project], Path(), BuildOptions())
+
+
+def test_a_job_for_another_machine_does_not_depend_on_its_working_directory(project, monkeypatch):
+    sent = []
+
+    def cluster(jobs, options):
+        sent.extend(jobs)
+        return [job.failed(reportgen.ReportgenError("not run")) for job in jobs]
+
+    monkeypatch.setattr(building, "build_portfolio", cluster)
+    building.build_one(Path("card.yaml"), Path("cards"), BuildOptions(scheduler="unused"), as_json=False)
+    assert [(job.config, job.output) for job in sent] == [(project / "card.yaml", project / "cards")]
 
 
 def holds(history, pdf=True):
