@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reportgen import wording
 from reportgen.config import Config
 from reportgen.config.loading import load_config
+from reportgen.digests import file_sha256
 from reportgen.errors import OutputError
 from reportgen.render import store
 from reportgen.results import Results
@@ -46,7 +47,7 @@ def check_files(folder: Path) -> Iterator[Observation]:
     for name, file in sorted(present.items()):
         if name not in recorded:
             faults.append(f"{name} was added")
-        elif store.file_sha256(file) != recorded[name]:
+        elif file_sha256(file) != recorded[name]:
             faults.append(f"{name} has changed")
     yield from (Observation(False, fault) for fault in faults)
     if not faults:
@@ -108,7 +109,7 @@ def _check_pdf(file: Path, card_json: bytes, text: str) -> Iterator[Observation]
     )
     recorded = store.read_manifest(file.parent)
     if file.name in recorded:
-        same = recorded[file.name] == store.file_sha256(file)
+        same = recorded[file.name] == file_sha256(file)
         yield Observation(same, f"{file.name} {'is as recorded' if same else 'has changed'}")
     elif is_printed:
         yield Observation(True, "its pages were not checked for edits: that needs the run folder")

@@ -6,7 +6,7 @@ from tests.support import ROOT
 STAGES = {"inputs", "explain", "audit", "plots", "render"}
 # A module may import only from the layers below its own.
 LAYERS = [
-    {"caches", "errors", "limits", "names", "progress", "wording", "startup", "trust"},
+    {"caches", "digests", "errors", "limits", "names", "progress", "wording", "startup", "trust"},
     {"config", "results", "worker"},
     {"core"},
     STAGES,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from reportgen.digests import file_sha256
 from reportgen.errors import OutputError
 from reportgen.results import Results, RunSummary
 
@@ -76,11 +77,6 @@ def previous_results(output: Path) -> Results | None:
             f"compared with it. Restore it, or move it out of {output.name}."
         )
     return read_run(runs[-1])[0]
-
-
-def file_sha256(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
