@@ -1,13 +1,18 @@
-"""How numbers and values are written, so that text, tables and figures agree."""
+"""How numbers, values and names are written, so that text, tables and figures agree."""
 
 import math
+import unicodedata
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 Format = Callable[[float], str]
+Measure = Callable[[str], float]  # the width of a text
 
 MISSING = "missing"
 MINUS = "−"
+ELLIPSIS = "…"
+_LONGEST = 400  # characters: no label has room for more
 
 METRIC_LABELS = {
     "roc_auc": "ROC AUC",
@@ -159,18 +164,28 @@ def metric_format(name: str, values: Sequence[float]) -> Format:
     return partial(metric, name) if has_fixed_decimals else alike(values)
 
 
-def value(raw: str | float | bool | None) -> str:
-    """A feature's raw value. Four-digit whole numbers take no separator: they may be years or codes.
+def are_years(values: Iterable[object]) -> bool:
+    """Whether a column's values read as years. Zero and below often stand for "never".
 
-    >>> value(None), value("NA"), value(2010.0), value(25000), value(-122.234)
-    ('missing', 'NA', '2010', '25,000', '−122.23')
+    >>> are_years([0, 1985, 2010, None]), are_years([1830, 17_500]), are_years([0])
+    (True, False, False)
+    """
+    numbers = [each for each in values if isinstance(each, int | float) and each > 0]
+    return bool(numbers) and min(numbers) > 1500 and max(numbers) < 2200
+
+
+def value(raw: str | float | bool | None, *, separators: bool = True) -> str:
+    """A feature's raw value. A column of years or codes takes no `separators`, in any of its values.
+
+    >>> value(None), value("NA"), value(2010.0, separators=False), value(1830), value(-122.234)
+    ('missing', 'NA', '2010', '1,830', '−122.23')
     """
     if raw is None:
         return MISSING
     if isinstance(raw, str | bool):
         return str(raw)
     text = number(raw, 5)
-    return text.replace(",", "") if abs(raw) < 10_000 else text
+    return text if separators else text.replace(",", "")
 
 
 def group_levels(labels: Sequence[str], levels: Sequence[str]) -> list[str]:
@@ -191,3 +206,39 @@ def count(n: int, noun: str = "row", plural: str | None = None) -> str:
     ('1 row', '2,500 rows', '2 classes')
     """
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def width(text: str) -> float:
+    """About how many lower-case letters take the same room, where no font is at hand.
+
+    >>> width("age"), width("Age"), width("年齢")
+    (3.0, 3.5, 4.2)
+    """
+    return sum(map(_letter_width, text))
+
+
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "MW@%":
+        return 2.1
+    return 1.5 if letter.isupper() or letter in "mw" else 1.0
+
+
+def longest(cut: Callable[[int], str], most: int, room: float, measure: Measure = width) -> str:
+    """`cut(kept)` for the most characters, up to `most`, with which it fits in `room`."""
+    return cut(bisect_right(range(1, min(most, _LONGEST) + 1), room, key=lambda kept: measure(cut(kept))))
+
+
+def shorten(text: str, room: float = 52, measure: Measure = width) -> str:
+    """Cut a name short in its middle, since names often differ at either end.
+
+    >>> shorten("average_balance_2024", 13)
+    'average_…2024'
+    """
+    if len(text) <= _LONGEST and measure(text) <= room:
+        return text
+
+    def cut(kept: int) -> str:
+        tail = kept // 3
+        return text[: kept - tail].rstrip() + ELLIPSIS + text[len(text) - tail :].lstrip()
+
+    return longest(cut, len(text) - 1, room, measure)

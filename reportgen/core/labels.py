@@ -26,7 +26,10 @@ def span_words(spans: Sequence[Span], grain: float | None, *, dates: bool) -> li
     """Each span's label, and phrases for where it starts and ends. Values are multiples of any `grain`."""
     marks = [span.low for span in spans if span.low is not None]
     marks += [mark - grain for mark in marks] if grain else []
-    texts = {mark: date_text(mark).replace("T", " ") for mark in marks} if dates else numerals(marks)
+    if dates:
+        texts = {mark: date_text(mark).replace("T", " ") for mark in marks}
+    else:
+        texts = numerals(marks, separators=not wording.are_years(marks))
     below, above, onwards = ("before", "after", "or later") if dates else ("below", "above", "or more")
     at_least, at_most = ("on or after", "on or before") if dates else ("at least", "at most")
     words: list[tuple[str, str, str]] = []
@@ -54,7 +57,7 @@ def level_labels(levels: Sequence[Level]) -> list[str]:
     >>> level_labels(["rent", "other", "", 2.0])
     ['rent', '"other"', '""', '2']
     """
-    texts = numerals([level for level in levels if not isinstance(level, str | bool)])
+    texts = numerals([level for level in levels if not isinstance(level, str | bool)], separators=False)
     labels: list[str] = []
     taken = {OTHER, UNSEEN, wording.MISSING, ""}
     for level in levels:
@@ -74,14 +77,14 @@ def date_text(seconds: float) -> str:
     return str(np.datetime64(int(seconds), "s")).removesuffix("T00:00:00")
 
 
-def numerals(numbers: Sequence[float]) -> dict[float, str]:
+def numerals(numbers: Sequence[float], *, separators: bool) -> dict[float, str]:
     """The usual way to write each number, with more digits where it would be untrue or not distinct."""
 
     def written(number: float, digits: int) -> str:
         if float(f"{number:.5g}") == float(f"{number:.{digits}g}"):
-            return wording.value(float(f"{number:.5g}"))
+            return wording.value(float(f"{number:.5g}"), separators=separators)
         text = wording.number(number, digits)
-        return text.replace(",", "") if abs(number) < 10_000 else text
+        return text if separators else text.replace(",", "")
 
     for digits in range(7, 18):  # 7 hides the noise of numbers that were once float32
         texts = {number: written(number, max(digits, len(f"{abs(number):.0f}"))) for number in numbers}

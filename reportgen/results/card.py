@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen import wording
 from reportgen.results.base import Result
 from reportgen.results.evidence import (
     Breakdown,
@@ -76,6 +77,12 @@ class Results(Result):
 
     def feature(self, name: str) -> Feature:
         return next(feature for feature in self.features if feature.name == name)
+
+    def codes_and_years(self) -> frozenset[str]:
+        """The inputs whose numbers are no amounts, and so are written without thousands separators."""
+        columns = self.profile.columns if self.profile else []
+        years = {column.feature for column in columns if wording.are_years(column.percentiles or ())}
+        return frozenset(years | {feature.name for feature in self.features if feature.kind == "categorical"})
 
     def single_groups(self) -> list[Breakdown]:
         """The breakdowns that are no crossings."""

@@ -12,8 +12,8 @@ from reportgen.core.drawing import FigureKey
 from reportgen.render.pages import summary
 from reportgen.render.pages.sentences import CAPTIONS, effects
 from reportgen.render.pages.sentences.voice import Voice
-from reportgen.render.pages.text import clip, shorten, width
-from reportgen.wording import alike
+from reportgen.render.pages.text import clip
+from reportgen.wording import alike, shorten, width
 from tests.pages import cards
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)

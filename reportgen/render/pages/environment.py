@@ -34,6 +34,7 @@ _FILTERS: dict[str, Any] = {
     "percent": wording.percent,
     "value": wording.value,
     "group_levels": lambda levels, labels: wording.group_levels(labels, levels),
+    "shorten": wording.shorten,
     "counted": wording.count,
     "thousands": "{:,}".format,
     "metric": lambda value, name: wording.metric(name, value),
@@ -43,7 +44,7 @@ _FILTERS: dict[str, Any] = {
     "with_keys": statements.with_keys,
     **{
         name: getattr(text, name)
-        for name in ("capital", "clip", "day", "interval", "joined", "moment", "no_skill", "point", "shorten")
+        for name in ("capital", "clip", "day", "interval", "joined", "moment", "no_skill", "point")
     },
 }
 

@@ -10,8 +10,9 @@ from reportgen import wording
 from reportgen.render.pages.sentences import attributions, effects
 from reportgen.render.pages.sentences.voice import Voice, quoted
 from reportgen.render.pages.statements import plain
-from reportgen.render.pages.text import capital, clip, joined, moment, point, shorten, width
+from reportgen.render.pages.text import capital, clip, joined, moment, point
 from reportgen.results import Check, Comparison, Finding, Metric, Status
+from reportgen.wording import shorten, width
 
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
 _FREE_HEIGHT = {"A4": 107, "Letter": 89}  # beside the parts that every summary has

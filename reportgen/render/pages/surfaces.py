@@ -11,10 +11,10 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reportgen import wording
 from reportgen.render.pages.sentences.voice import Voice
-from reportgen.render.pages.text import capital, shorten
+from reportgen.render.pages.text import capital
 from reportgen.results import Interaction, Value
+from reportgen.wording import shorten
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,11 @@ def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int)
     return Pivot(
         across=voice.label(surface.features[0]),
         down=voice.label(surface.features[1]),
-        columns=[shorten(wording.value(surface.grids[0][i]), 40) for i in across],
-        rows=[(wording.value(surface.grids[1][j]), row) for j, row in zip(down, cells, strict=True)],
+        columns=[shorten(voice.bare_value(surface.features[0], surface.grids[0][i]), 40) for i in across],
+        rows=[
+            (voice.bare_value(surface.features[1], surface.grids[1][j]), row)
+            for j, row in zip(down, cells, strict=True)
+        ],
         thinned=(len(across), len(down)) != tuple(map(len, surface.grids)),
     )
 
@@ -96,7 +99,7 @@ def _axis(voice: Voice, name: str, grid: list[Value], ordered: bool) -> dict[str
     return {
         "title": shorten(voice.full_label(name), 36) + (f" ({unit})" if unit else ""),
         "at": grid if numeric else list(range(len(grid))),
-        "labels": [shorten(wording.value(value), 24) for value in grid],
+        "labels": [shorten(voice.bare_value(name, value), 24) for value in grid],
         "ticks": None if numeric else thin(grid, True, 12),
     }
 

@@ -1,31 +1,16 @@
 """Fitting text and numbers to the page."""
 
-import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from itertools import accumulate
 
 from reportgen import wording
 from reportgen.results import Estimate, Metric
-from reportgen.wording import Format
+from reportgen.wording import ELLIPSIS, Format, width
 
 # Not strftime's names, which follow the machine's locale.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-
-
-def _letter_width(letter: str) -> float:
-    if unicodedata.east_asian_width(letter) in "WF" or letter in "MW@%":
-        return 2.1
-    return 1.5 if letter.isupper() or letter in "mw" else 1.0
-
-
-def width(text: str) -> float:
-    """About how many lower-case letters take the same room."""
-    return sum(map(_letter_width, text))
-
-
-def _fitting(text: str, room: float) -> int:
-    return sum(used <= room for used in accumulate(map(_letter_width, text[: int(room)])))
 
 
 def clip(text: str, room: int) -> str:
@@ -35,19 +20,10 @@ def clip(text: str, room: int) -> str:
     ('one t…', 'one')
     """
     text = " ".join(text.split())
-    return text if width(text) <= room else text[: _fitting(text, room - 3)].rstrip() + "…"
-
-
-def shorten(name: str, room: int = 52) -> str:
-    """Cut a name short in its middle: long names often differ only at their ends.
-
-    >>> shorten("balance_of_account_in_year_2", 18)
-    'balance_of…ear_2'
-    """
-    if width(name) <= room:
-        return name
-    tail = _fitting(name[::-1], (room - 2) / 3)
-    return f"{name[: _fitting(name, (room - 2) * 2 / 3)]}…{name[len(name) - tail :]}"
+    if width(text) <= room:
+        return text
+    kept = bisect_right(list(accumulate(map(width, text[:room]))), room - 3)  # the ellipsis is wide
+    return text[:kept].rstrip() + ELLIPSIS
 
 
 def capital(text: str) -> str:

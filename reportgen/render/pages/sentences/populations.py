@@ -4,7 +4,7 @@ from reportgen import wording
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.performance import TOO_LITTLE
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import joined, point, shorten
+from reportgen.render.pages.text import joined, point
 from reportgen.results import Breakdown, Drift, Group, Shift
 
 _FLAGS = {
@@ -103,7 +103,7 @@ def groups(voice: Voice, key: FigureKey) -> Caption:
         sentence += f" There are too few rows to judge {wording.count(small, 'group')}."
     rows = sum(group.rows for group in breakdown.groups)
     basis = f"By group, with 95% intervals · {wording.count(rows)}"
-    return Caption(f"Results by {joined(map(shorten, breakdown.labels))}", sentence, basis)
+    return Caption(f"Results by {joined(map(wording.shorten, breakdown.labels))}", sentence, basis)
 
 
 def _drift(voice: Voice) -> Drift:

@@ -6,9 +6,8 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from reportgen import wording
 from reportgen.core.drawing import FigureKey
-from reportgen.render.pages.text import shorten
 from reportgen.results import Bin, Results, Scale, Value
-from reportgen.wording import Format, alike
+from reportgen.wording import Format, alike, shorten
 
 
 class Caption(NamedTuple):
@@ -38,6 +37,7 @@ class Voice:
     def __init__(self, results: Results) -> None:
         self.results = results
         self._features = {feature.name: feature for feature in results.features}
+        self._codes_and_years = results.codes_and_years()
 
     def full_label(self, name: str) -> str:
         return self._features[name].label if name in self._features else name
@@ -45,11 +45,14 @@ class Voice:
     def label(self, name: str) -> str:
         return shorten(self.full_label(name))
 
+    def bare_value(self, name: str, raw: Value) -> str:
+        return wording.value(raw, separators=name not in self._codes_and_years)
+
     def value(self, name: str, raw: Value) -> str:
         """A value as it reads in a table."""
         unit = self._features[name].unit if name in self._features else None
         measured = unit and isinstance(raw, int | float) and not isinstance(raw, bool)
-        return f"{wording.value(raw)} {unit}" if measured else wording.value(raw)
+        return self.bare_value(name, raw) + (f" {unit}" if measured else "")
 
     def level(self, name: str, raw: Value) -> str:
         """A value as it reads in a sentence."""
