@@ -7,7 +7,7 @@ from reportgen.card import Card, add_to_history, default_output
 from reportgen.config.loading import LoadedConfig, config_from, load_config, load_theme
 from reportgen.config.presentation import Theme
 from reportgen.render import store
-from reportgen.studio import Studio
+from reportgen.renderer import Renderer
 from reportgen.trust import is_trusted
 
 if TYPE_CHECKING:
@@ -36,29 +36,32 @@ def build(
 
 def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: bool) -> Card:
     store.check_writable(output)
-    with Studio(loaded.config.theme, pdf=pdf, jobs=loaded.config.jobs) as studio:
-        previous = store.previous_results(output)
-        subject = _prepare(loaded, studio, trust_model)
+    with (
+        loaded.named_in_errors(),
+        Renderer(loaded.config.theme, pdf=pdf, jobs=loaded.config.jobs) as renderer,
+    ):
+        subject = _prepare(loaded, renderer, trust_model)
         from reportgen.pipeline import compute
 
+        previous = store.run_to_compare_with(output, subject.model.info.sha256, subject.table.info.sha256)
         results, attribution = compute(subject, previous)
         card_json = store.to_json(results)
-        folder = add_to_history(results, card_json, output, studio)
+        folder = add_to_history(results, card_json, output, renderer)
     return Card(results, card_json, loaded.config.theme, folder, attribution.explanation)
 
 
 def validate(config: str | Path, *, trust_model: bool = False) -> "Subject":
     """Do all that `build` does before the analyses, and raise what it would raise."""
     loaded = load_config(Path(config))
-    with Studio(loaded.config.theme, pdf=False) as studio:
-        return _prepare(loaded, studio, trust_model)
+    with loaded.named_in_errors(), Renderer(loaded.config.theme, pdf=False) as renderer:
+        return _prepare(loaded, renderer, trust_model)
 
 
-def _prepare(loaded: LoadedConfig, studio: Studio, trust_model: bool) -> "Subject":
-    from reportgen import pipeline  # only now, so that the studio's imports overlap these
+def _prepare(loaded: LoadedConfig, renderer: Renderer, trust_model: bool) -> "Subject":
+    from reportgen import pipeline  # only now, so that the renderer's imports overlap these
 
     model = pipeline.open_model(loaded, pipeline.InMemory(), trust=is_trusted(trust_model))
-    studio.check()
+    renderer.check()
     return pipeline.prepare(loaded, model, pipeline.InMemory())
 
 

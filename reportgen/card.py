@@ -12,8 +12,8 @@ from reportgen.config import Theme
 from reportgen.errors import OutputError, ReportgenError, listing, suggest
 from reportgen.render import store
 from reportgen.render.tables import HEADERS, TABLES
+from reportgen.renderer import Renderer
 from reportgen.results import Comparison, Effect, Interaction, Results, Verdict
-from reportgen.studio import Studio
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,17 +82,17 @@ class Card:
         return self._explain()
 
     def html(self) -> str:
-        with Studio(self.theme, pdf=False) as studio:
-            studio.check()
-            return studio.html(self.results, self.card_json)
+        with Renderer(self.theme, pdf=False) as renderer:
+            renderer.check()
+            return renderer.html(self.results, self.card_json)
 
     def write(self, output: str | Path | None = None, *, pdf: bool = True) -> Path:
         """Write `output/<run id>/`, point `output/latest` at it, and return it. Default: `output/<id>`."""
         output = default_output(self.results.id) if output is None else Path(output)
         store.check_writable(output)
-        with Studio(self.theme, pdf=pdf) as studio:
-            studio.check()
-            return add_to_history(self.results, self.card_json, output, studio)
+        with Renderer(self.theme, pdf=pdf) as renderer:
+            renderer.check()
+            return add_to_history(self.results, self.card_json, output, renderer)
 
     def redraw(self, folder: str | Path | None = None, *, pdf: bool = True) -> Path:
         """Write the run's files into a new folder, outside its history. Default: one in `output/redrawn`."""
@@ -100,9 +100,9 @@ class Card:
         folder = Path("output", "redrawn", name) if folder is None else Path(folder)
         self._refuse_own_folder(folder)
         store.check_writable(folder)
-        with Studio(self.theme, pdf=pdf) as studio:
-            studio.check()
-            store.write_copy(folder, self.results, studio.files(self.results, self.card_json))
+        with Renderer(self.theme, pdf=pdf) as renderer:
+            renderer.check()
+            store.write_copy(folder, self.results, renderer.files(self.results, self.card_json))
         return folder
 
     def compare(self, before: "Card", page: str | Path | None = None) -> Comparison:
@@ -113,8 +113,8 @@ class Card:
         if page is not None:
             for card in (before, self):
                 card._refuse_own_folder(Path(page))
-            with Studio(self.theme, pdf=False) as studio:
-                store.write_page(Path(page), studio.comparison(before.results, self.results, comparison))
+            with Renderer(self.theme, pdf=False) as renderer:
+                store.write_page(Path(page), renderer.comparison(before.results, self.results, comparison))
         return comparison
 
     def _refuse_own_folder(self, path: Path) -> None:
@@ -138,10 +138,10 @@ def default_output(card_id: str) -> Path:
     return Path("output", card_id)
 
 
-def add_to_history(results: Results, card_json: bytes, output: Path, studio: Studio) -> Path:
+def add_to_history(results: Results, card_json: bytes, output: Path, renderer: Renderer) -> Path:
     from reportgen.render.pages import index_page
 
-    return store.add_run(output, results, studio.files(results, card_json), index_page)
+    return store.add_run(output, results, renderer.files(results, card_json), index_page)
 
 
 def _for_output(found: Sequence[PerOutput], output: object) -> PerOutput:

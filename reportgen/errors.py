@@ -14,6 +14,10 @@ class ConfigError(ReportgenError):
     """The config is malformed, or names something that does not exist."""
 
 
+class LocatedConfigError(ConfigError):
+    """Its message starts with the config file, and the line if it is known."""
+
+
 class ModelError(ReportgenError):
     """The model cannot be loaded or does not predict."""
 
@@ -26,8 +30,10 @@ class OutputError(ReportgenError):
     """A card cannot be drawn or written, or a stored run cannot be read."""
 
 
-def unexpected(error: Exception) -> ReportgenError:
-    """One line for a fault that no check foresaw."""
+def reportable(error: Exception) -> ReportgenError:
+    """Our own error as it is, or one line for a fault that no check foresaw."""
+    if isinstance(error, ReportgenError):
+        return error
     if os.environ.get("REPORTGEN_DEBUG"):
         return ReportgenError("".join(traceback.format_exception(error)))
     if isinstance(error, MemoryError):

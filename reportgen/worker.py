@@ -1,7 +1,8 @@
 """A child process that runs functions by name, and never outlives its parent.
 
 multiprocessing will not do. Forking after OpenMP has started can hang; spawning runs the user's
-script again unless it has a main guard; and its children survive a parent that is killed.
+script again unless it has a main guard; and its children survive a parent that is killed. loky's
+survive too, and joblib offers it only as an internal module.
 """
 
 import os
@@ -15,7 +16,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any, ClassVar, Self
 
-from reportgen.errors import ReportgenError, unexpected
+from reportgen.errors import ReportgenError, reportable
 from reportgen.startup import collect_garbage_rarely
 
 START = "import sys; sys.path[:] = sys.argv[1:]; from reportgen.worker import serve; serve()"
@@ -112,9 +113,7 @@ def serve() -> None:
         try:
             function, arguments = pickle.loads(waiting.get())
             answer = False, pkgutil.resolve_name(function)(*arguments)
-        except ReportgenError as error:
-            answer = True, error
         except Exception as error:
-            answer = True, unexpected(error)
+            answer = True, reportable(error)
         with suppress(BrokenPipeError):
             _send(answers, answer)

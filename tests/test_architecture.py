@@ -10,7 +10,7 @@ LAYERS = [
     {"config", "results", "worker"},
     {"core"},
     STAGES,
-    {"provenance", "studio", "verification", "demo"},
+    {"provenance", "renderer", "verification", "demo"},
     {"pipeline", "card"},
     {"arguments", "starter"},
     {"api"},

@@ -6,7 +6,7 @@ import sys
 
 from reportgen.cli.commands import app
 from reportgen.cli.stopping import Stopped, stop_on_signals
-from reportgen.errors import ReportgenError, unexpected
+from reportgen.errors import reportable
 from reportgen.startup import collect_garbage_rarely
 
 NO_CARD = 2
@@ -25,7 +25,7 @@ def main() -> None:
         sys.stderr.write("Stopped. Earlier runs are untouched.\n")
         sys.exit(stopped.args[0])
     except Exception as error:
-        sys.stderr.write(f"Error: {error if isinstance(error, ReportgenError) else unexpected(error)}\n")
+        sys.stderr.write(f"Error: {reportable(error)}\n")
         sys.exit(NO_CARD)
     finally:
         gc.freeze()  # or exiting would spend half a second on objects that die with the process

@@ -1,7 +1,8 @@
 """From a file and those it extends, or from keyword arguments, to a validated config."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from reportgen.config.presentation import Theme
 from reportgen.config.problems import config_error, place, sections_in
 from reportgen.config.root import Config
 from reportgen.config.written import Written, parse, read_bytes
-from reportgen.errors import ConfigError
+from reportgen.errors import ConfigError, LocatedConfigError
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -28,6 +29,16 @@ class LoadedConfig:
 
     def place(self, *location: str | int) -> str:
         return place(self.written, location, self.source)
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        """The stages know which key is wrong, but not which file it came from."""
+        try:
+            yield
+        except LocatedConfigError:
+            raise
+        except ConfigError as error:
+            raise LocatedConfigError(f"{self.source}: {error}") from None
 
 
 def load_config(file: Path, **overrides: Any) -> LoadedConfig:

@@ -7,20 +7,22 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.written import Written
-from reportgen.errors import ConfigError, suggest
+from reportgen.errors import LocatedConfigError, suggest
 
 Location = Sequence[str | int]
 MOST_LISTED = 5
 
 
-def config_error(error: ValidationError, schema: type[BaseModel], written: Any, source: str) -> ConfigError:
+def config_error(
+    error: ValidationError, schema: type[BaseModel], written: Any, source: str
+) -> LocatedConfigError:
     # A misspelt key also shows up as a missing one, so unknown keys go first.
     details = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
     lines: dict[str, str] = {}
     for detail in details[: 10 * MOST_LISTED]:
         key = _dotted(detail["loc"])
         lines.setdefault(key, f"{place(written, detail['loc'], source)}: {_problem(detail, key, schema)}")
-    return ConfigError("\n".join(list(lines.values())[:MOST_LISTED]))
+    return LocatedConfigError("\n".join(list(lines.values())[:MOST_LISTED]))
 
 
 def place(written: Any, location: Location, source: str) -> str:

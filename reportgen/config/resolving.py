@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from reportgen.config.loading import LoadedConfig, validated
 from reportgen.config.root import Config
-from reportgen.errors import ConfigError, suggest
+from reportgen.errors import LocatedConfigError, suggest
 from reportgen.names import find
 
 
@@ -19,11 +19,11 @@ def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Coll
             if (dropped := find(name, unread)) is not None:
                 if key == "redact":
                     return dropped
-                raise ConfigError(
+                raise LocatedConfigError(
                     f"{loaded.place(*location)}: `{key}` names {name!r}, which the model drops unread, so it "
                     "has no effect to show. Remove it; to compare results across it, list it under `groups`."
                 )
-            raise ConfigError(
+            raise LocatedConfigError(
                 f"{loaded.place(*location)}: `{key}` names {name!r}, which is not an input of the model. "
                 + suggest(name, known)
             )

@@ -6,7 +6,7 @@ from typing import Self
 
 from reportgen.api import build_loaded
 from reportgen.config.loading import default_id, load_config
-from reportgen.errors import ConfigError, ReportgenError, unexpected
+from reportgen.errors import ConfigError, reportable
 from reportgen.portfolio.unchanged import run_that_still_holds
 from reportgen.results import OverviewEntry, RunSummary
 
@@ -39,9 +39,7 @@ class Job:
         return cls(card_id, config.absolute(), root.absolute() / card_id, options)
 
     def failed(self, error: Exception) -> OverviewEntry:
-        message = str(error if isinstance(error, ReportgenError) else unexpected(error))
-        needs_file = isinstance(error, ConfigError) and ".y" not in message.split(":")[0]
-        return OverviewEntry(id=self.id, error=f"{self.config.name}: {message}" if needs_file else message)
+        return OverviewEntry(id=self.id, error=str(reportable(error)))
 
 
 def run_job(job: Job) -> OverviewEntry:

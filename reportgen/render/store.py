@@ -66,17 +66,33 @@ def runs_in(output: Path) -> list[Path]:
     )
 
 
-def previous_results(output: Path) -> Results | None:
-    """The newest run. A damaged one stops the build: checks on change would otherwise be skipped unseen."""
+def run_to_compare_with(output: Path, model_sha256: str | None, data_sha256: str) -> Results | None:
+    """The newest run, unless this one repeats it: then the run of other inputs that it was compared with.
+
+    Otherwise a failed check on change would pass on a rerun, which measures no change.
+    """
+
+    def is_repeated(run: Results) -> bool:
+        return (run.model.sha256, run.data.sha256) == (model_sha256, data_sha256)
+
     runs = runs_in(output)
     if not runs:
         return None
-    if read_manifest(runs[-1]).get("card.json") != file_sha256(runs[-1] / "card.json"):
+    newest = _read_intact(runs[-1])
+    if is_repeated(newest) and newest.change and output / newest.change.before_run in runs:
+        earlier = _read_intact(output / newest.change.before_run)
+        return newest if is_repeated(earlier) else earlier
+    return newest
+
+
+def _read_intact(run: Path) -> Results:
+    """A damaged run stops the build: checks on change would otherwise be skipped unseen."""
+    if read_manifest(run).get("card.json") != file_sha256(run / "card.json"):
         raise OutputError(
-            f"The previous run, {runs[-1].name}, has changed since it was written, so this one cannot be "
-            f"compared with it. Restore it, or move it out of {output.name}."
+            f"The earlier run {run.name} has changed since it was written, so this one cannot be "
+            f"compared with it. Restore it, or move it out of {run.parent.name}."
         )
-    return read_run(runs[-1])[0]
+    return read_run(run)[0]
 
 
 def read_manifest(folder: Path) -> dict[str, str]:

@@ -23,7 +23,7 @@ PDF = "reportgen.render.pages.pdf"
 log = logging.getLogger("reportgen")
 
 
-class Studio:
+class Renderer:
     def __init__(self, theme: Theme, *, pdf: bool, jobs: int | None = None) -> None:
         self._theme, self._pdf, self._jobs = theme, pdf, jobs
         house_matplotlib()

@@ -1,0 +1,54 @@
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import reportgen
+from tests.product.project import rewrite
+
+FALL = "{metric: roc_auc, scope: change, min: -0.05"
+
+
+def build():
+    return reportgen.build("card.yaml", trust_model=True, pdf=False)
+
+
+def test_a_rerun_does_not_clear_a_failed_check_on_change(history, built):
+    rows, model = pd.read_csv("data.csv"), joblib.load("model.joblib")
+    chance = model.predict_proba(rows.drop(columns="outcome"))[:, 0]
+    shuffled = rows.assign(outcome=np.random.default_rng(0).permutation(rows.outcome))
+    fall = roc_auc_score(shuffled.outcome == "bad", chance) - roc_auc_score(rows.outcome == "bad", chance)
+    shuffled.to_csv("data.csv", index=False)
+    rewrite("{metric: roc_auc, min: 0.6", FALL)
+    first, again = build(), build()
+    rewrite(FALL, FALL + ", waiver: {reason: Agreed., expires: 2999-01-01}")
+    waived = build()
+    for card, status in ((first, "failed"), (again, "failed"), (waived, "waived")):
+        (check,) = card.results.checks
+        assert (check.status, check.measured.value) == (status, pytest.approx(fall))
+        assert card.results.change.before_run == built.folder.name
+        assert "performance_fell" in [finding.code for finding in card.results.findings]
+
+    shuffled[:-1].to_csv("data.csv", index=False)
+    assert build().results.change.before_run == waived.folder.name
+
+
+def test_reruns_with_no_other_run_are_compared_with_the_newest(history):
+    second = build()
+    assert build().results.change.before_run == second.folder.name
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("groups: [=kind]", "shap: {method: tree}"),
+        ("[income, =kind]", "[incme]"),
+        ("groups: [=kind]", "outcome: {favourable: x}"),
+    ],
+)
+def test_a_fault_found_after_loading_names_the_config_once(project, old, new):
+    rewrite(old, new)
+    with pytest.raises(reportgen.ReportgenError, match=r"^card\.yaml[:,]") as raised:
+        build()
+    assert str(raised.value).count("card.yaml") == 1
