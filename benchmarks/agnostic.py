@@ -41,7 +41,7 @@ MODELS = {
 
 
 def run(data_folder: Path) -> list[Row]:
-    frame, target, _, _ = workloads.adult(data_folder)
+    frame, target, *_ = workloads.adult(data_folder)
     labels = frame.pop(target)
     with warnings.catch_warnings(action="ignore"):
         return [measure(name, frame, labels) for name in MODELS]

@@ -35,12 +35,10 @@ def run(folder: Path) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         # An empty cache makes the first run compile. Neither side should pay for Python's own byte code.
         env = os.environ | {"NUMBA_CACHE_DIR": scratch, "PYTHONDONTWRITEBYTECODE": ""}
-        outputs = [Path(scratch, str(n)) for n in range(1 + RUNS)]
-        first, *later = (
-            measure([reportgen, "build", config, "--trust-model", "--output", output], env)
-            for output in outputs
-        )
-        metrics = json.loads((outputs[-1] / "latest" / "card.json").read_bytes())["performance"]["metrics"]
+        output = Path(scratch, "cards")  # one history, so that the later cards have a section on change
+        command = [reportgen, "build", config, "--trust-model", "--output", output]
+        first, *later = (measure(command, env) for _ in range(1 + RUNS))
+        metrics = json.loads((output / "latest" / "card.json").read_bytes())["performance"]["metrics"]
         measure([sys.executable, "-c", RECIPE_IMPORTS], env)
         # -P keeps the modules beside the recipe from hiding those it imports.
         recipe = measure([sys.executable, "-P", Path(__file__).with_name("recipe.py"), config], env)

@@ -1,7 +1,7 @@
 """Train the five benchmark models on real data: `python -m benchmarks.workloads DATA DIR [NAME...]`.
 
-Each DIR/NAME gets model.joblib, holdout.csv and card.yaml, a config that both reportgen and
-recipe.py run, so that the two do the same work.
+Each DIR/NAME gets model.joblib, its data and card.yaml, a config that both reportgen and recipe.py run.
+It switches on every section; the recipe reads only the keys that it has a use for.
 """
 
 import sys
@@ -11,6 +11,7 @@ import joblib
 import pandas as pd
 import yaml
 from lightgbm import LGBMRegressor
+from sklearn.base import is_classifier
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
@@ -49,21 +50,24 @@ def housing(data_folder):
         ["median_income", "housing_median_age"],
         ["population", "total_rooms"],
     ]
-    return table, "median_house_value", list(table.columns[:8]), pairs
+    audit = {"groups": ["housing_median_age", "median_income"], "outcome": {"favourable": "high"}}
+    return table, "median_house_value", list(table.columns[:8]), pairs, audit
 
 
 def credit(data_folder):
     table = pd.read_csv(data_folder / "UCI_Credit_Card.csv").iloc[:, 1:]
     features = ["LIMIT_BAL", "AGE", "PAY_0", "BILL_AMT1", "BILL_AMT2", "PAY_AMT1", "PAY_AMT2", "PAY_AMT3"]
     pairs = [["LIMIT_BAL", "AGE"], ["LIMIT_BAL", "BILL_AMT1"], ["BILL_AMT1", "PAY_AMT1"]]
-    return table, table.columns[-1], features, pairs
+    audit = {"groups": ["SEX", "AGE"], "outcome": {"favourable": 0}}
+    return table, table.columns[-1], features, pairs, audit
 
 
 def adult(data_folder):
     table = pd.read_csv(data_folder / "adult.data", names=ADULT, skipinitialspace=True, na_values="?")
     features = [*ADULT_NUMBERS, "marital_status", "race", "sex"]
     pairs = [["age", "hours_per_week"], ["age", "education_num"], ["education_num", "hours_per_week"]]
-    return table[[*ADULT_NUMBERS, *ADULT_TEXT, "income"]], "income", features, pairs
+    audit = {"groups": ["sex", "race"], "outcome": {"favourable": ">50K"}}
+    return table[[*ADULT_NUMBERS, *ADULT_TEXT, "income"]], "income", features, pairs, audit
 
 
 def encoded(estimator):
@@ -86,19 +90,29 @@ WORKLOADS = {
 
 def build(name, data_folder, folder):
     load, model = WORKLOADS[name]
-    table, target, features, pairs = load(data_folder)
+    table, target, features, pairs, audit = load(data_folder)
     train, holdout = train_test_split(table, test_size=0.2, random_state=0)
     folder.mkdir(parents=True, exist_ok=True)
     joblib.dump(model.fit(train.drop(columns=target), train[target]), folder / "model.joblib")
     holdout.to_csv(folder / "holdout.csv", index=False)
+    train.to_csv(folder / "training.csv", index=False)
+    metric = "roc_auc" if is_classifier(model) else "r2"
     config = {
         "model": "model.joblib",
-        "data": {"path": "holdout.csv", "target": target},
+        "data": {"path": "holdout.csv", "target": target, "reference": "training.csv"},
         "features": features,
         "interactions": {"pairs": pairs},
         "pdp": {"rows": 1000, "points": 20},
         "shap": {"rows": 1000},
         "samples": {"rows": [0, 1, 2]},
+        **audit,
+        "checks": [
+            {"metric": metric, "min": 0.7},
+            {"metric": metric, "scope": "change", "min": -0.02},
+            {"metric": "psi", "max": 0.25},
+        ],
+        "card": {"owner": "Benchmarks", "intended_use": "Timing.", "limitations": "Not for decisions."},
+        "frameworks": ["model_cards", "eu_ai_act"],
     }
     (folder / "card.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
 
