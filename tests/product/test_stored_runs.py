@@ -1,11 +1,13 @@
 """Runs as released versions wrote them. Never edit these folders: add one for each new format."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import reportgen
+from reportgen.render import store
 from reportgen.results import Results
 from reportgen.verification import verify
 
@@ -32,3 +34,13 @@ def test_a_stored_run_opens_whole_and_renders(run, tmp_path):
     redrawn = card.redraw(tmp_path / "redrawn")
     assert all(observation.holds for observation in verify(redrawn, None))
     assert card.results.provenance.run_id in (redrawn / "card.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("run", STORED, ids=lambda run: f"{run.parent.name}-{run.name}")
+def test_a_stored_run_keeps_its_line_in_the_index(run, built, tmp_path):
+    run_id = reportgen.load(run).results.provenance.run_id
+    shutil.copytree(run, tmp_path / run_id)
+    listed = []
+    store.add_run(tmp_path, built.results, {}, lambda runs: listed.extend(runs) or "")
+    (summary,) = (summary for summary in listed if summary.run_id == run_id)
+    assert is_within(json.loads((run / "summary.json").read_bytes()), summary.model_dump(mode="json"))
