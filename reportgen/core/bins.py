@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from reportgen import limits, wording
 from reportgen.core import cuts
-from reportgen.core.labels import OTHER, UNSEEN, Span, level_labels, span_words
-from reportgen.core.labels import date_text as date_text
+from reportgen.core.bin_labels import OTHER, UNSEEN, Span, level_labels, span_words
+from reportgen.core.bin_labels import date_text as date_text
 from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights
 from reportgen.results import Bin, Level, Value

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from reportgen import limits
 from reportgen.config import Config
 from reportgen.core import cuts
+from reportgen.core.bin_labels import date_text
 from reportgen.core.bins import Binning, Codes, as_numbers, is_date, is_ordered
-from reportgen.core.labels import date_text
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.core.weighted import ROUNDING, Weights, quantiles
