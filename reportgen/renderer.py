@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from reportgen.results import Comparison, Results
 
 DRAW = "reportgen.plots.draw"
-PDF = "reportgen.render.pages.pdf"
+PDF = "reportgen.render.pdf"
 log = logging.getLogger("reportgen")
 
 
@@ -67,7 +67,7 @@ class Renderer:
         from reportgen.plots.plan import plan_comparison
         from reportgen.render.pages import comparison_page
 
-        drawings = self._draw(plan_comparison(comparison, after, self._theme))
+        drawings = self._draw(plan_comparison(comparison, after))
         return comparison_page(before, after, comparison, drawings, self._theme)
 
     def _page_arguments(

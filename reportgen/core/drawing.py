@@ -22,8 +22,7 @@ class Hotspot(NamedTuple):
 
 @dataclass(frozen=True)
 class Drawing:
-    image: bytes
-    media_type: str
+    image: bytes  # PNG
     width_mm: float  # its size in print, at which its text has the intended size
     height_mm: float
     hotspots: tuple[Hotspot, ...] = ()

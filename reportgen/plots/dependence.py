@@ -1,76 +1,62 @@
-"""The frames of a feature's dependence figures, with the data's distribution in them."""
+"""The layouts of a feature's dependence figures, which also show where its data lie."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import frames, histogram, labels, style
-from reportgen.plots.frames import Plot, Rows
+from reportgen.plots import labels, layouts, palette
+from reportgen.plots.layouts import Plot, Rows
 from reportgen.plots.legend import Key
+from reportgen.plots.positions import Positions
 from reportgen.plots.scales import Axis, Floats, numbers
-from reportgen.plots.sheet import Box, Color, Sheet
-from reportgen.plots.sketch import Span, Words, span_of
-from reportgen.results import Effect
+from reportgen.plots.sheet import Box, Sheet
+from reportgen.plots.spec import Span, span_of
+from reportgen.plots.words import Words
+from reportgen.results import Distribution, Effect
 
-HEIGHT = 52.0
-MOST_LEVELS = 20
-_STRIP = 7.0
-_SHARES = 24.0
+_HEIGHT, _STRIP = 52.0, 7.0  # of the figure, and of the histogram in it
+_SHARES = 24.0  # width of the column of shares
+_SPIKE, _WIDEST_APART = 5.0, 9.0  # widths of the bars of single values, and of missing
+_MOST_LEVELS = 20
+_MOST_HOTSPOTS = 25
 
 
-def curve_frame(
-    sheet: Sheet, words: Words, effect: Effect, span: Span, keys: Sequence[Key]
-) -> tuple[Plot, Floats]:
-    """The plot for an ordered feature, and where each grid value falls across it."""
-    grid = numbers(effect.grid)
-    plot = frames.plot(
-        sheet,
-        HEIGHT,
-        Axis.of_feature(grid, effect.feature, words),
-        Axis.of_predictions(span, words),
-        [*keys, Key("box", style.DATA, "Where the data lie")],
-        apart=[wording.MISSING] * int(np.isnan(grid).sum()),
-        strip=_STRIP,
+def plot(sheet: Sheet, words: Words, effect: Effect, span: Span, keys: Sequence[Key]) -> tuple[Plot, Floats]:
+    """For an ordered feature, with a histogram beneath. Also where each grid value falls across."""
+    grid = Positions.of_grid(effect.grid)
+    axis = Axis.of_predictions(span, words)
+    keys = [*keys, Key("box", palette.DATA, "Where the data lie")]
+    drawn, x = layouts.feature_plot(
+        sheet, words, effect.feature, grid, axis, keys, height=_HEIGHT, strip=_STRIP
     )
-    histogram.paint(sheet, plot, effect.distribution, span_of(grid[~np.isnan(grid)].tolist()))
-    return plot, plot.places(grid)
+    _histogram(sheet, drawn, effect.distribution, span_of(grid.values[grid.on_axis].tolist()))
+    return drawn, x
 
 
-def curve(
-    sheet: Sheet, places: Floats, y: Floats, joined: Sequence[bool], color: Color, size: float = 1
-) -> None:
-    """A line with a dot at each value that was scored. Those not `joined` stand alone."""
-    on_line = np.asarray(joined, dtype=bool)
-    sheet.line(places[on_line], y[on_line], color, size * sheet.line_width)
-    if on_line.sum() <= 40:
-        sheet.dots(places[on_line], y[on_line], color, size * (0.85 if on_line.sum() > 1 else 1.3))
-    if not on_line.all():
-        sheet.dots(places[~on_line], y[~on_line], color, size * 1.3)
-
-
-def level_frame(
+def rows(
     sheet: Sheet, words: Words, effect: Effect, span: Span, keys: Sequence[Key]
 ) -> tuple[Rows, list[int]]:
-    """The rows for a categorical feature, and the position in the grid of each."""
+    """For a categorical feature, with each level's share beside it. Also their positions in the grid."""
     levels = [i for i, level in enumerate(effect.grid) if level is not None]
-    shown = levels[:MOST_LEVELS] + [i for i, level in enumerate(effect.grid) if level is None]
+    shown = levels[:_MOST_LEVELS] + [i for i, level in enumerate(effect.grid) if level is None]
     total = len(levels) + effect.levels_left_out
-    title = frames.among(
-        words.title(effect.feature), len(levels[:MOST_LEVELS]), total, f"most frequent of {total:,} levels"
+    title = labels.among(
+        words.title(effect.feature), len(levels[:_MOST_LEVELS]), total, f"most frequent of {total:,} levels"
     )
-    rows = frames.rows(
+    drawn = layouts.rows(
         sheet,
         [labels.level(effect.grid[i]) for i in shown],
         Axis.of_predictions(span, words),
         keys,
         title=title,
-        pitch=5.2 if len(shown) <= 6 else frames.ROW if len(shown) <= 12 else 3.1,
+        pitch=5.2 if len(shown) <= 6 else layouts.ROW if len(shown) <= 12 else 3.1,
         margin=_SHARES + 4,
         label_share=0.3,
     )
-    _shares(sheet, rows, effect, shown)
-    return rows, shown
+    _shares(sheet, drawn, effect, shown)
+    return drawn, shown
 
 
 def _shares(sheet: Sheet, rows: Rows, effect: Effect, shown: list[int]) -> None:
@@ -83,8 +69,75 @@ def _shares(sheet: Sheet, rows: Rows, effect: Effect, shown: list[int]) -> None:
         return
     left, length = sheet.width - _SHARES + 9, (_SHARES - 9.5) / max(shares.values())
     sheet.boxes(
-        [Box(left, y - 1, left + max(0.2, share * length), y + 1) for y, share in shares.items()], style.DATA
+        [Box(left, y - 1, left + max(0.2, share * length), y + 1) for y, share in shares.items()],
+        palette.DATA,
     )
     for y, share in shares.items():
-        sheet.text(left - 1.2, y, wording.percent(share, 0), align="right", color=style.MUTED)
+        sheet.text(left - 1.2, y, wording.percent(share, 0), align="right", color=palette.MUTED)
     sheet.title(sheet.width - _SHARES / 2, sheet.height - 1.9, "Share of rows", room=_SHARES, align="center")
+
+
+class _Bar(NamedTuple):
+    left: float
+    right: float
+    share: float
+    label: str
+    is_open: bool = False  # its range reaches past the grid by an unknown length
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    def widened(self, width: float) -> "_Bar":
+        return self._replace(left=self.left - width / 2, right=self.right + width / 2)
+
+
+def _histogram(sheet: Sheet, plot: Plot, distribution: Distribution, grid_ends: Span) -> None:
+    """Area stands for the share of rows, so that wide and narrow bins compare fairly."""
+    ranges, spikes, apart = _bars(plot, distribution, grid_ends)
+    usual = float(np.median([bar.width for bar in ranges if not bar.is_open] or [_SPIKE]))
+    nearest = np.diff(sorted(bar.left for bar in spikes)).min(initial=np.inf)
+    width = max(0.5, min(_SPIKE, usual, 0.8 * nearest))
+    heights = {bar: bar.share / max(bar.width, usual * bar.is_open, 0.3) for bar in ranges}
+    heights |= {bar.widened(width): bar.share / width for bar in spikes}
+    for bar in apart:
+        # Wider rather than taller, so that it does not flatten the rest.
+        width = float(np.clip(bar.share / (max(heights.values(), default=0) or 1), width, _WIDEST_APART))
+        heights[bar.widened(width)] = bar.share / width
+
+    room, tallest = plot.floor - plot.box.bottom - 1.5, max(heights.values(), default=0)
+    boxes: list[Box] = []
+    for bar, height in heights.items():
+        left, right = (
+            max(bar.left, plot.box.left),
+            min(bar.right, plot.box.right if bar.left > plot.x.end else plot.x.end),
+        )
+        if height > 0 and right > left:
+            gap = min(0.12, (right - left) / 6)
+            boxes.append(
+                Box(left + gap, plot.floor - max(0.45, room * height / tallest), right - gap, plot.floor)
+            )
+            if len(boxes) <= _MOST_HOTSPOTS:
+                text = f"{bar.label}: {wording.percent(bar.share)} of rows"
+                sheet.hover(Box(left, plot.box.bottom, right, plot.floor), text)
+    sheet.boxes([box._replace(bottom=box.bottom - 0.1) for box in boxes], palette.DATA)
+
+
+def _bars(plot: Plot, distribution: Distribution, ends: Span) -> tuple[list[_Bar], list[_Bar], list[_Bar]]:
+    """Those of ranges; and, without a width yet, those of single values and of missing."""
+    axis = plot.x.axis
+    half = 0.5 if axis.form == "whole" else 0  # a range of whole numbers is centred on them
+    ranges, spikes, apart = [], [], []
+    for bin, share in zip(distribution.bins, distribution.shares, strict=True):
+        if bin.kind == "missing" and plot.apart:
+            apart.append(_Bar(plot.apart[0], plot.apart[0], share, bin.label))
+        elif bin.kind == "level":
+            x = float(plot.x(numbers([bin.level])[0]))
+            spikes += [_Bar(x, x, share, bin.label)] * (plot.x.start <= x <= plot.x.end)
+        elif bin.kind == "range":
+            low, high = numbers([bin.low, bin.high]) - half
+            left, right = plot.x(
+                [ends[0] - half if bin.low is None else low, ends[1] + half if bin.high is None else high]
+            )
+            ranges.append(_Bar(left, right, share, bin.label, bin.low is None or bin.high is None))
+    return ranges, spikes, apart

@@ -1,4 +1,4 @@
-"""Turning sketches into images. matplotlib is imported only when there is work for it."""
+"""Turning specs into images. matplotlib is imported only when there is work for it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,29 +9,30 @@ from reportgen.config import Theme
 from reportgen.core.drawing import Drawing
 from reportgen.errors import ConfigError
 from reportgen.plots.labels import uncommon_characters
-from reportgen.plots.sketch import Sketch, Words
+from reportgen.plots.spec import FigureSpec
+from reportgen.plots.words import Words
 from reportgen.results import Outcome, ResidualBin, Results
 
 if TYPE_CHECKING:
     from reportgen.plots.sheet import Sheet
 
 
-def draw(sketch: Sketch, theme: Theme) -> Drawing:
-    """The same sketch, theme and fonts always give the same bytes."""
-    with painted(sketch, theme) as sheet:
+def draw(spec: FigureSpec, theme: Theme) -> Drawing:
+    """The same spec, theme and fonts always give the same bytes."""
+    with painted(spec, theme) as sheet:
         return sheet.drawing()
 
 
 @contextmanager
-def painted(sketch: Sketch, theme: Theme) -> Iterator["Sheet"]:
-    """The sketch on a sheet, with the theme's rcParams in force."""
+def painted(spec: FigureSpec, theme: Theme) -> Iterator["Sheet"]:
+    """The spec on a sheet, with the theme's rcParams in force."""
     from reportgen.plots.sheet import Sheet
     from reportgen.plots.style import styled
 
-    kind = import_module(f"reportgen.plots.kinds.{sketch.kind}")
-    with styled(theme.rc, uncommon_characters((sketch.words, sketch.parts))):
-        sheet = Sheet(kind.WIDTH, theme.colors)
-        kind.paint(sheet, sketch.words, **sketch.parts)
+    painter = import_module(f"reportgen.plots.kinds.{spec.painter}")
+    with styled(theme.rc, uncommon_characters((spec.words, spec.parts))):
+        sheet = Sheet(painter.WIDTH, theme.colors)
+        painter.paint(sheet, spec.words, **spec.parts)
         yield sheet
 
 
@@ -66,6 +67,8 @@ def theme_notice(results: Results, theme: Theme) -> str | None:
     return " ".join(filter(None, sentences)) or None
 
 
-def _trial() -> Sketch:
+def _trial() -> FigureSpec:
     bins = [ResidualBin(predicted=x, percentiles=(-2, -1, 0, 1, 2), rows=10) for x in (0, 1)]
-    return Sketch("residuals", Words(Outcome(label="value"), "regression", "response", {}), {"bins": bins})
+    return FigureSpec(
+        "residuals", Words(Outcome(label="value"), "regression", "response", {}), {"bins": bins}
+    )

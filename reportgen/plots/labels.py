@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 from pydantic import BaseModel
 
 from reportgen import wording
-from reportgen.results import Value
+from reportgen.results import Estimate, Value
 
 Measure = Callable[[str], float]
 ELLIPSIS = "…"
@@ -145,3 +145,16 @@ def wrap_all(texts: Sequence[str], room: float, measure: Measure) -> list[list[s
         return wrapped
     # Two lines always hold this much, even when the first is broken early.
     return [wrap(text, room, measure) for text in shorten_all(texts, 1.25 * room, measure)]
+
+
+def among(title: str, shown: int, of: int, which: str = "most frequent") -> str:
+    """A title that admits to what is left out."""
+    return title if shown == of else f"{title}: the {shown} {which}"
+
+
+def with_interval(estimate: Estimate, write: wording.Format) -> str:
+    if estimate.value is None:
+        return "too few rows"
+    if estimate.low is None or estimate.high is None:
+        return write(estimate.value)
+    return f"{write(estimate.value)} (95% interval {write(estimate.low)} to {write(estimate.high)})"

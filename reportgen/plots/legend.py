@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.colors import Colormap
 
 from reportgen import wording
-from reportgen.plots import labels, style
+from reportgen.plots import labels, palette, style
 from reportgen.plots.sheet import DASHED, Box, Color, Sheet
 
 _MARK, _GAP, _ROW = 4.0, 3.2, 3.6
@@ -22,9 +22,9 @@ class Key(NamedTuple):
 
 
 def class_keys(classes: Sequence[str | None], mark: Literal["line", "dot"]) -> list[Key]:
-    keys = [Key(mark, color, str(name)) for name, color in style.class_colors(classes).items()]
+    keys = [Key(mark, color, str(name)) for name, color in palette.class_colors(classes).items()]
     if others := len(classes) - len(keys):
-        keys.append(Key(mark, style.FAINT, wording.count(others, "other class", "other classes")))
+        keys.append(Key(mark, palette.FAINT, wording.count(others, "other class", "other classes")))
     return keys
 
 
@@ -73,7 +73,7 @@ def _mark(sheet: Sheet, key: Key, left: float, right: float, y: float) -> None:
             sheet.boxes([box], key.color)
         case "slash":
             sheet.boxes([box], key.color)
-            sheet.line([left, right], [box.bottom, box.top], style.MUTED, 0.45)
+            sheet.line([left, right], [box.bottom, box.top], palette.MUTED, 0.45)
         case "ramp":
             gradient(sheet, box, key.color)
 

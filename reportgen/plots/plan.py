@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain, product
 from typing import Any
 
 from reportgen.config import Theme
 from reportgen.core.drawing import FigureKey
 from reportgen.plots import labels
-from reportgen.plots.sketch import COLORED_CLASSES, SUBJECT_COLUMNS, Sketch, Span, Words, span_of
+from reportgen.plots.spec import COLORED_CLASSES, FigureSpec, Span, span_of
+from reportgen.plots.words import SUBJECT_WIDTH, Words
 from reportgen.results import Comparison, Effect, Interaction, Results, Sample, ShapPoints
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
@@ -26,7 +28,7 @@ CHANGED_CURVES = 4
 COMPARED_CURVES = 8
 
 
-def plan(results: Results, theme: Theme) -> dict[FigureKey, Sketch]:
+def plan(results: Results, theme: Theme) -> dict[FigureKey, FigureSpec]:
     """The figures of the sections that the theme shows, in reading order."""
     planner = _Planner(results)
     sections: dict[str, Callable[[], None]] = {
@@ -42,14 +44,14 @@ def plan(results: Results, theme: Theme) -> dict[FigureKey, Sketch]:
     for section in theme.sections:
         if section in sections:
             sections[section]()
-    return planner.sketches
+    return planner.specs
 
 
-def plan_comparison(comparison: Comparison, after: Results, theme: Theme) -> dict[FigureKey, Sketch]:
+def plan_comparison(comparison: Comparison, after: Results) -> dict[FigureKey, FigureSpec]:
     """The figures of a page that sets two runs side by side."""
     planner = _Planner(after)
     planner.change(comparison, COMPARED_CURVES)
-    return planner.sketches
+    return planner.specs
 
 
 def _effect_span(effects: list[Effect]) -> Span:
@@ -68,7 +70,7 @@ def _usual(swarms: Iterable[ShapPoints]) -> float:
 class _Planner:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.sketches: dict[FigureKey, Sketch] = {}
+        self.specs: dict[FigureKey, FigureSpec] = {}
         self.by_name = {feature.name: feature for feature in results.features}
         self.multiclass = results.model.task == "multiclass"
         shares = results.profile.class_shares if results.profile else {}
@@ -78,7 +80,7 @@ class _Planner:
         # Those that get a colour come first, in the model's order.
         self.outputs = sorted(outputs, key=lambda output: output not in frequent[:COLORED_CLASSES])
         classes = results.model.classes
-        short = labels.shorten_all(classes, SUBJECT_COLUMNS, labels.columns)
+        short = labels.shorten_all(classes, SUBJECT_WIDTH, labels.columns)
         self.class_names: dict[str | None, str] = dict(zip(classes, short, strict=True))
 
     def add(
@@ -92,25 +94,31 @@ class _Planner:
         painter: str | None = None,
         **parts: Any,
     ) -> None:
-        """`naming` lists the features that the figure names, if they are not its subject."""
+        """`naming` lists the features that the figure names, if they are not its subject.
+
+        `painter` is the module of `kinds` that paints it from `parts`, if that is not called `kind`.
+        """
         output = output if self.multiclass else None
         names = subject if naming is None else naming
         features = {name: self.by_name[name] for name in names if name in self.by_name}
         model = self.results.model
         words = Words(self.results.outcome, model.task, model.scale, features, self.class_names.get(output))
-        self.sketches[FigureKey(kind, subject, output)] = Sketch(painter or kind, words, parts)
+        self.specs[FigureKey(kind, subject, output)] = FigureSpec(painter or kind, words, parts)
 
     def performance(self) -> None:
         performance = self.results.performance
         if performance is None:
             return
         metrics, classes = performance.metrics, self.outputs
-        if performance.roc:
-            self.add("roc", curves=performance.roc, metrics=metrics, classes=classes)
-        if performance.precision_recall:
-            self.add(
-                "precision_recall", curves=performance.precision_recall, metrics=metrics, classes=classes
-            )
+        add_curve = partial(self.add, painter="rate_curve", metrics=metrics, classes=classes)
+        if curves := performance.roc:
+            add_curve("roc", curves=curves, across="false_positive_rate", up="recall", no_skill=(0, 1))
+        if curves := performance.precision_recall:
+            # Without skill, precision is the class's share of the rows. Many classes have no one such line.
+            known = not self.multiclass and "average_precision" in metrics
+            share = metrics["average_precision"].baseline if known else None
+            level = None if share is None else (share, share)
+            add_curve("precision_recall", curves=curves, across="recall", up="precision", no_skill=level)
         if any(calibration.bins for calibration in performance.calibration):
             self.add("calibration", calibrations=performance.calibration, classes=classes)
         if performance.confusion:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
@@ -13,7 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 from reportgen import wording
-from reportgen.plots.sketch import Span, Words
+from reportgen.plots.spec import Span
+from reportgen.plots.words import Words
 from reportgen.results import Scale, Value
 
 Form = Literal["number", "whole", "percent", "points", "date"]
@@ -204,16 +204,3 @@ class Ruler:
     def at(self, value: float) -> float:
         """Where a value falls, or the nearer end if it lies beyond."""
         return float(self(min(max(value, self.axis.low), self.axis.high)))
-
-
-def zones(centres: ArrayLike, start: float, end: float) -> list[Span]:
-    """The stretch nearest to each of the centres, in their order.
-
-    >>> zones([3, 1], 0, 10)
-    [(2.0, 10.0), (0.0, 2.0)]
-    """
-    centres = np.asarray(centres, dtype=float)
-    ascending = np.sort(centres)
-    edges = [float(start), *((ascending[1:] + ascending[:-1]) / 2).tolist(), float(end)]
-    stretches = list(pairwise(edges))
-    return [stretches[rank] for rank in np.argsort(np.argsort(centres, kind="stable"))]

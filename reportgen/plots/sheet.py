@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 
 from reportgen.config.presentation import Colors
 from reportgen.core.drawing import Drawing, Hotspot
-from reportgen.plots import labels, png, style
+from reportgen.plots import labels, palette, png, style
 
 MM_PER_INCH = 25.4
 MM_PER_POINT = MM_PER_INCH / 72
@@ -188,7 +188,7 @@ class Sheet:
         image = png.encode(np.asarray(self.render().buffer_rgba()))  # type: ignore[no-untyped-call]
         hotspots = tuple(self._hotspot(box, text) for box, text in self._hotspots)
         width, height = (round(length * self.zoom, 2) for length in (self.width, self.height))
-        return Drawing(image, "image/png", width, height, hotspots)
+        return Drawing(image, width, height, hotspots)
 
     def _hotspot(self, box: Box, text: str) -> Hotspot:
         left, right = sorted(min(max(float(x) / self.width, 0), 1) for x in (box.left, box.right))
@@ -206,7 +206,7 @@ class Sheet:
 
 def _on_white(color: Color) -> tuple[float, float, float]:
     *opaque, alpha = to_rgba(color)
-    return style.tint(opaque, alpha)  # type: ignore[arg-type]
+    return palette.tint(opaque, alpha)  # type: ignore[arg-type]
 
 
 class _Label(Text):

@@ -1,41 +1,26 @@
 """The house style, and the theme's rcParams on top of it."""
 
 import ast
-import colorsys
 import logging
 import threading
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import matplotlib
 import matplotlib.rcsetup
-from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex, to_rgb
+from matplotlib.colors import to_hex
 from matplotlib.font_manager import font_scalings
 
 from reportgen.errors import ConfigError, suggest
-from reportgen.plots import fonts
-from reportgen.plots.sketch import COLORED_CLASSES
+from reportgen.plots import fonts, palette
 
 RC: Any = matplotlib.rcParams  # untyped, since keys are computed
 
 FULL, HALF = 174.0, 85.0  # widths in mm
 FONT_SIZE = 7.0
-
-# One meaning each. The theme adds the model's own colour, and those for raising and lowering.
-CONTEXT = "#9aa3ab"
-FAINT = "#cdd2d7"
-DATA = "#b4bcc3"
-RULE = "#e3e6e9"
-MUTED = "#59636d"
-ALE = "#00a070"
-VALUE_RAMP = LinearSegmentedColormap.from_list(
-    "value", ["#b5cf2b", "#35b779", "#26828e", "#3e4989", "#440154"]
-)
-# Paul Tol's "muted" scheme, which stays apart under the common kinds of colour blindness.
-CLASS_COLORS = ("#332288", "#44aa99", "#cc6677", "#999933", "#88ccee", "#882255", "#117733", "#aa4499")
 
 _HOUSE = {
     "figure.dpi": 220,
@@ -43,22 +28,22 @@ _HOUSE = {
     "text.color": "#1d252c",
     "text.hinting": "no_hinting",
     "axes.labelcolor": "#1d252c",
-    "axes.edgecolor": MUTED,
+    "axes.edgecolor": palette.MUTED,
     "axes.linewidth": 0.5,
     "axes.grid": True,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.spines.left": False,
-    "grid.color": RULE,
+    "grid.color": palette.RULE,
     "grid.linewidth": 0.5,
-    "axes.prop_cycle": CLASS_COLORS,
-    "legend.labelcolor": MUTED,
+    "axes.prop_cycle": palette.CLASS_COLORS,
+    "legend.labelcolor": palette.MUTED,
     "lines.linewidth": 1.4,
     "lines.markersize": 3.4,
-    "xtick.color": MUTED,
+    "xtick.color": palette.MUTED,
     "xtick.major.size": 2,
     "xtick.major.width": 0.5,
-    "ytick.color": MUTED,
+    "ytick.color": palette.MUTED,
     "ytick.major.size": 0,
 }
 # Layouts are fixed and users' text stays text, whatever the theme says.
@@ -144,7 +129,7 @@ def _cycle(value: Any) -> Any:
     if not isinstance(value, list | tuple) or not value:
         raise ValueError("it must be a list of colours, or cycler(color=[...]) with nothing else")
     own = [to_hex(_color(color)) for color in value]
-    return matplotlib.rcsetup.cycler(color=list(dict.fromkeys([*own, *CLASS_COLORS])))
+    return matplotlib.rcsetup.cycler(color=list(dict.fromkeys([*own, *palette.CLASS_COLORS])))
 
 
 def _color(value: Any) -> Any:
@@ -181,32 +166,3 @@ def _check_sizes() -> None:
     for key, (low, high) in _LIMITS.items():
         if not low <= points(key) <= high:
             raise ConfigError(f"`theme.rc` makes {key!r} {points(key):g}. Choose from {low} to {high}.")
-
-
-def tint(color: str, strength: float) -> tuple[float, float, float]:
-    """The colour mixed with white."""
-    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(color))
-    return red, green, blue
-
-
-def legible_on(fill: tuple[float, float, float, float]) -> str:
-    red, green, blue = (part**2.2 for part in fill[:3])
-    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.2 else "#ffffff"
-
-
-def lighter(color: str, lightness: float) -> tuple[float, float, float]:
-    """The same hue, which a tint of a dark colour loses to grey."""
-    hue, _, saturation = colorsys.rgb_to_hls(*to_rgb(color))
-    return colorsys.hls_to_rgb(hue, lightness, 0.8 * saturation)
-
-
-def ramp(color: str) -> Colormap:
-    """From nearly white to the colour, or to a darker one if it is pale."""
-    darkest = min(0.3, colorsys.rgb_to_hls(*to_rgb(color))[1])
-    stops = [lighter(color, 0.96 - step / 4 * (0.96 - darkest)) for step in range(5)]
-    return LinearSegmentedColormap.from_list("amount", stops)
-
-
-def class_colors(classes: Sequence[str | None]) -> dict[str | None, str]:
-    """Colours for the first classes, which are the most frequent. The rest are drawn as context."""
-    return dict(zip(classes[:COLORED_CLASSES], RC["axes.prop_cycle"].by_key()["color"], strict=False))

@@ -320,7 +320,7 @@ def _drawing(kind):
     image = io.BytesIO()
     Image.new("RGB", (40, 20), "#ccddee").quantize(4).save(image, "PNG")
     spot = Hotspot(0, 0, 0.5, 1, "</script> left half")
-    return Drawing(image.getvalue(), "image/png", *SIZES.get(kind, (85, 42)), (spot,))
+    return Drawing(image.getvalue(), *SIZES.get(kind, (85, 42)), (spot,))
 
 
 def drawings(results):

@@ -15,32 +15,32 @@ from reportgen.plots.plan import plan
 THEME = Theme()
 
 
-def sketch_of(results, kind, *subject, output=None):
+def spec_of(results, kind, *subject, output=None):
     return plan(results, THEME)[FigureKey(kind, subject, output)]
 
 
-def text_boxes(sketch, theme=THEME):
+def text_boxes(spec, theme=THEME):
     """Each text with its box in pixels from the bottom left, and the figure's box."""
-    with painted(sketch, theme) as sheet:
+    with painted(spec, theme) as sheet:
         renderer = sheet.render()
         found = [artist for artist in sheet.figure.artists if isinstance(artist, Text)]
         return [(text.get_text(), text.get_window_extent(renderer)) for text in found], sheet.figure.bbox
 
 
-def texts(sketch, theme=THEME):
-    return [text for text, _ in text_boxes(sketch, theme)[0]]
+def texts(spec, theme=THEME):
+    return [text for text, _ in text_boxes(spec, theme)[0]]
 
 
-def untidiness(sketch, theme=THEME):
+def untidiness(spec, theme=THEME):
     """The texts that are clipped or that collide."""
-    boxes, figure = text_boxes(sketch, theme)
+    boxes, figure = text_boxes(spec, theme)
     inked = [(text, box.padded(-1.5)) for text, box in boxes]  # a box has blank room around its letters
     clipped = [text for text, box in inked if not all(figure.contains(*corner) for corner in box.corners())]
     return clipped + [(a, b) for (a, first), (b, second) in combinations(inked, 2) if first.overlaps(second)]
 
 
-def pixels(sketch, theme=THEME):
-    return np.asarray(Image.open(io.BytesIO(draw(sketch, theme).image)).convert("RGB")).astype(int)
+def pixels(spec, theme=THEME):
+    return np.asarray(Image.open(io.BytesIO(draw(spec, theme).image)).convert("RGB")).astype(int)
 
 
 def where(image, color):

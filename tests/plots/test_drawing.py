@@ -19,12 +19,12 @@ from reportgen.plots.draw import draw, painted
 from reportgen.plots.plan import plan, plan_comparison
 from reportgen.results import Profile
 from tests.plots.cards import card
-from tests.plots.measuring import THEME, sketch_of
+from tests.plots.measuring import THEME, spec_of
 
 
 def test_every_kind_is_planned():
     planned = {
-        sketch.kind for task in ("regression", "multiclass") for sketch in plan(card(task), THEME).values()
+        spec.painter for task in ("regression", "multiclass") for spec in plan(card(task), THEME).values()
     }
     assert planned == {path.stem for path in Path(kinds.__file__).parent.glob("[a-z]*.py")}
 
@@ -42,7 +42,7 @@ def test_a_comparison_draws_the_curves_that_changed():
     results = card()
     moved, still, _ = results.change.curves
     change = results.change.model_copy(update={"curves": [moved, still.model_copy(update={"largest": 0})]})
-    assert list(plan_comparison(change, results, THEME)) == [FigureKey("curve_change", ("annual income",))]
+    assert list(plan_comparison(change, results)) == [FigureKey("curve_change", ("annual income",))]
 
 
 def test_figures_do_not_multiply_with_classes():
@@ -61,34 +61,34 @@ def test_the_most_frequent_classes_are_drawn():
 
 def test_another_process_draws_the_same_bytes_without_pyplot():
     results = card(names=["연간 소득", "b", "c"])
-    sketches = [sketch_of(results, "beeswarm"), sketch_of(results, "shap_dependence", "b")]
+    specs = [spec_of(results, "beeswarm"), spec_of(results, "shap_dependence", "b")]
     script = """
 import pickle, sys
 from reportgen.config import Theme
 from reportgen.plots import draw, plan
 draw.check_theme(Theme())
 assert "matplotlib" not in sys.modules
-drawings = [draw.draw(sketch, Theme()) for sketch in pickle.load(sys.stdin.buffer)[::-1]]
+drawings = [draw.draw(spec, Theme()) for spec in pickle.load(sys.stdin.buffer)[::-1]]
 assert "matplotlib.pyplot" not in sys.modules
 pickle.dump(drawings[::-1], sys.stdout.buffer)
 """
-    done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(sketches), capture_output=True)
+    done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(specs), capture_output=True)
     assert done.stderr == b""
-    assert pickle.loads(done.stdout) == [draw(sketch, THEME) for sketch in sketches]
+    assert pickle.loads(done.stdout) == [draw(spec, THEME) for spec in specs]
 
 
 def test_threads_with_different_themes_do_not_mix():
-    sketch, themes = sketch_of(card(), "roc"), [THEME, Theme(rc={"axes.facecolor": "yellow"})] * 3
+    spec, themes = spec_of(card(), "roc"), [THEME, Theme(rc={"axes.facecolor": "yellow"})] * 3
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(draw, [sketch] * 6, themes)) == [draw(sketch, theme) for theme in themes]
+        assert list(pool.map(draw, [spec] * 6, themes)) == [draw(spec, theme) for theme in themes]
 
 
 def test_the_callers_rcparams_are_neither_used_nor_changed():
-    sketch = sketch_of(card(), "roc")
-    plain = draw(sketch, THEME)
+    spec = spec_of(card(), "roc")
+    plain = draw(spec, THEME)
     with matplotlib.rc_context({"font.size": 20, "text.usetex": True, "axes.facecolor": "red"}):
         before = dict(matplotlib.rcParams.copy())
-        assert draw(sketch, THEME) == plain
+        assert draw(spec, THEME) == plain
         assert dict(matplotlib.rcParams.copy()) == before
 
 
@@ -97,7 +97,7 @@ def test_a_whole_card_fits_its_size_budget(task):
     results = card(
         task, [f"feature {i}" for i in range(20)], classes=[f"c{i}" for i in range(30)], sections=8
     )
-    drawings = [draw(sketch, THEME) for sketch in plan(results, THEME).values()]
+    drawings = [draw(spec, THEME) for spec in plan(results, THEME).values()]
     assert sum(len(drawing.image) for drawing in drawings) < 2_000_000  # in base64, with Plotly, under 5 MB
     for drawing in drawings:
         image = Image.open(io.BytesIO(drawing.image))
@@ -119,15 +119,15 @@ def test_twenty_thousand_points_stay_small():
     summary = results.shap[0].model_copy(
         update={"points": [results.shap[0].points[0].model_copy(update=many)]}
     )
-    sketch = sketch_of(results.model_copy(update={"shap": [summary]}), "shap_dependence", "annual income")
-    assert len(draw(sketch, THEME).image) < 40_000
+    spec = spec_of(results.model_copy(update={"shap": [summary]}), "shap_dependence", "annual income")
+    assert len(draw(spec, THEME).image) < 40_000
 
 
 @pytest.mark.parametrize(
     "key", [("heat_map", "annual income", "opened"), ("beeswarm",), ("force", "7")], ids=str
 )
 def test_the_palette_keeps_fills_exact_and_edges_close(key):
-    with painted(sketch_of(card(), *key), THEME) as sheet:
+    with painted(spec_of(card(), *key), THEME) as sheet:
         rgba = np.array(sheet.render().buffer_rgba())
     error = np.abs(
         np.asarray(Image.open(io.BytesIO(png.encode(rgba))).convert("RGB")) - rgba[..., :3].astype(int)

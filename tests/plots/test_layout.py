@@ -7,7 +7,7 @@ from reportgen.config import Theme
 from reportgen.plots import labels
 from reportgen.plots.plan import plan
 from tests.plots.cards import card, long_names, sample
-from tests.plots.measuring import THEME, sketch_of, texts, untidiness
+from tests.plots.measuring import THEME, spec_of, texts, untidiness
 
 AWKWARD = ["cost_$_usd_$", "$10 to $20", "_x", "two\nlines\tand\x00\x1b", "<&>{{x}}", " "]
 CARDS = {
@@ -23,11 +23,11 @@ CARDS = {
 
 
 def faults(results, theme=THEME):
-    sketches = plan(results, theme)
-    one_class_each = {key[:2]: key for key in sketches if key.output is not None}.values()
+    specs = plan(results, theme)
+    one_class_each = {key[:2]: key for key in specs if key.output is not None}.values()
     found = {
-        key: untidiness(sketch, theme)
-        for key, sketch in sketches.items()
+        key: untidiness(spec, theme)
+        for key, spec in specs.items()
         if key.output is None or key in one_class_each
     }
     assert len(found) > 15
@@ -53,7 +53,7 @@ def test_every_card_is_tidy_in_every_size(name, size):
 
 def test_the_measure_of_tidiness_sees_collisions(monkeypatch):
     monkeypatch.setattr("reportgen.plots.kinds.force.spread", lambda wanted, *_: list(wanted))
-    assert untidiness(sketch_of(card(names=long_names(30)), "force", "7"))
+    assert untidiness(spec_of(card(names=long_names(30)), "force", "7"))
 
 
 @pytest.mark.parametrize(
@@ -75,20 +75,20 @@ def test_force_labels_never_collide_or_clip(seed):
     sizes = np.array(list(case.contributions.values())) * rng.choice([0, 1e-4, 1, 1], len(names))
     sizes = np.abs(sizes) * rng.choice([-1, 1]) if seed % 3 == 0 else sizes
     case = case.model_copy(update={"contributions": dict(zip(names, sizes.tolist(), strict=True))})
-    assert untidiness(sketch_of(results.model_copy(update={"samples": [case]}), "force", "7")) == []
+    assert untidiness(spec_of(results.model_copy(update={"samples": [case]}), "force", "7")) == []
 
 
 def test_names_are_written_literally():
-    written = texts(sketch_of(card(names=AWKWARD), "importance"))
+    written = texts(spec_of(card(names=AWKWARD), "importance"))
     assert {"cost_$_usd_$", "$10 to $20", "_x", "two lines and��", "<&>{{x}}", "(blank)"} <= set(written)
 
 
 def test_a_class_named_with_an_underscore_is_in_the_legend():
-    assert "_x" in texts(sketch_of(card("multiclass", classes=["_x", "b", "c"]), "roc"))
+    assert "_x" in texts(spec_of(card("multiclass", classes=["_x", "b", "c"]), "roc"))
 
 
 def test_long_names_show_where_they_differ():
-    written = texts(sketch_of(card(names=long_names(500)), "importance"))
+    written = texts(spec_of(card(names=long_names(500)), "importance"))
     assert all(sum(f"…{i:03} " in text for text in written) == 1 for i in range(12))
     assert "488 others, together" in written
 

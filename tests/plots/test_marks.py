@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from reportgen import results as r
-from reportgen.plots import style
+from reportgen.plots import palette
 from reportgen.plots.draw import draw
 from reportgen.plots.scales import Axis, numbers
 from tests.plots.cards import card, estimate
-from tests.plots.measuring import THEME, pixels, sketch_of, text_boxes, texts, untidiness, where
+from tests.plots.measuring import THEME, pixels, spec_of, text_boxes, texts, untidiness, where
 
 COLORS = THEME.colors
 
@@ -24,13 +24,13 @@ def with_curve(results, mean, position=0, **more):
 
 def curve_rows(results, feature):
     """The pixel rows that the mean curve covers, below the legend."""
-    rows, _ = where(pixels(sketch_of(results, "effect", feature)), COLORS.accent)
+    rows, _ = where(pixels(spec_of(results, "effect", feature)), COLORS.accent)
     return rows[rows > 40]
 
 
-def reader(sketch, tick, along):
+def reader(spec, tick, along):
     """From pixels to values, by the printed tick labels alone."""
-    boxes, figure = text_boxes(sketch)
+    boxes, figure = text_boxes(spec)
     ticks = [(tick(text), box) for text, box in boxes if tick(text) is not None]
     places = [figure.height - (b.y0 + b.y1) / 2 if along == "y" else (b.x0 + b.x1) / 2 for _, b in ticks]
     return np.poly1d(np.polyfit(places, [value for value, _ in ticks], 1))
@@ -48,7 +48,7 @@ def as_percent(text):
 
 def test_the_curve_lies_at_its_values_on_the_printed_axis():
     results = with_curve(card(), np.linspace(0.2, 0.45, 13))
-    read = reader(sketch_of(results, "effect", "annual income"), as_percent, "y")
+    read = reader(spec_of(results, "effect", "annual income"), as_percent, "y")
     rows = curve_rows(results, "annual income")
     assert [read(rows.max()), read(rows.min())] == pytest.approx([0.2, 0.45], abs=0.025)
 
@@ -59,7 +59,7 @@ def test_a_flat_effect_looks_flat_and_has_no_offset(task):
     assert np.ptp(curve_rows(results, "annual income")) < 18  # a dot's height
     assert not any(
         "e−" in text or "e-" in text or "+" in text
-        for text in texts(sketch_of(results, "effect", "annual income"))
+        for text in texts(spec_of(results, "effect", "annual income"))
     )
 
 
@@ -69,11 +69,11 @@ def test_a_weak_effect_looks_weak_beside_a_strong_one():
 
 
 def test_missing_is_set_apart_from_the_curve():
-    sketch = sketch_of(with_curve(card(), [0.3] * 13), "effect", "annual income")
-    rows, columns = where(pixels(sketch), COLORS.accent)
+    spec = spec_of(with_curve(card(), [0.3] * 13), "effect", "annual income")
+    rows, columns = where(pixels(spec), COLORS.accent)
     columns = np.unique(columns[rows > 40])
     [gap] = np.flatnonzero(np.diff(columns) > 20)
-    label = dict(text_boxes(sketch)[0])["missing"]
+    label = dict(text_boxes(spec)[0])["missing"]
     assert label.x0 < columns[gap + 1] < columns[-1] < label.x1
 
 
@@ -86,7 +86,7 @@ def test_the_smallest_grids_are_drawn(grid, ordered):
     distribution = r.Distribution(bins=bins, shares=[1 / len(grid)] * len(grid))
     results = with_curve(card(), [0.3] * len(grid), grid=grid, ordered=ordered, distribution=distribution)
     assert len(curve_rows(results, "annual income")) > 50
-    assert untidiness(sketch_of(results, "effect", "annual income")) == []
+    assert untidiness(spec_of(results, "effect", "annual income")) == []
 
 
 @pytest.mark.parametrize(
@@ -125,13 +125,13 @@ def force_case(**changes):
         contributions={"annual income": 2.0, "purpose": -1.0, "age": 0.5},
         values={"annual income": 31_500, "purpose": "car", "age": 44},
     )
-    return sketch_of(results.model_copy(update={"samples": [case.model_copy(update=changes)]}), "force", "7")
+    return spec_of(results.model_copy(update={"samples": [case.model_copy(update=changes)]}), "force", "7")
 
 
 def test_forces_meet_at_the_prediction():
-    sketch = force_case()
+    spec = force_case()
     ticks = {"−2.0": -2, "−1.5": -1.5, "−0.5": -0.5, "0": 0, "1.0": 1, "1.5": 1.5}
-    read, image = reader(sketch, ticks.get, "x"), pixels(sketch)
+    read, image = reader(spec, ticks.get, "x"), pixels(spec)
     row = np.bincount(where(image, COLORS.raises)[0]).argmax()
     raising, lowering = (where(image[[row]], color)[1] for color in (COLORS.raises, COLORS.lowers))
     ends = [raising.min(), raising.max(), lowering.min(), lowering.max()]
@@ -142,12 +142,12 @@ def test_forces_meet_at_the_prediction():
         "Log-odds of churn",
         "31,500",
         "+2.00",
-    } <= set(texts(sketch))
+    } <= set(texts(spec))
 
 
 def test_redacted_values_are_absent():
-    sketch = force_case(values={"purpose": "car"})
-    shown = " ".join([*texts(sketch), *(spot.text for spot in draw(sketch, THEME).hotspots)])
+    spec = force_case(values={"purpose": "car"})
+    shown = " ".join([*texts(spec), *(spot.text for spot in draw(spec, THEME).hotspots)])
     assert "annual income" in shown
     assert "car" in shown
     assert "missing" not in shown
@@ -179,12 +179,12 @@ def test_none_against_six_percent_does_not_look_like_parity():
         for name, rate in rates.items()
     ]
     breakdown = r.Breakdown(columns=["g"], labels=["g"], groups=groups)
-    sketch = sketch_of(card().model_copy(update={"groups": [breakdown]}), "groups", "g")
-    image = pixels(sketch)
+    spec = spec_of(card().model_copy(update={"groups": [breakdown]}), "groups", "g")
+    image = pixels(spec)
     rows, columns = where(image, COLORS.accent)
     assert np.ptp(columns[rows > 40]) > image.shape[1] / 2
-    assert {"0%", "6.0%", "too few rows"} <= set(texts(sketch))
-    assert "90.0%" not in texts(sketch)
+    assert {"0%", "6.0%", "too few rows"} <= set(texts(spec))
+    assert "90.0%" not in texts(spec)
 
 
 @pytest.mark.parametrize("pair", range(3))
@@ -198,8 +198,8 @@ def test_heat_map_cells_are_where_their_labels_say_and_keep_their_colour_without
     surface = surface.model_copy(
         update={"grids": grids, "mean": mean[:6, :6].tolist(), "supported": supported[:6, :6].tolist()}
     )
-    sketch = sketch_of(results.model_copy(update={"interactions": [surface]}), "heat_map", *surface.features)
-    image, boxes = pixels(sketch), dict(text_boxes(sketch)[0])
+    spec = spec_of(results.model_copy(update={"interactions": [surface]}), "heat_map", *surface.features)
+    image, boxes = pixels(spec), dict(text_boxes(spec)[0])
 
     def shade(i, j):
         names = (boxes[f"{v:,.0f}" if isinstance(v, float) else v] for v in (grids[0][i], grids[1][j]))
@@ -210,46 +210,44 @@ def test_heat_map_cells_are_where_their_labels_say_and_keep_their_colour_without
 
 
 def test_the_beeswarm_names_levels():
-    assert {"purpose", "car", "repairs", "missing"} <= set(texts(sketch_of(card(), "beeswarm")))
+    assert {"purpose", "car", "repairs", "missing"} <= set(texts(spec_of(card(), "beeswarm")))
 
 
 def test_axes_name_scale_class_and_unit():
-    assert "Contribution to log-odds of churn" in texts(sketch_of(card(), "beeswarm"))
-    assert "Predicted house value (USD)" in texts(sketch_of(card("regression"), "effect", "opened"))
+    assert "Contribution to log-odds of churn" in texts(spec_of(card(), "beeswarm"))
+    assert "Predicted house value (USD)" in texts(spec_of(card("regression"), "effect", "opened"))
     assert "Predicted probability of high" in texts(
-        sketch_of(card("multiclass"), "effect", "opened", output="high")
+        spec_of(card("multiclass"), "effect", "opened", output="high")
     )
 
 
 def test_drift_guides_follow_the_thresholds():
     results = card().model_copy(update={"thresholds": {"drift": 0.05, "large_drift": 0.25}})
-    assert "Moderate from 0.05, large from 0.25" in texts(sketch_of(results, "drift"))
+    assert "Moderate from 0.05, large from 0.25" in texts(spec_of(results, "drift"))
 
 
 def test_a_long_tail_is_compressed_and_the_axis_says_so():
     grid = [0, 1000, 2000, 2500, 3000, 4000, 5000, 6000, 7000, 8000, 15_000, 1_000_000, None]
-    sketch = sketch_of(with_curve(card(), [0.2] * 6 + [0.6] * 7, grid=grid), "effect", "annual income")
-    boxes = dict(text_boxes(sketch)[0])
+    spec = spec_of(with_curve(card(), [0.2] * 6 + [0.6] * 7, grid=grid), "effect", "annual income")
+    boxes = dict(text_boxes(spec)[0])
     assert "annual income, on a compressed scale" in boxes
-    rows, columns = where(pixels(sketch), COLORS.accent)
+    rows, columns = where(pixels(spec), COLORS.accent)
     step = columns[rows > rows.max() - 12].max()  # the last low value, 5,000
     assert boxes["0"].x1 + 100 < step < boxes["10,000"].x0
-    assert "annual income" in texts(sketch_of(card(), "effect", "annual income"))
+    assert "annual income" in texts(spec_of(card(), "effect", "annual income"))
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_compressed_axes_have_true_ticks(seed):
     rng = np.random.default_rng(seed)
     values = 10.0 ** rng.integers(-6, 10) * rng.lognormal(0, 3, 20) * rng.choice([-1, 1, 1], 20) ** (seed % 2)
-    ticks, written = Axis.of_feature(values, "x", sketch_of(card(), "roc").words).ticks(6)
+    ticks, written = Axis.of_feature(values, "x", spec_of(card(), "roc").words).ticks(6)
     assert 2 <= len(ticks) <= 7
     assert list(map(as_number, written)) == pytest.approx(ticks, rel=1e-9, abs=0)
 
 
 def test_a_category_called_missing_is_not_the_gap():
-    assert {'"missing"', "missing"} <= set(
-        texts(sketch_of(card(levels=["a", "missing"]), "effect", "purpose"))
-    )
+    assert {'"missing"', "missing"} <= set(texts(spec_of(card(levels=["a", "missing"]), "effect", "purpose")))
 
 
 def test_a_small_probability_is_printed_in_full():
@@ -261,7 +259,7 @@ def test_histogram_areas_are_the_shares_of_rows():
     bins = [r.Bin(kind="range", label="", low=low + 0.0, high=high + 0.0) for low, high in pairwise(edges)]
     distribution = r.Distribution(bins=[*bins, r.Bin(kind="missing", label="missing")], shares=shares)
     results = with_curve(card(), [0.3] * 3, grid=[0.1, 99.9, None], distribution=distribution)
-    rows, columns = where(pixels(sketch_of(results, "effect", "annual income")), style.DATA)
+    rows, columns = where(pixels(spec_of(results, "effect", "annual income")), palette.DATA)
     columns = np.sort(columns[rows > 40])
     areas = [len(bar) for bar in np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1) if len(bar) > 99]
     assert np.divide(areas, sum(areas)) == pytest.approx(shares, abs=0.02)
@@ -273,8 +271,8 @@ def test_rounding_noise_is_not_a_contribution():
 
 def test_a_force_plot_of_a_probability_is_in_percent_and_points():
     pushes = {"age": -0.123, "purpose": 0.0439}
-    sketch = force_case(scale="probability", base_value=0.297, prediction=0.2179, contributions=pushes)
-    assert {"Baseline 29.7%", "Predicted probability 21.8%", "−12.3", "+4.4"} <= set(texts(sketch))
+    spec = force_case(scale="probability", base_value=0.297, prediction=0.2179, contributions=pushes)
+    assert {"Baseline 29.7%", "Predicted probability 21.8%", "−12.3", "+4.4"} <= set(texts(spec))
 
 
 def test_ticks_in_points_stand_at_their_share():
@@ -287,6 +285,4 @@ def test_a_few_huge_contributions_do_not_flatten_the_rest():
     first, *others = summary.points
     far = first.model_copy(update={"values": [31.0, *first.values[1:]]})
     stretched = results.model_copy(update={"shap": [summary.model_copy(update={"points": [far, *others]})]})
-    assert "Contribution to log-odds of churn, on a compressed scale" in texts(
-        sketch_of(stretched, "beeswarm")
-    )
+    assert "Contribution to log-odds of churn, on a compressed scale" in texts(spec_of(stretched, "beeswarm"))

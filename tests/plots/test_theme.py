@@ -8,7 +8,7 @@ from reportgen.errors import ConfigError
 from reportgen.plots import fonts
 from reportgen.plots.draw import check_theme, draw, theme_notice
 from tests.plots.cards import card
-from tests.plots.measuring import THEME, pixels, sketch_of, where
+from tests.plots.measuring import THEME, pixels, spec_of, where
 from tests.support import lacking
 
 
@@ -31,7 +31,7 @@ def test_rc_colours_reach_the_pixels(key):
     assert (
         len(
             where(
-                pixels(sketch_of(card(), "fit", "purpose" if key == "text.color" else "opened"), theme),
+                pixels(spec_of(card(), "fit", "purpose" if key == "text.color" else "opened"), theme),
                 "#ff00aa",
             )[0]
         )
@@ -57,14 +57,14 @@ def test_rc_colours_reach_the_pixels(key):
     ids=str,
 )
 def test_rc_changes_the_figure(rc):
-    sketch = sketch_of(card(), "roc")
-    assert draw(sketch, Theme(rc=rc)).image != draw(sketch, THEME).image
+    spec = spec_of(card(), "roc")
+    assert draw(spec, Theme(rc=rc)).image != draw(spec, THEME).image
 
 
 def test_theme_colours_reach_the_pixels():
     theme = Theme(colors={"accent": "#123456", "raises": "#aa0011"})
-    assert len(where(pixels(sketch_of(card(), "importance"), theme), "#123456")[0]) > 1000
-    assert len(where(pixels(sketch_of(card(), "force", "7"), theme), "#aa0011")[0]) > 100
+    assert len(where(pixels(spec_of(card(), "importance"), theme), "#123456")[0]) > 1000
+    assert len(where(pixels(spec_of(card(), "force", "7"), theme), "#aa0011")[0]) > 100
 
 
 @pytest.mark.parametrize(
@@ -93,8 +93,8 @@ def test_bad_rc_is_a_config_error(rc, message):
 
 
 def test_rc_cannot_turn_names_into_maths():
-    sketch = sketch_of(card(names=["cost_$_usd_$", "$a$"]), "importance")
-    assert draw(sketch, Theme(rc={"text.parse_math": True})) == draw(sketch, THEME)
+    spec = spec_of(card(names=["cost_$_usd_$", "$a$"]), "importance")
+    assert draw(spec, Theme(rc={"text.parse_math": True})) == draw(spec, THEME)
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_east_asian_text_uses_a_font_installed_later(unlisted_cjk):
     cards = [card(names=[name, "b"]) for name in ("年齢", "收入", "소득", "나이", "ねん", "とし")]
     assert [theme_notice(results, THEME) for results in cards] == [None] * 6
     # Boxes for absent glyphs would look alike.
-    assert len({draw(sketch_of(results, "importance"), THEME).image for results in cards}) == 6
+    assert len({draw(spec_of(results, "importance"), THEME).image for results in cards}) == 6
 
 
 def test_a_missing_glyph_names_the_font_to_install(unlisted_cjk, monkeypatch):
@@ -127,7 +127,7 @@ def test_a_missing_glyph_names_the_font_to_install(unlisted_cjk, monkeypatch):
     notice = theme_notice(results, THEME)
     assert "Noto Sans CJK (fonts-noto-cjk" in notice
     assert "Noto Sans Devanagari" in notice
-    assert draw(sketch_of(results, "effect", "purpose"), THEME).image  # and no warning
+    assert draw(spec_of(results, "effect", "purpose"), THEME).image  # and no warning
 
 
 def test_an_absent_theme_font_is_reported():
@@ -140,7 +140,7 @@ def test_an_absent_theme_font_is_reported():
 )
 def test_the_colour_cycle_colours_the_classes(cycle):
     theme, results = Theme(rc={"axes.prop_cycle": cycle}), card("multiclass")
-    assert len(where(pixels(sketch_of(results, "roc"), theme), "#ff00aa")[0]) > 100
+    assert len(where(pixels(spec_of(results, "roc"), theme), "#ff00aa")[0]) > 100
     assert theme_notice(results, theme) is None
     assert "theme.colors" in theme_notice(card(), theme)
 

@@ -7,12 +7,13 @@ from matplotlib.colors import to_rgba
 from numpy.typing import NDArray
 
 from reportgen import wording
-from reportgen.plots import binned, frames, labels, legend, style
+from reportgen.plots import axes, labels, layouts, legend, marks, palette, style
 from reportgen.plots.legend import Key
-from reportgen.plots.panel import panel, ticks_across
+from reportgen.plots.positions import Positions
 from reportgen.plots.scales import Axis, Floats, Ruler
 from reportgen.plots.sheet import Box, Sheet
-from reportgen.plots.sketch import Words, span_of
+from reportgen.plots.spec import span_of
+from reportgen.plots.words import Words
 from reportgen.results import Scale, ShapPoints
 
 WIDTH = style.FULL
@@ -43,10 +44,10 @@ def paint(
             break
     count = int((heights.cumsum() <= _TALLEST).sum())
     swarms, features, heights = swarms[:count], features[:count], heights[:count]
-    title = frames.among("Inputs", count, inputs, f"most important of {inputs:,}")
+    title = labels.among("Inputs", count, inputs, f"most important of {inputs:,}")
     top = legend.head(sheet, title, _keys(swarms, sheet.colors.accent)) + 1
     edges = top + np.cumsum([0, *heights])
-    sheet.height = edges[-1] + frames.FOOT
+    sheet.height = edges[-1] + layouts.FOOT
 
     names = labels.shorten_all(
         [words.label(points.feature) for points in swarms], 0.24 * sheet.width, sheet.measure
@@ -65,10 +66,10 @@ def paint(
     box = Box(left, top, sheet.width - 3.5, edges[-1])
     span = span_of([0, *(value for points in swarms for value in points.values)])
     ruler = Ruler(Axis.of_contributions(span, usual, words, scale, margin=0.02), box.left, box.right)
-    panel(sheet, box, ticks_across(sheet, ruler), grid="")
-    frames.name_axis(sheet, ruler)
-    sheet.lines([[(0, y), (box.right, y)] for y in edges[:-1]], style.RULE, 0.5)
-    frames.zero_line(sheet, ruler, box)
+    axes.frame(sheet, box, axes.ticks_across(sheet, ruler), grid="")
+    axes.name_axis(sheet, ruler.axis.title, ruler.start, ruler.end)
+    sheet.lines([[(0, y), (box.right, y)] for y in edges[:-1]], palette.RULE, 0.5)
+    marks.zero_line(sheet, ruler, box)
 
     dots, colors = [], []
     written = wording.amounts(span, scale, signed=True)
@@ -78,9 +79,9 @@ def paint(
         sheet.text(0.3, y + strips[0].height / 2, name)
         for i, strip in enumerate(strips):
             if strip.level is not None:
-                sheet.text(left - 1.5, y + strip.height / 2, texts[i], align="right", color=style.MUTED)
+                sheet.text(left - 1.5, y + strip.height / 2, texts[i], align="right", color=palette.MUTED)
             x = ruler(strip.values)
-            dots.append(np.column_stack([x, y + strip.height / 2 + binned.swarm(x, strip.height - 0.9, 0.7)]))
+            dots.append(np.column_stack([x, y + strip.height / 2 + marks.swarm(x, strip.height - 0.9, 0.7)]))
             colors.append(strip.colors)
             low, high = map(written, span_of(strip.values.tolist()))
             subject = words.label(points.feature) + ("" if strip.level is None else f", {strip.level}")
@@ -92,10 +93,10 @@ def paint(
 
 def _keys(swarms: list[ShapPoints], accent: str) -> list[Key]:
     ordered = [points for points in swarms if points.ordered]
-    keys = [Key("ramp", style.VALUE_RAMP, "The input’s value, low to high")] if ordered else []
-    off_axis = [label for points in ordered for label in binned.centres_of(points.bins, points.centres)[1]]
+    keys = [Key("ramp", palette.VALUE_RAMP, "The input’s value, low to high")] if ordered else []
+    off_axis = [label for points in ordered for label in Positions.of_bins(points.bins, points.centres).apart]
     if off_axis:
-        keys.append(Key("dot", style.CONTEXT, " or ".join(sorted(set(off_axis))).capitalize()))
+        keys.append(Key("dot", palette.CONTEXT, " or ".join(sorted(set(off_axis))).capitalize()))
     if len(ordered) < len(swarms):
         keys.append(Key("dot", accent, "The category named on the left"))
     return keys
@@ -106,9 +107,9 @@ def _strips(points: ShapPoints, most: int, accent: str) -> list[_Strip]:
     order = np.random.default_rng(0).permutation(len(points.values))
     values, bins = np.array(points.values)[order], np.array(points.bin)[order]
     if points.ordered:
-        on_axis = ~np.isnan(binned.centres_of(points.bins, points.centres)[0])
-        shades = style.VALUE_RAMP((on_axis.cumsum() - 1) / max(1, on_axis.sum() - 1))
-        shades[~on_axis] = to_rgba(style.CONTEXT)
+        on_axis = Positions.of_bins(points.bins, points.centres).on_axis
+        shades = palette.VALUE_RAMP((on_axis.cumsum() - 1) / max(1, on_axis.sum() - 1))
+        shades[~on_axis] = to_rgba(palette.CONTEXT)
         return [_Strip(None, values, shades[bins])]
 
     counts = np.bincount(bins, minlength=len(points.bins))

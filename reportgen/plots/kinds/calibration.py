@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.plots import frames, legend, style
+from reportgen.plots import labels, layouts, legend, marks, palette, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import DASHED, Sheet
-from reportgen.plots.sketch import Words, span_of
+from reportgen.plots.spec import span_of
+from reportgen.plots.words import Words
 from reportgen.results import Calibration
 
 WIDTH = style.HALF
@@ -27,25 +28,27 @@ def paint(sheet: Sheet, words: Words, *, calibrations: list[Calibration], classe
         if multiclass
         else [Key("whisker", sheet.ink, "Mean, with 95% interval")]
     )
-    plot = frames.plot(sheet, frames.TALL, x, y, [*keys, Key("dashed", style.CONTEXT, "Perfect")], grid="xy")
-    sheet.line(plot.x([x.low, x.high]), plot.y([x.low, x.high]), style.CONTEXT, 0.8, dashes=DASHED)
+    plot = layouts.plot(
+        sheet, layouts.TALL, x, y, [*keys, Key("dashed", palette.CONTEXT, "Perfect")], grid="xy"
+    )
+    sheet.line(plot.x([x.low, x.high]), plot.y([x.low, x.high]), palette.CONTEXT, 0.8, dashes=DASHED)
     if not multiclass:
         places = plot.x([bin.predicted for bin in bins])
-        frames.estimates(sheet, [bin.observed for bin in bins], places, plot.y, sheet.ink, 1)
+        marks.estimates(sheet, [bin.observed for bin in bins], places, plot.y, sheet.ink, 1)
         texts = [
             f"Predicted {words.prediction(bin.predicted)}, "
-            f"observed {frames.with_interval(bin.observed, words.prediction)}"
+            f"observed {labels.with_interval(bin.observed, words.prediction)}"
             for bin in bins
         ]
         plot.hover(sheet, places, texts)
         return
 
-    colors = style.class_colors(classes)
+    colors = palette.class_colors(classes)
     for calibration in sorted(calibrations, key=lambda calibration: calibration.output in colors):
         known = [bin for bin in calibration.bins if bin.observed.value is not None]
         places = plot.x([bin.predicted for bin in known])
         heights = plot.y(np.array([bin.observed.value for bin in known], dtype=float))
-        color = colors.get(calibration.output, style.FAINT)
+        color = colors.get(calibration.output, palette.FAINT)
         sheet.line(places, heights, color, 0.6 * sheet.line_width)
         if calibration.output in colors:
-            frames.estimates(sheet, [bin.observed for bin in known], places, plot.y, color)
+            marks.estimates(sheet, [bin.observed for bin in known], places, plot.y, color)

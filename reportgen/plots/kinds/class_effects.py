@@ -3,9 +3,11 @@
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import dependence, legend, style
+from reportgen.plots import dependence, legend, marks, palette, style
+from reportgen.plots.positions import Positions
 from reportgen.plots.sheet import Sheet
-from reportgen.plots.sketch import Span, Words
+from reportgen.plots.spec import Span
+from reportgen.plots.words import Words
 from reportgen.results import Effect
 
 WIDTH = style.FULL
@@ -16,24 +18,24 @@ def paint(
     sheet: Sheet, words: Words, *, effects: list[Effect], span: Span, classes: list[str | None]
 ) -> None:
     first = effects[0]
-    colors = style.class_colors(classes)
+    colors = palette.class_colors(classes)
     keys = legend.class_keys(classes, "line" if first.ordered else "dot")
     grey = np.reshape([e.mean for e in effects if e.output not in colors], (-1, len(first.grid)))
     named = [effect for effect in effects if effect.output in colors]
     texts = [_highest(words, effects, i) for i in range(len(first.grid))]
     if first.ordered:
-        plot, x = dependence.curve_frame(sheet, words, first, span, keys)
-        joined = np.array([value is not None for value in first.grid])
-        sheet.lines([np.column_stack([x, plot.y(mean)])[joined] for mean in grey], style.FAINT, 0.6)
-        sheet.dots(np.tile(x[~joined], len(grey)), plot.y(grey[:, ~joined]).ravel(), style.FAINT, 0.8)
+        plot, x = dependence.plot(sheet, words, first, span, keys)
+        joined = Positions.of_grid(first.grid).on_axis
+        sheet.lines([np.column_stack([x, plot.y(mean)])[joined] for mean in grey], palette.FAINT, 0.6)
+        sheet.dots(np.tile(x[~joined], len(grey)), plot.y(grey[:, ~joined]).ravel(), palette.FAINT, 0.8)
         for effect in named:
-            dependence.curve(sheet, x, plot.y(effect.mean), joined.tolist(), colors[effect.output], 0.85)
+            marks.curve(sheet, x, plot.y(effect.mean), joined, colors[effect.output], 0.85)
         plot.hover(sheet, x, texts)
     else:
-        rows, shown = dependence.level_frame(sheet, words, first, span, keys)
+        rows, shown = dependence.rows(sheet, words, first, span, keys)
         between = [[(rows.box.left, y), (rows.box.right, y)] for y in rows.y - rows.pitch / 2]
-        sheet.lines(between, style.FAINT, 0.5)
-        sheet.dots(rows.x(grey[:, shown]).ravel(), np.tile(rows.y, len(grey)), style.FAINT)
+        sheet.lines(between, palette.FAINT, 0.5)
+        sheet.dots(rows.x(grey[:, shown]).ravel(), np.tile(rows.y, len(grey)), palette.FAINT)
         # Each class keeps its own height in the row, so that equal values do not hide each other.
         for effect, offset in zip(named, np.linspace(-0.2, 0.2, len(named)) * rows.pitch, strict=True):
             sheet.dots(rows.x(effect.mean)[shown], rows.y + offset, colors[effect.output], 1.25)

@@ -5,11 +5,11 @@ from itertools import product
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import frames, legend, style
+from reportgen.plots import axes, layouts, legend, palette, style
 from reportgen.plots.legend import Key
-from reportgen.plots.scales import Axis, Floats, Ruler
+from reportgen.plots.scales import Floats
 from reportgen.plots.sheet import Box, Sheet
-from reportgen.plots.sketch import Words
+from reportgen.plots.words import Words
 
 WIDTH = style.HALF
 _FEW = 4  # classes whose cells have room for two lines
@@ -24,15 +24,15 @@ def paint(sheet: Sheet, words: Words, *, counts: list[list[float]], classes: lis
     shares = table / np.where(table.any(axis=1), table.sum(axis=1), 1)[:, None]
     if size > _MOST_NARROW:
         sheet.width *= style.FULL / style.HALF
-    ramp = style.ramp(sheet.colors.accent)
+    ramp = palette.ramp(sheet.colors.accent)
     top = legend.head(sheet, "Observed", [Key("ramp", ramp, "0 to 100% of the row")]) + 1
-    pitch = max((frames.TALL - top - frames.FOOT) / size, 4.4 if size <= 12 else 2.9)
+    pitch = max((layouts.TALL - top - layouts.FOOT) / size, 4.4 if size <= 12 else 2.9)
     y = top + pitch * (np.arange(size) + 0.5)
-    left = frames.name_rows(sheet, names, y, 0.24 * sheet.width) - 0.8
+    left = axes.name_rows(sheet, names, y, 0.24 * sheet.width) - 0.8
     width, bottom = (sheet.width - 0.5 - left) / size, top + pitch * size
     x = left + width * (np.arange(size) + 0.5)
-    sheet.height = frames.name_columns(sheet, names, x, width, bottom) + 4
-    frames.name_axis(sheet, Ruler(Axis(0, 1, "Predicted"), left, sheet.width))
+    sheet.height = axes.name_columns(sheet, names, x, width, bottom) + 4
+    axes.name_axis(sheet, "Predicted", left, sheet.width)
 
     gap = 0.25 if size <= _MOST_NARROW else 0.1
     cells = [
@@ -41,13 +41,13 @@ def paint(sheet: Sheet, words: Words, *, counts: list[list[float]], classes: lis
         for a in x
     ]
     sheet.boxes(cells, ramp(shares.ravel()))
-    largest = set(frames.largest(table.ravel().tolist(), _MOST_HOTSPOTS))
+    largest = set(layouts.largest(table.ravel().tolist(), _MOST_HOTSPOTS))
     for n, (i, j) in enumerate(product(range(size), repeat=2)):
         if n not in largest or (size > _MOST_NARROW and not table[i, j]):
             continue
         count, share = wording.number(table[i, j]), wording.percent(shares[i, j])
         sheet.hover(cells[n], f"Observed {names[i]}, predicted {names[j]}: {count} ({share})")
-        color = style.legible_on(ramp(shares[i, j]))
+        color = palette.legible_on(ramp(shares[i, j]))
         if sheet.measure(count, bold=size <= _FEW) > width - 0.6:
             continue
         if size <= _FEW:
@@ -61,7 +61,7 @@ def _pooled(table: Floats, classes: list[str]) -> tuple[Floats, list[str]]:
     """The most frequent classes, and the rest as one."""
     if len(classes) <= _MOST:
         return table, classes
-    kept = frames.largest(table.sum(axis=1).tolist(), _MOST - 1)
+    kept = layouts.largest(table.sum(axis=1).tolist(), _MOST - 1)
     merge = np.eye(len(classes))[kept]
     merge = np.vstack([merge, 1 - merge.sum(axis=0)])
     return merge @ table @ merge.T, [*(classes[i] for i in kept), f"{len(classes) - len(kept)} others"]

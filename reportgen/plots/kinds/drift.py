@@ -3,11 +3,12 @@
 from functools import partial
 
 from reportgen import wording
-from reportgen.plots import frames, style
+from reportgen.plots import labels, layouts, marks, palette, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import DASHED, Sheet
-from reportgen.plots.sketch import Span, Words
+from reportgen.plots.spec import Span
+from reportgen.plots.words import Words
 from reportgen.results import Shift
 
 WIDTH = style.FULL
@@ -24,27 +25,27 @@ def paint(sheet: Sheet, words: Words, *, shifts: list[Shift], left_out: int, gui
     )
     keys = [
         Key("whisker", sheet.colors.accent, "PSI, with 95% interval"),
-        Key("box", style.FAINT, "Expected from sampling alone"),
-        Key("dashed", style.MUTED, f"Moderate from {guides[0]:g}, large from {guides[1]:g}"),
+        Key("box", palette.FAINT, "Expected from sampling alone"),
+        Key("dashed", palette.MUTED, f"Moderate from {guides[0]:g}, large from {guides[1]:g}"),
     ]
     title = f"{wording.count(left_out, 'more input')} not drawn" if left_out else ""
-    rows = frames.rows(sheet, names, axis, keys, title=title, margin=30, label_share=0.3)
-    sheet.boxes(rows.bars([0] * len(shifts), [shift.noise for shift in shifts], 0.5), style.FAINT)
+    rows = layouts.rows(sheet, names, axis, keys, title=title, margin=30, label_share=0.3)
+    sheet.boxes(rows.bars([0] * len(shifts), [shift.noise for shift in shifts], 0.5), palette.FAINT)
     uprights = [[(x, rows.box.top), (x, rows.box.bottom)] for x in rows.x(guides)]
-    sheet.lines(uprights, style.MUTED, 0.6, dashes=DASHED)
+    sheet.lines(uprights, palette.MUTED, 0.6, dashes=DASHED)
     if 0 < (scores := sum(shift.feature is None for shift in shifts)) < len(shifts):
-        sheet.line([0, sheet.width], rows.box.top + scores * rows.pitch, style.FAINT, 0.5)
-    frames.estimates(sheet, [shift.psi for shift in shifts], rows.y, rows.x, sheet.colors.accent, 1.15)
+        sheet.line([0, sheet.width], rows.box.top + scores * rows.pitch, palette.FAINT, 0.5)
+    marks.estimates(sheet, [shift.psi for shift in shifts], rows.y, rows.x, sheet.colors.accent, 1.15)
     for shift, y in zip(shifts, rows.y, strict=True):
         moved = shift.status in ("moderate", "large")
-        color = None if moved else style.MUTED
+        color = None if moved else palette.MUTED
         if shift.psi.value is not None:
             sheet.text(sheet.width - 18, y, write(shift.psi.value), align="right", color=color, bold=moved)
         sheet.text(
             sheet.width - 16, y, _STATUS.get(shift.status, shift.status), room=15.7, color=color, bold=moved
         )
     rows.hover(
-        sheet, [f"{n}: PSI {frames.with_interval(s.psi, write)}" for n, s in zip(names, shifts, strict=True)]
+        sheet, [f"{n}: PSI {labels.with_interval(s.psi, write)}" for n, s in zip(names, shifts, strict=True)]
     )
 
 

@@ -3,10 +3,12 @@
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import dependence, style
+from reportgen.plots import dependence, marks, palette, style
 from reportgen.plots.legend import Key
+from reportgen.plots.positions import Positions
 from reportgen.plots.sheet import DASHED, Box, Sheet
-from reportgen.plots.sketch import Span, Words
+from reportgen.plots.spec import Span
+from reportgen.plots.words import Words
 from reportgen.results import Effect
 
 WIDTH = style.FULL
@@ -14,16 +16,16 @@ _MOST_CURVES = 30
 
 
 def paint(sheet: Sheet, words: Words, *, effect: Effect, span: Span) -> None:
-    pale = (style.lighter(sheet.colors.accent, 0.6), 0.17)
+    pale = (palette.lighter(sheet.colors.accent, 0.6), 0.17)
     curves = np.reshape(effect.curves, (-1, len(effect.grid)))
     if len(curves) > _MOST_CURVES:
         curves = curves[np.linspace(0, len(curves) - 1, _MOST_CURVES).round().astype(int)]
     keys = [Key("line" if effect.ordered else "dot", sheet.colors.accent, "Mean")]
     if effect.ordered and effect.ale:
-        keys.append(Key("dashed", style.ALE, "ALE"))
+        keys.append(Key("dashed", palette.ALE, "ALE"))
     keys.append(Key("box", pale, "Middle 80% of rows"))
     if len(curves):
-        keys.append(Key("thin" if effect.ordered else "tick", style.DATA, "Single rows"))
+        keys.append(Key("thin" if effect.ordered else "tick", palette.DATA, "Single rows"))
     texts = [
         f"{wording.value(value)}: mean {words.prediction(mean)}, "
         f"middle 80% {words.prediction(low)} to {words.prediction(high)}"
@@ -31,34 +33,32 @@ def paint(sheet: Sheet, words: Words, *, effect: Effect, span: Span) -> None:
     ]
 
     if not effect.ordered:
-        rows, shown = dependence.level_frame(sheet, words, effect, span, keys)
+        rows, shown = dependence.rows(sheet, words, effect, span, keys)
         sheet.boxes(rows.bars([effect.low[i] for i in shown], [effect.high[i] for i in shown]), pale)
-        marks = [
+        strokes = [
             [(x, y - 0.7), (x, y + 0.7)]
             for i, y in zip(shown, rows.y, strict=True)
             for x in rows.x(curves[:, i])
         ]
-        sheet.lines(marks, style.DATA, 0.45, clip=rows.box)
+        sheet.lines(strokes, palette.DATA, 0.45, clip=rows.box)
         sheet.dots(rows.x(effect.mean)[shown], rows.y, sheet.colors.accent, 1.5)
         rows.hover(sheet, [texts[i] for i in shown])
         return
 
-    plot, x = dependence.curve_frame(sheet, words, effect, span, keys)
-    joined = np.array([value is not None for value in effect.grid])
-    alone = ~joined if joined.sum() > 1 else np.ones_like(joined)
+    plot, x = dependence.plot(sheet, words, effect, span, keys)
+    grid = Positions.of_grid(effect.grid)
+    joined = grid.on_axis
     low, high, singles = plot.y(effect.low), plot.y(effect.high), plot.y(curves)
     sheet.band(x[joined], low[joined], high[joined], pale)
-    sheet.boxes([Box(x[i] - 2.5, high[i], x[i] + 2.5, low[i]) for i in np.flatnonzero(alone)], pale)
+    sheet.boxes([Box(x[i] - 2.5, high[i], x[i] + 2.5, low[i]) for i in grid.alone], pale)
     paths = [np.column_stack([x[joined], single[joined]]) for single in singles]
-    paths += [
-        np.array([(x[i] - 1.5, y), (x[i] + 1.5, y)]) for i in np.flatnonzero(alone) for y in singles[:, i]
-    ]
-    sheet.lines(paths, style.DATA, 0.35, clip=plot.box)
-    dependence.curve(sheet, x, plot.y(effect.mean), joined.tolist(), sheet.colors.accent)
+    paths += [np.array([(x[i] - 1.5, y), (x[i] + 1.5, y)]) for i in grid.alone for y in singles[:, i]]
+    sheet.lines(paths, palette.DATA, 0.35, clip=plot.box)
+    marks.curve(sheet, x, plot.y(effect.mean), joined, sheet.colors.accent)
     if effect.ale:
         ale = np.array(effect.ale, dtype=float)
         known = joined & ~np.isnan(ale)
         sheet.line(
-            x[known], plot.y(ale[known]), style.ALE, 0.7 * sheet.line_width, dashes=DASHED, clip=plot.box
+            x[known], plot.y(ale[known]), palette.ALE, 0.7 * sheet.line_width, dashes=DASHED, clip=plot.box
         )
     plot.hover(sheet, x, texts)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import frames, labels, style
-from reportgen.plots.panel import panel, ticks_across
+from reportgen.plots import axes, labels, palette, style
 from reportgen.plots.scales import Axis, Floats, Form, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
-from reportgen.plots.sketch import ROUNDING, Words
+from reportgen.plots.spec import ROUNDING
+from reportgen.plots.words import Words
 from reportgen.results import Sample
 
 WIDTH = style.FULL
@@ -44,7 +44,7 @@ def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
     bottom, meeting = top + _BAR, ruler.at(end)
     sheet.shapes(
         [_chevron(a, b, top, meeting) for a, b in zip(x[:-1], x[1:], strict=True)],  # noqa: RUF007
-        [style.tint(color, 0.45 if push.merged else 1) for push, color in zip(pushes, colors, strict=True)],
+        [palette.tint(color, 0.45 if push.merged else 1) for push, color in zip(pushes, colors, strict=True)],
     )
     sheet.lines([_edge(place, top, meeting) for place in x[1:-1]], sheet.paper, 0.9)
     for push, a, b in zip(pushes, x, x[1:], strict=False):
@@ -84,7 +84,7 @@ def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
 def _label(sheet: Sheet, pushes: list[_Push], sizes: list[str], colors: list[str], middles: Floats) -> float:
     """Label each segment from above. Returns where the bar starts."""
     if not pushes:
-        sheet.text(sheet.width / 2, 2, "No input moves this prediction.", align="center", color=style.MUTED)
+        sheet.text(sheet.width / 2, 2, "No input moves this prediction.", align="center", color=palette.MUTED)
         return 4.5
     wanted = [
         max(sheet.measure(size, bold=True), *map(sheet.measure, map(labels.clean, filter(None, push[:2]))))
@@ -102,14 +102,14 @@ def _label(sheet: Sheet, pushes: list[_Push], sizes: list[str], colors: list[str
     for place, name, value, size, color in zip(places, names, values, sizes, colors, strict=True):
         for n, line in enumerate(name + value):
             y = last - LINE * (len(name + value) - n)
-            sheet.text(place, y, line, align="center", color=None if n < len(name) else style.MUTED)
+            sheet.text(place, y, line, align="center", color=None if n < len(name) else palette.MUTED)
         sheet.text(place, last, size, align="center", color=color, bold=True)
     top = last + 6
     leaders = [
         [(place, last + 1.7), (place, last + 2.4), (middle, top - 0.9), (middle, top)]
         for place, middle in zip(places, middles, strict=True)
     ]
-    sheet.lines(leaders, [style.tint(color, 0.7) for color in colors], 0.5)
+    sheet.lines(leaders, [palette.tint(color, 0.7) for color in colors], 0.5)
     return top
 
 
@@ -159,10 +159,10 @@ def _ends(sheet: Sheet, words: Words, sample: Sample, ruler: Ruler, end: float, 
     base, meeting = ruler.at(sample.base_value), ruler.at(end)
     ticks = [
         (x, text)
-        for x, text in ticks_across(sheet, ruler)
+        for x, text in axes.ticks_across(sheet, ruler)
         if min(abs(x - base), abs(x - meeting)) > sheet.measure(text, size="xtick.labelsize") / 2 + 0.8
     ]
-    panel(sheet, box, ticks, grid="")
+    axes.frame(sheet, box, ticks, grid="")
     arrow = box.bottom - 1.8
     if abs(meeting - base) > 1.6:
         back = meeting - 1.5 * np.sign(meeting - base)
@@ -173,18 +173,18 @@ def _ends(sheet: Sheet, words: Words, sample: Sample, ruler: Ruler, end: float, 
     baseline, prediction = f"Baseline {level(sample.base_value)}", _prediction(words, sample, level(end))
     if sheet.measure(baseline) + _GAP + sheet.measure(prediction, bold=True) > sheet.width - 1:
         prediction = prediction.replace("Predicted probability", "Prediction", 1)
-    marks = sorted([(base, baseline, False), (meeting, prediction, True)])
-    widths = [sheet.measure(text, bold=bold) for _, text, bold in marks]
+    ends = sorted([(base, baseline, False), (meeting, prediction, True)])
+    widths = [sheet.measure(text, bold=bold) for _, text, bold in ends]
     y = box.bottom + 7.4
-    places = spread([x for x, _, _ in marks], widths, 0.5, sheet.width - 0.5)
-    for (x, text, bold), place, width in zip(marks, places, widths, strict=True):
-        color = sheet.ink if bold else style.MUTED
+    places = spread([x for x, _, _ in ends], widths, 0.5, sheet.width - 0.5)
+    for (x, text, bold), place, width in zip(ends, places, widths, strict=True):
+        color = sheet.ink if bold else palette.MUTED
         under = min(max(x, place - width / 2 + 1), place + width / 2 - 1)
         stem = [box.top - 0.6 if bold else arrow - 1, y - 3.2, y - 1.8]
         sheet.line([x, x, under], stem, color, 0.9 if bold else 0.6)
         sheet.text(place, y, text, align="center", color=color, bold=bold)
     sheet.height = y + 5.6
-    frames.name_axis(sheet, ruler)
+    axes.name_axis(sheet, ruler.axis.title, ruler.start, ruler.end)
 
 
 def _prediction(words: Words, sample: Sample, total: str) -> str:

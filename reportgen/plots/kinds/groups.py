@@ -3,13 +3,13 @@
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import frames, labels, legend, style
-from reportgen.plots.frames import Rows
+from reportgen.plots import axes, labels, layouts, legend, marks, palette, style
+from reportgen.plots.layouts import Rows
 from reportgen.plots.legend import Key
-from reportgen.plots.panel import panel, ticks_across
-from reportgen.plots.scales import Axis, Floats, Ruler
+from reportgen.plots.scales import Axis, Floats, Form, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
-from reportgen.plots.sketch import Words, span_of
+from reportgen.plots.spec import span_of
+from reportgen.plots.words import Words
 from reportgen.results import Breakdown, Estimate, Group
 
 WIDTH = style.FULL
@@ -22,7 +22,7 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
     sizes = [np.inf if group.levels == breakdown.reference else group.rows for group in breakdown.groups]
     judged = sum(group.sufficient for group in breakdown.groups)
     most = judged if len(sizes) - judged > _MOST_EMPTY else len(sizes)
-    groups = [breakdown.groups[i] for i in frames.largest(sizes, min(most, _MOST_GROUPS))]
+    groups = [breakdown.groups[i] for i in layouts.largest(sizes, min(most, _MOST_GROUPS))]
     present = [
         name
         for name in wording.GROUP_METRICS[words.task]
@@ -30,7 +30,7 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
     ]
     metrics = present[: _PANELS if sheet.zoom < 1.5 else 2]
 
-    title = frames.among(" and ".join(breakdown.labels), len(groups), len(breakdown.groups), "largest groups")
+    title = labels.among(" and ".join(breakdown.labels), len(groups), len(breakdown.groups), "largest groups")
     top = (
         legend.head(sheet, title, [Key("whisker", sheet.colors.accent, "Estimate, with 95% interval")])
         + LINE
@@ -40,12 +40,12 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
     y = top + pitch * (np.arange(len(groups)) + 0.5)
     bottom = top + pitch * len(groups)
     sheet.height = bottom + 4.6
-    left = frames.name_rows(sheet, _names(sheet, breakdown, groups), y, 0.3 * sheet.width)
+    left = axes.name_rows(sheet, _names(sheet, breakdown, groups), y, 0.3 * sheet.width)
     counts = [f"{group.rows:,}" for group in groups]
     left += max(map(sheet.measure, [*counts, "Rows"])) + 0.5
-    sheet.text(left, top - 2.2, "Rows", align="right", color=style.MUTED)
+    sheet.text(left, top - 2.2, "Rows", align="right", color=palette.MUTED)
     for middle, count in zip(y, counts, strict=True):
-        sheet.text(left, middle, count, align="right", color=style.MUTED)
+        sheet.text(left, middle, count, align="right", color=palette.MUTED)
 
     edges = np.linspace(left, sheet.width, len(metrics) + 1)
     for name, start, end in zip(metrics, edges + 4, edges[1:], strict=False):
@@ -84,22 +84,22 @@ def _panel(
     texts = [None if estimate.value is None else write(estimate.value) for estimate in found]
     column = box.left + max(sheet.measure(text) for text in texts if text)
     low, high = span_of([0, *ends])
-    form = "percent" if is_share else "number"
-    axis = Axis.from_zero(high, "", form) if low == 0 else Axis.around((low, high), "", form)  # type: ignore[arg-type]
+    form: Form = "percent" if is_share else "number"
+    axis = Axis.from_zero(high, "", form) if low == 0 else Axis.around((low, high), "", form)
     ruler = Ruler(axis, column + 2.2, max(column + 6, box.right - 2.5))
-    frame = box._replace(left=ruler.start, right=ruler.end)
-    panel(sheet, frame, ticks_across(sheet, ruler, (box.left, box.right - 0.2)), grid="x")
-    bars = Rows(frame, ruler, y, pitch).bars([0] * len(found), [e.value or 0 for e in found], 0.5)
-    sheet.boxes([bar for bar in bars if bar.left != bar.right], style.lighter(sheet.colors.accent, 0.87))
-    frames.zero_line(sheet, ruler, frame)
-    frames.estimates(sheet, found, y, ruler, sheet.colors.accent, 1.1)
+    inner = box._replace(left=ruler.start, right=ruler.end)
+    axes.frame(sheet, inner, axes.ticks_across(sheet, ruler, (box.left, box.right - 0.2)), grid="x")
+    bars = Rows(inner, ruler, y, pitch).bars([0] * len(found), [e.value or 0 for e in found], 0.5)
+    sheet.boxes([bar for bar in bars if bar.left != bar.right], palette.lighter(sheet.colors.accent, 0.87))
+    marks.zero_line(sheet, ruler, inner)
+    marks.estimates(sheet, found, y, ruler, sheet.colors.accent, 1.1)
     for group, estimate, text, middle in zip(groups, found, texts, y, strict=True):
         if text is None:
             sheet.text(
-                ruler.start + 1, middle, "too few rows", room=box.right - ruler.start - 1, color=style.MUTED
+                ruler.start + 1, middle, "too few rows", room=box.right - ruler.start - 1, color=palette.MUTED
             )
         else:
             sheet.text(column, middle, text, align="right")
         subject = f"{', '.join(group.levels)}: {wording.METRIC_LABELS[metric]}"
         row = box._replace(top=middle - pitch / 2, bottom=middle + pitch / 2)
-        sheet.hover(row, f"{subject} {frames.with_interval(estimate, write)}")
+        sheet.hover(row, f"{subject} {labels.with_interval(estimate, write)}")

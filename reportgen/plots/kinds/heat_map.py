@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from reportgen.plots import frames, labels, legend, style
+from reportgen.plots import axes, labels, legend, palette, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis, Floats, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
-from reportgen.plots.sketch import Words
+from reportgen.plots.words import Words
 from reportgen.results import Interaction, Value
 
 WIDTH = style.FULL
@@ -31,12 +31,12 @@ def paint(sheet: Sheet, words: Words, *, interaction: Interaction) -> None:
     supported = np.array(interaction.supported)[np.ix_(*kept)].transpose(across, down)
     grids = [[grid[i] for i in shown] for grid, shown in zip(interaction.grids, kept, strict=True)]
     titles = [
-        frames.among(words.title(name), len(shown), len(grid))
+        labels.among(words.title(name), len(shown), len(grid))
         for name, shown, grid in zip(interaction.features, kept, interaction.grids, strict=True)
     ]
 
     axis = Axis.of_predictions((mean.min(), mean.max()), words, margin=0)
-    ramp = style.ramp(sheet.colors.accent)
+    ramp = palette.ramp(sheet.colors.accent)
     keys = [] if supported.all() else [Key("slash", ramp(0.1), "No data nearby")]
     top = legend.head(sheet, titles[down], keys) + 1
     bottom = top + float(
@@ -46,14 +46,16 @@ def paint(sheet: Sheet, words: Words, *, interaction: Interaction) -> None:
     step = math.ceil(2.85 / abs(y[0, 1] - y[0, 0]))
     named = _every(step if interaction.ordered[down] else 1, grids[down])
     row_names = [labels.level(grids[down][j]) for j in named]
-    left = frames.name_rows(sheet, row_names, y.mean(1)[named], 0.26 * sheet.width) - 0.6
+    left = axes.name_rows(sheet, row_names, y.mean(1)[named], 0.26 * sheet.width) - 0.6
     if interaction.ordered[down]:
-        sheet.lines([[(left - 0.7, middle), (left, middle)] for middle in y.mean(1)[named]], style.MUTED, 0.5)
-    right = _colour_key(sheet, axis, Box(left, top, sheet.width, bottom))
+        sheet.lines(
+            [[(left - 0.7, middle), (left, middle)] for middle in y.mean(1)[named]], palette.MUTED, 0.5
+        )
+    right = _color_key(sheet, axis, Box(left, top, sheet.width, bottom))
     x = _cells(grids[across], left, right)
     foot = _name_columns(sheet, grids[across], x, bottom, ordered=interaction.ordered[across])
     sheet.height = foot + 4
-    frames.name_axis(sheet, Ruler(Axis(0, 1, titles[across]), left, right))
+    axes.name_axis(sheet, titles[across], left, right)
 
     colors = ramp(axis.shares(mean))
     gap = 0.12 if max(mean.shape) <= 30 else 0
@@ -61,7 +63,7 @@ def paint(sheet: Sheet, words: Words, *, interaction: Interaction) -> None:
     sheet.boxes(cells, colors.reshape(-1, 4))
     # A cell without data keeps its colour: faded, it would read as a lower prediction.
     crossed = [cell for cell, has_data in zip(cells, supported.flat, strict=True) if not has_data]
-    inks = [to_rgba(style.legible_on(fill), 0.6) for fill in colors[~supported]]
+    inks = [to_rgba(palette.legible_on(fill), 0.6) for fill in colors[~supported]]
     sheet.lines([[(c.left, c.bottom), (c.right, c.top)] for c in crossed], inks, 0.45)
 
     if mean.size <= _MOST_PRINTED:
@@ -88,7 +90,7 @@ def _print_values(sheet: Sheet, cells: list[Box], texts: list[str], fills: Float
     ):
         for cell, text, fill in zip(cells, texts, fills, strict=True):
             x, y = (cell.left + cell.right) / 2, (cell.top + cell.bottom) / 2
-            sheet.text(x, y, text, align="center", color=style.legible_on(fill))
+            sheet.text(x, y, text, align="center", color=palette.legible_on(fill))
 
 
 def _kept(grid: list[Value], ordered: bool) -> list[int]:
@@ -114,14 +116,14 @@ def _name_columns(sheet: Sheet, grid: list[Value], x: Floats, top: float, *, ord
     texts, width, middles = [labels.level(value) for value in grid], x[0, 1] - x[0, 0], x.mean(1)
     if ordered:
         named = _every(math.ceil((max(map(sheet.measure, texts)) + 1.2) / width), grid)
-        sheet.lines([[(middle, top), (middle, top + 0.7)] for middle in middles[named]], style.MUTED, 0.5)
+        sheet.lines([[(middle, top), (middle, top + 0.7)] for middle in middles[named]], palette.MUTED, 0.5)
         for i in named:
             sheet.text(middles[i], top + 2.5, texts[i], align="center")
         return top + 4.5
-    return frames.name_columns(sheet, texts, middles, width, top)
+    return axes.name_columns(sheet, texts, middles, width, top)
 
 
-def _colour_key(sheet: Sheet, axis: Axis, box: Box) -> float:
+def _color_key(sheet: Sheet, axis: Axis, box: Box) -> float:
     """Draw the key at the right of the box. Returns where the cells may end."""
     values, texts = axis.ticks(max(2, min(5, int((box.bottom - box.top) / 6))))
     lines = labels.wrap(axis.title, box.bottom - box.top + 7, sheet.measure)
@@ -131,9 +133,9 @@ def _colour_key(sheet: Sheet, axis: Axis, box: Box) -> float:
             edge + (n + 0.45) * LINE, (box.top + box.bottom) / 2 + 3, line, align="center", upright=True
         )
     edge -= max(map(sheet.measure, texts), default=0) + 2.6
-    legend.gradient(sheet, Box(edge - 2.8, box.top, edge, box.bottom), style.ramp(sheet.colors.accent))
+    legend.gradient(sheet, Box(edge - 2.8, box.top, edge, box.bottom), palette.ramp(sheet.colors.accent))
     heights = Ruler(axis, box.bottom, box.top)(values)
-    sheet.lines([[(edge, y), (edge + 0.7, y)] for y in heights], style.MUTED, 0.5)
+    sheet.lines([[(edge, y), (edge + 0.7, y)] for y in heights], palette.MUTED, 0.5)
     for y, text in zip(heights, texts, strict=True):
-        sheet.text(edge + 1.2, y, text, color=style.MUTED)
+        sheet.text(edge + 1.2, y, text, color=palette.MUTED)
     return edge - 7

@@ -3,11 +3,12 @@
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import frames, style
+from reportgen.plots import layouts, marks, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import Sheet
-from reportgen.plots.sketch import Words, span_of
+from reportgen.plots.spec import span_of
+from reportgen.plots.words import Words
 from reportgen.results import ResidualBin
 
 WIDTH = style.HALF
@@ -20,9 +21,9 @@ def paint(sheet: Sheet, words: Words, *, bins: list[ResidualBin], in_counts: boo
     percentiles = np.array([bin.percentiles for bin in bins])
     unit = f" ({words.outcome.unit})" if words.outcome.unit else ""
     error = "Observed minus expected count" if in_counts else f"Observed minus predicted{unit}"
-    plot = frames.plot(
+    plot = layouts.plot(
         sheet,
-        frames.TALL,
+        layouts.TALL,
         Axis.of_predictions(span_of(predicted), words, "Expected count" if in_counts else ""),
         Axis.around(span_of([0, *percentiles.flat]), error),
         [
@@ -35,7 +36,7 @@ def paint(sheet: Sheet, words: Words, *, bins: list[ResidualBin], in_counts: boo
     across, up = (x, y) if len(bins) > 1 else (x + np.array([-2, 2]), y.repeat(2, axis=0))
     sheet.band(across, up[:, 0], up[:, 4], _OUTER)
     sheet.band(across, up[:, 1], up[:, 3], _INNER)
-    frames.zero_line(sheet, plot.y, plot.box)
+    marks.zero_line(sheet, plot.y, plot.box)
     sheet.line(across, up[:, 2], sheet.ink, 0.8 * sheet.line_width)
     sheet.dots(x, y[:, 2], sheet.ink, 0.85)
     texts = [

@@ -1,13 +1,16 @@
 """One feature's SHAP values against its own values."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen import wording
-from reportgen.plots import binned, frames, style
+from reportgen.plots import layouts, marks, palette, style
 from reportgen.plots.legend import Key
+from reportgen.plots.positions import Positions
 from reportgen.plots.scales import Axis, Floats
 from reportgen.plots.sheet import Sheet
-from reportgen.plots.sketch import Span, Words
+from reportgen.plots.spec import Span
+from reportgen.plots.words import Words
 from reportgen.results import Scale, ShapPoints
 
 WIDTH = style.HALF
@@ -23,26 +26,22 @@ def paint(sheet: Sheet, words: Words, *, points: ShapPoints, scale: Scale, span:
     ]
     keys = [Key("line" if points.ordered else "diamond", sheet.colors.accent, "Mean")]
     if points.ordered:
-        centres, apart = binned.centres_of(points.bins, points.centres)
-        x_axis = Axis.of_feature(centres, points.feature, words)
-        plot = frames.plot(sheet, frames.SMALL, x_axis, axis, keys, apart=apart)
-        frames.zero_line(sheet, plot.y, plot.box)
-        places, joined = plot.places(centres), ~np.isnan(centres)
+        centres = Positions.of_bins(points.bins, points.centres)
+        plot, places = layouts.feature_plot(sheet, words, points.feature, centres, axis, keys)
+        marks.zero_line(sheet, plot.y, plot.box)
         room = float(np.clip(0.8 * np.median(np.diff(np.sort(places))) if len(places) > 1 else 3, 0.6, 3))
         y = plot.y(values)
         _dots(sheet, places[bins] + _spread(y, bins, room), y, values)
         means = plot.y(points.bin_means)
-        sheet.line(places[joined], means[joined], sheet.colors.accent, 0.8 * sheet.line_width)
-        alone = ~joined if joined.sum() > 1 else np.ones_like(joined)
-        sheet.dots(places[alone], means[alone], sheet.colors.accent, 0.9, marker="D")
+        sheet.line(
+            places[centres.on_axis], means[centres.on_axis], sheet.colors.accent, 0.8 * sheet.line_width
+        )
+        sheet.dots(places[centres.alone], means[centres.alone], sheet.colors.accent, 0.9, marker="D")
         plot.hover(sheet, places, texts)
         return
 
-    shown = frames.leading(points.bins)
-    title = frames.among(words.title(points.feature), len(shown), len(points.bins))
-    names = [points.bins[i].label for i in shown]
-    rows = frames.rows(sheet, names, axis, keys, title=title, height=frames.SMALL)
-    frames.zero_line(sheet, rows.x, rows.box)
+    rows, shown = layouts.level_rows(sheet, words.title(points.feature), points.bins, axis, keys)
+    marks.zero_line(sheet, rows.x, rows.box)
     kept = np.isin(bins, shown)
     x, row = rows.x(values[kept]), np.searchsorted(shown, bins[kept])
     _dots(sheet, x, rows.y[row] + _spread(x, row, min(4, 0.6 * rows.pitch)), values[kept])
@@ -50,10 +49,10 @@ def paint(sheet: Sheet, words: Words, *, points: ShapPoints, scale: Scale, span:
     rows.hover(sheet, [texts[i] for i in shown])
 
 
-def _spread(along: Floats, bins: np.typing.NDArray[np.intp], room: float) -> Floats:
+def _spread(along: Floats, bins: NDArray[np.intp], room: float) -> Floats:
     offsets = np.zeros(len(along))
     for bin in np.unique(bins):
-        offsets[bins == bin] = binned.swarm(along[bins == bin], room, 0.65)
+        offsets[bins == bin] = marks.swarm(along[bins == bin], room, 0.65)
     return offsets
 
 
@@ -61,6 +60,6 @@ def _dots(sheet: Sheet, x: Floats, y: Floats, values: Floats) -> None:
     for side, color in (
         (values > 0, sheet.colors.raises),
         (values < 0, sheet.colors.lowers),
-        (values == 0, style.CONTEXT),
+        (values == 0, palette.CONTEXT),
     ):
-        sheet.dots(x[side], y[side], style.tint(color, 0.62), _DOT)
+        sheet.dots(x[side], y[side], palette.tint(color, 0.62), _DOT)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import frames, style
+from reportgen.plots import labels, layouts, palette, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import Sheet
-from reportgen.plots.sketch import Words
+from reportgen.plots.words import Words
 from reportgen.results import Shift
 
 WIDTH = style.HALF
@@ -16,15 +16,15 @@ _MOST_BINS = 13
 
 def paint(sheet: Sheet, words: Words, *, shift: Shift) -> None:
     moves = np.abs(np.subtract(shift.shares, shift.reference_shares))
-    shown = frames.largest(moves.tolist(), _MOST_BINS)
+    shown = layouts.largest(moves.tolist(), _MOST_BINS)
     title = f"Predicted {words.quantity()}" if shift.feature is None else words.title(shift.feature)
-    title = frames.among(title, len(shown), len(shift.bins), "most changed")
+    title = labels.among(title, len(shown), len(shift.bins), "most changed")
     names = [shift.bins[i].label for i in shown]
     before, after = ([shares[i] for i in shown] for shares in (shift.reference_shares, shift.shares))
-    keys = [Key("box", style.FAINT, "Reference"), Key("box", sheet.colors.accent, "This data")]
+    keys = [Key("box", palette.FAINT, "Reference"), Key("box", sheet.colors.accent, "This data")]
     axis = Axis.from_zero(max(before + after), "Share of rows", "percent")
-    rows = frames.rows(sheet, names, axis, keys, title=title, height=frames.SMALL + 10)
-    sheet.boxes(rows.bars([0] * len(shown), before, 0.8), style.FAINT)
+    rows = layouts.rows(sheet, names, axis, keys, title=title, height=layouts.SMALL + 10)
+    sheet.boxes(rows.bars([0] * len(shown), before, 0.8), palette.FAINT)
     sheet.boxes(rows.bars([0] * len(shown), after, 0.34), sheet.colors.accent)
     texts = [
         f"{name}: {wording.percent(old)} of the reference, {wording.percent(new)} of this data"

@@ -115,7 +115,7 @@ class Figures:
         return Picture(
             output=key.output,
             caption=CAPTIONS[key.kind](self._voice, key),
-            source=data_uri(drawing.image, drawing.media_type),
+            source=data_uri(drawing.image, "image/png"),
             width_mm=min(drawing.width_mm, COLUMN_MM),
             height_mm=drawing.height_mm * min(1, COLUMN_MM / drawing.width_mm),
             hotspots=json.dumps(spots, ensure_ascii=False, separators=(",", ":")) if spots else "",

@@ -1,50 +1,50 @@
-"""Curves of one rate against another, as the decision threshold moves."""
-
-from collections.abc import Sequence
+"""The ROC or precision-recall curve: one rate against another, as the decision threshold moves."""
 
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import frames, legend, style
+from reportgen.plots import layouts, legend, palette, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import DASHED, Sheet
-from reportgen.plots.sketch import Span, Words
+from reportgen.plots.spec import Span
+from reportgen.plots.words import Words
 from reportgen.results import Curve, Metric
 
+WIDTH = style.HALF
 
-def paint_rates(
+
+def paint(
     sheet: Sheet,
     words: Words,
-    curves: list[Curve],
-    classes: Sequence[str | None],
-    metrics: dict[str, Metric],
     *,
+    curves: list[Curve],
+    classes: list[str | None],
+    metrics: dict[str, Metric],
     across: str,
     up: str,
     no_skill: Span | None,
 ) -> None:
     """`across` and `up` name metrics. `no_skill` is the height of that line at each end."""
     multiclass = words.task == "multiclass"
-    colors = style.class_colors(classes) if multiclass else {curves[0].output: sheet.colors.accent}
+    colors = palette.class_colors(classes) if multiclass else {curves[0].output: sheet.colors.accent}
     keys = legend.class_keys(classes, "line") if multiclass else [Key("line", sheet.colors.accent, "Model")]
     decision = [metrics[name].value for name in (across, up) if name in metrics and not multiclass]
     has_decision = len(decision) == 2 and None not in decision
     if has_decision:
         keys.append(Key("ring", sheet.colors.accent, "At the threshold"))
     if no_skill:
-        keys.append(Key("dashed", style.CONTEXT, "No skill"))
+        keys.append(Key("dashed", palette.CONTEXT, "No skill"))
     names = wording.METRIC_LABELS[across], wording.METRIC_LABELS[up]
     x, y = Axis(0, 1, names[0], "percent"), Axis(0, 1, f"{names[1]} for {words.subject}", "percent")
-    plot = frames.plot(sheet, frames.TALL, x, y, keys, grid="xy")
+    plot = layouts.plot(sheet, layouts.TALL, x, y, keys, grid="xy")
     if no_skill:
-        sheet.line(plot.x([0, 1]), plot.y(no_skill), style.CONTEXT, 0.8, dashes=DASHED)
-    ordered = sorted(curves, key=lambda curve: curve.output in colors)
+        sheet.line(plot.x([0, 1]), plot.y(no_skill), palette.CONTEXT, 0.8, dashes=DASHED)
     for named in (False, True):
-        drawn = [curve for curve in ordered if (curve.output in colors) == named]
+        drawn = [curve for curve in curves if (curve.output in colors) == named]
         sheet.lines(
             [np.column_stack([plot.x(curve.x), plot.y(curve.y)]) for curve in drawn],
-            [colors.get(curve.output, style.FAINT) for curve in drawn],
+            [colors.get(curve.output, palette.FAINT) for curve in drawn],
             sheet.line_width * (0.4 if not named else 0.75 if multiclass else 1),
         )
     if has_decision:

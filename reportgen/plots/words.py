@@ -1,23 +1,17 @@
-"""All that one figure needs, small enough to send to another process."""
+"""What a figure calls the outcome, the features and their values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from reportgen import wording
 from reportgen.plots import labels
 from reportgen.results import Feature, Outcome, Scale, Task, Value
 
-Span = tuple[float, float]
-ROUNDING = 1e-12  # of the largest number; anything smaller is shown as none
-COLORED_CLASSES = 8
-SUBJECT_COLUMNS = 44  # leaves room in an axis's name for its scale
+SUBJECT_WIDTH = 44  # in letters; leaves room in an axis's name for its scale
 
 
 @dataclass(frozen=True)
 class Words:
-    """What a figure calls the outcome and the features."""
-
     outcome: Outcome
     task: Task
     scale: Scale
@@ -36,7 +30,7 @@ class Words:
                 return "each class"
             return f"class {self.output}" if len(self.output) < 3 and self.output.isascii() else self.output
         subject = self.outcome.label.removeprefix("probability of ").removeprefix("score for ")
-        return labels.shorten(subject, SUBJECT_COLUMNS, labels.columns)
+        return labels.shorten(subject, SUBJECT_WIDTH, labels.columns)
 
     def label(self, name: str) -> str:
         return self.features[name].label if name in self.features else name
@@ -82,15 +76,3 @@ class Words:
 
 def _with_unit(label: str, unit: str | None) -> str:
     return f"{label} ({unit})" if unit else label
-
-
-@dataclass(frozen=True)
-class Sketch:
-    kind: str  # a module of `kinds`
-    words: Words
-    parts: Mapping[str, Any]  # the keyword arguments of that module's `paint`
-
-
-def span_of(values: Iterable[float | None]) -> Span:
-    known = [value for value in values if value is not None]
-    return (min(known), max(known)) if known else (0.0, 0.0)
