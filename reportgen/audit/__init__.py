@@ -1,6 +1,6 @@
 """Evidence on all rows, a verdict on it, and what changed since another run."""
 
-from reportgen.audit.change import compare
+from reportgen.audit.comparison import compare
 from reportgen.audit.outcome import describe_outcome
 from reportgen.audit.run import audit, check_request
 

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen import progress
-from reportgen.audit import leaks
-from reportgen.audit.calibration import fit_along
-from reportgen.audit.drift import Comparer
-from reportgen.audit.profile import profile_column
-from reportgen.audit.scored import Scored
-from reportgen.audit.weak_spots import Search
+from reportgen.audit.measures import leaks
+from reportgen.audit.measures.calibration import fit_along
+from reportgen.audit.measures.drift import Comparer
+from reportgen.audit.measures.profile import profile_column
+from reportgen.audit.measures.weak_spots import Search
+from reportgen.audit.stats.scored import Scored
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.results import ColumnProfile, FeatureFit, Results

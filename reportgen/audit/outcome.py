@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen import names
-from reportgen.audit.intervals import Flags
+from reportgen.audit.stats.intervals import Flags
 from reportgen.config import Config
 from reportgen.core import weighted
 from reportgen.core.table import Table

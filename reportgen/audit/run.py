@@ -6,27 +6,27 @@ from datetime import date
 import numpy as np
 
 from reportgen import progress
-from reportgen.audit import metrics
-from reportgen.audit.calibration import Misfit
-from reportgen.audit.case import Case
-from reportgen.audit.change import compare
 from reportgen.audit.checks import run_checks
+from reportgen.audit.checks.readings import Run
 from reportgen.audit.columns import visit_columns
-from reportgen.audit.difficulty import difficulty
-from reportgen.audit.doubts import doubts
-from reportgen.audit.drift import Comparer
+from reportgen.audit.comparison import compare
+from reportgen.audit.evidence import Case
 from reportgen.audit.findings import findings
-from reportgen.audit.groups import Grouping
-from reportgen.audit.intervals import size
-from reportgen.audit.monotone import monotonicity
-from reportgen.audit.omissions import not_tested
+from reportgen.audit.findings.doubts import doubts
+from reportgen.audit.measures.calibration import Misfit
+from reportgen.audit.measures.drift import Comparer
+from reportgen.audit.measures.groups import Grouping
+from reportgen.audit.measures.monotone import monotonicity
+from reportgen.audit.measures.partitions import partition
+from reportgen.audit.measures.performance import performance
+from reportgen.audit.measures.profile import count_distinct, profile
+from reportgen.audit.measures.weak_spots import Search
+from reportgen.audit.not_tested import not_tested
 from reportgen.audit.outcome import select, with_adverse
-from reportgen.audit.partitions import partition
-from reportgen.audit.performance import performance
-from reportgen.audit.profile import count_distinct, profile
-from reportgen.audit.readings import Run
-from reportgen.audit.scored import labelled_rows, score
-from reportgen.audit.weak_spots import Search
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import size
+from reportgen.audit.stats.losses import difficulty
+from reportgen.audit.stats.scored import labelled_rows, score
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.results import Results

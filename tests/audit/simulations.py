@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from reportgen.audit import drift, intervals, metrics
-from reportgen.audit.scored import score
+from reportgen.audit.measures import drift
+from reportgen.audit.stats import intervals, metrics
+from reportgen.audit.stats.scored import score
 from tests.audit.cases import TASKS, codes, draw, run, table_of
 
 FAVOURABLE = {"binary": "no", "rare": "yes", "margin": "yes", "multiclass": "a"}

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen import limits
-from reportgen.audit.intervals import pick, total, total_weight
+from reportgen.audit.stats.intervals import pick, total, total_weight
 from reportgen.core.bins import NO_BIN, Binning, Codes, is_ordered
 from reportgen.core.model import Floats
 from reportgen.core.table import Table

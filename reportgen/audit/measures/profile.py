@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen import limits
-from reportgen.audit.intervals import Sandwich, pick, proportion
 from reportgen.audit.outcome import Selection
-from reportgen.audit.scored import Scored, shares
+from reportgen.audit.stats.intervals import Sandwich, pick, proportion
+from reportgen.audit.stats.scored import Scored, shares
 from reportgen.core import weighted
 from reportgen.core.bins import Binning, as_numbers, date_text, is_date, is_ordered, range_codes
 from reportgen.core.cuts import Tally

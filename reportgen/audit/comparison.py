@@ -8,8 +8,8 @@ import pandas as pd
 
 from reportgen import names
 from reportgen.audit import phrases
-from reportgen.audit.findings_groups import FLAG_CODES
-from reportgen.audit.intervals import difference
+from reportgen.audit.findings.groups import FLAG_CODES
+from reportgen.audit.stats.intervals import difference
 from reportgen.core.model import Floats
 from reportgen.results import (
     Comparison,

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.case import Case
-from reportgen.audit.gaps import ERROR_RATES, surely_lowest
-from reportgen.audit.intervals import difference, ends, quotient
+from reportgen.audit.evidence import Case
+from reportgen.audit.measures.group_gaps import ERROR_RATES, surely_lowest
+from reportgen.audit.stats.intervals import difference, ends, quotient
 from reportgen.results import Breakdown, Finding, Group
 
 FLAG_CODES = {

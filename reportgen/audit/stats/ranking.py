@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.audit.intervals import Sandwich, difference, estimate, pick, size, total, unknown, wilson
-from reportgen.audit.scored import Scored
+from reportgen.audit.stats.intervals import Sandwich, difference, estimate, pick, size, total, unknown, wilson
+from reportgen.audit.stats.scored import Scored
 from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights
 from reportgen.results import Curve, Estimate

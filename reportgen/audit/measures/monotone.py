@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.audit.intervals import wilson
+from reportgen.audit.stats.intervals import wilson
 from reportgen.config import Config, FeatureConfig
 from reportgen.results import Effect, Monotonicity, Results
 

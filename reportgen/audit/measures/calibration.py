@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import special
 
 from reportgen import limits
-from reportgen.audit import metrics
-from reportgen.audit.intervals import Sandwich, p_above, total
-from reportgen.audit.scored import Scored, binned, members
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import Sandwich, p_above, total
+from reportgen.audit.stats.scored import Scored, binned, members
 from reportgen.core import weighted
 from reportgen.results import Calibration, CalibrationBin, Estimate, FeatureFit, ModelInfo, ResidualBin
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.readings import NothingYet, Reading, Run, Unmeasurable, read
+from reportgen.audit.checks.readings import NothingYet, Reading, Run, Unmeasurable, read
 from reportgen.config import CheckConfig, Config
 from reportgen.results import Check, Estimate, Status
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.audit import metrics
-from reportgen.audit.difficulty import Difficulty, Excess
-from reportgen.audit.intervals import Flags, holm, pick, size
-from reportgen.audit.scored import Scored
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import Flags, holm, pick, size
+from reportgen.audit.stats.losses import Difficulty, Excess
+from reportgen.audit.stats.scored import Scored
 from reportgen.core.bins import Binning, Codes, is_ordered
 from reportgen.core.model import Floats
 from reportgen.results import Condition, WeakSpot, WeakSpotSearch

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from reportgen.audit.calibration import p_biased
-from reportgen.audit.difficulty import WORSE, Excess
-from reportgen.audit.intervals import Sandwich, difference, ends, holm, p_beyond, p_higher_share
+from reportgen.audit.measures.calibration import p_biased
+from reportgen.audit.stats.intervals import Sandwich, difference, ends, holm, p_beyond, p_higher_share
+from reportgen.audit.stats.losses import WORSE, Excess
 from reportgen.results import Estimate
 
 BIASED = 0.15  # of the outcome's yardstick

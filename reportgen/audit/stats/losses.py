@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from reportgen.audit.intervals import Sandwich, p_above, pick, total, total_weight
-from reportgen.audit.metrics import squared_errors
-from reportgen.audit.scored import Scored, binned
+from reportgen.audit.stats.intervals import Sandwich, p_above, pick, total, total_weight
+from reportgen.audit.stats.metrics import squared_errors
+from reportgen.audit.stats.scored import Scored, binned
 from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights
 

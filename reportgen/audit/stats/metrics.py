@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from reportgen.audit.intervals import Sandwich, ends, estimate, proportion, rate, size, total, unknown
-from reportgen.audit.ranking import RANKED, MacroAverage, Ranking, ranked_figures
-from reportgen.audit.scored import Scored
+from reportgen.audit.stats.intervals import Sandwich, ends, estimate, proportion, rate, size, total, unknown
+from reportgen.audit.stats.ranking import RANKED, MacroAverage, Ranking, ranked_figures
+from reportgen.audit.stats.scored import Scored
 from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights
 from reportgen.results import Estimate, Metric

@@ -7,11 +7,13 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.audit import metrics
-from reportgen.audit.calibration import yardstick
-from reportgen.audit.difficulty import Difficulty, Excess
-from reportgen.audit.gaps import Gaps, GroupKey
-from reportgen.audit.intervals import (
+from reportgen.audit.measures.calibration import yardstick
+from reportgen.audit.measures.group_gaps import Gaps, GroupKey
+from reportgen.audit.measures.partitions import Partition, cross, partition
+from reportgen.audit.measures.profile import class_shares, predicted_figures
+from reportgen.audit.outcome import Selection
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import (
     pick,
     proportion,
     quotient,
@@ -19,10 +21,8 @@ from reportgen.audit.intervals import (
     size,
     unknown,
 )
-from reportgen.audit.outcome import Selection
-from reportgen.audit.partitions import Partition, cross, partition
-from reportgen.audit.profile import class_shares, predicted_figures
-from reportgen.audit.scored import Scored, members
+from reportgen.audit.stats.losses import Difficulty, Excess
+from reportgen.audit.stats.scored import Scored, members
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.results import Breakdown, Estimate, Group, Results

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from reportgen import wording
-from reportgen.audit import metrics, phrases
-from reportgen.audit.calibration import Misfit
-from reportgen.audit.case import Case
-from reportgen.audit.intervals import ALPHA, Sandwich, difference, ends, estimate, holm, p_beyond
+from reportgen.audit import phrases
+from reportgen.audit.evidence import Case
+from reportgen.audit.measures.calibration import Misfit
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import ALPHA, Sandwich, difference, ends, estimate, holm, p_beyond
 from reportgen.results import Estimate, Finding, Metric
 
 # The ROC AUC above a half, or the share of the no-skill loss that is removed. Counts are mostly chance.

@@ -4,12 +4,13 @@ mistaken for all clear. They need no significance, so they are kept apart from t
 from collections.abc import Iterator
 
 from reportgen import wording
-from reportgen.audit import metrics, phrases
-from reportgen.audit.case import Case
-from reportgen.audit.findings_groups import FLAG_CODES
-from reportgen.audit.findings_model import miscalibration, skill
-from reportgen.audit.gaps import HINT
-from reportgen.audit.intervals import ends
+from reportgen.audit import phrases
+from reportgen.audit.evidence import Case
+from reportgen.audit.findings.groups import FLAG_CODES
+from reportgen.audit.findings.model import miscalibration, skill
+from reportgen.audit.measures.group_gaps import HINT
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import ends
 from reportgen.results import Breakdown, Doubt, Group
 
 WEAK = "the evidence is too weak for a finding"

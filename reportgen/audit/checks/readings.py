@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.change import overall_figures
-from reportgen.audit.drift import STABLE_ROWS, can_rule_out
-from reportgen.audit.intervals import difference
+from reportgen.audit.comparison import overall_figures
+from reportgen.audit.measures.drift import STABLE_ROWS, can_rule_out
+from reportgen.audit.stats.intervals import difference
 from reportgen.config import CheckConfig
 from reportgen.names import fold
 from reportgen.results import Breakdown, Estimate, Group, Results, Shift

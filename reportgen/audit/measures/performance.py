@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from reportgen.audit import metrics
-from reportgen.audit.calibration import Misfit, calibrate, residuals
-from reportgen.audit.ranking import RANKED, MacroAverage, Ranking, ranked_figures
-from reportgen.audit.scored import Scored
+from reportgen.audit.measures.calibration import Misfit, calibrate, residuals
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.ranking import RANKED, MacroAverage, Ranking, ranked_figures
+from reportgen.audit.stats.scored import Scored
 from reportgen.results import Estimate, Metric, ModelInfo, Performance
 
 PER_CLASS = ("roc_auc", "average_precision", "precision", "recall", "false_positive_rate", "mean_observed")

@@ -6,9 +6,9 @@ import numpy as np
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.case import Case
-from reportgen.audit.intervals import ALPHA, p_higher_share
-from reportgen.audit.leaks import GIVEAWAY
+from reportgen.audit.evidence import Case
+from reportgen.audit.measures.leaks import GIVEAWAY
+from reportgen.audit.stats.intervals import ALPHA, p_higher_share
 from reportgen.results import Finding, Shift
 
 AFFECTED = 0.01  # the least share of rows that new categories, new gaps or an overlap must touch

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from reportgen import wording
-from reportgen.audit import metrics, phrases
-from reportgen.audit.calibration import Misfit
-from reportgen.audit.leaks import Leak
-from reportgen.audit.scored import Scored
+from reportgen.audit import phrases
+from reportgen.audit.measures.calibration import Misfit
+from reportgen.audit.measures.leaks import Leak
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.scored import Scored
 from reportgen.config.checks import Thresholds
 from reportgen.results import Results
 

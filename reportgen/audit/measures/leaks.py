@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen import wording
-from reportgen.audit import metrics
-from reportgen.audit.scored import Scored
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.scored import Scored
 from reportgen.core.bins import Binning, Codes
 from reportgen.core.model import Floats
 from reportgen.results import Task

@@ -1,9 +1,7 @@
 """What needs attention. Each kind of finding is one function, listed here."""
 
-from reportgen.audit import findings_data as data
-from reportgen.audit import findings_groups as groups
-from reportgen.audit import findings_model as model
-from reportgen.audit.case import Case
+from reportgen.audit.evidence import Case
+from reportgen.audit.findings import data, groups, model
 from reportgen.results import Finding
 
 # Among findings of equal severity, this is the card's order.

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen import limits, wording
-from reportgen.audit import leaks, phrases, weak_spots
+from reportgen.audit import phrases
+from reportgen.audit.measures import leaks, weak_spots
 from reportgen.config import Config
 from reportgen.results import Results
 

@@ -1,0 +1,1 @@
+"""Statistics on arrays: metrics, their intervals, and tests. Nothing here writes a sentence."""
