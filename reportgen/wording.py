@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
@@ -43,6 +44,10 @@ SHARE_METRICS = frozenset(
     {"accuracy", "precision", "recall", "false_positive_rate", "false_negative_rate", "selection_rate"}
     | {"monotone", "importance_share"}
 )
+HIGHER_IS_BETTER = frozenset({"roc_auc", "average_precision", "ks", "accuracy", "precision", "recall", "r2"})
+LOWER_IS_BETTER = frozenset(
+    {"log_loss", "brier", "false_positive_rate", "false_negative_rate", "rmse", "mae", "poisson_deviance"}
+)
 _THREE_DECIMALS = frozenset({"roc_auc", "average_precision", "ks", "r2", "disparity", "psi", "score_psi"})
 # Those that tell most of a gap between groups, in order: the figure and its sentence take the first three.
 GROUP_METRICS = {
@@ -56,6 +61,13 @@ SCALE_LABELS = {
     "log": "log of the prediction",
     "margin": "raw score",
     "response": "prediction",
+}
+_CHECK_OUTCOMES = {
+    "failed": "failed",
+    "error": "could not be evaluated",
+    "passed": "passed",
+    "waived": "waived",
+    "skipped": "skipped",
 }
 
 
@@ -154,7 +166,7 @@ def metric(name: str, value: float) -> str:
     if name in SHARE_METRICS:
         return percent(value)
     if name in _THREE_DECIMALS:
-        return f"{value:.3f}".replace("-", MINUS)
+        return f"{value:z.3f}".replace("-", MINUS)
     return number(value)
 
 
@@ -174,18 +186,24 @@ def are_years(values: Iterable[object]) -> bool:
     return bool(numbers) and min(numbers) > 1500 and max(numbers) < 2200
 
 
-def value(raw: str | float | bool | None, *, separators: bool = True) -> str:
+def value(raw: str | float | bool | None, unit: str | None = None, *, separators: bool = True) -> str:
     """A feature's raw value. A column of years or codes takes no `separators`, in any of its values.
 
-    >>> value(None), value("NA"), value(2010.0, separators=False), value(1830), value(-122.234)
-    ('missing', 'NA', '2010', '1,830', '−122.23')
+    >>> value(None), value("missing"), value("NA", "kg"), value(2010.0, separators=False), value(1830, "kg")
+    ('missing', '"missing"', 'NA', '2010', '1,830 kg')
     """
     if raw is None:
         return MISSING
+    if raw == MISSING:
+        return f'"{raw}"'  # a category of that name must not pass for a gap
     if isinstance(raw, str | bool):
         return str(raw)
-    text = number(raw, 5)
-    return text if separators else text.replace(",", "")
+    text = number(raw, 5) if separators else number(raw, 5).replace(",", "")
+    return f"{text} {unit}" if unit else text
+
+
+def with_unit(label: str, unit: str | None) -> str:
+    return f"{label} ({unit})" if unit else label
 
 
 def group_levels(labels: Sequence[str], levels: Sequence[str]) -> list[str]:
@@ -206,6 +224,25 @@ def count(n: int, noun: str = "row", plural: str | None = None) -> str:
     ('1 row', '2,500 rows', '2 classes')
     """
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def check_tally(statuses: Iterable[str]) -> str:
+    """The outcome of a card's checks in one line, failures first.
+
+    >>> check_tally(["passed", "passed"]), check_tally(["passed", "waived"])
+    ('All 2 checks passed', '1 of 2 checks passed, 1 waived')
+    """
+    tally = Counter(statuses)
+    total = tally.total()
+    if not total:
+        return "No checks were set"
+    if tally["passed"] == total:
+        return "The only check passed" if total == 1 else f"All {total:,} checks passed"
+    (times, first), *others = [
+        (tally[status], word) for status, word in _CHECK_OUTCOMES.items() if tally[status]
+    ]
+    opening = f"{times:,} of {count(total, 'check')} {first}"
+    return ", ".join([opening, *(f"{n:,} {word}" for n, word in others)])
 
 
 def width(text: str) -> float:

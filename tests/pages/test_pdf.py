@@ -12,7 +12,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from reportgen.errors import OutputError
-from reportgen.render.pages import pdf
+from reportgen.render import pdf
 from reportgen.render.pages.figures import data_uri
 from reportgen.results import Doubt
 from tests.pages import cards
@@ -121,7 +121,7 @@ def test_without_pango_there_is_one_message_and_few_imports():
 import sys, cffi
 def refuse(*_): raise OSError("no such library")
 cffi.FFI.dlopen = refuse
-from reportgen.render.pages import pdf
+from reportgen.render import pdf
 assert not {"pandas", "numpy", "jinja2", "pydantic"} & set(sys.modules)
 try: pdf.check_pdf_support()
 except pdf.OutputError as error: print(error)

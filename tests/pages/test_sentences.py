@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 
 from reportgen import results as r
 from reportgen.core.drawing import FigureKey
-from reportgen.render.pages import summary
-from reportgen.render.pages.sentences import CAPTIONS, effects
+from reportgen.render.pages.sentences import CAPTIONS, effects, performance
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.render.pages.text import clip
-from reportgen.wording import alike, shorten, width
+from reportgen.wording import alike, check_tally, shorten, width
 from tests.pages import cards
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -218,7 +217,7 @@ def test_an_additive_model_is_not_said_to_interact():
     ],
 )
 def test_the_verdict_calls_nothing_passed_that_was_not(statuses, expected):
-    assert summary.verdict([cards.check(status) for status in statuses]) == expected
+    assert check_tally(statuses) == expected
 
 
 @seeded
@@ -252,4 +251,4 @@ def test_a_probabilitys_contributions_are_in_points_beside_a_baseline_in_percent
     [("brier", 0.181, True), ("brier", 0.17, False), ("r2", 0.17, True), ("bias", 0.181, False)],
 )
 def test_a_metric_that_does_not_beat_no_skill_is_marked(name, value, expected):
-    assert summary.lacks_skill(name, r.Metric(value=value, baseline=0.175, rows=9)) == expected
+    assert performance.lacks_skill(name, r.Metric(value=value, baseline=0.175, rows=9)) == expected

@@ -9,14 +9,10 @@ from markdown_it import MarkdownIt
 
 from reportgen import wording
 from reportgen.config import Declared
+from reportgen.render.pages.text import interval, no_skill, point
 from reportgen.results import Metric, Results
 
 MOST_DRIVERS = 10
-VERDICTS = {
-    "passed": "The checks passed.",
-    "failed": "A check failed or could not be evaluated.",
-    "no_checks": "No checks were set.",
-}
 HUB_LIBRARIES = {"scikit-learn": "sklearn"}
 
 
@@ -54,7 +50,7 @@ def _blocks(results: Results) -> Iterator[str]:
     model, data, provenance = results.model, results.data, results.provenance
     yield f"# {_text(results.title)}"
     yield (
-        f"**{VERDICTS[results.verdict]}** {_text(model.estimator)}, "
+        f"**{wording.check_tally(check.status for check in results.checks)}.** {_text(model.estimator)}, "
         f"predicting {_text(results.outcome.label)}, "
         f"audited on {wording.count(data.rows)} of {_text(data.source)} on {provenance.created:%Y-%m-%d}."
     )
@@ -101,17 +97,8 @@ def _blocks(results: Results) -> Iterator[str]:
 
 
 def _metric_row(name: str, metric: Metric) -> list[str]:
-    value, low, high, baseline = (
-        "" if figure is None else wording.metric(name, figure)
-        for figure in (metric.value, metric.low, metric.high, metric.baseline)
-    )
-    return [
-        wording.METRIC_LABELS[name],
-        value or "insufficient data",
-        low and high and f"{low} to {high}",
-        baseline,
-        f"{metric.rows:,}",
-    ]
+    figures = point(metric, name), interval(metric, name), no_skill(metric, name)
+    return [wording.METRIC_LABELS[name], *figures, f"{metric.rows:,}"]
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> str:

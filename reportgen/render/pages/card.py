@@ -5,15 +5,14 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from markupsafe import Markup
-
+from reportgen import wording
 from reportgen.config import Theme
 from reportgen.core.drawing import Drawing, FigureKey
-from reportgen.render.pages import statements, summary, surfaces, view
-from reportgen.render.pages.environment import render, source
+from reportgen.render.pages import statements, summary, view
+from reportgen.render.pages.base import render_page
 from reportgen.render.pages.figures import Figures
+from reportgen.render.pages.sentences import changes
 from reportgen.render.pages.sentences.voice import Voice
-from reportgen.render.pages.theme import look
 from reportgen.results import Comparison, Results
 
 Drawings = Mapping[FigureKey, Drawing]
@@ -26,26 +25,7 @@ _PDF_IMAGES, _ATTACHED_CURVE = 2_300_000, 3_000
 _BASE64 = 4 / 3
 
 
-def render_page(
-    name: str, theme: Theme, *, paged: bool = False, rotatable: bool = False, **context: Any
-) -> str:
-    """Render a template that extends base.html."""
-    script = source("card.js", theme.templates)
-    plotly = surfaces.plotly_script() if rotatable else None
-    allowed = [surfaces.script_hash(script.encode()), *([plotly.hash] if plotly else [])]
-    return render(
-        name,
-        theme.templates,
-        theme=look(theme),
-        paged=paged,
-        script=Markup(script),
-        allowed_scripts=Markup(" ".join(allowed)),
-        plotly=Markup(plotly.packed) if plotly else None,
-        **context,
-    )
-
-
-def _about(voice: Voice, figures: Figures, sections: list[str], *, paged: bool) -> dict[str, Any]:
+def _variables(voice: Voice, figures: Figures, sections: list[str], *, paged: bool) -> dict[str, Any]:
     return {
         "results": voice.results,
         "voice": voice,
@@ -72,11 +52,11 @@ def _card(
         "card.html",
         theme,
         paged=paged,
-        rotatable=not paged and "interactions" in sections and bool(results.interactions),
+        with_plotly=not paged and "interactions" in sections and bool(results.interactions),
         summary=summary.summarise(voice, theme.page_size, notices),
         results_sha256=sha256,
         notices=notices,
-        **_about(voice, Figures(drawings, voice, paged=paged, thinned=thinned), sections, paged=paged),
+        **_variables(voice, Figures(drawings, voice, paged=paged, thinned=thinned), sections, paged=paged),
     )
 
 
@@ -132,7 +112,7 @@ def comparison_page(
     return render_page(
         "comparison.html",
         theme,
-        runs=[(run, summary.verdict(run.checks)) for run in (before, after)],
-        changed=summary.change(comparison),
-        **_about(voice, Figures(drawings, voice, paged=False), [], paged=False),
+        runs=[(run, wording.check_tally(check.status for check in run.checks)) for run in (before, after)],
+        changed=changes.in_brief(comparison),
+        **_variables(voice, Figures(drawings, voice, paged=False), [], paged=False),
     )

@@ -23,6 +23,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel
 
 from reportgen import wording
+from reportgen.caches import private_folder
 from reportgen.errors import ConfigError
 from reportgen.render.pages import statements, text
 
@@ -42,10 +43,14 @@ _FILTERS: dict[str, Any] = {
     "markdown": statements.markdown,
     "plain": statements.plain,
     "with_keys": statements.with_keys,
-    **{
-        name: getattr(text, name)
-        for name in ("capital", "clip", "day", "interval", "joined", "moment", "no_skill", "point")
-    },
+    "capital": text.capital,
+    "clip": text.clip,
+    "day": text.day,
+    "interval": text.interval,
+    "joined": text.joined,
+    "moment": text.moment,
+    "no_skill": text.no_skill,
+    "point": text.point,
 }
 
 
@@ -66,7 +71,7 @@ def _printable(value: Any) -> Any:
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
-    """Compiling takes thirty times as long as rendering, so it is kept in the user's temporary folder."""
+    """Compiling takes thirty times as long as rendering, so it is kept between runs."""
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):  # a full disk must not cost a card
@@ -76,9 +81,8 @@ class _CompiledTemplates(FileSystemBytecodeCache):
 def _compiled_templates() -> _CompiledTemplates | None:
     # Jinja's own key covers a template's source, but not the settings that it was compiled with.
     settings = crc32(Path(__file__).read_bytes() + jinja2.__version__.encode())
-    with suppress(OSError, RuntimeError):  # no temporary folder, or none that is private
-        return _CompiledTemplates(pattern=f"reportgen-{settings}-%s.cache")
-    return None
+    folder = private_folder("templates")
+    return _CompiledTemplates(str(folder), f"{settings}-%s.cache") if folder else None
 
 
 @lru_cache(maxsize=8)

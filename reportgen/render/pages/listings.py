@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen import wording
 from reportgen.config import Theme
-from reportgen.render.pages.card import render_page
+from reportgen.render.pages.base import render_page
 from reportgen.render.pages.text import day, point
 from reportgen.render.pages.view import metric_columns
 from reportgen.results import OverviewEntry, RunSummary

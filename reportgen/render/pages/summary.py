@@ -1,27 +1,22 @@
 """Page one: what goes on it, cut to fit a single page."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from reportgen import wording
-from reportgen.render.pages.sentences import attributions, effects
-from reportgen.render.pages.sentences.voice import Voice, quoted
+from reportgen.render.pages.sentences import changes, effects
+from reportgen.render.pages.sentences.voice import Voice
 from reportgen.render.pages.statements import plain
-from reportgen.render.pages.text import capital, clip, joined, moment, point
-from reportgen.results import Check, Comparison, Finding, Metric, Status
+from reportgen.render.pages.text import clip
+from reportgen.results import Finding
 from reportgen.wording import shorten, width
 
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
 _FREE_HEIGHT = {"A4": 107, "Letter": 89}  # beside the parts that every summary has
 _LINE, _TITLE_LINE, _FINDING, _DRIVER = 4.4, 8.5, 2.6, 2.2
 _LETTERS_PER_LINE, _DRIVER_LETTERS = 118, 28
-_BETTER = dict.fromkeys(
-    ("roc_auc", "average_precision", "accuracy", "precision", "recall", "ks", "r2"), 1
-) | dict.fromkeys(("log_loss", "brier", "rmse", "mae", "poisson_deviance"), -1)
-_UNITS = {"probability": " (points)", "log_odds": " (log-odds)", "log": " (log)", "margin": " (raw score)"}
 _LABEL = "AUTHOR’S STATEMENTS "
 _MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS, _MOST_DOUBTS = 5, 3, 8, 5, 3
 
@@ -47,108 +42,6 @@ class Summary:
     drivers: list[Driver]
     change: str
     spare_mm: float
-
-
-def verdict(checks: Sequence[Check]) -> str:
-    """The checks' outcome in one line."""
-    tally = Counter(check.status for check in checks)
-    if not checks:
-        return "No checks were set"
-    if tally["passed"] == len(checks):
-        return "The only check passed" if len(checks) == 1 else f"All {len(checks):,} checks passed"
-    words: dict[Status, str] = {
-        "failed": "failed",
-        "error": "could not be evaluated",
-        "passed": "passed",
-        "waived": "waived",
-        "skipped": "skipped",
-    }
-    (first, times), *others = [(words[status], n) for status in words if (n := tally[status])]
-    return ", ".join(
-        [
-            f"{times:,} of {wording.count(len(checks), 'check')} {first}",
-            *(f"{n:,} {word}" for word, n in others),
-        ]
-    )
-
-
-def in_brief(voice: Voice, name: str) -> str:
-    """How the prediction responds to an input: by its curve, or else by its SHAP values."""
-    results = voice.results
-    multiclass = results.model.task == "multiclass"
-    if curves := [curve for curve in results.effects if curve.feature == name]:
-        curve = max(curves, key=effects.height)
-        course, output = effects.course(voice, curve), curve.output
-        text = course.in_brief()
-        if len(course.grid) < len(curve.grid):
-            text += f"; {course.height(curve.mean[-1])} if missing"
-    else:
-        summary = max(results.shap, key=lambda summary: summary.importance.get(name, 0))
-        points = next((points for points in summary.points if points.feature == name), None)
-        if not points or not points.bins:
-            return ""
-        subject = "contribution" + _UNITS.get(summary.scale, "")
-        text = f"{subject} {attributions.course(voice, points, summary.scale).in_brief()}"
-        output = summary.output
-    text = text.removeprefix("is ")
-    return f"Class {quoted(str(output))}: {text}" if multiclass else capital(text)
-
-
-def differ(before: float | None, after: float | None) -> bool:
-    """By more than the rounding of one machine against another."""
-    return before != after and (
-        before is None or after is None or not math.isclose(before, after, rel_tol=1e-7)
-    )
-
-
-def change(comparison: Comparison | None) -> str:
-    """What changed since an earlier run, in two or three sentences."""
-    if comparison is None:
-        return "There is no earlier run to compare with."
-    earlier = f"the run of {moment(comparison.before_created)}"
-    if comparison.not_comparable:
-        return f"Not compared with {earlier}. {capital(comparison.not_comparable).rstrip('.')}."
-    names = {"reference": "reference data", "config": "settings"}
-    parts = [names.get(part, part) for part in dict.fromkeys(each.part for each in comparison.differences)]
-    said = [
-        f"Since {earlier}, the {joined(parts)} changed."
-        if parts
-        else f"No change shows in model, data or settings since {earlier}."
-    ]
-    clear = [metric for metric in comparison.metrics if metric.clear]
-    if clear:
-        first, label = clear[0], wording.METRIC_LABELS.get(clear[0].metric, clear[0].metric)
-        more = f", and {wording.count(len(clear) - 1, 'other metric')} clearly moved" if clear[1:] else ""
-        said.append(
-            f"{label} went from {point(first.before, first.metric)} to "
-            f"{point(first.after, first.metric)}{more}."
-        )
-    elif comparison.metrics:
-        moved = any(differ(metric.before.value, metric.after.value) for metric in comparison.metrics)
-        said.append("No metric moved by more than sampling error." if moved else "No metric moved.")
-    if comparison.new_findings or comparison.resolved_findings:
-        said.append(
-            f"Findings: {len(comparison.new_findings):,} new, {len(comparison.resolved_findings):,} resolved."
-        )
-    return " ".join(said)
-
-
-def judgement(name: str, before: float, after: float) -> str:
-    """
-    >>> judgement("brier", 0.1, 0.2), judgement("bias", 2, 1)
-    ('higher, which is worse', 'lower')
-    """
-    direction = "higher" if after > before else "lower"
-    if name not in _BETTER:
-        return direction
-    return f"{direction}, which is {'better' if _BETTER[name] * (after - before) > 0 else 'worse'}"
-
-
-def lacks_skill(name: str, metric: Metric) -> bool:
-    """Whether a headline metric is no better than that of a model that ignores its inputs."""
-    if metric.value is None or metric.baseline is None or name not in _BETTER:
-        return False
-    return _BETTER[name] * (metric.value - metric.baseline) <= 0
 
 
 def _height(text: str, share_of_line: float = 1.0) -> float:
@@ -177,7 +70,7 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     description, use = (
         cut(plain(results.declared.get(key, "")), 300) for key in ("description", "intended_use")
     )
-    changed = cut(change(results.change), 340)
+    changed = cut(changes.in_brief(results.change), 340)
     checks = [check for check in results.checks if check.status in ("failed", "error")]
     failing = [
         (cut(check.name, 90), cut(check.detail, 220)) for check in checks[: round(_MOST_CHECKS * brevity)]
@@ -190,7 +83,7 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     ]
     shares = [(name, share) for name, share in results.importance_shares().items() if share > 0]
     drivers = [
-        Driver(_driver_label(voice.full_label(name), brevity), share, cut(in_brief(voice, name), 170))
+        Driver(_driver_label(voice.full_label(name), brevity), share, cut(effects.in_brief(voice, name), 170))
         for name, share in shares[:_MOST_DRIVERS]
     ]
 
@@ -218,18 +111,18 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     drivers = drivers[: _taken(driver_heights, _FEWEST_DRIVERS, room)]
     room -= sum(driver_heights[_FEWEST_DRIVERS : len(drivers)])
     return Summary(
-        title,
-        description,
-        use,
-        verdict(results.checks),
-        failing,
-        more_failing,
-        limits,
-        findings,
-        doubts,
-        drivers,
-        changed,
-        room,
+        title=title,
+        description=description,
+        intended_use=use,
+        verdict=wording.check_tally(check.status for check in results.checks),
+        failing=failing,
+        more_failing=more_failing,
+        limits=limits,
+        findings=findings,
+        doubts=doubts,
+        drivers=drivers,
+        change=changed,
+        spare_mm=room,
     )
 
 

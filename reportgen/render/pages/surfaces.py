@@ -1,20 +1,17 @@
 """An interaction as a pivot table, and as the data of a rotatable 3D surface."""
 
-import gzip
-from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from hashlib import sha256
-from importlib.metadata import distribution
+from functools import partial
 from itertools import accumulate, pairwise
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.render.pages.text import capital
 from reportgen.results import Interaction, Value
-from reportgen.wording import shorten
+from reportgen.wording import shorten, with_unit
+
+Cell = tuple[str, bool]  # its text, and whether data lies near
 
 
 @dataclass(frozen=True)
@@ -22,9 +19,7 @@ class Pivot:
     across: str
     down: str
     columns: list[str]
-    rows: list[
-        tuple[str, list[tuple[str, bool]]]
-    ]  # a label, then each cell's text and whether data lies near
+    rows: list[tuple[str, list[Cell]]]  # a label and its cells
     thinned: bool
 
     @property
@@ -45,10 +40,12 @@ def thin(grid: list[Value], ordered: bool, most: int) -> list[int]:
     return [round(at * (size - 1) / (room - 1)) if ordered else at for at in range(room)] + gap
 
 
-def telling(grid: list[Value], ordered: bool, most: int, cells: Sequence[Sequence[float]]) -> list[int]:
+def thin_keeping_bends(
+    grid: list[Value], ordered: bool, most: int, cells: Sequence[Sequence[float]]
+) -> list[int]:
     """As `thin`, but a sharp bend is kept: half of the way is measured along the grid, half by `cells`.
 
-    >>> telling([0, 1, 2, 3, 4, 5, 6], True, 3, [[0], [9], [9], [9], [9], [9], [9]])
+    >>> thin_keeping_bends([0, 1, 2, 3, 4, 5, 6], True, 3, [[0], [9], [9], [9], [9], [9], [9]])
     [0, 1, 6]
     """
     even = thin(grid, ordered, most)
@@ -63,7 +60,7 @@ def telling(grid: list[Value], ordered: bool, most: int, cells: Sequence[Sequenc
     return sorted(kept)
 
 
-def upright(surface: Interaction) -> Interaction:
+def _categories_down(surface: Interaction) -> Interaction:
     """The surface with the feature that runs across first. As in the heat map, categories run down."""
     first, second = (
         0 if ordered else len(grid) for grid, ordered in zip(surface.grids, surface.ordered, strict=True)
@@ -76,9 +73,9 @@ def upright(surface: Interaction) -> Interaction:
 
 
 def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
-    surface = upright(surface)
+    surface = _categories_down(surface)
     by_side: tuple[Sequence[Sequence[float]], ...] = (surface.mean, list(zip(*surface.mean, strict=True)))
-    across, down = map(telling, surface.grids, surface.ordered, (most_columns, most_rows), by_side)
+    across, down = map(thin_keeping_bends, surface.grids, surface.ordered, (most_columns, most_rows), by_side)
     written = voice.bare_predictions([cell for row in surface.mean for cell in row])
     cells = [[(written(surface.mean[i][j]), surface.supported[i][j]) for i in across] for j in down]
     return Pivot(
@@ -94,10 +91,9 @@ def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int)
 
 
 def _axis(voice: Voice, name: str, grid: list[Value], ordered: bool) -> dict[str, Any]:
-    unit = voice.results.feature(name).unit
     numeric = ordered and all(type(value) in (int, float) for value in grid)
     return {
-        "title": shorten(voice.full_label(name), 36) + (f" ({unit})" if unit else ""),
+        "title": with_unit(shorten(voice.full_label(name), 36), voice.unit(name)),
         "at": grid if numeric else list(range(len(grid))),
         "labels": [shorten(voice.bare_value(name, value), 24) for value in grid],
         "ticks": None if numeric else thin(grid, True, 12),
@@ -123,22 +119,3 @@ def scene(voice: Voice, surface: Interaction) -> dict[str, Any] | None:
         "title": shorten(capital(voice.outcome(surface.output)), 36),
         "percent": voice.results.model.scale == "probability",
     }
-
-
-def script_hash(script: bytes) -> str:
-    """How a content security policy names the one script that it allows."""
-    return f"'sha256-{b64encode(sha256(script).digest()).decode()}'"
-
-
-class PackedScript(NamedTuple):
-    packed: str
-    hash: str
-
-
-@cache
-def plotly_script() -> PackedScript:
-    """Plotly's own bundle, gzipped. Reading the file spares importing the package."""
-    script = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
-    return PackedScript(
-        b64encode(gzip.compress(script, compresslevel=4, mtime=0)).decode(), script_hash(script)
-    )

@@ -74,7 +74,7 @@ def _style_sheet(path: Path) -> Markup:
     return Markup(css.replace("</", "<\\/"))  # the same to CSS, but it cannot end the style element
 
 
-def look(theme: Theme) -> dict[str, Any]:
+def for_templates(theme: Theme) -> dict[str, Any]:
     """What templates see of a theme. It holds no paths, whose methods would reach out of the sandbox."""
     return {
         "colors": theme.colors,
@@ -120,6 +120,6 @@ def _check_templates(folder: Path) -> None:
 
 
 def check_theme(theme: Theme) -> None:
-    look(theme)
+    for_templates(theme)
     if theme.templates:
         _check_templates(theme.templates)

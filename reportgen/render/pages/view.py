@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from reportgen import wording
-from reportgen.render.pages import frameworks, summary, surfaces
-from reportgen.render.pages.sentences import attributions, effects, populations
+from reportgen.render.pages import frameworks, surfaces
+from reportgen.render.pages.sentences import attributions, changes, effects, groups, performance
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.results import (
     Breakdown,
@@ -55,14 +55,14 @@ def metric_columns(names: Sequence[str], width: float) -> list[tuple[str, float,
 
 
 def _grouped(pairs: Iterable[tuple[_Key, _Item]]) -> dict[_Key, list[_Item]]:
-    groups = defaultdict(list)
+    by_key = defaultdict(list)
     for key, item in pairs:
-        groups[key].append(item)
-    return dict(groups)
+        by_key[key].append(item)
+    return dict(by_key)
 
 
 @dataclass(frozen=True)
-class Breakup:
+class ContributionTable:
     """One prediction's table: the largest contributions, then the rest as one line."""
 
     rows: list[tuple[str, str, str, str]]  # label, value, contribution, standard error
@@ -93,7 +93,7 @@ class View:
         found = _grouped((sample.row, sample) for sample in self._results.samples)
         return {row: sorted(each, key=lambda sample: -sample.prediction) for row, each in found.items()}
 
-    def breakup(self, sample: Sample, most: int) -> Breakup:
+    def breakup(self, sample: Sample, most: int) -> ContributionTable:
         signed = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
         level = wording.levels(sample.base_value, sample.contributions.values(), sample.scale)
         names = list(sample.contributions)
@@ -112,7 +112,7 @@ class View:
             for name in shown
         ]
         rest = [sample.contributions[name] for name in names if name not in named]
-        return Breakup(
+        return ContributionTable(
             rows, len(rest), signed(sum(rest)), level(sample.base_value), level(attributions.total(sample))
         )
 
@@ -122,7 +122,7 @@ class View:
         return wording.number(size * (100 if scale == "probability" else 1), 2)
 
     def in_brief(self, name: str) -> str:
-        return summary.in_brief(self._voice, name)
+        return effects.in_brief(self._voice, name)
 
     def without_curve(self) -> list[tuple[str, float]]:
         """The inputs that have no section, with their shares of importance, largest first."""
@@ -142,11 +142,11 @@ class View:
 
     def group_metrics(self, breakdown: Breakdown) -> list[str]:
         """A disparity ratio comes with the selection rate that it is made from."""
-        names = populations.group_metrics(self._voice, breakdown)
+        names = groups.group_metrics(self._voice, breakdown)
         return sorted(names, key=lambda name: not (name == "selection_rate" and breakdown.reference))
 
     def flags(self, group: Group) -> str:
-        return populations.flags(group)
+        return groups.flags(group)
 
     @staticmethod
     def shap_method(method: str) -> str:
@@ -173,8 +173,8 @@ class View:
         """Whether a metric or a driver differs from the earlier run's."""
         change = self._results.change
         return change is not None and (
-            any(summary.differ(metric.before.value, metric.after.value) for metric in change.metrics)
-            or any(summary.differ(driver.share_before, driver.share_after) for driver in change.drivers)
+            any(changes.differ(metric.before.value, metric.after.value) for metric in change.metrics)
+            or any(changes.differ(driver.share_before, driver.share_after) for driver in change.drivers)
         )
 
     def thresholds(self) -> str:
@@ -194,7 +194,7 @@ class View:
         """Those of the classes that were drawn: tables for a hundred classes would swamp the page."""
         return [each for each in by_class if each.output in drawn] or by_class[:1]
 
-    judgement = staticmethod(summary.judgement)
-    lacks_skill = staticmethod(summary.lacks_skill)
+    judgement = staticmethod(changes.judgement)
+    lacks_skill = staticmethod(performance.lacks_skill)
     number_columns = staticmethod(number_columns)
     metric_columns = staticmethod(metric_columns)

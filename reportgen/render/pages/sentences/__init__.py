@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from reportgen.core.drawing import FigureKey
-from reportgen.render.pages.sentences import attributions, effects, performance, populations
+from reportgen.render.pages.sentences import attributions, drift, effects, groups, performance
 from reportgen.render.pages.sentences.voice import Caption, Voice
 
 CAPTIONS: dict[str, Callable[[Voice, FigureKey], Caption]] = {
@@ -21,7 +21,7 @@ CAPTIONS: dict[str, Callable[[Voice, FigureKey], Caption]] = {
     "confusion": performance.confusion,
     "residuals": performance.residuals,
     "fit": performance.fit,
-    "groups": populations.groups,
-    "drift": populations.drift,
-    "shift": populations.shift,
+    "groups": groups.groups,
+    "drift": drift.drift,
+    "shift": drift.shift,
 }

@@ -5,14 +5,16 @@ from itertools import product
 
 from reportgen import wording
 from reportgen.core.drawing import FigureKey
+from reportgen.render.pages.sentences import attributions
 from reportgen.render.pages.sentences.curves import Course
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import joined
+from reportgen.render.pages.text import capital, joined
 from reportgen.results import Effect, Monotonicity, PairStrength
 
 NOTABLE_DISAGREEMENT = 0.05  # share of rows
 NO_INTERACTION = 1e-4  # H²
 MOST_CLASSES = 3
+_UNITS = {"probability": " (points)", "log_odds": " (log-odds)", "log": " (log)", "margin": " (raw score)"}
 
 
 def height(curve: Effect) -> float:
@@ -31,6 +33,28 @@ def course(voice: Voice, curve: Effect) -> Course:
         height=voice.predictions(curve.mean),
         negligible=voice.negligible,
     )
+
+
+def in_brief(voice: Voice, name: str) -> str:
+    """How the prediction responds to an input: by its curve, or else by its SHAP values."""
+    results = voice.results
+    multiclass = results.model.task == "multiclass"
+    if curves := [curve for curve in results.effects if curve.feature == name]:
+        curve = max(curves, key=height)
+        shown, output = course(voice, curve), curve.output
+        text = shown.in_brief()
+        if len(shown.grid) < len(curve.grid):
+            text += f"; {shown.height(curve.mean[-1])} if missing"
+    else:
+        summary = max(results.shap, key=lambda summary: summary.importance.get(name, 0))
+        points = next((points for points in summary.points if points.feature == name), None)
+        if not points or not points.bins:
+            return ""
+        subject = "contribution" + _UNITS.get(summary.scale, "")
+        text = f"{subject} {attributions.course(voice, points, summary.scale).in_brief()}"
+        output = summary.output
+    text = text.removeprefix("is ")
+    return f"Class {quoted(str(output))}: {text}" if multiclass else capital(text)
 
 
 def _mean_curve(voice: Voice, curve: Effect) -> list[str]:

@@ -6,7 +6,7 @@ from itertools import permutations
 from reportgen import wording
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.results import Estimate, Performance
+from reportgen.results import Estimate, Metric, Performance
 from reportgen.wording import alike
 
 TOO_LITTLE = "There is too little data to judge."
@@ -15,6 +15,15 @@ TOO_LITTLE = "There is too little data to judge."
 def _performance(voice: Voice) -> Performance:
     assert voice.results.performance
     return voice.results.performance
+
+
+def lacks_skill(name: str, metric: Metric) -> bool:
+    """Whether a headline metric is no better than that of a model that ignores its inputs."""
+    if metric.value is None or metric.baseline is None:
+        return False
+    if name in wording.HIGHER_IS_BETTER:
+        return metric.value <= metric.baseline
+    return name in wording.LOWER_IS_BETTER and metric.value >= metric.baseline
 
 
 def _across_classes(performance: Performance, name: str, label: str) -> str:

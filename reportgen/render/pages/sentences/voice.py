@@ -45,14 +45,15 @@ class Voice:
     def label(self, name: str) -> str:
         return shorten(self.full_label(name))
 
+    def unit(self, name: str) -> str | None:
+        return self._features[name].unit if name in self._features else None
+
     def bare_value(self, name: str, raw: Value) -> str:
         return wording.value(raw, separators=name not in self._codes_and_years)
 
     def value(self, name: str, raw: Value) -> str:
         """A value as it reads in a table."""
-        unit = self._features[name].unit if name in self._features else None
-        measured = unit and isinstance(raw, int | float) and not isinstance(raw, bool)
-        return self.bare_value(name, raw) + (f" {unit}" if measured else "")
+        return wording.value(raw, self.unit(name), separators=name not in self._codes_and_years)
 
     def level(self, name: str, raw: Value) -> str:
         """A value as it reads in a sentence."""
@@ -60,7 +61,7 @@ class Voice:
         return quoted(raw) if isinstance(raw, str) and not is_date else self.value(name, raw)
 
     def bin(self, name: str, held: Bin) -> str:
-        unit = f" {self._features[name].unit}" if name in self._features and self._features[name].unit else ""
+        unit = f" {self.unit(name)}" if self.unit(name) else ""
         if held.kind == "range":
             if held.label.endswith(" or more"):
                 return f"values of {held.label.removesuffix(' or more')}{unit} or more"
@@ -113,8 +114,7 @@ class Voice:
 
     def scale(self, scale: Scale) -> str:
         if scale == "response":
-            unit = self.results.outcome.unit
-            return self.outcome() + (f" ({unit})" if unit else "")
+            return wording.with_unit(self.outcome(), self.results.outcome.unit)
         return wording.SCALE_LABELS[scale]
 
     def basis(self, method: str, rows: int, *, scale: Scale | None = None, output: str | None = None) -> str:

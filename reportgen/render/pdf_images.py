@@ -1,6 +1,8 @@
 """Figures go into the PDF as they are: PNG and PDF share one compression scheme.
 
-Left to itself, WeasyPrint parses each image's base64 as HTML, decodes the pixels and compresses them again.
+Left to itself, WeasyPrint parses each image's base64 as HTML, decodes the pixels and compresses them again,
+in full colour. That takes half as long again and doubles the file. It has no option to do otherwise, so this
+module relies on how version 70 calls the images in its cache.
 """
 
 import re
@@ -13,17 +15,16 @@ from typing import Any
 import pydyf
 
 _PNG_SOURCE = re.compile(r'(?<=<img src=")data:image/png;base64,([^"]*)')
-_GREY, _RGB, _PALETTE = 0, 2, 3
+_PALETTE = 3  # PNG's colour type for it
 
 
 @dataclass(frozen=True, eq=False)
-class OpaquePng:
+class PalettePng:
     """Stands in for WeasyPrint's RasterImage."""
 
     id: str
     width: int
     height: int
-    color_type: int
     palette: bytes
     pixels: bytes
 
@@ -37,20 +38,16 @@ class OpaquePng:
 
     def get_x_object(self, interpolate: bool, dpi_ratio: float) -> Any:
         indexed = f"[/Indexed /DeviceRGB {len(self.palette) // 3 - 1} <{self.palette.hex()}>]"
-        rows = {
-            "Columns": self.width,
-            "BitsPerComponent": 8,
-            "Colors": 3 if self.color_type == _RGB else 1,
-        }
+        rows = {"Predictor": 15, "Columns": self.width, "BitsPerComponent": 8}  # 15: PNG's filters
         image = {
             "Type": "/XObject",
             "Subtype": "/Image",
             "Width": self.width,
             "Height": self.height,
-            "ColorSpace": {_GREY: "/DeviceGray", _RGB: "/DeviceRGB", _PALETTE: indexed}[self.color_type],
+            "ColorSpace": indexed,
             "BitsPerComponent": 8,
             "Filter": "/FlateDecode",
-            "DecodeParms": pydyf.Dictionary({"Predictor": 15, **rows}),
+            "DecodeParms": pydyf.Dictionary(rows),
         }
         return pydyf.Stream([self.pixels], image)
 
@@ -63,24 +60,24 @@ def _chunks(png: bytes) -> Iterator[tuple[bytes, bytes]]:
         at += 12 + length
 
 
-def _opaque(png: bytes, name: str) -> OpaquePng | None:
+def _palette_png(png: bytes, name: str) -> PalettePng | None:
     chunks = list(_chunks(png))
     by_kind = dict(chunks)
     if len(by_kind.get(b"IHDR", b"")) != 13 or by_kind.keys() & {b"tRNS", b"eXIf"}:
         return None
     width, height, depth, color_type, _, _, interlaced = struct.unpack(">IIBBBBB", by_kind[b"IHDR"])
-    if interlaced or depth != 8 or color_type not in (_GREY, _RGB, _PALETTE):
+    if interlaced or depth != 8 or color_type != _PALETTE:
         return None
     pixels = b"".join(content for kind, content in chunks if kind == b"IDAT")
-    return OpaquePng(name, width, height, color_type, by_kind.get(b"PLTE", b""), pixels)
+    return PalettePng(name, width, height, by_kind.get(b"PLTE", b""), pixels)
 
 
 def lift_images(html: str) -> tuple[str, dict[str, Any]]:
-    """Swap each opaque PNG for a short name, and return the image cache that resolves the names."""
+    """Swap each opaque 8-bit palette PNG for a short name, and return the cache that resolves the names."""
     cache: dict[str, Any] = {}
 
     def lift(match: re.Match[str]) -> str:
-        image = _opaque(b64decode(match[1]), f"png{len(cache)}")
+        image = _palette_png(b64decode(match[1]), f"png{len(cache)}")
         if image is None:
             return match[0]
         cache[f"data:,{image.id}"] = image

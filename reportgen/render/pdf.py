@@ -5,12 +5,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from datetime import UTC, datetime
-from functools import cache
 from io import BytesIO, StringIO
 from typing import Any
 
 from reportgen.errors import OutputError
-from reportgen.render.pages.pdf_images import lift_images
+from reportgen.render.pdf_images import lift_images
 
 _VARIANT = "pdf/a-3a"
 # Declares PDF/UA-1 beside PDF/A-3a, which in turn requires a schema for that declaration.
@@ -37,7 +36,6 @@ _WARM_UP_PAGE = """<html lang="en"><title>Card</title>
 <table><tr><th>a<td><i>b</i><td style='font-family: "Liberation Mono", monospace'>c</table>"""
 
 
-@cache
 def _weasyprint() -> Any:
     try:
         with redirect_stdout(StringIO()):  # it prints advice of its own before it raises
@@ -54,11 +52,6 @@ def _weasyprint() -> Any:
 
 def check_pdf_support() -> None:
     _weasyprint()
-
-
-@cache
-def _fonts() -> Any:
-    return _weasyprint().text.fonts.FontConfiguration()
 
 
 @contextmanager
@@ -92,22 +85,17 @@ def lay_out(print_html: str) -> Any:
     weasyprint = _weasyprint()
     html, images = lift_images(print_html)
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    fonts = None if "@font-face" in html else _fonts()  # a theme's own fonts must not outlive its card
-    return weasyprint.HTML(string=html, url_fetcher=fetcher).render(
-        font_config=fonts, cache=images, pdf_variant=_VARIANT
-    )
+    return weasyprint.HTML(string=html, url_fetcher=fetcher).render(cache=images, pdf_variant=_VARIANT)
 
 
-def _declare_accessible(metadata: Any) -> None:
-    archival = metadata.generate_rdf_metadata
-    end = b"</rdf:RDF>"
-    metadata.generate_rdf_metadata = lambda *variant: archival(*variant).replace(end, _UA_DECLARATION + end)
-
-
-def _without_interpolation(document: Any, pdf: Any) -> None:
-    # WeasyPrint asks for it on logos and colour emoji, but PDF/A forbids it.
+def _finish(document: Any, pdf: Any) -> None:
+    """Put right what WeasyPrint has no option for."""
     for part in pdf.objects:
-        getattr(part, "extra", {}).pop("Interpolate", None)
+        entries = getattr(part, "extra", {})  # only a stream has them
+        entries.pop("Interpolate", None)  # it asks for that on logos and colour emoji, but PDF/A forbids it
+        if entries.get("Type") == "/Metadata":
+            # Its option `xmp_metadata` would add a second rdf:RDF element, which validators do not read.
+            part.stream = [xmp.replace(b"</rdf:RDF>", _UA_DECLARATION + b"</rdf:RDF>") for xmp in part.stream]
 
 
 def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
@@ -123,15 +111,11 @@ def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
         relationship="Data",
     )
     with _collector_paused(), _nothing_fetched(), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", r"unclosed file.*\.icc", ResourceWarning
-        )  # WeasyPrint's colour profile
+        # WeasyPrint leaves its colour profile open.
+        warnings.filterwarnings("ignore", r"unclosed file.*\.icc", ResourceWarning)
         document = lay_out(print_html)
         document.metadata.created = document.metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
-        _declare_accessible(document.metadata)
-        pdf: bytes = document.write_pdf(
-            pdf_variant=_VARIANT, attachments=[results], finisher=_without_interpolation
-        )
+        pdf: bytes = document.write_pdf(pdf_variant=_VARIANT, attachments=[results], finisher=_finish)
     return pdf
 
 
