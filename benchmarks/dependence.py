@@ -64,7 +64,7 @@ class Bench:
             [grids[i] for i in sorted(map(names.index, pair))] for pair in self.config.interactions.pairs[:2]
         ]
         wanted, peers = self._peers(sample.rows, tried)
-        means = TreeEngine(self.route, sample).pair_margins(grids)
+        means = {pair.inputs: pair.together for pair in TreeEngine(self.route, sample).pair_margins(grids)}
         to_margin = logit if is_classifier(self.model) else np.asarray
         error = difference(
             np.concatenate([means[a.input, b.input].ravel() for a, b in tried]),

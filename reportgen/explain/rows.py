@@ -54,5 +54,12 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 def blocks(length: int, width: int) -> list[slice]:
     """Cut rows of this width into blocks that are cheap to hold."""
-    size = max(2, BLOCK_CELLS // max(1, width))
+    return slices(length, max(2, BLOCK_CELLS // max(1, width)))
+
+
+def slices(length: int, size: int) -> list[slice]:
+    """
+    >>> [(part.start, part.stop) for part in slices(5, 2)]
+    [(0, 2), (2, 4), (4, 5)]
+    """
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]

@@ -131,6 +131,17 @@ def test_a_refused_import_is_stated():
     assert (route.result.name, route.result.fallback) == ("encoded", "its leaves hold linear models")
 
 
+def test_kernels_that_cannot_be_compiled_cost_the_fast_route_and_not_the_card(monkeypatch):
+    def unknown_option(*_):
+        raise KeyError("Unrecognized options")
+
+    monkeypatch.setattr("reportgen.explain.trees.margins", unknown_option)
+    model, frame = loan_model(small_forest()), loans()[0]
+    found = subject(model, frame)
+    assert (found.route.result.name, found.route.forest) == ("model", None)
+    assert_true_curve(found, model.predict, frame, "x")
+
+
 def test_margins_that_do_not_give_the_predictions_are_not_used():
     model, frame = loan_model(LogisticRegression(), classes=2), loans()[0]
     lie = lambda model: Altered(model, margins=lambda rows: 2 * model.margins(rows), internals=lambda: None)  # noqa: E731

@@ -71,10 +71,11 @@ def test_surfaces_apply_the_link_to_each_row(seed):
     case = random_case(seed)
     axes = list(case.grids.items())[:2]
     cells = brute_force(partial(predict, case.model), case.X, case.owners, *axes)
-    for link, weights in itertools.product(["identity", "logit", "softmax"], [None, case.weights]):
-        response, margin = trees.surface(case.forest, case.X, case.owners, *axes, weights, link, 1)
+    for link, weights in itertools.product(
+        ["identity", "logit", "softmax"], [np.ones(len(case.X)), case.weights]
+    ):
+        response = trees.surface(case.forest, case.X, case.owners, *axes, weights, link, 1)
         assert_close(response, np.average(respond(link, cells), axis=0, weights=weights))
-        assert_close(margin, np.average(cells, axis=0, weights=weights))
 
 
 @each_seed
@@ -84,9 +85,10 @@ def test_pairs_equal_brute_force_and_those_left_out_are_additive(seed, batch_cel
     case = random_case(seed)
     if case.n_inputs > 3:
         del case.grids[1]
-    means = trees.pair_means(case.forest, case.X, case.owners, case.grids, case.weights, 1)
+    found = trees.pair_means(case.forest, case.X, case.owners, case.grids, case.weights, 1)
+    means = {pair.inputs: pair.together for pair in found}
     assert list(means) == sorted(means)
-    assert (1, 0) not in means and means.get((0, 99)) is None
+    assert set(means) <= set(itertools.combinations(sorted(case.grids), 2))
     for i, j in itertools.combinations(sorted(case.grids), 2):
         axes = (i, case.grids[i]), (j, case.grids[j])
         cells = brute_force(partial(predict, case.model), case.X, case.owners, *axes)
@@ -131,8 +133,10 @@ def test_single_leaves_only_move_the_base():
     values, base = trees.shap_values(forest, X, owners, 2, 2)
     assert base.tolist() == [6.0] and not values.any()
     assert (trees.ice(forest, X, owners, grids, 2)[1] == 6).all()
-    assert_close(trees.surface(forest, X, owners, *grids.items(), None, "log", 2)[1], np.full((2, 2, 1), 6.0))
-    assert not trees.pair_means(forest, X, owners, grids, None, 2)
+    assert_close(
+        trees.surface(forest, X, owners, *grids.items(), np.ones(3), "log", 2), np.full((2, 2, 1), np.exp(6))
+    )
+    assert not list(trees.pair_means(forest, X, owners, grids, np.ones(3), 2))
 
 
 def test_a_chain_of_300_splits_matches_the_closed_form():
@@ -152,8 +156,9 @@ def test_grids_of_201_points_in_any_order():
     owners = np.arange(case.forest.n_columns) % 2
     grids = {i: random_rows(rng, n, len(owners)) for i, n in enumerate([201, 130])}
     cells = brute_force(partial(predict, case.model), case.X, owners, *grids.items())
-    assert_close(trees.pair_means(case.forest, case.X, owners, grids, None, 1)[0, 1], cells.mean(axis=0))
-    response, _ = trees.surface(case.forest, case.X, owners, *grids.items(), None, "softmax", 2)
+    (pair,) = trees.pair_means(case.forest, case.X, owners, grids, np.ones(5), 1)
+    assert_close(pair.together, cells.mean(axis=0))
+    response = trees.surface(case.forest, case.X, owners, *grids.items(), np.ones(5), "softmax", 2)
     assert_close(response, respond("softmax", cells).mean(axis=0))
     wanted = brute_force(partial(predict, case.model), case.X, owners, (0, grids[0]))
     assert_close(trees.ice(case.forest, case.X, owners, grids, 1)[0], wanted)

@@ -122,7 +122,7 @@ def test_curves_and_surfaces_equal_scikit_learns():
     forest, weights = forest_of(model), np.arange(1.0, 301)
     grid = np.tile(np.arange(8.0)[:, None], 5)
     both = partial_dependence(model, X, [0, 1], method="brute", sample_weight=weights)
-    response, _ = trees.surface(forest, X, np.arange(5), (0, grid), (1, grid), weights, "logit", 1)
+    response = trees.surface(forest, X, np.arange(5), (0, grid), (1, grid), weights, "logit", 1)
     assert_close(response[..., 0], both["average"][0], 1e-9)
     curves = trees.ice(forest, X, np.arange(5), {2: grid}, 1)[2][..., 0]
     wanted = partial_dependence(model, X, [2], method="brute", kind="individual")["individual"][0]

@@ -11,7 +11,7 @@ import pytest
 
 from reportgen import progress
 from reportgen.explain import trees
-from reportgen.explain.trees import blocks, pairs
+from reportgen.explain.trees import pairs, tasks
 from reportgen.inputs.models.flatten import flatten
 from tests.trees.oracles import assert_close, build, predict, random_case, random_rows, random_tree
 
@@ -22,9 +22,9 @@ def everything(case, jobs):
         trees.margins(case.forest, case.X, jobs),
         *trees.shap_values(*given, case.n_inputs, jobs),
         *trees.ice(*given, case.grids, jobs).values(),
-        *trees.surface(*given, *list(case.grids.items())[:2], case.weights, "softmax", jobs),
-        *trees.surface(*given, *list(case.grids.items())[:2], case.weights, "identity", jobs),
-        *trees.pair_means(*given, case.grids, case.weights, jobs).values(),
+        trees.surface(*given, *list(case.grids.items())[:2], case.weights, "softmax", jobs),
+        trees.surface(*given, *list(case.grids.items())[:2], case.weights, "identity", jobs),
+        *(pair.together for pair in trees.pair_means(*given, case.grids, case.weights, jobs)),
     ]
 
 
@@ -32,7 +32,7 @@ def everything(case, jobs):
 def test_any_thread_count_and_call_length_give_the_same_bits(seed, monkeypatch):
     case = random_case(seed, rows=2500)
     alone = everything(case, 1)
-    monkeypatch.setattr(blocks, "_NODES_PER_CALL", 5)
+    monkeypatch.setattr(tasks, "_NODES_PER_CALL", 5)
     for jobs in (2, 7):
         assert [a.tobytes() for a in everything(case, jobs)] == [a.tobytes() for a in alone]
 
@@ -40,7 +40,7 @@ def test_any_thread_count_and_call_length_give_the_same_bits(seed, monkeypatch):
 def test_many_blocks_add_up_and_a_weight_of_two_is_a_repeated_row():
     few, many = random_case(5), random_case(5)
     few.weights = np.arange(1, 22) * 11
-    many.X, many.weights = few.X.repeat(few.weights, axis=0), None
+    many.X, many.weights = few.X.repeat(few.weights, axis=0), np.ones(few.weights.sum())
     for weighted, repeated in zip(everything(few, 1), everything(many, 2), strict=True):
         by_row = len(repeated) == len(many.X)
         assert_close(repeated, weighted.repeat(few.weights, axis=0) if by_row else weighted)
@@ -62,18 +62,24 @@ def test_pairs_of_500_inputs_are_not_all_held_at_once(monkeypatch):
     members = [random_tree(rng, 500, 9, 0) for _ in range(12)]
     model = build([tree for tree in members if tree.cover], 500)
     forest, X, grid = flatten(model), random_rows(rng, 8, 500), random_rows(rng, 25, 500)
-    trees.pair_means(forest, X, np.arange(500), {0: grid}, None, 1)  # loading a kernel takes memory too
+    owners, weights = np.arange(500), np.ones(len(X))
+    list(trees.pair_means(forest, X, owners, {0: grid}, weights, 1))  # loading a kernel takes memory too
     trees.margins(forest, X, 1)
+    total, sampled = 0, {}
     tracemalloc.start()
-    means = trees.pair_means(forest, X, np.arange(500), dict.fromkeys(range(500), grid), None, 1)
-    total = sum(table.nbytes for table in means.values())
+    for count, pair in enumerate(
+        trees.pair_means(forest, X, owners, dict.fromkeys(range(500), grid), weights, 1)
+    ):
+        total += pair.together.nbytes
+        if count % 2000 == 0:
+            sampled[pair.inputs] = pair.together
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < total / 2
-    for i, j in list(means)[::2000]:
+    for (i, j), together in sampled.items():
         rows = X.copy()
         rows[:, i], rows[:, j] = grid[3, i], grid[24, j]
-        assert_close(means[i, j][3, 24], predict(model, rows).mean(axis=0), 1e-10)
+        assert_close(together[3, 24], predict(model, rows).mean(axis=0), 1e-10)
 
 
 def test_an_interrupt_stops_the_other_threads():
@@ -85,7 +91,7 @@ def test_an_interrupt_stops_the_other_threads():
         yield from itertools.repeat(None)
 
     with pytest.raises(KeyboardInterrupt):
-        list(blocks.in_order([interrupted(), endless(), endless()], 2))
+        list(tasks.in_order([interrupted(), endless(), endless()], 2))
 
 
 def test_progress_adds_up_to_what_was_announced():
@@ -116,8 +122,8 @@ def test_wrong_shapes_never_reach_a_kernel():
         lambda: trees.shap_values(forest, X, owners + 9, 9, 1),
         lambda: trees.shap_values(forest, X, owners - 9, 9, 1),
         lambda: trees.ice(forest, X, owners, {0: grid[:, 1:]}, 1),
-        lambda: trees.surface(forest, X, owners, (0, grid), (0, grid), None, "log", 1),
-        lambda: trees.pair_means(forest, X, owners, case.grids, case.weights[1:], 1),
+        lambda: trees.surface(forest, X, owners, (0, grid), (0, grid), case.weights, "log", 1),
+        lambda: list(trees.pair_means(forest, X, owners, case.grids, case.weights[1:], 1)),
     ):
         with pytest.raises(ValueError, match="Expected"):
             call()

@@ -102,7 +102,7 @@ class TreeEngine(_Encoded):
         assert route.forest is not None
         self._forest, self._kernels = route.forest, trees
 
-    def pair_margins(self, grids: Sequence[Grid]) -> "PairMeans":
+    def pair_margins(self, grids: Sequence[Grid]) -> Iterator["PairMeans"]:
         """The mean margin of every pair that shares a path in some tree; the others are additive."""
         rows = np.concatenate([rows for rows, _ in self._encoded_rows()])
         points, weights = self._encode_grids(grids), self._background.weights
@@ -114,4 +114,4 @@ class TreeEngine(_Encoded):
     def _surface(self, rows: Floats, points: dict[int, Floats], weights: Floats) -> Floats:
         first, second = points.items()
         link, jobs = self._route.model.link, self._route.jobs
-        return self._kernels.surface(self._forest, rows, self._owners, first, second, weights, link, jobs)[0]
+        return self._kernels.surface(self._forest, rows, self._owners, first, second, weights, link, jobs)

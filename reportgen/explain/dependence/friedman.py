@@ -57,8 +57,7 @@ def rank_pairs(
         return _by_scoring(route, table, config, cells, by_importance, named)
     means = TreeEngine(route, sample).pair_margins([cells.grid(position) for position in range(n_inputs)])
     variances = {}
-    for i, j in means:
-        together, first, second = means.with_curves((i, j))
+    for (i, j), together, first, second in means:
         occupied, shares = cells.occupied((i, j))
         at = occupied[i], occupied[j]
         variances[i, j] = cells.variances(together[at], first[at[0]] + second[at[1]], shares)

@@ -1,7 +1,7 @@
 """Exact explanations of tree ensembles, by compiled kernels. Importing this imports numba.
 
 `X` holds encoded rows, and `owners` names for each of its columns the input that feeds it. Results
-are on the margin, with the outputs on the last axis, and are the same to the bit for any `jobs`.
+have the outputs on the last axis, and are the same to the bit for any `jobs`.
 """
 
 from reportgen.explain.trees.dependence import ice, margins, surface

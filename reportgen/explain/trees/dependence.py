@@ -6,9 +6,10 @@ import numpy as np
 
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats, Link, respond
-from reportgen.explain.trees.blocks import Task, in_order, row_blocks, tree_blocks
+from reportgen.explain.rows import slices
 from reportgen.explain.trees.leaves import CURVES, SURFACES, Sums
 from reportgen.explain.trees.nodes import Owners, checked_rows, row_shares
+from reportgen.explain.trees.tasks import Task, in_order, kernel_calls
 from reportgen.explain.trees.walk import Grids, walk
 
 _BLOCK = 500  # rows; a power of two would map the points of a row to the same few cache lines
@@ -45,44 +46,37 @@ def surface(
     owners: Owners,
     first: tuple[int, Floats],
     second: tuple[int, Floats],
-    weights: Floats | None,
+    weights: Floats,
     link: Link,
     jobs: int,
-) -> tuple[Floats, Floats]:
-    """The mean prediction and the mean margin over two inputs' grids, each (points, points, outputs)."""
+) -> Floats:
+    """The mean prediction over two inputs' grids, as (points, points, outputs)."""
     if first[0] == second[0]:
         raise ValueError("Expected two different inputs.")
     varied = Grids.of(forest, owners, dict([first, second]))
-    shares, calls = row_shares(checked_rows(forest, X), weights), tree_blocks(forest)
+    shares, calls = row_shares(checked_rows(forest, X), weights), kernel_calls(forest)
     shape = (forest.n_outputs, len(first[1]) + 1, len(second[1]) + 1)
     by_row = link != "identity"  # a link is applied to each row before the mean
 
     def add_up(block: slice) -> Task[Floats]:
-        steps = np.zeros((*shape, len(shares[block]) if by_row else 1))
+        own = shares[block]
+        steps = np.zeros((*shape, len(own) if by_row else 1))
         points = steps.reshape(forest.n_outputs, -1, steps.shape[-1])
         yield from walk(
-            forest,
-            calls,
-            X[block],
-            varied,
-            _sums(SURFACES, points, varied, None if by_row else shares[block]),
+            forest, calls, X[block], varied, _sums(SURFACES, points, varied, None if by_row else own)
         )
         cells = np.moveaxis(steps.cumsum(axis=1).cumsum(axis=2)[:, :-1, :-1], 0, -1)
         if not by_row:
-            return np.stack([cells[:, :, 0] + forest.intercept * shares[block].sum()] * 2)
-        cells += forest.intercept
-        return np.stack([np.einsum("abrk,r->abk", v, shares[block]) for v in (respond(link, cells), cells)])
+            return np.asarray(cells[:, :, 0] + forest.intercept * own.sum())
+        return np.asarray(np.einsum("abrk,r->abk", respond(link, cells + forest.intercept), own))
 
     blocks = _blocks(len(X), int(np.prod(shape)) if by_row else 1)
-    total = np.zeros((2, len(first[1]), len(second[1]), forest.n_outputs))
-    for means in in_order(map(add_up, blocks), jobs):
-        total += means
-    return total[0], total[1]
+    return np.asarray(sum(in_order(map(add_up, blocks), jobs)))
 
 
 def _curves(forest: Forest, X: Floats, varied: Grids, jobs: int) -> Iterator[tuple[slice, Floats]]:
     """Each block's differences as (rows, points, outputs), with its margins at the last point."""
-    n_points, calls = int(varied.starts[-1]) + 1, tree_blocks(forest)
+    n_points, calls = int(varied.starts[-1]) + 1, kernel_calls(forest)
 
     def add_up(block: slice) -> Task[tuple[slice, Floats]]:
         points = np.zeros((forest.n_outputs, n_points, block.stop - block.start))
@@ -94,7 +88,7 @@ def _curves(forest: Forest, X: Floats, varied: Grids, jobs: int) -> Iterator[tup
 
 
 def _blocks(n_rows: int, cells_per_row: int) -> list[slice]:
-    return row_blocks(n_rows, max(1, min(_BLOCK, _BLOCK_CELLS // cells_per_row)))
+    return slices(n_rows, max(1, min(_BLOCK, _BLOCK_CELLS // cells_per_row)))
 
 
 def _sums(kind: int, points: Floats, varied: Grids, shares: Floats | None) -> Sums:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.model import Floats
-from reportgen.explain.trees.compiling import part
+from reportgen.explain.trees.compiling import inlined
 from reportgen.explain.trees.nodes import Ints
 
 CURVES, SURFACES, PAIRS = range(3)
@@ -44,19 +44,19 @@ class Sums(NamedTuple):
     pair_starts: Ints  # (leaders, players): where a pair's surface begins in `points`, or -1
 
 
-@part
+@inlined
 def _strayed_at(visitor: np.uint64) -> tuple[np.uint64, np.uint64]:
     return visitor >> TWO_FIELDS & POSITION, visitor >> FIELD_BITS & POSITION
 
 
-@part
+@inlined
 def _add_runs(points: Floats, start: _Index, runs: Bounds, row: _Index, amount: float) -> None:
     for run in range(1, runs[0], 2):
         points[np.uint64(start + runs[run]), row] += amount
         points[np.uint64(start + runs[run + 1]), row] -= amount
 
 
-@part
+@inlined
 def _add_boxes(
     points: Floats, start: _Index, stride: int, down: Bounds, across: Bounds, row: _Index, amount: float
 ) -> None:
@@ -64,7 +64,7 @@ def _add_boxes(
         _add_runs(points, start + down[run] * stride, across, row, amount if run & 1 else -amount)
 
 
-@part
+@inlined
 def add_to_curves(
     sums: Sums, path: Path, length: int, visitors: Visitors, values: Floats, output: int
 ) -> None:
@@ -85,7 +85,7 @@ def add_to_curves(
                 _add_runs(points, sums.starts[player], path.bounds[path.latest[player]], row, value)
 
 
-@part
+@inlined
 def add_to_surfaces(sums: Sums, path: Path, visitors: Visitors, values: Floats, output: int) -> None:
     down, across = path.bounds[path.latest[0]], path.bounds[path.latest[1]]
     stride, weight = sums.starts[2] - sums.starts[1], 1.0
@@ -102,7 +102,7 @@ def add_to_surfaces(sums: Sums, path: Path, visitors: Visitors, values: Floats, 
             _add_boxes(sums.points[output + k], np.int64(0), stride, down, across, row, weight * values[k])
 
 
-@part
+@inlined
 def add_to_pairs(
     sums: Sums, path: Path, length: int, visitors: Visitors, values: Floats, output: int
 ) -> None:

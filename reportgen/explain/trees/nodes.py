@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats
 from reportgen.explain.trees import lanes
-from reportgen.explain.trees.compiling import part
+from reportgen.explain.trees.compiling import inlined
 
 Ints = NDArray[np.int64]
 Owners = NDArray[np.intp]
@@ -56,9 +56,8 @@ def checked_rows(forest: Forest, rows: Floats) -> Floats:
     return rows
 
 
-def row_shares(rows: Floats, weights: Floats | None) -> Floats:
+def row_shares(rows: Floats, weights: Floats) -> Floats:
     """Each row's part in a mean."""
-    weights = np.ones(len(rows)) if weights is None else np.asarray(weights, float)
     if weights.shape != (len(rows),) or not weights.sum() > 0:
         raise ValueError("Expected at least one row, and a weight for each.")
     return np.asarray(weights / weights.sum())
@@ -71,7 +70,7 @@ def by_column(rows: Floats, length: int) -> Floats:
     return columns
 
 
-@part
+@inlined
 def split_at(nodes: Nodes, node: int) -> Split:
     """Read a split once, so that loops keep it in registers."""
     code_set = nodes.code_set[node]
@@ -79,7 +78,7 @@ def split_at(nodes: Nodes, node: int) -> Split:
     return nodes.threshold[node], nodes.missing_left[node], nodes.codes, first, end
 
 
-@part
+@inlined
 def goes_left(split: Split, value: float) -> bool:
     threshold, missing_left, codes, first, end = split
     if first < 0:
@@ -94,7 +93,7 @@ def goes_left(split: Split, value: float) -> bool:
     return passes | (missing_left & (value != value))
 
 
-@part
+@inlined
 def lanes_going_left(split: Split, values: Any) -> Any:
     """`goes_left` for lanes, as a mask."""
     threshold, missing_left, codes, first, end = split
@@ -107,7 +106,7 @@ def lanes_going_left(split: Split, values: Any) -> Any:
     return mask | ~lanes.equal(values, values) if missing_left else mask
 
 
-@part
+@inlined
 def left_share(cover: Floats, left: int, right: int) -> float:
     """The share of training weight that went left; a half if none came this way."""
     total = cover[left] + cover[right]

@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats
-from reportgen.explain.trees.blocks import Task, in_order, row_blocks, tree_blocks
+from reportgen.explain.rows import slices
 from reportgen.explain.trees.compiling import kernel
 from reportgen.explain.trees.lanes import WIDTH, aligned_zeros, load, store, where
 from reportgen.explain.trees.nodes import (
@@ -42,6 +42,7 @@ from reportgen.explain.trees.nodes import (
     tree_table,
 )
 from reportgen.explain.trees.survey import survey
+from reportgen.explain.trees.tasks import Task, in_order, kernel_calls
 from reportgen.progress import Advance
 
 _BLOCK = 128  # rows: enough to spread the cost of a node, few enough to stay in the first-level cache
@@ -131,7 +132,7 @@ def _explained(
             points, weights = np.polynomial.legendre.leggauss(size)
             rule[:, :size] = (points + 1) / 2, weights / 2
     trees = np.column_stack([tree_table(forest), rule_of_tree, sizes[rule_of_tree]])
-    nodes, calls = nodes_of(forest), tree_blocks(forest, passes=1 + most_points // 4)
+    nodes, calls = nodes_of(forest), kernel_calls(forest, passes=1 + most_points // 4)
 
     def explain(block: slice) -> Task[tuple[slice, Floats]]:
         rows = X[block]
@@ -145,7 +146,7 @@ def _explained(
         return block, found.T[: len(rows)]
 
     size = _BLOCK if depth * most_points <= _DEEP else WIDTH
-    return forest.intercept + paths.mean, in_order(map(explain, row_blocks(len(X), size)), jobs)
+    return forest.intercept + paths.mean, in_order(map(explain, slices(len(X), size)), jobs)
 
 
 def _scratch(depth: int, n_players: int, groups: int, points: int) -> _Scratch:

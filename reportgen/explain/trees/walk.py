@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 
 from reportgen.core.forest import Forest
 from reportgen.core.model import Floats
-from reportgen.explain.trees.blocks import Task
-from reportgen.explain.trees.compiling import kernel, part
+from reportgen.explain.trees.compiling import inlined, kernel
 from reportgen.explain.trees.leaves import (
     CURVES,
     FIELD,
@@ -49,6 +48,7 @@ from reportgen.explain.trees.nodes import (
     split_at,
     tree_table,
 )
+from reportgen.explain.trees.tasks import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,7 @@ def walk(forest: Forest, calls: Iterable[slice], rows: Floats, grids: Grids, sum
 
 
 # These three write to both sides and then count, since a branch on the side could not be predicted.
-@part
+@inlined
 def _divide(split: Split, x: Floats, visitors: Visitors, left: Visitors, right: Visitors) -> _Counts:
     n_left = n_right = np.uint64(0)
     for visitor in visitors:
@@ -138,7 +138,7 @@ def _divide(split: Split, x: Floats, visitors: Visitors, left: Visitors, right: 
     return n_left, n_right
 
 
-@part
+@inlined
 def _divide_straying(
     split: Split,
     x: Floats,
@@ -164,7 +164,7 @@ def _divide_straying(
     return n_left, n_right
 
 
-@part
+@inlined
 def _divide_grid(split: Split, grid: Floats, runs: Bounds, left: Bounds, right: Bounds) -> None:
     """Divide runs of grid points between the sides of a split."""
     n_left = n_right = ONE

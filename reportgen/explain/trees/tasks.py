@@ -19,11 +19,7 @@ Task = Generator[None, None, _Result]
 _NODES_PER_CALL = 50_000
 
 
-def row_blocks(n_rows: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
-
-
-def tree_blocks(forest: Forest, trees: slice = slice(0, None), passes: int = 1) -> list[slice]:
+def kernel_calls(forest: Forest, trees: slice = slice(0, None), passes: int = 1) -> list[slice]:
     """These trees, in runs that each make one kernel call of so many passes over a node's rows."""
     calls = runs(forest.sizes[trees], max(1, _NODES_PER_CALL // (passes * forest.value.shape[1])))
     return [slice(trees.start + call.start, trees.start + call.stop) for call in calls]
