@@ -1,6 +1,7 @@
 import pytest
 
-from reportgen.inputs.data import blocks, database, spool
+from reportgen.inputs.data import storage
+from reportgen.inputs.data.sources import staging, text
 
 
 @pytest.fixture
@@ -16,6 +17,7 @@ def write(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Makes a few thousand rows take the path of millions."""
-    monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", 4096)
-    monkeypatch.setattr(database, "CHUNK_CELLS", 64)
-    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 1024)
+    monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
+    monkeypatch.setattr(text, "BATCH_CELLS", 64)
+    monkeypatch.setattr(staging, "CHUNK_CELLS", 64)
+    monkeypatch.setattr(storage, "IN_MEMORY_BYTES", 1024)

@@ -15,7 +15,8 @@ import pytest
 
 from reportgen.core.model import Input
 from reportgen.errors import ConfigError, DataError
-from reportgen.inputs.data import database, peek_columns, read_reference, read_table, source_sha256
+from reportgen.inputs.data import peek_columns, read_reference, read_table, source_sha256
+from reportgen.inputs.data.sources import database
 from tests.data.fakes import Fake, assert_same, category, configure, number, read
 from tests.support import lacking
 

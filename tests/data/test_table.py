@@ -12,7 +12,7 @@ from scipy import stats
 
 from reportgen.core.model import Input
 from reportgen.errors import ConfigError, DataError, ModelError
-from reportgen.inputs.data import peek_columns, read_reference, read_table, reading, scoring, spool
+from reportgen.inputs.data import peek_columns, read_reference, read_table, reading, scoring, storage
 from tests.data.fakes import (
     Fake,
     assert_same,
@@ -110,7 +110,7 @@ def test_a_full_disk_gives_a_clear_error(small_chunks, monkeypatch):
     def full(*_, **__):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(spool.tempfile, "TemporaryFile", full)
+    monkeypatch.setattr(storage.tempfile, "TemporaryFile", full)
     with pytest.raises(DataError, match=r"No space left on device.*TMPDIR"):
         read(sample(), *INPUTS)
 

@@ -9,11 +9,13 @@ import random
 import subprocess
 import sys
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 
 from reportgen.core.model import Input
 from reportgen.errors import ConfigError, DataError
-from reportgen.inputs.data import blocks, peek_columns, source_sha256
+from reportgen.inputs.data import peek_columns, source_sha256
 from tests.data.fakes import assert_same, category, configure, notes, number, read, values
 from tests.support import ROOT
 
@@ -50,6 +52,11 @@ SAME_TABLE = {
     "more columns": 'y,x,città,x,income\n1,,São Paulo,"\n",1234.5\n2,,Zürich,,-.25\n3,,"a, b",,1.2e4\n',
     "gzip": gzip.compress(CLEAN.encode()),
     "bz2": bz2.compress(CLEAN.encode()),
+    "bz2 in small blocks": bz2.compress(CLEAN.encode(), 1),
+    "gzip in two parts": gzip.compress(CLEAN[:30].encode()) + gzip.compress(CLEAN[30:].encode()),
+    "zstd": pa.compress(CLEAN.encode(), "zstd", asbytes=True),
+    "spaces after quotes": CLEAN.replace('b",', 'b"  ,'),
+    "end-of-file mark": CLEAN + "\x1a",
     "gzipped utf-16": gzip.compress(CLEAN.encode("utf-16")),
     **{
         name: CLEAN.encode(name)
@@ -117,6 +124,45 @@ def test_a_separator_inside_a_name_or_escaped_quotes(write):
     assert values(read(write('a,b\n5" pipe,2\nz,3\n'), category("a")), "a") == ['5" pipe', "z"]
 
 
+def test_loose_quotes_within_a_line_are_read_as_pandas_reads_them(write):
+    path = write('a\tb\n"Big" Joe\t1\n5" pipe\t2\nC:\\dir\\\t3\n')
+    assert values(read(path, Input("a", "text")), "a") == pd.read_csv(path, sep="\t").a.tolist()
+
+
+def test_a_gap_in_a_file_with_backslash_escapes_is_not_the_letter_n(write):
+    path = write('a,flag\n"5\\" pipe",Y\n"z",\\N\n"C:\\\\New",N\n')
+    table = read(path, Input("a", "text"), category("flag", "Y", "N"))
+    assert (values(table, "a"), values(table, "flag")) == (['5" pipe', "z", "C:\\New"], ["Y", None, "N"])
+
+
+def test_a_byte_order_mark_does_not_hide_the_first_quote(write):
+    path = write('"a, b",1\nc,2\n'.encode("utf-8-sig"))
+    assert values(read(path, Input("x", "text"), columns=["x", "y"]), "x") == ["a, b", "c"]
+
+
+def test_a_long_value(write):
+    assert values(read(write(f"a,b\n{'x' * 200_000},1\n"), number("b")), "b") == [1]
+
+
+@pytest.mark.parametrize("sign", ["€", "±", "°C"])
+def test_utf_8_with_few_words(write, sign):
+    assert values(read(write(f"a,b\n1,{sign}\n"), Input("b", "text")), "b") == [sign]
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "expected"),
+    [
+        ("1,5;2,5\n3,5;4,5\n", ["a", "b"], [2.5, 4.5]),
+        ("x|y,2,0\nx|z,4,0\n", ["a", "b", "c"], [2, 4]),
+        ("a,b\nx;y,2\nx;z,4\n", None, [2, 4]),
+        ("weight, kg;b\n1,5;2\n2,5;4\n", None, [2, 4]),
+        ("b\n2\n4\n", None, [2, 4]),
+    ],
+)
+def test_the_separator_among_others(write, content, columns, expected):
+    assert values(read(write(content), number("b"), columns=columns), "b") == expected
+
+
 @pytest.mark.parametrize("top", ["", "|1x3 Cross validator\n", "age,job,y\n"])
 def test_columns_names_a_file_without_a_header(write, top):
     path = write(top + "25, Private, a\n38, ?, b\n\n")
@@ -141,19 +187,17 @@ def test_a_stated_separator_is_used(write):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_a_block_may_end_anywhere(write, monkeypatch, line_end):
+def test_values_may_hold_separators_quotes_and_line_ends(write, small_chunks, line_end):
     rng = random.Random(0)
-    cells = ["".join(rng.choices('x,"\r\né', k=rng.randrange(9))) + "." for _ in range(80)]
+    cells = ["".join(rng.choices('x,"\r\né', k=rng.randrange(9))) + "." for _ in range(2000)]
     content = io.StringIO()
     writer = csv.writer(content, lineterminator=line_end, quoting=csv.QUOTE_ALL)
-    writer.writerows([("a", "b"), *zip(cells[:40], cells[40:], strict=True)])
-    for size in (3, 17, 64):
-        monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", size)
-        table = read(write(content.getvalue()), Input("a", "text"), Input("b", "text"))
-        assert (values(table, "a") + values(table, "b"), table.info.notes) == (cells, [])
+    writer.writerows([("a", "b"), *zip(cells[:1000], cells[1000:], strict=True)])
+    table = read(write(content.getvalue()), Input("a", "text"), Input("b", "text"))
+    assert (values(table, "a") + values(table, "b"), table.info.notes) == (cells, [])
 
 
-def test_a_faulty_line_in_a_later_block_keeps_its_number(write, small_chunks):
+def test_a_faulty_line_in_a_later_chunk_keeps_its_number(write, small_chunks):
     with pytest.raises(DataError, match=r"Line 3004 of data\.csv has 1 field"):
         read(write("a,b\n\n \n" + "1,2\n" * 3000 + "3\n4,5\n"), number("a"))
 
@@ -185,6 +229,9 @@ def test_one_column(write):
         ("Title\n\na;b\n1;2\n\n1;2;3\n1;2\n", "Line 6 of data.csv has 3 fields"),
         ("a,b\nr1,1,2\nr2,3,4\n", "have 3 fields, but its header names 2"),
         ('a,b,c\n1,2,"x\n3,4,y\n5,6,z\n', "Line 2 of data.csv has a quote that is never closed"),
+        ('a,b\n1,2\n3,"4', "Line 3 of data.csv has a quote that is never closed"),
+        ('a,b,c\n1,2,"x\n3,4,y\n5,6,"z\n7,8,w\n', "Line 2 of data.csv has a quote that is never closed"),
+        ('a,b,c\n1,2,"x\ny"\n3,4\n', "Line 4 of data.csv has 2 fields"),
         ("aa,b\n1,2\n", "needs the column 'a', which data.csv lacks. Did you mean 'aa'"),
         ("a,b\nkg,m\n1,2\n", "'kg' in data row 0"),
         (gzip.compress(b"a,b\n" + b"1,2\n" * 1000, mtime=0)[:-20], "damaged or cut short"),

@@ -89,6 +89,25 @@ def test_declared_gaps(cells):
         assert values(read(pd.DataFrame({"x": column}), number("x"), missing=["-999"]), "x") == [None, 1]
 
 
+@pytest.mark.parametrize("written", ["-9,999.00", "(9,999.0)", "−9999", "-9 999", "-9.999e3"])
+def test_a_declared_gap_in_any_spelling_of_its_number(cells, written):
+    assert values(cells([written, "1,200.5"], number("x"), missing=["-9999"]), "x") == [None, 1200.5]
+
+
+def test_a_declared_gap_in_single_precision():
+    missing = ["-999.9", "1e20", "99999999"]
+    single = pd.DataFrame({"x": np.array([-999.9, 1e20, 1.5], "float32")})
+    assert values(read(single, number("x"), missing=missing), "x") == [None, None, 1.5]
+    assert values(read(pd.DataFrame({"x": [1e8]}), number("x"), missing=missing), "x") == [1e8]
+
+
+def test_a_code_does_not_show_the_decimal_mark(write):
+    path = write('x,answers\n1.234,"1,2"\n2.500,3\n')
+    assert values(read(path, number("x"), category("answers", "1,2", "3")), "x") == [1.234, 2.5]
+    with pytest.raises(DataError, match=r"data\.decimal"):
+        read(write("x;grade\n1.234;1.1\n"), number("x"), category("grade", "1.1"))
+
+
 @pytest.mark.parametrize(
     "written",
     [

@@ -1,8 +1,7 @@
-"""What every source gives: its column names, then the needed columns as they are stored."""
+"""Small operations on cells, which are Python values or Arrow columns."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
@@ -12,51 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.results import DataNote
-from reportgen.wording import count
-
 Mask = NDArray[np.bool_]
 CHUNK_ROWS = 1 << 18
 # Exports pad with no-break spaces and NULs as well as with blanks.
 PADDING = " \t\r\n\x00\xa0\u2009\u202f\u3000\ufeff"
 _UNCONVERTIBLE = (pa.ArrowException, OverflowError, TypeError, ValueError)
-
-
-@dataclass(frozen=True, eq=False)
-class Cells:
-    """The needed columns, without the rows that are empty in every column."""
-
-    column: Callable[[int], pa.ChunkedArray]  # by position among the source's columns
-    rows: int
-    row_numbers: NDArray[np.intp] | None = None  # where they are not 0, 1, 2, ...
-    notes: list[DataNote] = field(default_factory=list)
-    sha256: str | None = None  # of a query's rows
-
-
-Preview = Callable[[Cells], None]  # sees the start of a long source, and may refuse it
-
-
-@dataclass(frozen=True, eq=False)
-class Opened:
-    """A source whose header has been read."""
-
-    name: str
-    format: str
-    names: list[str]
-    read: Callable[[list[int], Preview], Cells]
-    typed: bool = False  # its text is text: "NA" is no gap and "01" no number, unless the model says so
-    numbered: bool = True  # its rows keep their places from one reading to the next
-    suggests_point: bool = True  # nothing about it hints at decimal commas
-    advice: str = ""  # what else may be wrong when a name is not found
-    notes: list[DataNote] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the model and config expect. It tells a header from a title, and one encoding from another."""
-
-    names: frozenset[str] = frozenset()
-    words: frozenset[str] = frozenset()  # levels and labels
 
 
 def spell(value: object) -> str:
@@ -77,14 +36,19 @@ def spell(value: object) -> str:
 
 def unquoted(text: str) -> str:
     """A space between the separator and a quote hides the quote from the parser."""
-    return re.sub(r'^ +"(.*)"$', r"\1", text)
+    return re.sub(r'^ +"(.*)"$', r"\1", text) if text.endswith('"') else text
+
+
+def trimmed(text: str) -> str:
+    """Without padding or stray quotes."""
+    return unquoted(text).strip(PADDING)
 
 
 def is_text(cells: pa.ChunkedArray) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
-def tidy(text: Any) -> Any:
+def unpadded(text: Any) -> Any:
     return pc.utf8_trim(text, PADDING)
 
 
@@ -120,31 +84,11 @@ def joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
     return pa.chunked_array([as_text(chunk.to_pylist()) for chunk in chunks])
 
 
-def empty_rows(columns: Iterable[Any], rows: int) -> Mask:
-    """Which rows hold nothing at all. It stops at the first column that settles this."""
-    empty = np.ones(rows, dtype=bool)
-    for column in columns:
-        if pa.types.is_float16(column.type):  # in which older releases of Arrow find no NaN
-            column = column.cast(pa.float64())
-        blank = as_mask(pc.is_null(column, nan_is_null=True))
-        if is_text(column) or pa.types.is_binary(column.type):
-            blank |= as_mask(pc.match_substring_regex(column, r"^[ \t]*$"))
-        empty &= blank
-        if not empty.any():
-            break
-    return empty
+def distinct(cells: pa.ChunkedArray) -> tuple[list[Any], NDArray[np.int32]]:
+    """The values that occur, and each row's position among them: -1 for a null."""
+    encoded = pc.dictionary_encode(cells).combine_chunks()
+    return encoded.dictionary.to_pylist(), pc.fill_null(encoded.indices, -1).to_numpy()
 
 
-def empty_note(rows: int) -> list[DataNote]:
-    text = f"Skipped {count(rows, 'empty row')}."
-    return [DataNote(kind="reading", rows=rows, text=text)] if rows else []
-
-
-def from_columns(column: Callable[[int], pa.ChunkedArray], width: int, rows: int, needed: list[int]) -> Cells:
-    """The cells of a source that can give any column at any time. Its empty rows keep their numbers."""
-    others = sorted(set(range(width)) - set(needed))
-    empty = empty_rows(map(column, needed + others), rows)
-    if not empty.any():
-        return Cells(column, rows)
-    kept = np.flatnonzero(~empty)
-    return Cells(lambda at: column(at).filter(~empty), len(kept), kept, empty_note(rows - len(kept)))
+def blanked(cells: Any, gaps: Any) -> Any:
+    return pc.if_else(gaps, pa.scalar(None, cells.type), cells)

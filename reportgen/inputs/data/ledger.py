@@ -9,7 +9,7 @@ from reportgen import limits
 from reportgen.core.model import Input
 from reportgen.errors import DataError, listing
 from reportgen.inputs.data.cells import Mask, spell
-from reportgen.inputs.data.conform import Conformed
+from reportgen.inputs.data.values.conform import Conformed
 from reportgen.results import DataNote
 from reportgen.wording import count
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.inputs.data.spool import Values
+from reportgen.inputs.data.storage import Values
 
 Hashes = NDArray[np.uint64]
 

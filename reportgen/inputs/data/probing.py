@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from reportgen.core.model import Floats, Input, Model
 from reportgen.errors import ModelError
-from reportgen.inputs.data import levels
-from reportgen.inputs.data.cells import Mask, is_text, spell
-from reportgen.inputs.data.conform import Conformed, has_leading_zeros
-from reportgen.inputs.data.numbers import numbers_if_all
+from reportgen.inputs.data.cells import Mask, distinct, is_text, spell, trimmed
 from reportgen.inputs.data.ordering import Hashes, row_hashes
-from reportgen.inputs.data.raw import GAPS, PANDAS_GAPS, RawColumn, distinct
-from reportgen.inputs.data.spool import ColumnStore
+from reportgen.inputs.data.storage import ColumnStore
+from reportgen.inputs.data.values import levels
+from reportgen.inputs.data.values.conform import Conformed, has_leading_zeros
+from reportgen.inputs.data.values.gaps import GAPS, PANDAS_GAPS
+from reportgen.inputs.data.values.numbers import numbers_if_all
+from reportgen.inputs.data.values.raw import RawColumn
 
 _ROWS = 256
 _CHUNK_ROWS = 8192
@@ -40,7 +41,7 @@ class Adaptable(Protocol):
 
 def is_in_doubt(column: RawColumn, wanted: Input, read: Conformed) -> bool:
     """The model lists no levels, and its author may have read this text in another way."""
-    if wanted.levels or wanted.kind not in (None, "categorical") or column.origin.opened.typed:
+    if wanted.levels or wanted.kind not in (None, "categorical") or column.typed:
         return False
     return is_text(column.cells) and (read.kind == "categorical" or has_leading_zeros(column))
 
@@ -140,7 +141,7 @@ class Prober:
         usual = pd.Categorical(self.store.get(name))
         others = _other_readings(column, usual)
         written = distinct(column.cells)[0]
-        if not others and GAPS.isdisjoint(map(levels.trimmed, filter(None, written))) and "" not in written:
+        if not others and GAPS.isdisjoint(map(trimmed, filter(None, written))) and "" not in written:
             return None
         rows = self.store.take(self.names, self._usable(self.kept))
         nonsense = self._try_value(rows, name, _NONSENSE[0])
@@ -150,8 +151,8 @@ class Prober:
         if not all(isinstance(level, str) for level in best.categories):
             return None if best is usual else best
 
-        trim = all(level == levels.trimmed(level) for level in best.categories)
-        words = {levels.trimmed(text) if trim else text for text in written if text is not None}
+        trim = all(level == trimmed(level) for level in best.categories)
+        words = {trimmed(text) if trim else text for text in written if text is not None}
         gap, gaps = self._try_value(rows, name, None), set(PANDAS_GAPS)
         for word in sorted(word for word in words if word in PANDAS_GAPS or word.strip() in _GAP_MARKS):
             tried = self._try_value(rows, name, word)

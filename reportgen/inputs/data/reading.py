@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -17,19 +17,26 @@ from reportgen.config.sources import ReferenceConfig
 from reportgen.core.model import Floats, Input, Model
 from reportgen.core.table import Table
 from reportgen.errors import DataError, ModelError
-from reportgen.inputs.data.cells import Cells
-from reportgen.inputs.data.conform import Conformed, conform_group, conform_input, conform_like, unkept_type
-from reportgen.inputs.data.dates import starts_with_a_date
 from reportgen.inputs.data.ledger import Ledger
-from reportgen.inputs.data.naming import Ids, Naming, name_rows
 from reportgen.inputs.data.ordering import Hashes, row_hashes, seeded_order
-from reportgen.inputs.data.outcomes import read_amounts, read_target
 from reportgen.inputs.data.probing import Adaptable, Prober, is_in_doubt
-from reportgen.inputs.data.raw import Ambiguous, Origin, RawColumn, title_of
 from reportgen.inputs.data.roles import Roles, find_reference_roles, find_roles, hints_for, trained_name
+from reportgen.inputs.data.row_names import Ids, RowNames
 from reportgen.inputs.data.scoring import score
-from reportgen.inputs.data.sources import key_of, open_source, unchanging
-from reportgen.inputs.data.spool import ColumnStore
+from reportgen.inputs.data.sources.base import Cells, Opened, key_of
+from reportgen.inputs.data.sources.files import unchanging
+from reportgen.inputs.data.sources.opening import open_source
+from reportgen.inputs.data.storage import ColumnStore
+from reportgen.inputs.data.values.conform import (
+    Conformed,
+    conform_group,
+    conform_input,
+    conform_like,
+    unkept_type,
+)
+from reportgen.inputs.data.values.dates import starts_with_a_date
+from reportgen.inputs.data.values.outcomes import read_amounts, read_target
+from reportgen.inputs.data.values.raw import Ambiguous, RawColumn, RawTable
 from reportgen.results import DataInfo, Feature, Kind
 
 
@@ -57,7 +64,9 @@ class _Reading:
 
     def table(self) -> Table:
         noun = "data" if self.like is None else "reference data"
-        with progress.step(f"Reading the {noun}"), unchanging(self.source, self.frame) as sha256:
+        path = self.source.path if self.frame is None else None
+        hashed = nullcontext() if path is None else unchanging(path, key_of(self.source))
+        with progress.step(f"Reading the {noun}"), hashed as sha256:
             rows = self._read(sha256)
         pa.default_memory_pool().release_unused()
         store, inputs = self.store, [self.features[at].name for at in rows.roles.inputs]
@@ -80,68 +89,79 @@ class _Reading:
             weights=rows.outcomes.get("weight"),
             exposure=rows.outcomes.get("exposure"),
             fingerprints=rows.fingerprints,
-            name_of=rows.naming.name_of,
-            position_of=rows.naming.position_of,
+            name_of=rows.row_names.name_of,
+            position_of=rows.row_names.position_of,
         )
 
     def _read(self, sha256: str | None) -> "_Rows":
-        key = key_of(self.source)
         with open_source(self.source, self.frame, hints_for(self.config, self.model)) as opened:
-            title = title_of(opened, key)
             find = find_roles if self.like is None else find_reference_roles
-            roles = find(opened, title, self.config, self.model)
-            secret = self._secret_columns(opened.names, roles)
-            origin_of = partial(Origin, self.source, key, opened, needed=roles.needed, redacted=secret)
+            roles = find(opened, self.config, self.model)
 
             def preview(start: Cells) -> None:
+                """Wrong labels are a common fault, which need not wait for millions of rows."""
                 with suppress(Ambiguous):
-                    self._outcomes(origin_of(cells=start), roles)
+                    self._outcomes(self._raw_table(opened, start, roles), roles)
 
             cells = opened.read(roles.needed, preview)
             if not cells.rows:
-                raise DataError(f"There are no rows in {title}. Check the export or query behind it.")
-            return self._conform(origin_of(cells=cells), roles, sha256 or cells.sha256)
+                raise DataError(f"There are no rows in {opened.title}. Check the export or query behind it.")
+            return self._conform(self._raw_table(opened, cells, roles), roles, sha256 or cells.sha256)
 
-    def _conform(self, origin: Origin, roles: Roles, sha256: str | None) -> "_Rows":
-        data, ledger = self.config.data, Ledger(origin.cells.rows)
-        outcomes = self._outcomes(origin, roles)
-        ids = None if roles.id is None else Ids(origin.column(roles.id))
+    def _raw_table(self, opened: Opened, cells: Cells, roles: Roles) -> RawTable:
+        redact = self.config.redact
+        if isinstance(redact, bool):
+            redacted = {*roles.inputs, *roles.groups} if redact else set()
+        else:
+            listed = {names.fold(name) for name in redact}
+            redacted = {at for at in roles.needed if names.fold(opened.names[at]) in listed}
+        # A level or an id such as "1,2" says nothing about the decimal mark.
+        inputs = zip(roles.inputs, self.model.inputs, strict=True)
+        codes = {roles.id, *(at for at, wanted in inputs if _is_text(wanted))}
+        return RawTable(opened, cells, redacted, [at for at in roles.needed if at not in codes])
+
+    def _conform(self, raw: RawTable, roles: Roles, sha256: str | None) -> "_Rows":
+        data, ledger = self.config.data, Ledger(raw.cells.rows)
+        outcomes = self._outcomes(raw, roles)
+        ids = None if roles.id is None else Ids(raw.column(roles.id))
         for role, name in (("weight", data.weight), ("exposure", data.exposure)):
             if name and role in outcomes:
                 ledger.set_aside(outcomes[role] == 0, name, f"whose {role} is zero", on_purpose=True)
         groups = {at: group.name for at, group in zip(roles.groups, self.config.groups, strict=False)}
-        roles, fingerprints = self._conform_inputs(origin, roles, ledger)
+        roles, fingerprints = self._conform_inputs(raw, roles, ledger)
         others = [at for at in roles.groups if at not in roles.inputs]
         for at in others:
-            self._keep(at, groups[at], conform_group(origin.column(at)), ledger)
-        ledger.check_enough_left(origin.title)
+            self._keep(at, groups[at], conform_group(raw.column(at)), ledger)
+        ledger.check_enough_left(raw.opened.title)
         if data.target and "target" in outcomes:
             absent = np.isnan(outcomes["target"]) & ledger.kept
             if absent.sum() == ledger.kept.sum():
                 raise DataError(
-                    f"Column {data.target!r} of {origin.title} is empty. Remove `data.target`, or fill it."
+                    f"Column {data.target!r} of {raw.opened.title} is empty. "
+                    "Remove `data.target`, or fill it."
                 )
             ledger.record_no_target(data.target, absent)
 
         hashes = row_hashes(outcomes.values(), fingerprints)
         hashes = row_hashes((self.store.get(groups[at]) for at in others), hashes)
-        order = _order(hashes, ledger.kept, self.config.seed, ids)
+        order = seeded_order(hashes, self.config.seed, None if ids is None else ids.hashes)
+        order = order[ledger.kept[order]]
         info = DataInfo(
-            source=origin.opened.name,
-            format=origin.opened.format,
+            source=raw.opened.name,
+            format=raw.opened.format,
             sha256=sha256 or self._frame_sha256(hashes, ids),
-            rows_read=origin.cells.rows,
+            rows_read=raw.cells.rows,
             rows=len(order),
-            notes=origin.opened.notes + origin.cells.notes + ledger.notes(),
+            notes=raw.opened.notes + raw.cells.notes + ledger.notes(),
             id=None if ids is None else data.id,
             **{role: getattr(data, role) for role in outcomes},
         )
         del hashes
         for role in outcomes:
             outcomes[role] = outcomes[role][order]
-        return _Rows(info, roles, order, fingerprints[order], outcomes, name_rows(origin, order, ids))
+        return _Rows(info, roles, order, fingerprints[order], outcomes, RowNames(raw, order, ids))
 
-    def _outcomes(self, origin: Origin, roles: Roles) -> dict[str, Floats]:
+    def _outcomes(self, raw: RawTable, roles: Roles) -> dict[str, Floats]:
         labels = partial(
             read_target, classes=self.model.info.classes, relabelled=self.config.data.target_labels
         )
@@ -150,23 +170,23 @@ class _Reading:
             ("weight", roles.weight, partial(read_amounts, noun="weight")),
             ("exposure", roles.exposure, partial(read_amounts, noun="exposure")),
         ]
-        return {role: read(origin.column(at)) for role, at, read in readers if at is not None}
+        return {role: read(raw.column(at)) for role, at, read in readers if at is not None}
 
-    def _conform_inputs(self, origin: Origin, roles: Roles, ledger: Ledger) -> tuple[Roles, Hashes]:
+    def _conform_inputs(self, raw: RawTable, roles: Roles, ledger: Ledger) -> tuple[Roles, Hashes]:
         """Store every input. Returns the roles without unread inputs, and the rows' fingerprints."""
-        inputs = self._input_names(origin.opened.names, roles)
+        inputs = self._input_names(raw.opened.names, roles)
         as_categories = {names.find(f.name, inputs) for f in self.config.features or [] if f.categorical}
         in_doubt: dict[str, Callable[[], RawColumn]] = {}
         like_dates = []
         stored = {}
         for index, (at, name, wanted) in enumerate(zip(roles.inputs, inputs, self.model.inputs, strict=True)):
-            column = origin.column(at)
+            column = raw.column(at)
             if self.like is None:
                 read = conform_input(column, wanted, as_categories=name in as_categories)
             else:
                 read = _conform_reference(column, wanted, self.like, index)
             if is_in_doubt(column, wanted, read) and (self.like is None or read.kind == "categorical"):
-                in_doubt[name] = partial(origin.column, at)
+                in_doubt[name] = partial(raw.column, at)
                 if self.like is None and wanted.kind is None and starts_with_a_date(column.cells):
                     like_dates.append(name)
             self._keep(at, name, read, ledger)
@@ -198,13 +218,6 @@ class _Reading:
             return [feature.name for feature in self.like.features]
         return [trained_name(i, header[at]) for i, at in zip(self.model.inputs, roles.inputs, strict=True)]
 
-    def _secret_columns(self, header: list[str], roles: Roles) -> frozenset[int]:
-        redact = self.config.redact
-        if isinstance(redact, bool):
-            return frozenset([*roles.inputs, *roles.groups] if redact else [])
-        listed = {names.fold(name) for name in redact}
-        return frozenset(at for at in roles.needed if names.fold(header[at]) in listed)
-
     def _keep(self, at: int, name: str, read: Conformed, ledger: Ledger) -> None:
         self.store.put(name, read.values)
         self.features[at] = _describe(name, read.kind, self.config)
@@ -225,7 +238,7 @@ class _Rows:
     order: NDArray[np.intp]
     fingerprints: Hashes
     outcomes: dict[str, Floats]
-    naming: Naming
+    row_names: RowNames
 
 
 def _conform_reference(column: RawColumn, wanted: Input, like: Table, index: int) -> Conformed:
@@ -234,9 +247,8 @@ def _conform_reference(column: RawColumn, wanted: Input, like: Table, index: int
     return conform_like(column, wanted, kind, levels)
 
 
-def _order(hashes: Hashes, kept: NDArray[np.bool_], seed: int, ids: Ids | None) -> NDArray[np.intp]:
-    order = seeded_order(hashes, seed, None if ids is None else ids.hashes)
-    return order if kept.all() else order[kept[order]]
+def _is_text(wanted: Input) -> bool:
+    return wanted.kind in ("text", "date") or any(isinstance(level, str) for level in wanted.levels or ())
 
 
 def _describe(name: str, kind: Kind, config: Config) -> Feature:

@@ -7,7 +7,8 @@ from reportgen import names
 from reportgen.config import Config
 from reportgen.core.model import Input, Model
 from reportgen.errors import ConfigError, DataError, listing, suggest
-from reportgen.inputs.data.cells import PADDING, Hints, Opened
+from reportgen.inputs.data.cells import PADDING
+from reportgen.inputs.data.sources.base import Hints, Opened
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ def hints_for(config: Config, model: Model) -> Hints:
 class _Finder:
     """`names.find` over a header, in constant time for each name, minding names that stand twice."""
 
-    def __init__(self, opened: Opened, title: str) -> None:
-        self._opened, self._title = opened, title
+    def __init__(self, opened: Opened) -> None:
+        self._opened, self._title = opened, opened.title
         self._alike = defaultdict(list)
         for at, name in enumerate(opened.names):
             self._alike[names.fold(name.strip(PADDING))].append(at)
@@ -61,9 +62,8 @@ class _Finder:
             return None
         found = self.find(name)
         if found is None:
-            raise DataError(
-                f"`{key}` names {name!r}, which is not a column of {self._title}. {self._remedy(name)}"
-            )
+            remedy = suggest(name, [known.strip(PADDING) for known in self._opened.names])
+            raise DataError(f"`{key}` names {name!r}, which is not a column of {self._title}. {remedy}")
         return found
 
     def inputs(self, inputs: tuple[Input, ...]) -> list[int]:
@@ -92,12 +92,9 @@ class _Finder:
             )
         return [at for at in found if at is not None]
 
-    def _remedy(self, name: str) -> str:
-        return suggest(name, [known.strip(PADDING) for known in self._opened.names])
 
-
-def find_roles(opened: Opened, title: str, config: Config, model: Model) -> Roles:
-    finder, data = _Finder(opened, title), config.data
+def find_roles(opened: Opened, config: Config, model: Model) -> Roles:
+    finder, data = _Finder(opened), config.data
     roles = Roles(
         inputs=finder.inputs(model.inputs),
         groups=[finder.require(group.name, "groups") or 0 for group in config.groups],
@@ -118,8 +115,8 @@ def find_roles(opened: Opened, title: str, config: Config, model: Model) -> Role
     return roles
 
 
-def find_reference_roles(opened: Opened, title: str, config: Config, model: Model) -> Roles:
-    finder, weight = _Finder(opened, title), config.data.weight
+def find_reference_roles(opened: Opened, config: Config, model: Model) -> Roles:
+    finder, weight = _Finder(opened), config.data.weight
     return Roles(finder.inputs(model.inputs), [], weight=None if weight is None else finder.find(weight))
 
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from reportgen import progress
 from reportgen.core.model import Floats, Model
 from reportgen.errors import ModelError
-from reportgen.inputs.data.spool import ColumnStore
+from reportgen.inputs.data.storage import ColumnStore
 
 _ENCODED_CELLS = 1 << 22  # in a chunk, if every category becomes a column
 _FEWEST_ROWS, MOST_ROWS = 1024, 1 << 16

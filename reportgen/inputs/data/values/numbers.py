@@ -1,6 +1,6 @@
 """Reads numbers exactly, whichever decimal and thousands marks they are written with."""
 
-import weakref
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.core.model import Floats
-from reportgen.inputs.data.cells import as_mask, is_text
-from reportgen.inputs.data.raw import Ambiguous, Origin, RawColumn, distinct, without_gaps
+from reportgen.inputs.data.cells import as_mask, distinct, is_text
+from reportgen.inputs.data.values.gaps import declared_numbers, without_gaps
+from reportgen.inputs.data.values.raw import Ambiguous, RawColumn, RawTable
 
 # With the words that spreadsheets save in German, French, Spanish, Portuguese, Italian and Dutch.
 TRUTHS = {
@@ -18,7 +19,6 @@ TRUTHS = {
 }
 _OTHER = {".": ",", ",": "."}
 _TRIED_FIRST = 64  # a wrong reading nearly always fails within these rows
-_marks: "weakref.WeakKeyDictionary[Origin, set[str]]" = weakref.WeakKeyDictionary()
 
 
 class _NotANumber(Exception):
@@ -61,8 +61,14 @@ def _from_truths(column: RawColumn, faulty_row: int) -> Floats:
 
 
 def _from_text(column: RawColumn, *, accounting: bool) -> Floats:
-    origin = column.origin
-    readings = _readings(column.cells, origin.source.decimal, accounting)
+    numbers = _only_reading(column, accounting)
+    for gap in declared_numbers(column.source.missing):  # such as "-9,999.00", which only now shows as one
+        numbers[numbers == gap] = np.nan
+    return numbers
+
+
+def _only_reading(column: RawColumn, accounting: bool) -> Floats:
+    readings = _readings(column.cells, column.source.decimal, accounting)
     if len(readings) == 1:
         return next(iter(readings.values()))
     point, comma = readings["."], readings[","]
@@ -70,33 +76,30 @@ def _from_text(column: RawColumn, *, accounting: bool) -> Floats:
     if not differing.size:
         return point
     row = int(differing[0])
-    shown = _marks_shown(origin)
+    shown = _marks_shown(column.table)
     if len(shown) == 1:
         return readings[next(iter(shown))]
-    if "," not in shown and origin.opened.suggests_point and not _holds(column.cells, ","):
+    if "," not in shown and column.table.opened.suggests_point and not _holds(column.cells, ","):
         return point
     raise column.fault(
         row,
         "where the mark may set off decimals or thousands. "
-        f'Set `{origin.key}.decimal` to "." or ",", whichever is the decimal mark.',
+        f'Set `{column.key}.decimal` to "." or ",", whichever is the decimal mark.',
         Ambiguous,
     )
 
 
-def _marks_shown(origin: Origin) -> set[str]:
+def _marks_shown(table: RawTable) -> set[str]:
     """The decimal marks of those columns that can be read in one way only."""
-    if origin not in _marks:
-        shown = set()
-        for position in origin.needed:
-            cells = origin.column(position).cells
-            try:
-                readings = _readings(cells, None, accounting=False) if is_text(cells) else {}
-            except _NotANumber:
-                continue
-            if len(readings) == 1 and (_holds(cells, ".") or _holds(cells, ",")):
-                shown |= set(readings)
-        _marks[origin] = shown
-    return _marks[origin]
+    if table.decimal_marks is None:
+        table.decimal_marks = set()
+        for position in table.numeric:
+            cells = table.column(position).cells
+            if is_text(cells) and (_holds(cells, ".") or _holds(cells, ",")):
+                with suppress(_NotANumber):
+                    readings = _readings(cells, None, accounting=False)
+                    table.decimal_marks.update(readings if len(readings) == 1 else ())
+    return table.decimal_marks
 
 
 def _holds(text: Any, mark: str) -> bool:
@@ -130,7 +133,7 @@ def _parse(text: pa.ChunkedArray, mark: str, accounting: bool) -> Floats:
             plain, chunk = False, without_gaps(chunk)
             parsed = _cast(chunk, mark)
         if parsed is None:
-            parsed = _undressed(chunk, mark, accounting, start).cast(pa.float64())
+            parsed = _plain_numerals(chunk, mark, accounting, start).cast(pa.float64())
         values[start : start + len(chunk)] = parsed.to_numpy(zero_copy_only=False)
         start += len(chunk)
     return values
@@ -147,7 +150,7 @@ def _cast(text: pa.Array, mark: str) -> pa.Array | None:
         return None
 
 
-def _undressed(text: pa.Array, mark: str, accounting: bool, start: int) -> pa.Array:
+def _plain_numerals(text: pa.Array, mark: str, accounting: bool, start: int) -> pa.Array:
     """Plain numerals for such as "1.234,5", "1 234" and, in `accounting`, "(12)" and "12-"."""
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.replace_substring_regex(text, "[\xa0\u2009\u202f’]", " ")
@@ -156,10 +159,9 @@ def _undressed(text: pa.Array, mark: str, accounting: bool, start: int) -> pa.Ar
     if accounting:
         text = pc.replace_substring_regex(text, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
     group = rf"[{_OTHER[mark]} ']"
-    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})"
+    indian = r"|[1-9]\d?(,\d\d)+,\d{3}" if mark == "." else ""  # as in 12,34,567
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+{indian})"
     numeral = rf"(?i)^[-+]?(({whole}([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
-    if mark == ",":  # the last kind of grouping, India's, goes with a decimal point
-        numeral = numeral.replace(r"|[1-9]\d?(,\d\d)+,\d{3}", "")
     faulty = np.flatnonzero(as_mask(pc.invert(pc.match_substring_regex(text, numeral))))
     if faulty.size:
         raise _NotANumber(start + int(faulty[0]))

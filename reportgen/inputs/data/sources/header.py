@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen import names
 from reportgen.errors import DataError
-from reportgen.inputs.data.cells import PADDING
+from reportgen.inputs.data.cells import PADDING, trimmed
 from reportgen.results import DataNote
 from reportgen.wording import count
 
@@ -21,28 +21,24 @@ class Header:
     notes: list[DataNote]
 
 
-def matches(row: Sequence[str], expected: Collection[str]) -> int:
-    """How many of the expected names the row holds."""
-    return len({names.fold(cell.strip(PADDING)) for cell in row} & {names.fold(name) for name in expected})
-
-
 def filled(row: Sequence[str]) -> int:
     """The row's length without its trailing blanks."""
     return max((at + 1 for at, cell in enumerate(row) if cell.strip(PADDING)), default=0)
 
 
-def table_start(rows: Rows, expected: Collection[str]) -> int:
-    """The row with most of the expected names; failing that, the first that is too full to be a title.
+def likeliest_header(rows: Rows, expected: Collection[str]) -> tuple[int, int]:
+    """The row with most of the expected names, and how many. With none, the first too full to be a title.
 
     >>> rows = [["Loans"], [], ["age", "sex"], ["31", "f"]]
-    >>> table_start(rows, ["AGE"]), table_start(rows, [])
-    (2, 2)
+    >>> likeliest_header(rows, ["AGE"]), likeliest_header(rows, [])
+    ((2, 1), (2, 0))
     """
-    folded = {names.fold(name) for name in expected}
-    found = [len({names.fold(cell.strip(PADDING)) for cell in row} & folded) for row in rows]
+    folded = set(_folded(expected))
+    found = [len(folded.intersection(_folded(row))) for row in rows]
     cells = [sum(bool(cell.strip(PADDING)) for cell in row) for row in rows]
     enough = max(max(cells) / 2, min(2, max(cells)))
-    return max(range(len(rows)), key=lambda at: (found[at], cells[at] >= enough, -at))
+    best = max(range(len(rows)), key=lambda at: (found[at], cells[at] >= enough, -at))
+    return best, found[best]
 
 
 def find_header(
@@ -52,16 +48,16 @@ def find_header(
     if not any(map(filled, rows)):
         raise DataError(f"{file} is empty. Check the export that wrote it.")
     if given is None:
-        start = table_start(rows, expected)
+        start, _ = likeliest_header(rows, expected)
         # A nameless column is called as pandas calls it, since a model may have been trained on it.
         found = [cell if cell.strip(PADDING) else f"Unnamed: {at}" for at, cell in enumerate(rows[start])]
         return Header(found[: filled(rows[start])], start + 1, _title_note(rows[:start]))
+    named = _folded(given)
     for at, row in enumerate(rows):
-        if matches(row, given) == filled(row) == len(given):
-            if matches(row[:1], given[:1]) and all(
-                matches([c], [n]) for c, n in zip(row, given, strict=False)
-            ):
-                return Header(given, at + 1, _title_note(rows[:at]))
+        written = _folded(row[: filled(row)])
+        if written == named:
+            return Header(given, at + 1, _title_note(rows[:at]))
+        if sorted(written) == sorted(named):
             raise DataError(f"{file} has a header, in another order than `{key}.columns`. Remove that key.")
     start = next(at for at, row in enumerate(rows) if filled(row) >= min(2, max(map(filled, rows))))
     width = max(map(filled, rows[start:]))
@@ -71,6 +67,10 @@ def find_header(
             "Name every column, in the file's order."
         )
     return Header(given, start, _title_note(rows[:start]))
+
+
+def _folded(cells: Collection[str]) -> list[str]:
+    return [names.fold(trimmed(cell)) for cell in cells]
 
 
 def _title_note(above: Rows) -> list[DataNote]:

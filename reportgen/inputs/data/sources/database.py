@@ -16,14 +16,14 @@ import pyarrow as pa
 
 from reportgen.config import Source
 from reportgen.errors import ConfigError, DataError, ReportgenError
-from reportgen.inputs.data.cells import Cells, Opened, Preview, from_objects
-from reportgen.inputs.data.staging import stage
+from reportgen.inputs.data.cells import from_objects
+from reportgen.inputs.data.sources import staging
+from reportgen.inputs.data.sources.base import Cells, Opened, Preview, key_of
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, CursorResult
 
 T = TypeVar("T")
-CHUNK_CELLS = 1 << 19
 _READ_ONLY = {
     # The second setting holds if the query ends this transaction and starts another.
     "postgresql": ["SET TRANSACTION READ ONLY", "SET default_transaction_read_only = on"],
@@ -35,8 +35,8 @@ _ASKS_FOR_ROWS = re.compile(r"(?>[\s(]|--[^\n]*|/\*.*?\*/)*+(select|with|values|
 
 
 @contextmanager
-def open_query(source: Source, key: str) -> Iterator[Opened]:
-    query = source.query or ""
+def open_query(query: str, source: Source) -> Iterator[Opened]:
+    key = key_of(source)
     if not _ASKS_FOR_ROWS.match(query):
         raise ConfigError(f"`{key}.query` must only read. Start it with SELECT or WITH.")
     url = _url(source, key)
@@ -62,14 +62,16 @@ def open_query(source: Source, key: str) -> Iterator[Opened]:
 
         def read(needed: list[int], preview: Preview) -> Cells:
             digests = bytearray()
-            cells = stage(_chunks(result, names, digests, url, key), needed, preview, by_hand=False)
+            cells = staging.stage(
+                _chunks(result, names, digests, url, key), needed, preview, may_have_totals=False
+            )
             in_any_order = np.frombuffer(digests, dtype="S16")
             in_any_order.sort()
             digest = hashlib.sha256(repr(names).encode())
             digest.update(digests)
             return replace(cells, sha256=digest.hexdigest())
 
-        yield Opened("SQL query", "SQL", names, read, numbered=False)
+        yield Opened(source, "SQL query", "SQL", names, read)
 
 
 def _url(source: Source, key: str) -> "URL":
@@ -148,7 +150,7 @@ def _chunks(
     result: "CursorResult[Any]", names: list[str], digests: bytearray, url: "URL", key: str
 ) -> Iterator[pa.Table]:
     while rows := _guarded(
-        lambda: result.fetchmany(max(1, CHUNK_CELLS // len(names))),
+        lambda: result.fetchmany(max(1, staging.CHUNK_CELLS // len(names))),
         url,
         f"The rows of `{key}.query` stopped coming",
         "No card is made from part of the data. Run it again.",

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.errors import ConfigError
-from reportgen.inputs.data.cells import as_mask, as_text, is_text, tidy
-from reportgen.inputs.data.raw import Ambiguous, RawColumn, blanked, distinct, without_gaps
+from reportgen.inputs.data.cells import as_mask, as_text, blanked, distinct, is_text, unpadded
+from reportgen.inputs.data.values.gaps import without_gaps
+from reportgen.inputs.data.values.raw import Ambiguous, RawColumn
 
 Dates = NDArray[np.datetime64]
 
@@ -35,7 +36,7 @@ def zone_of(column: RawColumn) -> str | None:
     """The time zone, or "" for text whose offsets name no one zone. None if the times have no zone."""
     if not is_text(column.cells):
         return getattr(column.cells.type, "tz", None)
-    found = pc.extract_regex(tidy(column.cells), rf":\d\d(?:\.\d+)? ?(?P<zone>{_ZONE})$")
+    found = pc.extract_regex(unpadded(column.cells), rf":\d\d(?:\.\d+)? ?(?P<zone>{_ZONE})$")
     zones = pc.unique(pc.struct_field(found, "zone")).drop_null().to_pylist()
     return None if not zones else "UTC" if all(re.fullmatch("Z|UTC|[-+0:]+", zone) for zone in zones) else ""
 
@@ -58,7 +59,7 @@ def read_dates(column: RawColumn) -> Dates:
     cells = column.cells
     if pa.types.is_timestamp(cells.type):
         dates: Dates = np.array(pc.local_timestamp(cells) if cells.type.tz else cells)
-        return dates if column.origin.opened.typed and cells.type.unit != "s" else _in_usual_unit(dates)
+        return dates if column.typed and cells.type.unit != "s" else _in_usual_unit(dates)
     texts = cells.chunks if is_text(cells) else (as_text(chunk.to_pylist()) for chunk in cells.chunks)
     days, times = zip(*(_split(without_gaps(text)) for text in texts), strict=True)
     written, codes = distinct(pa.chunked_array(days))
@@ -86,7 +87,7 @@ def _split(text: pa.Array) -> tuple[pa.Array, NDArray[np.timedelta64]]:
 
 
 def _read_days(column: RawColumn, written: list[str], codes: NDArray[Any]) -> list[datetime]:
-    key, stated = column.origin.key, column.origin.source.date_format
+    key, stated = column.key, column.source.date_format
     # A stated format settles what is in doubt. Other columns may be in ISO form all the same.
     forms = [_day_part(stated, key), _DAYS[0]] if stated else _DAYS
     tried = {form: _parse(written, form) for form in forms}

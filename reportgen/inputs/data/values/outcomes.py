@@ -7,10 +7,11 @@ import numpy as np
 
 from reportgen.core.model import Floats
 from reportgen.errors import ConfigError, DataError, listing
-from reportgen.inputs.data.cells import spell
-from reportgen.inputs.data.levels import Matcher, trimmed
-from reportgen.inputs.data.numbers import read_numbers
-from reportgen.inputs.data.raw import GAPS, RawColumn, distinct
+from reportgen.inputs.data.cells import distinct, spell, trimmed
+from reportgen.inputs.data.values.gaps import GAPS
+from reportgen.inputs.data.values.levels import Matcher
+from reportgen.inputs.data.values.numbers import read_numbers
+from reportgen.inputs.data.values.raw import RawColumn
 
 
 def read_target(column: RawColumn, classes: list[str], relabelled: dict[str, str]) -> Floats:

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from reportgen import names
 from reportgen.core.model import Floats
-from reportgen.inputs.data.cells import PADDING, is_text, spell, unquoted
-from reportgen.inputs.data.numbers import TRUTHS, read_numbers
-from reportgen.inputs.data.raw import GAPS, RawColumn, distinct
+from reportgen.inputs.data.cells import distinct, is_text, spell, trimmed
+from reportgen.inputs.data.values.gaps import GAPS
+from reportgen.inputs.data.values.numbers import TRUTHS, read_numbers
+from reportgen.inputs.data.values.raw import RawColumn
 from reportgen.results import Level, Value
 
 _ANSWERS = {"yes": True, "no": False, "y": True, "n": False}
@@ -27,11 +28,6 @@ class Levels:
     values: pd.Categorical
     respelled: int = 0  # cells that matched a level in another spelling
     gap_words: dict[str, int] = field(default_factory=dict)  # text that was read as a gap, with its cells
-
-
-def trimmed(text: str) -> str:
-    """Without padding or stray quotes."""
-    return unquoted(text).strip(PADDING)
 
 
 def _amount(text: str) -> Decimal | None:
@@ -96,7 +92,7 @@ def categorical(levels: Sequence[Value], codes: NDArray[Any]) -> pd.Categorical:
     return pd.Categorical.from_codes(recoded[codes], categories=pd.Index(ordered), validate=False)
 
 
-def is_number(level: object) -> bool:
+def _is_number(level: object) -> bool:
     return isinstance(level, int | float) and not isinstance(level, bool)
 
 
@@ -131,17 +127,17 @@ def _has_floats(column: RawColumn) -> bool:
     """pandas would have given the model's author floats, though the numbers are whole."""
     if is_text(column.cells):
         return any("." in text and text not in GAPS for text in distinct(column.cells)[0])
-    return column.origin.opened.typed and pa.types.is_floating(column.cells.type)
+    return column.typed and pa.types.is_floating(column.cells.type)
 
 
 def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
     """Match the cells to the model's levels. Those that match none stay, as unseen categories."""
-    if all(map(is_number, known)):
+    if all(map(_is_number, known)):
         return Levels(of_numbers(column, read_numbers(column), known))
     written, codes = distinct(column.cells)
     cells = np.bincount(codes + 1, minlength=len(written) + 1)[1:].tolist()
     match = Matcher(known, written)
-    gaps = () if column.origin.opened.typed else GAPS
+    gaps = () if column.typed else GAPS
     only_truths = all(isinstance(level, bool) for level in known)
     levels: list[Value] = []
     respelled = 0
@@ -149,7 +145,7 @@ def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
     for at, value in enumerate(written):
         level = match(value)
         if level is None:
-            text = spell(value) if column.origin.opened.typed else trimmed(spell(value))
+            text = spell(value) if column.typed else trimmed(spell(value))
             if text in gaps:
                 gap_words[text] += cells[at]
             elif only_truths:
@@ -162,7 +158,7 @@ def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
             respelled += cells[at]
         levels.append(level)
     gap_words.pop("", None)
-    if "" in known and column.origin.opened.format == "Excel":  # a worksheet stores no empty text
+    if "" in known and column.table.opened.format == "Excel":  # a worksheet stores no empty text
         levels, codes = [*levels, ""], np.where(codes < 0, len(levels), codes)
     return Levels(categorical(levels, codes), respelled, gap_words)
 

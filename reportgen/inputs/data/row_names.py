@@ -1,8 +1,6 @@
 """How the card and the config name a row: by its number, or by its id."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +8,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.errors import DataError
-from reportgen.inputs.data.cells import CHUNK_ROWS, as_mask, as_text, is_text, tidy
+from reportgen.inputs.data.cells import CHUNK_ROWS, as_mask, as_text, is_text, unpadded
 from reportgen.inputs.data.ordering import Hashes, text_hashes
-from reportgen.inputs.data.raw import Origin, RawColumn
-from reportgen.inputs.data.staging import ArrowStore
+from reportgen.inputs.data.storage import ArrowStore
+from reportgen.inputs.data.values.raw import RawColumn, RawTable
 
 
 class Ids:
@@ -54,7 +52,7 @@ def _as_ids(column: RawColumn, start: int) -> pa.Array:
             )
             raise column.fault(start + int(rounded.argmax()), problem)
     exact = is_text(cells) or pa.types.is_integer(cells.type)
-    text = tidy(cells.cast(pa.string()) if exact else as_text(cells.to_pylist()))
+    text = unpadded(cells.cast(pa.string()) if exact else as_text(cells.to_pylist()))
     absent = ~as_mask(pc.not_equal(text, ""))
     if absent.any():
         raise column.fault(
@@ -63,46 +61,41 @@ def _as_ids(column: RawColumn, start: int) -> pa.Array:
     return text
 
 
-@dataclass(frozen=True)
-class Naming:
-    name_of: Callable[[int], int | str]
-    position_of: Callable[[str], int]
-
-
-def name_rows(origin: Origin, order: NDArray[np.intp], ids: Ids | None) -> Naming:
+class RowNames:
     """`order` holds, for each position in the table, the row as it was read."""
-    # Taken apart here, so that the table does not keep the source's cells alive.
-    title, numbered, numbers = origin.title, origin.opened.numbered, origin.cells.row_numbers
-    last = origin.row_number(origin.cells.rows - 1)
 
-    def name_of(position: int) -> int | str:
-        row = int(order[position])
-        if ids is not None:
-            return ids[row]
-        return int(position) if not numbered else row if numbers is None else int(numbers[row])
+    def __init__(self, raw: RawTable, order: NDArray[np.intp], ids: Ids | None) -> None:
+        self._order, self._ids = order, ids
+        # Taken apart here, so that the table does not keep the source's cells alive.
+        self._title, self._numbered = raw.opened.title, raw.opened.numbered
+        self._numbers = order if raw.cells.row_numbers is None else raw.cells.row_numbers[order]
+        self._last = raw.row_number(raw.cells.rows - 1)
 
-    def position_of(text: str) -> int:
+    def name_of(self, position: int) -> int | str:
+        if self._ids is not None:
+            return self._ids[int(self._order[position])]
+        return int(self._numbers[position] if self._numbered else position)
+
+    def position_of(self, text: str) -> int:
         text = str(text).strip()
-        if ids is not None:
-            row = ids.row_of(text)
+        if self._ids is not None:
+            row = self._ids.row_of(text)
             if row is None:
-                raise DataError(f"{ids.title} has no id {text!r}. Correct `samples.rows`.")
-            found = np.flatnonzero(order == row)
-        elif not numbered:
+                raise DataError(f"{self._ids.title} has no id {text!r}. Correct `samples.rows`.")
+            found = np.flatnonzero(self._order == row)
+        elif not self._numbered:
             raise DataError(
                 "A query's rows have no fixed numbers. Set `data.id` to name them in `samples.rows`."
             )
-        elif not re.fullmatch("[0-9]{1,18}", text) or int(text) > last:
+        elif not re.fullmatch("[0-9]{1,18}", text) or int(text) > self._last:
             raise DataError(
-                f"`samples.rows` names the row {text!r}, but the rows of {title} run from 0 to {last}. "
-                "To name rows by a column, set `data.id`."
+                f"`samples.rows` names the row {text!r}, but the rows of {self._title} run from 0 to "
+                f"{self._last}. To name rows by a column, set `data.id`."
             )
         else:
-            found = np.flatnonzero((order if numbers is None else numbers[order]) == int(text))
+            found = np.flatnonzero(self._numbers == int(text))
         if not found.size:
             raise DataError(
                 f"`samples.rows` names the row {text!r}, which is empty or was set aside. Name another."
             )
         return int(found[0])
-
-    return Naming(name_of, position_of)

@@ -3,16 +3,17 @@
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import IO, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.errors import DataError
+from reportgen.inputs.data.cells import joined
 
 IN_MEMORY_BYTES = 64 << 20
 # Reading across a gap this wide costs about as much as one more read.
@@ -21,38 +22,33 @@ _BRIDGED_BYTES = 16 << 10
 Values: TypeAlias = NDArray[Any] | pd.Categorical
 
 
-@contextmanager
-def temporary_space() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DataError(
-            f"The data cannot be staged in the temporary folder: {error.strerror}. "
-            "Free some space there, or set TMPDIR to another folder."
-        ) from None
-
-
 def _discard(file: IO[bytes]) -> None:
     with suppress(OSError):  # closing flushes, which fails again on a full disk
         file.close()
 
 
-class Spool:
+class _Spool:
     """Bytes in memory or, once they are many, in a nameless file that not even SIGKILL leaves behind."""
 
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115 (closed with this object)
         self._lock = threading.Lock()
         self._size = 0
-        self.close = weakref.finalize(self, _discard, self._file)
+        weakref.finalize(self, _discard, self._file)
 
     def write(self, data: Any, at: int | None = None) -> int:
         """Append, or overwrite from `at`. Returns where the bytes start."""
-        with self._lock, temporary_space():
-            start = self._size if at is None else at
-            self._file.seek(start)
-            self._size = max(self._size, start + self._file.write(data))
-            self._file.flush()
+        try:
+            with self._lock:
+                start = self._size if at is None else at
+                self._file.seek(start)
+                self._size = max(self._size, start + self._file.write(data))
+                self._file.flush()
+        except OSError as error:
+            raise DataError(
+                f"The data cannot be staged in the temporary folder: {error.strerror}. "
+                "Free some space there, or set TMPDIR to another folder."
+            ) from None
         return start
 
     def read(self, start: int, length: int, dtype: Any = np.uint8) -> NDArray[Any]:
@@ -61,6 +57,27 @@ class Spool:
             self._file.seek(start)
             self._file.readinto(values.view(np.uint8).data)
         return values
+
+
+class ArrowStore:
+    """Columns as a source stores them, by position. The chunks of one column may differ in type."""
+
+    def __init__(self) -> None:
+        self._spool = _Spool()
+        self._chunks: dict[int, list[tuple[int, int, pa.Schema]]] = {}
+
+    def append(self, position: int, chunk: pa.Array) -> None:
+        batch = pa.record_batch([chunk], names=[""])
+        data = batch.serialize()
+        self._chunks.setdefault(position, []).append((self._spool.write(data), data.size, batch.schema))
+
+    def column(self, position: int) -> pa.ChunkedArray:
+        return joined(
+            [
+                pa.ipc.read_record_batch(pa.py_buffer(self._spool.read(start, size)), schema).column(0)
+                for start, size, schema in self._chunks.get(position, [])
+            ]
+        )
 
 
 @dataclass(frozen=True)
@@ -80,7 +97,7 @@ class ColumnStore:
     """Conformed columns by name. Reading is safe from any thread and returns copies."""
 
     def __init__(self) -> None:
-        self._spool = Spool()
+        self._spool = _Spool()
         self._places: dict[str, _Place] = {}
 
     def put(self, name: str, values: Values) -> None:

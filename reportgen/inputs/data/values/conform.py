@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 
 from reportgen.core.model import Input
 from reportgen.errors import DataError, listing
-from reportgen.inputs.data import levels
-from reportgen.inputs.data.cells import is_text, spell
-from reportgen.inputs.data.dates import looks_like_dates, read_dates, zone_of
-from reportgen.inputs.data.numbers import numbers_if_all, read_numbers
-from reportgen.inputs.data.raw import PANDAS_GAPS, RawColumn
-from reportgen.inputs.data.spool import Values
+from reportgen.inputs.data.cells import is_text, spell, trimmed
+from reportgen.inputs.data.storage import Values
+from reportgen.inputs.data.values import levels
+from reportgen.inputs.data.values.dates import looks_like_dates, read_dates, zone_of
+from reportgen.inputs.data.values.gaps import PANDAS_GAPS
+from reportgen.inputs.data.values.numbers import numbers_if_all, read_numbers
+from reportgen.inputs.data.values.raw import RawColumn
 from reportgen.results import Kind
 
 
@@ -40,9 +41,9 @@ def conform_input(column: RawColumn, wanted: Input, *, as_categories: bool) -> C
         _check_any_level_matches(column, found.values, wanted)
         return Conformed(found.values, wanted.kind or "categorical", found.respelled, found.gap_words)
     if wanted.kind == "text":
-        return Conformed(as_pandas_text(column), "text")
+        return Conformed(_as_pandas_text(column), "text")
     if wanted.kind == "categorical" and is_text(column.cells) and has_leading_zeros(column):
-        return Conformed(as_pandas_text(column), "categorical")
+        return Conformed(_as_pandas_text(column), "categorical")
     return _as_stored(column, as_categories or wanted.kind == "categorical")
 
 
@@ -51,7 +52,7 @@ def conform_group(column: RawColumn) -> Conformed:
     cells = column.cells
     if not is_text(cells):
         return _as_stored(column, as_categories=False)
-    if column.origin.opened.typed:
+    if column.typed:
         return Conformed(levels.of_text(column, ("",), trim=True), "categorical")
     if not has_leading_zeros(column) and (numbers := numbers_if_all(column)) is not None:
         return Conformed(numbers, "numeric")
@@ -81,9 +82,9 @@ def conform_like(column: RawColumn, wanted: Input, kind: Kind, categories: pd.In
     if pd.api.types.is_numeric_dtype(categories):
         return Conformed(levels.of_numbers(column, read_numbers(column), categories.tolist()), kind)
     known = set(categories)
-    padded = any(isinstance(level, str) and level != levels.trimmed(level) for level in known)
-    gaps = set() if column.origin.opened.typed else PANDAS_GAPS - known
-    return Conformed(levels.of_text(column, gaps, trim=not padded and not column.origin.opened.typed), kind)
+    padded = any(isinstance(level, str) and level != trimmed(level) for level in known)
+    gaps = set() if column.typed else PANDAS_GAPS - known
+    return Conformed(levels.of_text(column, gaps, trim=not padded and not column.typed), kind)
 
 
 def unkept_type(column: RawColumn, *, is_date: bool) -> Any:
@@ -98,8 +99,8 @@ def has_leading_zeros(column: RawColumn) -> bool:
     return bool(pc.any(pc.match_substring_regex(column.cells, r"^\s*0\d")).as_py())
 
 
-def as_pandas_text(column: RawColumn) -> pd.Categorical:
-    return levels.of_text(column, () if column.origin.opened.typed else PANDAS_GAPS, trim=False)
+def _as_pandas_text(column: RawColumn) -> pd.Categorical:
+    return levels.of_text(column, () if column.typed else PANDAS_GAPS, trim=False)
 
 
 def _as_stored(column: RawColumn, as_categories: bool) -> Conformed:
@@ -107,15 +108,15 @@ def _as_stored(column: RawColumn, as_categories: bool) -> Conformed:
     cells = column.cells
     as_categories |= pa.types.is_dictionary(column.stored_type)
     if pa.types.is_timestamp(cells.type):
-        return Conformed(as_pandas_text(column), "categorical") if as_categories else _dates(column)
-    if is_text(cells) and column.origin.opened.typed:
-        return Conformed(as_pandas_text(column), "categorical")
+        return Conformed(_as_pandas_text(column), "categorical") if as_categories else _dates(column)
+    if is_text(cells) and column.typed:
+        return Conformed(_as_pandas_text(column), "categorical")
     if not is_text(cells) and not pa.types.is_boolean(cells.type):
         return _numbers(column, read_numbers(column), as_categories)
     if is_text(cells) and (numbers := numbers_if_all(column)) is not None:
         return _numbers(column, numbers, as_categories)
     truths = levels.of_truths(column)
-    return Conformed(as_pandas_text(column) if truths is None else truths, "categorical")
+    return Conformed(_as_pandas_text(column) if truths is None else truths, "categorical")
 
 
 def _numbers(column: RawColumn, numbers: np.ndarray, as_categories: bool) -> Conformed:
@@ -136,5 +137,5 @@ def _check_any_level_matches(column: RawColumn, values: pd.Categorical, wanted: 
     guessed = not all(spell(level).isascii() for level in (*found[:100], *known))
     raise DataError(
         f"{column.title} holds none of the model's categories.{shown} Export the values used in training"
-        + (f", or set `{column.origin.key}.encoding`." if guessed and column.origin.source.path else ".")
+        + (f", or set `{column.key}.encoding`." if guessed and column.source.path else ".")
     )

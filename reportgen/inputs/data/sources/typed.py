@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from reportgen.config import Source
 from reportgen.errors import DataError
-from reportgen.inputs.data.cells import CHUNK_ROWS, Cells, Hints, Opened, Preview, from_columns, from_objects
+from reportgen.inputs.data.cells import CHUNK_ROWS, from_objects
+from reportgen.inputs.data.sources.base import Cells, Hints, Opened, Preview
+from reportgen.inputs.data.sources.staging import from_columns
 
 
 @contextmanager
-def open_parquet(path: Path) -> Iterator[Opened]:
+def open_parquet(path: Path, source: Source) -> Iterator[Opened]:
     import pyarrow.parquet
 
     damaged = DataError(f"{path.name} is not a whole Parquet file. Export or copy it again.")
@@ -37,12 +40,12 @@ def open_parquet(path: Path) -> Iterator[Opened]:
         return from_columns(column, len(fields), file.metadata.num_rows, needed)
 
     try:
-        yield Opened(path.name, "Parquet", [field.name for field in fields], read, typed=True)
+        yield Opened(source, path.name, "Parquet", [field.name for field in fields], read)
     finally:
         file.close(force=True)
 
 
-def open_frame(frame: pd.DataFrame, hints: Hints) -> Opened:
+def open_frame(frame: pd.DataFrame, source: Source, hints: Hints) -> Opened:
     """A named index level counts as a column when it is asked for."""
     names = [str(name) for name in frame.columns]
     levels = [name for name in frame.index.names if name in hints.names and name not in names]
@@ -55,7 +58,7 @@ def open_frame(frame: pd.DataFrame, hints: Hints) -> Opened:
     def read(needed: list[int], _: Preview) -> Cells:
         return from_columns(column, len(names) + len(levels), len(frame), needed)
 
-    return Opened("in memory", "DataFrame", names + levels, read, typed=True)
+    return Opened(source, "in memory", "DataFrame", names + levels, read)
 
 
 def _from_series(series: pd.Series) -> pa.ChunkedArray:

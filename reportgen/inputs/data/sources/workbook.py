@@ -20,14 +20,14 @@ from python_calamine import (
 from reportgen import names
 from reportgen.config import Source
 from reportgen.errors import DataError, listing, suggest
-from reportgen.inputs.data.cells import Cells, Hints, Opened, Preview, from_objects, spell
-from reportgen.inputs.data.header import SEARCHED_ROWS, filled, find_header, matches
-from reportgen.inputs.data.staging import stage
+from reportgen.inputs.data.cells import from_objects, spell
+from reportgen.inputs.data.sources import staging
+from reportgen.inputs.data.sources.base import Cells, Hints, Opened, Preview, key_of
+from reportgen.inputs.data.sources.header import SEARCHED_ROWS, filled, find_header, likeliest_header
 
-_CHUNK_CELLS = 1 << 19
 
-
-def open_workbook(path: Path, source: Source, key: str, hints: Hints) -> Opened:
+def open_workbook(path: Path, source: Source, hints: Hints) -> Opened:
+    key = key_of(source)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheet = _choose_sheet(book, source, path.name, key, hints)
@@ -41,15 +41,15 @@ def open_workbook(path: Path, source: Source, key: str, hints: Hints) -> Opened:
 
     def chunks() -> Iterator[pa.Table]:
         rows = islice(_rows(sheet), header.first_row, None)
-        while chunk := list(islice(rows, max(1, _CHUNK_CELLS // width))):
+        while chunk := list(islice(rows, max(1, staging.CHUNK_CELLS // width))):
             columns = islice(zip(*chunk, strict=True), width)
             yield pa.table([from_objects([_cell(c) for c in column]) for column in columns], header.names)
 
     def read(needed: list[int], preview: Preview) -> Cells:
-        return stage(chunks(), needed, preview, by_hand=True)
+        return staging.stage(chunks(), needed, preview, may_have_totals=True)
 
     advice = "" if source.columns else f" If the sheet has no header, name its columns in `{key}.columns`."
-    return Opened(path.name, "Excel", header.names, read, advice=advice, notes=header.notes)
+    return Opened(source, path.name, "Excel", header.names, read, advice=advice, notes=header.notes)
 
 
 def _cell(value: Any) -> Any:
@@ -97,10 +97,7 @@ def _choose_sheet(book: CalamineWorkbook, source: Source, file: str, key: str, h
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
-    fits = [
-        max(((matches(row, hints.names), filled(row) > 1) for row in _opening(sheet)), default=(-1, False))
-        for sheet in sheets
-    ]
+    fits = [_fit(_opening(sheet), hints) for sheet in sheets]
     best = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
     if len(best) != 1:
         raise DataError(
@@ -108,3 +105,11 @@ def _choose_sheet(book: CalamineWorkbook, source: Source, file: str, key: str, h
             f"{listing([sheet.name for sheet in best] or book.sheet_names)}. Name one in `{key}.sheet`."
         )
     return best[0]
+
+
+def _fit(rows: list[list[str]], hints: Hints) -> tuple[int, bool]:
+    """How many of the expected names a sheet's header holds, and whether it is more than one cell."""
+    if not rows:
+        return -1, False
+    at, names_found = likeliest_header(rows, hints.names)
+    return names_found, filled(rows[at]) > 1

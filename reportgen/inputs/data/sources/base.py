@@ -1,0 +1,72 @@
+"""What every source gives: its column names, then the needed columns as they are stored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportgen.config import Source
+from reportgen.config.sources import ReferenceConfig
+from reportgen.results import DataNote
+
+
+def key_of(source: Source) -> str:
+    """Where the source stands in the config."""
+    return "data.reference" if isinstance(source, ReferenceConfig) else "data"
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the model and config expect. It tells a header from a title, and one encoding from another."""
+
+    names: frozenset[str] = frozenset()
+    words: frozenset[str] = frozenset()  # levels and labels
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The needed columns, without the rows that are empty in every column."""
+
+    column: Callable[[int], pa.ChunkedArray]  # by position among the source's columns
+    rows: int
+    row_numbers: NDArray[np.intp] | None = None  # where they are not 0, 1, 2, ...
+    notes: list[DataNote] = field(default_factory=list)
+    sha256: str | None = None  # of a query's rows
+
+
+Preview = Callable[[Cells], None]  # sees the start of a long source, and may refuse it
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A source whose header has been read."""
+
+    source: Source
+    name: str
+    format: Literal["CSV", "TSV", "Excel", "Parquet", "SQL", "DataFrame"]
+    names: list[str]
+    read: Callable[[list[int], Preview], Cells]
+    suggests_point: bool = True  # nothing about it hints at decimal commas
+    advice: str = ""  # what else may be wrong when a name is not found
+    notes: list[DataNote] = field(default_factory=list)
+
+    @property
+    def typed(self) -> bool:
+        """Its text is text: "NA" is no gap and "01" no number, unless the model says so."""
+        return self.format in ("Parquet", "DataFrame")
+
+    @property
+    def numbered(self) -> bool:
+        """Its rows keep their places from one reading to the next."""
+        return self.format != "SQL"
+
+    @property
+    def title(self) -> str:
+        """What messages call it."""
+        key = key_of(self.source)
+        if self.format == "DataFrame":
+            return "the data" if key == "data" else "the reference data"
+        return f"the result of `{key}.query`" if self.format == "SQL" else self.name
