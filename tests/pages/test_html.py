@@ -266,3 +266,14 @@ def test_errors_with_an_exposure_are_said_to_be_counts():
     text = words(cards.html(results.model_copy(update={"data": data})), "performance")
     assert "Observed count minus prediction × exposure" in text
     assert "expected count" in text
+
+
+def test_the_standard_error_of_shap_is_the_same_in_both_sections():
+    results = cards.full(classes=tuple("abc"))
+    shap = [
+        each.model_copy(update={"scale": "probability", "standard_error": error})
+        for each, error in zip(results.shap, (0.001, 0.0042, 0.002), strict=True)
+    ]
+    html = cards.html(results.model_copy(update={"shap": shap}))
+    assert "standard error of about 0.42 points" in words(html, "drivers")
+    assert "standard error 0.42 points" in words(html, "method")

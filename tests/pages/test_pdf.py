@@ -174,6 +174,14 @@ def test_a_short_summary_shares_its_page_with_the_contents():
     assert "Contents" in first.extract_text()
 
 
+def test_the_signed_page_holds_the_hashes_of_the_sources():
+    html = cards.printed(cards.bare(), sections=["method", "signoff"])
+    # So low on the page that the sources fit and the sign-off does not.
+    lowered = html.replace("</style>", "#method { padding-top: 85mm }</style>")
+    _, last = PdfReader(io.BytesIO(written(lowered))).pages
+    assert all(text in last.extract_text() for text in ("Sources, with SHA-256 hashes", "Validator"))
+
+
 def boxes(page):
     return page._page_box.children[0].descendants()
 

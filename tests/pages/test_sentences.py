@@ -80,14 +80,24 @@ def test_every_claim_about_an_ordered_curve_is_true(ys, gaps, if_missing):
         assert ys[-1] < ys[0] or "ends lower" not in text
 
 
+def assert_places(ys, extreme, height, places):
+    """Every place with the extreme height is named or counted, and no other."""
+    assert read(N, height) == [extreme]
+    named, _, others = (
+        places.removesuffix(" others").rpartition(" or ") if "others" in places else (places, "", 0)
+    )
+    named = [int(at) for at in re.findall(r"\d+", named)]
+    assert {ys[at] for at in named} == {extreme}
+    assert len(set(named)) + int(others) == ys.count(extreme)
+
+
 @seeded
 @given(steps.filter(lambda ys: len(set(ys)) > 1))
 def test_categories_have_a_highest_and_a_lowest_but_no_direction(ys):
     text = about(ys, [str(at) for at in range(len(ys))], ordered=False)
-    high, high_at, low, low_at = read(
-        rf"highest \({N}\) when income is “{N}” and lowest \({N}\) .* “{N}”", text
-    )
-    assert (low, high) == (ys[int(low_at)], ys[int(high_at)]) == (min(ys), max(ys))
+    claim = re.search(rf"highest \({N}\) when income is (.*) and lowest \({N}\) when it is (.*)\.", text)
+    assert_places(ys, max(ys), claim[1], claim[2])
+    assert_places(ys, min(ys), claim[3], claim[4])
     assert not re.search("rises|falls", text)
 
 
@@ -96,9 +106,10 @@ def test_categories_have_a_highest_and_a_lowest_but_no_direction(ys):
 def test_the_brief_form_on_page_one_is_true(ys, ordered):
     curve = cards.effect("income", None, list(range(len(ys))), ys, ordered)
     text = effects.course(Voice(cards.bare(classes=())), curve).in_brief()
-    if claim := read(rf"lowest for {N} \({N}\), highest for {N} \({N}\)", text):
+    if claim := re.search(rf"lowest for (.*) \({N}\), highest for (.*) \({N}\)", text):
         assert not ordered
-        assert claim[1::2] == [ys[int(at)] for at in claim[::2]] == [min(ys), max(ys)]
+        assert_places(ys, min(ys), claim[2], claim[1])
+        assert_places(ys, max(ys), claim[4], claim[3])
     elif claim := read(f"from {N} to {N} at {N}, then \\w+ to {N}", text):
         assert claim[::3] == [ys[0], ys[-1]]
         assert claim[1] == ys[int(claim[2])] == (max if text.startswith("rises") else min)(ys)
@@ -191,6 +202,47 @@ def test_a_force_plot_names_only_pushes_that_exist(pushes):
 )
 def test_sentences_give_their_figures_numbers(kind, subject, expected):
     assert expected in say(cards.full(), kind, *subject)
+
+
+@pytest.mark.parametrize(
+    ("missing_rows", "ending"),
+    [
+        (4, "lowest (−0.100) for “b” or “c”. This leaves out missing values, which few rows have."),
+        (5, "lowest (−0.400) for missing values."),
+    ],
+)
+def test_a_few_missing_values_do_not_set_the_lowest_contribution(missing_rows, ending):
+    levels = [r.Bin(kind="level", label=level, level=level) for level in "abc"]
+    means, of_row = [0.3, -0.1, -0.1, -0.4], [0, 1, 2] * 9 + [3] * missing_rows
+    points = r.ShapPoints(
+        feature="income",
+        ordered=False,
+        bins=[*levels, r.Bin(kind="missing", label="missing")],
+        centres=[*"abc", None],
+        bin=of_row,
+        values=[means[at] for at in of_row],
+        bin_means=means,
+    )
+    shap = cards.full().shap[0].model_copy(update={"points": [points]})
+    assert say(cards.full(shap=[shap]), "shap_dependence", "income").endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("kind", "percentiles", "expected"),
+    [
+        ("numeric", (700, 1830, 9500), "from 1,830 to 17,500"),
+        ("numeric", (0, 1985, 2010), "from 1830 to 17500"),
+        ("categorical", None, "from 1830 to 17500"),
+    ],
+)
+def test_a_columns_values_are_written_one_way(kind, percentiles, expected):
+    column = r.ColumnProfile(feature="income", missing=0, distinct=50, percentiles=percentiles)
+    results = cards.bare(
+        features=[r.Feature(name="income", label="income", kind=kind)],
+        profile=r.Profile(columns=[column], duplicate_rows=0),
+        effects=[cards.effect("income", None, [1830, 17_500], [0.1, 0.2])],
+    )
+    assert expected in say(results, "effect", "income")
 
 
 def test_a_low_ratio_is_named_even_if_it_is_not_flagged():

@@ -13,6 +13,7 @@ from reportgen.config import Declared
 
 TITLES = {key: field.title or key for key, field in Declared.model_fields.items()}
 _LINK_TEXT = re.compile(r"(<a [^>]*>)(.*?)(?=</a>)", re.DOTALL)
+_BETWEEN_ITEMS = re.compile(r"(</p>\n)?</li>\n<li>")
 
 
 class _Parser(MarkdownIt):
@@ -57,8 +58,7 @@ def with_keys(advice: str) -> Markup:
 def plain(text: str) -> str:
     """A statement on one line, for places that have no room for its formatting.
 
-    >>> plain("- *Credit* risk\\n- <Finance>")
-    'Credit risk; <Finance>'
+    >>> plain("- *Credit* risk\\n- <Finance>"), plain("Not for:\\n1. cars\\n\\n2. homes")
+    ('Credit risk; <Finance>', 'Not for: cars; homes')
     """
-    separator = "; " if text.lstrip().startswith(("- ", "* ")) else " "
-    return markdown(text).replace(Markup("</li>\n<li>"), separator).striptags()
+    return Markup(_BETWEEN_ITEMS.sub("; ", markdown(text))).striptags()

@@ -39,6 +39,8 @@ class Summary:
     limits: str
     findings: list[tuple[Finding, str, str]]  # with its title and next step, shortened
     doubts: list[str]
+    more_points: list[str]  # counts of the findings and doubts that did not fit
+    untested: list[str]
     drivers: list[Driver]
     change: str
     spare_mm: float
@@ -110,6 +112,15 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     room -= sum(doubt_heights[1 : len(doubts)])
     drivers = drivers[: _taken(driver_heights, _FEWEST_DRIVERS, room)]
     room -= sum(driver_heights[_FEWEST_DRIVERS : len(drivers)])
+    more = {
+        "more finding": len(results.findings) - len(findings),
+        "more unsettled point": len(results.doubts) - len(doubts),
+    }
+    tested = {
+        "performance": results.performance,
+        "gaps between groups": results.groups,
+        "drift": results.drift,
+    }
     return Summary(
         title=title,
         description=description,
@@ -120,6 +131,8 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
         limits=limits,
         findings=findings,
         doubts=doubts,
+        more_points=[wording.count(n, noun) for noun, n in more.items() if n],
+        untested=[name for name, evidence in tested.items() if not evidence],
         drivers=drivers,
         change=changed,
         spare_mm=room,

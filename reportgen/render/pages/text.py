@@ -1,7 +1,7 @@
 """Fitting text and numbers to the page."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from itertools import accumulate
 
@@ -42,6 +42,15 @@ def joined(items: Iterable[str]) -> str:
     """
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def either(tied: Sequence[str]) -> str:
+    """Values that share first or last place: naming only one would say that the others differ.
+
+    >>> either("a"), either("ab"), either("abc")
+    ('a', 'a or b', 'a or 2 others')
+    """
+    return " or ".join(tied) if len(tied) <= 2 else f"{tied[0]} or {len(tied) - 1:,} others"
 
 
 def day(when: date) -> str:

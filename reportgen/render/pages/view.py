@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from reportgen import wording
 from reportgen.render.pages import frameworks, surfaces
-from reportgen.render.pages.sentences import attributions, changes, effects, groups, performance
+from reportgen.render.pages.sentences import attributions, changes, effects, groups, method, performance
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.results import (
     Breakdown,
+    Check,
     ColumnProfile,
     Effect,
     Group,
@@ -18,13 +19,13 @@ from reportgen.results import (
     Monotonicity,
     Results,
     Sample,
-    Scale,
     Shift,
 )
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")
 _ByClass = TypeVar("_ByClass", Effect, Interaction, Sample)
+_SMALL_GROUPS_LISTED = 3  # in print; more are summed up in a note
 
 
 def sections(results: Results, chosen: Sequence[str]) -> list[str]:
@@ -66,10 +67,14 @@ class ContributionTable:
     """One prediction's table: the largest contributions, then the rest as one line."""
 
     rows: list[tuple[str, str, str, str]]  # label, value, contribution, standard error
-    others: int
-    others_sum: str
-    baseline: str
-    total: str
+    sums: list[tuple[str, str]]  # the rest if there is any, the baseline, and the total
+
+
+@dataclass(frozen=True)
+class GroupTable:
+    metrics: list[str]
+    listed: list[Group]
+    folded: list[Group]  # too small to judge, and too many to list
 
 
 class View:
@@ -77,6 +82,10 @@ class View:
 
     def __init__(self, voice: Voice, shown_sections: Sequence[str]) -> None:
         self._voice, self._results, self._sections = voice, voice.results, shown_sections
+
+    def checks(self) -> list[Check]:
+        """Those that fail the card come first."""
+        return sorted(self._results.checks, key=lambda check: check.status not in ("failed", "error"))
 
     def effects(self) -> dict[str, list[Effect]]:
         found = _grouped((curve.feature, curve) for curve in self._results.effects)
@@ -93,7 +102,7 @@ class View:
         found = _grouped((sample.row, sample) for sample in self._results.samples)
         return {row: sorted(each, key=lambda sample: -sample.prediction) for row, each in found.items()}
 
-    def breakup(self, sample: Sample, most: int) -> ContributionTable:
+    def contributions(self, sample: Sample, most: int) -> ContributionTable:
         signed = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
         level = wording.levels(sample.base_value, sample.contributions.values(), sample.scale)
         names = list(sample.contributions)
@@ -107,19 +116,14 @@ class View:
                 self._voice.full_label(name),
                 self._voice.value(name, sample.values[name]) if name in sample.values else "redacted",
                 signed(sample.contributions[name]),
-                self.standard_error(errors[name], sample.scale) if name in errors else "",
+                attributions.standard_error(errors[name], sample.scale) if name in errors else "",
             )
             for name in shown
         ]
         rest = [sample.contributions[name] for name in names if name not in named]
-        return ContributionTable(
-            rows, len(rest), signed(sum(rest)), level(sample.base_value), level(attributions.total(sample))
-        )
-
-    @staticmethod
-    def standard_error(size: float, scale: Scale) -> str:
-        """In the units of the contributions."""
-        return wording.number(size * (100 if scale == "probability" else 1), 2)
+        sums = [(wording.count(len(rest), "other input"), signed(sum(rest)))] if rest else []
+        sums += [("Baseline", level(sample.base_value)), ("Total", level(attributions.total(sample)))]
+        return ContributionTable(rows, sums)
 
     def in_brief(self, name: str) -> str:
         return effects.in_brief(self._voice, name)
@@ -140,17 +144,22 @@ class View:
     def coverage(self) -> frameworks.Coverage:
         return frameworks.coverage(self._results, self._sections)
 
-    def group_metrics(self, breakdown: Breakdown) -> list[str]:
-        """A disparity ratio comes with the selection rate that it is made from."""
-        names = groups.group_metrics(self._voice, breakdown)
-        return sorted(names, key=lambda name: not (name == "selection_rate" and breakdown.reference))
+    def group_table(self, breakdown: Breakdown, most_columns: int, *, paged: bool) -> GroupTable:
+        has_ratios = any(group.disparity for group in breakdown.groups)
+        # A disparity ratio comes with the selection rate that it is made from.
+        names = sorted(
+            groups.group_metrics(self._voice, breakdown),
+            key=lambda name: not (name == "selection_rate" and breakdown.reference),
+        )
+        metrics = ["disparity", *names] if has_ratios else names
+        judged = [group for group in breakdown.groups if group.sufficient]
+        small = [group for group in breakdown.groups if not group.sufficient]
+        if paged and judged and len(small) > _SMALL_GROUPS_LISTED:
+            return GroupTable(metrics[:most_columns], judged, small)
+        return GroupTable(metrics[:most_columns], breakdown.groups, [])
 
     def flags(self, group: Group) -> str:
         return groups.flags(group)
-
-    @staticmethod
-    def shap_method(method: str) -> str:
-        return attributions.METHODS[method]
 
     def table_number(self, surface: Interaction) -> int:
         """As in the name of its CSV file."""
@@ -177,14 +186,17 @@ class View:
             or any(changes.differ(driver.share_before, driver.share_after) for driver in change.drivers)
         )
 
-    def thresholds(self) -> str:
-        """The cut-offs behind findings, and whose choice each is."""
-        settings = self._results.provenance.settings
-        return "; ".join(
-            f"{key.replace('_', ' ')} {wording.number(value, 6)} "
-            f"({'the author’s' if f'thresholds.{key}' in settings else 'default'})"
-            for key, value in self._results.thresholds.items()
-        )
+    def methods(self) -> list[tuple[str, str]]:
+        return [
+            ("Check of this route", method.route_check(self._results)),
+            ("Partial dependence", method.dependence(self._results)),
+            ("SHAP", method.shap(self._results)),
+            ("Encoded inputs", method.encoded_inputs(self._results)),
+            ("Thresholds", method.thresholds(self._results)),
+        ]
+
+    def shap_error(self) -> str:
+        return method.shap_error(self._results)
 
     def monotone(self, tested: Monotonicity) -> str:
         return effects.monotone(self._voice, tested)

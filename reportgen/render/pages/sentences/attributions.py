@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from reportgen import wording
+from reportgen import limits, wording
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.curves import Course
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import joined
+from reportgen.render.pages.text import either, joined
 from reportgen.results import Sample, Scale, ShapPoints, ShapSummary
 
 METHODS = {
@@ -17,6 +17,7 @@ METHODS = {
     "permutation": "Permutation SHAP, estimated",
     "kernel": "Kernel SHAP, estimated",
 }
+_ON_AXIS = ("range", "level")  # the kinds of bin that stand for values of the input
 
 
 def _basis(voice: Voice, summary: ShapSummary, output: str | None, rows: int | None = None) -> str:
@@ -60,16 +61,25 @@ def beeswarm(voice: Voice, key: FigureKey) -> Caption:
     return Caption(_for_class("Contributions, row by row", key), sentence, _basis(voice, summary, key.output))
 
 
+def _judged_bins(points: ShapPoints) -> list[int]:
+    """All but the missing or pooled values, if those are a few rows: their mean would be an anecdote."""
+    every = range(len(points.bins))
+    return [
+        at
+        for at in every
+        if points.bins[at].kind in _ON_AXIS or points.bin.count(at) >= limits.SMALLEST_SHOWN
+    ] or list(every)
+
+
 def course(voice: Voice, points: ShapPoints, scale: Scale) -> Course:
     """How the mean contribution runs along the bins. Those off an ordered axis are left out."""
-    kept = [
-        at for at, held in enumerate(points.bins) if not points.ordered or held.kind in ("range", "level")
-    ] or list(range(len(points.bins)))
+    judged = _judged_bins(points)
+    kept = [at for at in judged if not points.ordered or points.bins[at].kind in _ON_AXIS] or judged
     means = [points.bin_means[at] for at in kept]
 
     def place(at: Any) -> str:
         held = points.bins[at]
-        is_placed = held.kind in ("range", "level")
+        is_placed = held.kind in _ON_AXIS
         return (
             voice.level(points.feature, points.centres[at]) if is_placed else voice.bin(points.feature, held)
         )
@@ -88,19 +98,32 @@ def course(voice: Voice, points: ShapPoints, scale: Scale) -> Course:
 def dependence(voice: Voice, key: FigureKey) -> Caption:
     summary = of_key(key, voice.results.shap)
     points = next(points for points in summary.points if (points.feature,) == key.subject)
-    means = points.bin_means or [0.0]
+    judged = _judged_bins(points)
+    means = [points.bin_means[at] for at in judged] or [0.0]
     written = voice.amounts(means, summary.scale, signed=True)
-    if max(means) - min(means) < 1e-12:
-        sentence = f"The average contribution is {written(means[0])} for every value shown."
+    bottom, top = written(min(means)), written(max(means))
+
+    def where(mean: str) -> str:
+        tied = [points.bins[at] for at in judged if written(points.bin_means[at]) == mean]
+        return either([voice.bin(points.feature, held) for held in tied])
+
+    if bottom == top:
+        sentence = f"The average contribution is {top} for every value shown."
     else:
-        high, low = (voice.bin(points.feature, points.bins[means.index(end(means))]) for end in (max, min))
         sentence = (
-            f"The average contribution is highest ({written(max(means))}) for {high} "
-            f"and lowest ({written(min(means))}) for {low}."
+            f"The average contribution is highest ({top}) for {where(top)} "
+            f"and lowest ({bottom}) for {where(bottom)}."
         )
+    if few := [voice.bin(points.feature, held) for at, held in enumerate(points.bins) if at not in judged]:
+        sentence += f" This leaves out {joined(few)}, which few rows have."
     return Caption(
         voice.small_title("contribution by value", key), sentence, _basis(voice, summary, key.output)
     )
+
+
+def standard_error(size: float, scale: Scale) -> str:
+    """In the units of the contributions."""
+    return wording.number(size * (100 if scale == "probability" else 1), 2)
 
 
 def total(sample: Sample) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from reportgen.render.pages.text import either
 from reportgen.results import Value
 from reportgen.wording import Format
 
@@ -53,10 +54,9 @@ class Course:
     def in_brief(self) -> str:
         if self._flat():
             return "does not change" if self._is_constant() else "barely changes"
-        low, high = self._lowest(), self._highest()
-        bottom, top = self.height(self.heights[low]), self._top()
+        bottom, top = self._bottom(), self._top()
         if not self.ordered:
-            return f"is lowest for {self._at(low)} ({bottom}), highest for {self._at(high)} ({top})"
+            return f"is lowest for {self._all_at(bottom)} ({bottom}), highest for {self._all_at(top)} ({top})"
         turns = self._turns()
         if len(turns) > 1:
             return f"moves up and down between {bottom} and {top}{self._trend()}"
@@ -70,6 +70,9 @@ class Course:
     def _at(self, position: int) -> str:
         return self.place(self.grid[position])
 
+    def _all_at(self, written: str) -> str:
+        return either([self._at(at) for at, each in enumerate(self.heights) if self.height(each) == written])
+
     def _point(self, position: int) -> str:
         return f"{self.height(self.heights[position])} at {self._at(position)}"
 
@@ -78,6 +81,9 @@ class Course:
 
     def _highest(self) -> int:
         return self.heights.index(max(self.heights))
+
+    def _bottom(self) -> str:
+        return self.height(min(self.heights))
 
     def _top(self) -> str:
         return self.height(max(self.heights))
@@ -95,7 +101,7 @@ class Course:
         return self.heights[self._turns()[0]] > self.heights[0]
 
     def _flat(self) -> str | None:
-        low, high = self.height(min(self.heights)), self._top()
+        low, high = self._bottom(), self._top()
         if len(self.grid) == 1:
             return f"is {low} when {self.name} is {self._at(0)}, the only value tried"
         if self._is_constant():
@@ -107,10 +113,10 @@ class Course:
         return None
 
     def _extremes(self) -> str:
-        low, high = self._lowest(), self._highest()
+        bottom, top = self._bottom(), self._top()
         return (
-            f"is highest ({self._top()}) when {self.name} is {self._at(high)} "
-            f"and lowest ({self.height(self.heights[low])}) when it is {self._at(low)}"
+            f"is highest ({top}) when {self.name} is {self._all_at(top)} "
+            f"and lowest ({bottom}) when it is {self._all_at(bottom)}"
         )
 
     def _one_way(self) -> str | None:
