@@ -43,7 +43,7 @@ def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: 
         subject = _prepare(loaded, renderer, trust_model)
         from reportgen.pipeline import compute
 
-        previous = store.run_to_compare_with(output, subject.model.info.sha256, subject.table.info.sha256)
+        previous = store.run_to_compare_with(output, subject.was_audited_by)
         results, attribution = compute(subject, previous)
         card_json = store.to_json(results)
         folder = add_to_history(results, card_json, output, renderer)

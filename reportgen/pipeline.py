@@ -41,6 +41,13 @@ class Subject:
     reference: Table | None
     route: Route
 
+    def was_audited_by(self, run: Results) -> bool:
+        return (
+            run.model.sha256 == self.model.info.sha256
+            and run.data.sha256 == self.table.info.sha256
+            and run.provenance.settings.get("data.sheet") == self.config.data.sheet  # sheets share a hash
+        )
+
 
 def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
     config = loaded.config

@@ -27,7 +27,8 @@ def entry_line(entry: OverviewEntry) -> str:
         for name, metric in entry.run.metrics.items()
         if metric.value is not None
     ]
-    parts = [VERDICTS[entry.run.verdict], *main[:1], wording.count(len(entry.run.findings), "finding")]
+    verdict = VERDICTS[entry.run.verdict] + (f" ({entry.run.waived} waived)" if entry.run.waived else "")
+    parts = [verdict, *main[:1], wording.count(len(entry.run.findings), "finding")]
     return f"{entry.id}: {', '.join(parts)}" + (" (unchanged)" if entry.unchanged else "")
 
 

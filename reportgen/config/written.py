@@ -1,5 +1,6 @@
 """YAML as it was written: every scalar keeps its text and its line, and the schema gives it a type."""
 
+import re
 from pathlib import Path
 from typing import Any, Self
 
@@ -53,10 +54,12 @@ def parse(content: bytes, file: Path) -> dict[str, Any]:
         root = yaml.compose(str(text), Loader=yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(
-            f"{file.name}{line}: this is not valid YAML ({error.problem}). "
-            "Indent with spaces, and quote text that holds a colon or starts with a symbol."
-        ) from None
+        remedy = (
+            "The file holds no-break spaces, as text copied from a web page does. Type them again as spaces."
+            if re.search("(^ *|:)\N{NO-BREAK SPACE}", str(text), re.MULTILINE)
+            else "Indent with spaces, and quote text that holds a colon or starts with a symbol."
+        )
+        raise ConfigError(f"{file.name}{line}: this is not valid YAML ({error.problem}). {remedy}") from None
     except yaml.YAMLError:
         raise ConfigError(f"{file.name} holds control characters. Is it a YAML config?") from None
     if not isinstance(root, yaml.MappingNode):

@@ -66,15 +66,11 @@ def runs_in(output: Path) -> list[Path]:
     )
 
 
-def run_to_compare_with(output: Path, model_sha256: str | None, data_sha256: str) -> Results | None:
+def run_to_compare_with(output: Path, is_repeated: Callable[[Results], bool]) -> Results | None:
     """The newest run, unless this one repeats it: then the run of other inputs that it was compared with.
 
     Otherwise a failed check on change would pass on a rerun, which measures no change.
     """
-
-    def is_repeated(run: Results) -> bool:
-        return (run.model.sha256, run.data.sha256) == (model_sha256, data_sha256)
-
     runs = runs_in(output)
     if not runs:
         return None

@@ -18,6 +18,8 @@ class RunSummary(Result):
     rows: int
     model_sha256: str | None
     verdict: Verdict
+    waived: int = 0
+    """Checks that failed under a waiver, which the verdict counts as passed."""
     metrics: dict[str, Estimate]
     """The headline metrics, the main one first."""
     findings: list[Finding]
@@ -35,6 +37,7 @@ class RunSummary(Result):
             rows=results.data.rows,
             model_sha256=results.model.sha256,
             verdict=results.verdict,
+            waived=sum(check.status == "waived" for check in results.checks),
             metrics={name: performance.metrics[name] for name in performance.headline} if performance else {},
             findings=results.findings,
         )

@@ -62,6 +62,7 @@ def test_a_legacy_code_page_is_refused_not_guessed(load):
         ("checks: [{metric: roc_auc}]", "give `min` or `max`"),
         ("checks: [{metric: roc_auc, min: nan}]", "finite"),
         ("title: a: b", "line 3: this is not valid YAML"),
+        ("title:\N{NO-BREAK SPACE}a\nseed: 1", "holds no-break spaces"),
         ("title: {{x}}", "line 3: .* needs quotes"),
         ("features: [a, a]", "lists 'a' twice"),
         ("id: ../elsewhere", "line 3: `id`"),

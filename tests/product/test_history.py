@@ -5,6 +5,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import reportgen
+from reportgen.cli.reports import entry_line
+from reportgen.results import OverviewEntry, RunSummary
 from tests.product.project import rewrite
 
 FALL = "{metric: roc_auc, scope: change, min: -0.05"
@@ -30,8 +32,23 @@ def test_a_rerun_does_not_clear_a_failed_check_on_change(history, built):
         assert card.results.change.before_run == built.folder.name
         assert "performance_fell" in [finding.code for finding in card.results.findings]
 
+    assert "checks passed (1 waived)" in entry_line(OverviewEntry(id="x", run=RunSummary.of(waived.results)))
+
     shuffled[:-1].to_csv("data.csv", index=False)
     assert build().results.change.before_run == waived.folder.name
+
+
+def test_another_sheet_of_a_workbook_is_no_rerun(history):
+    rows = pd.read_csv("data.csv").rename(columns={"=kind": "kind"})
+    with pd.ExcelWriter("months.xlsx") as workbook:
+        for sheet, month in (("Jan", rows[:300]), ("Feb", rows[300:])):
+            month.to_excel(workbook, sheet_name=sheet, index=False)
+            for cell in workbook.sheets[sheet]["B"]:  # text, not formulas
+                cell.value, cell.data_type = "=kind" if cell.row == 1 else cell.value, "s"
+    rewrite("path: data.csv", "path: months.xlsx, sheet: Jan")
+    january = build()
+    rewrite("sheet: Jan", "sheet: Feb")
+    assert build().results.change.before_run == january.folder.name
 
 
 def test_reruns_with_no_other_run_are_compared_with_the_newest(history):
