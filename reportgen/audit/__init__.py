@@ -1,4 +1,7 @@
-"""Evidence on all rows, a verdict on it, and what changed since another run."""
+"""Evidence on all rows, a verdict on it, and what changed since another run.
+
+`run` has the stages in order. Imports point one way: checks, findings -> measures -> stats.
+"""
 
 from reportgen.audit.comparison import compare
 from reportgen.audit.outcome import describe_outcome

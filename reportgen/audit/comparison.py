@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen import names
 from reportgen.audit import phrases
 from reportgen.audit.findings.groups import FLAG_CODES
+from reportgen.audit.measures import leaks
 from reportgen.audit.stats.intervals import difference
 from reportgen.core.model import Floats
 from reportgen.results import (
@@ -38,7 +39,7 @@ def compare(before: Results, after: Results) -> Comparison:
     return comparison.model_copy(
         update={
             "differences": list(_differences(before, after)),
-            "metrics": metric_changes(before, after),
+            "metrics": _metrics(before, after),
             "drivers": _drivers(before, after),
             "curves": _curves(before, after),
             "new_findings": _only_in(after, before),
@@ -62,7 +63,7 @@ def overall_figures(results: Results) -> dict[str, Estimate]:
     return {name: measured[name] for name in results.performance.headline} | figures | measured
 
 
-def metric_changes(before: Results, after: Results) -> list[MetricChange]:
+def _metrics(before: Results, after: Results) -> list[MetricChange]:
     old = overall_figures(before)
     if before.profile and after.profile and before.profile.selection != after.profile.selection:
         old.pop("selection_rate", None)  # it counts other rows now
@@ -222,9 +223,12 @@ def _was_tested_again(finding: Finding, after: Results) -> bool:
             return looked is not None and sum(group.sufficient for group in groups) > 1 and not lingers
         case "bias" | "miscalibration":  # one gives way to the other
             codes = {each.code for each in after.findings} | {each.code for each in after.doubts}
-            return after.performance is not None and not codes & {"bias", "miscalibration", "no_skill"}
-        case "no_skill" | "target_leak":
+            was_measured = bool(after.performance and after.performance.calibration)
+            return was_measured and not codes & {"bias", "miscalibration", "no_skill"}
+        case "no_skill":
             return after.performance is not None
+        case "target_leak":
+            return after.performance is not None and leaks.NOT_SEARCHED not in after.not_tested
         case "weak_spot":
             return after.weak_spots is not None
         case "not_monotone":

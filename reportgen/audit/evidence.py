@@ -1,40 +1,28 @@
-"""What findings are drawn from."""
+"""What checks and findings are drawn from."""
 
 from dataclasses import dataclass
 
 from reportgen import wording
-from reportgen.audit import phrases
 from reportgen.audit.measures.calibration import Misfit
 from reportgen.audit.measures.leaks import Leak
-from reportgen.audit.stats import metrics
 from reportgen.audit.stats.scored import Scored
 from reportgen.config.checks import Thresholds
 from reportgen.results import Results
 
-PERFECT_ROWS = 200  # with fewer, a flawless score may be luck
-
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    results: Results  # with all evidence, and `change` as far as it does not rest on findings
+class Evidence:
+    results: Results  # with all that was measured, and `change` as far as it rests on that
+    previous: Results | None
     thresholds: Thresholds
+    effective_rows: float  # with or without a target
     scored: Scored | None
     misfits: list[Misfit]
     leaks: list[Leak]
+    untested_directions: dict[str, str]  # the reason, by feature
 
     def label(self, feature: str | None) -> str:
         return next((each.label for each in self.results.features if each.name == feature), str(feature))
-
-    def score_beyond(self, marks: dict[str, float]) -> str | None:
-        """A sentence, if the model's R² or ROC AUC reaches its mark."""
-        performance = self.results.performance
-        name = "r2" if self.results.model.task == "regression" else "roc_auc"
-        if self.scored is None or performance is None or metrics.too_thin(self.scored, [name], PERFECT_ROWS):
-            return None
-        if (value := performance.metrics[name].value or 0.0) < marks[name]:
-            return None
-        rows = wording.count(performance.rows)
-        return f"The model's {phrases.noun(name)} is {wording.metric(name, value)} on {rows}."
 
     def threshold(self, key: str) -> str:
         """A cut-off, and whose it is."""

@@ -4,18 +4,21 @@ from collections.abc import Iterator
 
 from reportgen import limits, wording
 from reportgen.audit import phrases
+from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures import leaks, weak_spots
+from reportgen.audit.stats.scored import Scored
 from reportgen.config import Config
 from reportgen.results import Results
 
 
-def not_tested(results: Results, config: Config, untested_directions: dict[str, str]) -> list[str]:
+def not_tested(evidence: Evidence, config: Config) -> list[str]:
+    results = evidence.results
     directions = [
         f"The declared direction of {results.feature(name).label} was not tested: {reason}."
-        for name, reason in untested_directions.items()
+        for name, reason in evidence.untested_directions.items()
     ]
     return [
-        *_performance(results),
+        *_performance(results, evidence.scored),
         *_groups(results, config),
         *_drift(results),
         *directions,
@@ -23,8 +26,8 @@ def not_tested(results: Results, config: Config, untested_directions: dict[str, 
     ]
 
 
-def _performance(results: Results) -> Iterator[str]:
-    if results.performance is None:
+def _performance(results: Results, scored: Scored | None) -> Iterator[str]:
+    if scored is None:
         reason = (
             "no row has an observed outcome"
             if results.data.target
@@ -42,8 +45,8 @@ def _performance(results: Results) -> Iterator[str]:
             yield (
                 "Calibration, log loss and the Brier score were not tested: the model gives no probabilities."
             )
-    if results.performance.rows < leaks.FEWEST_ROWS:
-        yield f"Target leaks were not searched for: that takes {leaks.FEWEST_ROWS} rows with an outcome."
+    if not leaks.can_search(scored):
+        yield leaks.NOT_SEARCHED
     if results.weak_spots is None:
         yield (
             f"Weak spots were not searched for: that takes {weak_spots.FEWEST_ROWS} different rows with an "

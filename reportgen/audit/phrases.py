@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from reportgen import wording
 from reportgen.results import Breakdown, Estimate, Group, Results
 
+TOO_WEAK = "the evidence is too weak for a finding"
+
 
 def figure(metric: str, value: Estimate) -> str:
     """

@@ -10,9 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen import limits, wording
-from reportgen.core import cuts
-from reportgen.core.bin_labels import OTHER, UNSEEN, Span, level_labels, span_words
-from reportgen.core.bin_labels import date_text as date_text
+from reportgen.core import cuts, weighted
+from reportgen.core.bin_labels import OTHER, UNSEEN, Span, date_text, level_labels, span_words
 from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights
 from reportgen.results import Bin, Level, Value
@@ -99,8 +98,9 @@ class Binning:
 
     def shares(self, column: pd.Series, weights: Weights = None) -> list[float]:
         """The share of the column's weight in each bin."""
-        totals = np.bincount(self.codes(column) + 1, weights, len(self.bins) + 1)
-        return [float(total) for total in totals[1:] / totals.sum()]
+        return [
+            float(share) for share in weighted.shares(self.codes(column) + 1, weights, len(self.bins) + 1)[1:]
+        ]
 
 
 def is_date(column: pd.Series) -> bool:
@@ -121,12 +121,10 @@ def as_numbers(column: pd.Series) -> Floats:
 
 def range_codes(numbers: Floats, edges: Floats) -> Codes:
     """How many edges lie at or below each number."""
-    # For the few edges of a binning, comparing within the cache beats a binary search several times over.
+    # For the few edges of a binning this is several times as fast as np.searchsorted.
     codes = np.zeros(len(numbers), dtype=np.int16)
-    for start in range(0, len(numbers), 2**15):
-        block, counted = numbers[start : start + 2**15], codes[start : start + 2**15]
-        for edge in edges:
-            counted += block >= edge
+    for edge in edges:
+        codes += numbers >= edge
     return codes
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,18 +26,11 @@ class Tally:
     def of(cls, numbers: Floats, weights: Weights) -> "Tally":
         if not (present := ~np.isnan(numbers)).all():
             numbers, weights = numbers[present], None if weights is None else weights[present]
-        ascending = np.sort(numbers)
-        is_start = np.ones(len(ascending) + 1, dtype=bool)
-        is_start[1:-1] = ascending[1:] != ascending[:-1]
-        starts = np.flatnonzero(is_start)
-        values = ascending[starts[:-1]]
         if weights is None:
-            return cls(values, starts, starts.astype(np.float64))
-        if len(values) * 2 < len(numbers):  # with many ties, argsort is several times slower than this
-            running = np.cumsum(np.bincount(np.searchsorted(values, numbers), weights), dtype=np.float64)
-        else:
-            running = np.cumsum(weights[np.argsort(numbers)])[starts[1:] - 1]
-        return cls(values, starts, np.concatenate([[0.0], running]))
+            values, rows = np.unique(numbers, return_counts=True)
+            return cls(values, _below(rows), _below(rows).astype(np.float64))
+        values, positions, rows = np.unique(numbers, return_inverse=True, return_counts=True)
+        return cls(values, _below(rows), _below(np.bincount(positions, weights)))
 
     def quantile(self, share: float, start: int = 0, stop: int | None = None) -> float:
         """Of the values from position `start` up to `stop`."""
@@ -52,10 +46,14 @@ class Tally:
         return float(self.values[low]), float(self.values[high])
 
 
+def _below(amounts: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([[0], np.cumsum(amounts)])
+
+
 def grain_of(values: Floats, *, dates: bool) -> float | None:
     """1 if all values are whole numbers, a day if all are dates without a time, else None."""
     unit = DAY if dates else 1.0
-    is_whole = all(np.array_equal(part, np.floor(part / unit) * unit) for part in (values[:99], values))
+    is_whole = np.array_equal(values, np.floor(values / unit) * unit)
     return unit if is_whole and max(-values.min(), values.max()) < 2**52 else None
 
 
@@ -69,7 +67,7 @@ def equal_shares(tally: Tally, most: int, *, dates: bool) -> list[float]:
         width = (tally.weight_below[-1] - mass[heavy].sum()) / (most - len(heavy))
     below = tally.weight_below
     if len(heavy):
-        below = np.concatenate([[0.0], np.cumsum(np.minimum(mass, width))])
+        below = _below(np.minimum(mass, width))
     beside_heavy = {math.floor(below[cut] / width + 0.5 + 1e-9): cut for cut in np.union1d(heavy, heavy + 1)}
 
     edges = set()

@@ -1,4 +1,4 @@
-"""Means and quantiles in which a weight of 2 equals a repeated row."""
+"""Sums, means and quantiles in which a weight of 2 equals a repeated row."""
 
 from typing import Any
 
@@ -9,6 +9,24 @@ Weights = NDArray[np.float64] | None
 
 # Running sums of weights carry rounding error, which must not decide a tie.
 ROUNDING = 1e-12
+
+
+def pick(weights: Weights, rows: NDArray[Any] | slice) -> Weights:
+    return None if weights is None else weights[rows]
+
+
+def total(values: NDArray[Any], weights: Weights) -> float:
+    return float(values.sum() if weights is None else np.einsum("i,i->", weights, values))
+
+
+def total_weight(rows: int, weights: Weights) -> float:
+    return float(rows if weights is None else weights.sum())
+
+
+def shares(codes: NDArray[Any], weights: Weights, length: int) -> NDArray[np.float64]:
+    """The share of the weight that each code from 0 up to `length` holds."""
+    totals = np.bincount(codes, weights, length)
+    return np.asarray(totals / totals.sum())
 
 
 def mean(values: NDArray[Any], weights: Weights = None) -> Any:
@@ -31,23 +49,18 @@ def quantiles(values: NDArray[Any], shares: ArrayLike, weights: Weights = None) 
     >>> quantiles(np.array([3.0, 1.0, 2.0]), [0, 0.5, 1], np.array([4.0, 1.0, 1.0])).tolist()
     [1.0, 3.0, 3.0]
     """
-    if weights is None:
-        return quantiles_of_sorted(np.sort(values, axis=0), shares)
-    return np.quantile(values, _lowered(shares), axis=0, weights=weights, method="inverted_cdf")
+    lowered = np.asarray(shares, dtype=np.float64) * (1 - ROUNDING)
+    return np.quantile(values, lowered, axis=0, weights=weights, method="inverted_cdf")
 
 
-def quantiles_of_sorted(ascending: NDArray[Any], shares: ArrayLike) -> Any:
-    return ascending[np.maximum(np.ceil(_lowered(shares) * len(ascending)).astype(np.intp) - 1, 0)]
-
-
-def _lowered(shares: ArrayLike) -> NDArray[np.float64]:
-    return np.asarray(shares, dtype=np.float64) * (1 - ROUNDING)
-
-
-def effective_size(weights: NDArray[np.float64]) -> float:
+def effective_rows(rows: int, weights: Weights) -> float:
     """The number of equally weighted rows that would give a mean as precise (Kish).
 
-    >>> effective_size(np.array([2.0, 2.0, 2.0]))
-    3.0
+    It is rounded, so that 30 rows of equal weight never fall short of a minimum of 30.
+
+    >>> effective_rows(30, np.full(30, 0.1))
+    30.0
     """
-    return float(weights.sum() ** 2 / np.square(weights).sum())
+    if weights is None or not rows:
+        return float(rows)
+    return round(float(weights.sum() ** 2 / np.square(weights).sum()), 9)

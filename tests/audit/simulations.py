@@ -134,7 +134,7 @@ FAULTS = {
         "no_skill",
         _planted("binary", lambda r, _: r.but(predictions=r.predictions[::-1])),
     ),
-    "A third of labels turn to coin flips since the last run": ("performance_fell", _degraded),
+    "A third of labels turn to coin flips since the earlier run": ("performance_fell", _degraded),
 }
 
 

@@ -120,6 +120,12 @@ def test_a_change_is_skipped_at_first_and_then_measured():
     assert check(keys={"previous": run(draw("regression", 50))}, **settings).status == "error"
 
 
+def test_selection_rates_of_different_classes_are_no_change():
+    keys = {"previous": run(ROWS, favourable="yes"), "favourable": "no"}
+    found = check(keys=keys, metric="selection_rate", scope="change", min=-0.02)
+    assert (found.status, found.measured) == ("error", None)
+
+
 def test_a_features_share_of_importance():
     keys = {"given": {"shap": importance(x1=3, x2=1)}}
     assert check(keys=keys, metric="importance_share", max=0.5).measured.value == 0.75

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.audit.cases import codes, draw, importance, run
+from tests.audit.cases import codes, draw, importance, run, table_of
 
 
 def shift(results, feature):
@@ -85,6 +85,13 @@ def test_shared_rows_are_counted():
     found = run(rows.take(slice(1000)), rows.take(slice(800, None)), out_of_sample=False)
     assert found.drift.overlapping_rows == 200
     assert [(each.code, each.severity) for each in found.findings] == [("reference_overlap", "high")]
+
+
+def test_two_sheets_of_one_workbook_are_not_the_same_data():
+    rows, reference = draw("binary", 600), draw("binary", 600, 1)
+    assert not codes(run(rows, reference, given={"data": table_of(reference).info}))
+    few = rows.but(inputs=rows.inputs[["home"]])
+    assert codes(run(few, few)) == ["reference_overlap"]
 
 
 @pytest.mark.parametrize("columns", [["home"], ["home", "age"], ["home", "age", "state"]])

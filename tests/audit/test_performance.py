@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 from sklearn import metrics as sk
 
-from reportgen.audit.stats import intervals, ranking, scored
+from reportgen.audit.stats import binning, intervals, ranking, scored
 from tests.audit.cases import TASKS, codes, draw, model_info, run
 
 both = pytest.mark.parametrize("weighted", [False, True])
@@ -20,8 +20,7 @@ def assert_has(metrics, expected):
 @both
 @pytest.mark.parametrize("positive", [0, 1])
 @pytest.mark.parametrize("digits", [1, 12])
-def test_binary_metrics_equal_scikit_learns(weighted, positive, digits, monkeypatch):
-    monkeypatch.setattr(ranking, "BLOCK", 64)
+def test_binary_metrics_equal_scikit_learns(weighted, positive, digits):
     rows = draw("binary", 600, weighted=weighted)
     p = (rows.predictions if positive else 1 - rows.predictions).round(digits)
     rows = rows.but(
@@ -148,14 +147,33 @@ def test_intervals_match_their_textbook_forms():
 def test_influence_is_the_derivative_by_a_rows_weight(name):
     rng = np.random.default_rng(0)
     y, p, w = rng.random(40) < 0.4, rng.random(40).round(1), rng.random(40) + 0.5
-    influence = np.zeros(40)
-    getattr(ranking.Ranking.of(scored.Scored("binary", True, False, p, y, y, w, None)), name)(influence)
+    _, influence = getattr(ranking.Ranking.of(scored.Scored("binary", True, False, p, y, y, w, None)), name)()
     oracle = getattr(sk, f"{name}_score")
     slopes = [
         (oracle(y, p, sample_weight=w + 1e-7 * step) - oracle(y, p, sample_weight=w)) / 1e-7
         for step in np.eye(40)
     ]
     assert influence == pytest.approx(slopes, abs=1e-6)
+
+
+def test_the_upper_end_of_a_mean_loss_solves_halls_equation():
+    rows = draw("skewed", 300)
+    losses = np.square(rows.y - rows.predictions)
+    skew, error = stats.skew(losses) / np.sqrt(300), stats.sem(losses)
+    t = stats.t.ppf(0.025, 2 * 300 / (stats.kurtosis(losses, fisher=False) - 1))
+    pivot = optimize.brentq(lambda x: x + skew * x**2 / 3 + skew**2 * x**3 / 27 + skew / 6 - t, -50, 0)
+    assert run(rows).performance.metrics["rmse"].high == pytest.approx(np.sqrt(losses.mean() - pivot * error))
+
+
+def test_one_confident_miss_gives_no_impossible_interval():
+    rows = draw("binary", 30).but(predictions=np.r_[0.99, np.full(29, 0.01)], y=np.zeros(30))
+    found = run(rows)
+    assert 0 < found.performance.metrics["brier"].low < found.performance.metrics["brier"].high <= 1
+    assert (
+        found.performance.metrics["mean_prediction"].low
+        == found.profile.predicted["mean_prediction"].low
+        == 0
+    )
 
 
 def test_a_perfect_score_on_few_rows_still_has_a_wide_interval():
@@ -209,12 +227,12 @@ def test_without_a_target_there_are_selection_rates_and_drift(y):
 
 
 def test_large_tables_count_every_row_into_bins_placed_on_their_first_rows(monkeypatch):
-    monkeypatch.setattr(scored, "EDGE_ROWS", 100)
+    monkeypatch.setattr(binning, "EDGE_ROWS", 100)
     values = np.r_[np.tile([0.0, 1.0], 200), 0.5, np.nan]
-    binning, found = scored.binned(values, None, most=10)
+    fitted, found = binning.binned(values, None, most=10)
     assert found.min() >= 0
-    assert binning.bins[found[-1]].kind == "missing"
-    assert binning.bins[found[-2]].kind == "range"
+    assert fitted.bins[found[-1]].kind == "missing"
+    assert fitted.bins[found[-2]].kind == "range"
 
 
 @pytest.mark.parametrize("kind", TASKS)

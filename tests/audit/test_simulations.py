@@ -27,8 +27,6 @@ def test_planted_faults_are_nearly_always_found(fault):
 @pytest.mark.parametrize("kind", TASKS)
 def test_intervals_cover_the_truth(kind, weighted):
     covered = simulations.coverage(kind, 2000, 400, weighted=weighted)
-    if kind == "skewed":  # squared errors this heavy-tailed are a stated limit
-        assert covered.pop("rmse") >= 0.85
     assert all(0.9 <= share <= 0.995 for share in covered.values()), covered
 
 

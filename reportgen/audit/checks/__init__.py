@@ -5,22 +5,23 @@ from datetime import date
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.checks.readings import NothingYet, Reading, Run, Unmeasurable, read
-from reportgen.config import CheckConfig, Config
-from reportgen.results import Check, Estimate, Status
+from reportgen.audit.checks.readings import NothingYet, Reading, Unmeasurable, read
+from reportgen.audit.evidence import Evidence
+from reportgen.config import CheckConfig
+from reportgen.results import Check, Estimate, Results, Status
 
 _ROUNDING = 1e-12  # 0.7 - 0.75 must not break a limit of -0.05
 
 
-def run_checks(config: Config, run: Run, today: date) -> list[Check]:
-    names = _names(config, run)
-    return [_evaluate(check, name, run, today) for check, name in zip(config.checks, names, strict=True)]
+def run_checks(checks: list[CheckConfig], evidence: Evidence, today: date) -> list[Check]:
+    names = _names(checks, evidence.results)
+    return [_evaluate(check, name, evidence, today) for check, name in zip(checks, names, strict=True)]
 
 
-def _evaluate(check: CheckConfig, name: str, run: Run, today: date) -> Check:
+def _evaluate(check: CheckConfig, name: str, evidence: Evidence, today: date) -> Check:
     status: Status
     try:
-        status, measured, detail = _decide(check, read(check, run))
+        status, measured, detail = _decide(check, read(check, evidence))
     except Unmeasurable as reason:
         status, measured, detail = "error", None, f"Could not be evaluated: {reason}."
     except NothingYet as reason:
@@ -128,17 +129,16 @@ def _sentence(check: CheckConfig, reading: Reading) -> str:
     if _room(check, value) < 0 and any(
         bound is not None and wording.metric(check.metric, bound) == shown for bound in _bounds(check)
     ):
-        text = text.replace(
-            shown, _writer(check)(float(f"{value:.7g}")), 1
-        )  # rounded, it would equal the limit
+        # Rounded, it would equal the limit.
+        text = text.replace(shown, _writer(check)(float(f"{value:.7g}")), 1)
     return f"{label} is {text}{reading.place}"
 
 
-def _names(config: Config, run: Run) -> list[str]:
+def _names(checks: list[CheckConfig], results: Results) -> list[str]:
     """Names identify checks from run to run, so a limit enters one only to tell it from another."""
-    plain = [check.name or _default_name(check, run) for check in config.checks]
+    plain = [check.name or _default_name(check, results) for check in checks]
     names: list[str] = []
-    for check, name in zip(config.checks, plain, strict=True):
+    for check, name in zip(checks, plain, strict=True):
         base = f"{name}, {_limit(check)}" if plain.count(name) > 1 and not check.name else name
         unique, number = base, 1
         while unique in names:
@@ -148,14 +148,14 @@ def _names(config: Config, run: Run) -> list[str]:
     return names
 
 
-def _default_name(check: CheckConfig, run: Run) -> str:
+def _default_name(check: CheckConfig, results: Results) -> str:
     name = wording.METRIC_LABELS[check.metric]
-    labels = {b.columns[0]: b.labels[0] for b in run.results.groups}
+    labels = {b.columns[0]: b.labels[0] for b in results.groups}
     group = check.group and labels.get(check.group, check.group)
     if check.scope == "change":
         return f"Change in {phrases.noun(check.metric)}"
     if check.scope == "worst_group":
         return f"{name} in the worst group" + (f" by {group}" if group else "")
     if check.feature:
-        return f"{name}: {run.results.feature(check.feature).label}"
+        return f"{name}: {results.feature(check.feature).label}"
     return f"{name} by {group}" if group else name

@@ -1,18 +1,18 @@
 """The figures that each kind of check holds against its limits. A new check is one function here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from reportgen import wording
 from reportgen.audit import phrases
 from reportgen.audit.comparison import overall_figures
+from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures.drift import STABLE_ROWS, can_rule_out
-from reportgen.audit.stats.intervals import difference
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import difference, unknown
 from reportgen.config import CheckConfig
 from reportgen.names import fold
 from reportgen.results import Breakdown, Estimate, Group, Results, Shift
-
-NO_TARGET = "there is no observed outcome. Name its column in `data.target`"
 
 
 class Unmeasurable(Exception):
@@ -31,61 +31,61 @@ class Reading:
     bars_failure: str | None = None  # why one beyond them would not show that they are broken
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """What checks may look at."""
-
-    results: Results
-    previous: Results | None
-    thin: set[str] = field(default_factory=set)  # overall metrics that rest on too few rows
-    untested_directions: dict[str, str] = field(default_factory=dict)
+def _unknown(reason: str) -> Reading:
+    return Reading(unknown(0), bars_pass=reason)
 
 
-def read(check: CheckConfig, run: Run) -> list[Reading]:
+def read(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     """All of them must keep within the limits."""
-    return _READERS.get(check.metric, _READERS[check.scope])(check, run)
+    return _READERS.get(check.metric, _READERS[check.scope])(check, evidence)
 
 
-def _overall(check: CheckConfig, run: Run) -> list[Reading]:
-    figure = overall_figures(run.results).get(check.metric)
+def _overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    figure = overall_figures(evidence.results).get(check.metric)
     if figure is None:
-        raise Unmeasurable(_why_absent(check.metric, run.results))
+        raise Unmeasurable(_why_absent(check.metric, evidence.results))
     if figure.value is None:
         raise Unmeasurable(f"{phrases.noun(check.metric)} is undefined, {_why_undefined(check.metric)}")
-    doubt = "it rests on too few rows, or too few of one class" if check.metric in run.thin else None
-    return [Reading(figure, bars_pass=doubt)]
+    fewest = evidence.thresholds.group_rows
+    if evidence.scored is None or check.metric == "selection_rate":  # it counts rows without a target too
+        is_thin = evidence.effective_rows < fewest
+    else:
+        is_thin = bool(metrics.too_thin(evidence.scored, [check.metric], fewest))
+    return [
+        Reading(figure, bars_pass="it rests on too few rows, or too few of one class" if is_thin else None)
+    ]
 
 
-def _change(check: CheckConfig, run: Run) -> list[Reading]:
-    (now,) = _overall(check, run)
-    if run.previous is None or run.results.change is None:
+def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    (now,) = _overall(check, evidence)
+    if evidence.previous is None or evidence.results.change is None:
         raise NothingYet("There is no earlier run to compare with.")
-    if reason := run.results.change.not_comparable:
+    if reason := evidence.results.change.not_comparable:
         raise Unmeasurable(reason[0].lower() + reason[1:].rstrip("."))
-    before = overall_figures(run.previous).get(check.metric)
-    if before is None or before.value is None or now.figure.value is None:
-        raise Unmeasurable(f"the previous run has no {phrases.noun(check.metric)}")
-    was, became = (wording.metric(check.metric, value) for value in (before.value, now.figure.value))
-    change = difference(now.figure, before)
-    if run.previous.data.sha256 == run.results.data.sha256:  # the interval is for independent samples
+    moved = next((each for each in evidence.results.change.metrics if each.metric == check.metric), None)
+    if moved is None:
+        raise Unmeasurable(f"the earlier run has no comparable {phrases.noun(check.metric)}")
+    was, became = (wording.metric(check.metric, each.value or 0.0) for each in (moved.before, moved.after))
+    change = difference(moved.after, moved.before)
+    if (
+        evidence.previous.data.sha256 == evidence.results.data.sha256
+    ):  # the interval is for independent samples
         change = Estimate(value=change.value, rows=change.rows)
     return [Reading(change, f", from {was} to {became}", now.bars_pass)]
 
 
-def _worst_group(check: CheckConfig, run: Run) -> list[Reading]:
-    breakdowns = _breakdowns(check, run.results)
+def _worst_group(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    breakdowns = _breakdowns(check, evidence.results)
     if not any(check.metric in group.metrics for group in breakdowns[0].groups):
-        raise Unmeasurable(_why_absent(check.metric, run.results))
+        raise Unmeasurable(_why_absent(check.metric, evidence.results))
     return _by_group(check, breakdowns, lambda group: group.metrics[check.metric])
 
 
-def _disparity(check: CheckConfig, run: Run) -> list[Reading]:
-    breakdowns = _breakdowns(check, run.results)
-    if run.results.outcome.favourable is None:
+def _disparity(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    breakdowns = _breakdowns(check, evidence.results)
+    if evidence.results.outcome.favourable is None:
         raise Unmeasurable("no favourable outcome is declared. Set `outcome.favourable`")
-    readings = _by_group(
-        check, breakdowns, lambda group: group.disparity or Estimate(value=None, rows=group.rows)
-    )
+    readings = _by_group(check, breakdowns, lambda group: group.disparity or unknown(group.rows))
     for breakdown in breakdowns:
         if sum(group.sufficient for group in breakdown.groups) < 2:
             reason = f"{breakdown.labels[0]} has fewer than two groups that are large enough to compare"
@@ -96,7 +96,7 @@ def _disparity(check: CheckConfig, run: Run) -> list[Reading]:
             )
         else:
             continue
-        readings.insert(0, Reading(Estimate(value=None, rows=0), bars_pass=reason))
+        readings.insert(0, _unknown(reason))
     return readings
 
 
@@ -105,11 +105,7 @@ def _breakdowns(check: CheckConfig, results: Results) -> list[Breakdown]:
     singles = results.single_groups()
     if not singles:
         raise Unmeasurable("there are no groups. Name their columns in `groups`")
-    return [breakdown for breakdown in singles if _is_named(check, breakdown)]
-
-
-def _is_named(check: CheckConfig, breakdown: Breakdown) -> bool:
-    return check.group is None or fold(check.group) == fold(breakdown.columns[0])
+    return [each for each in singles if check.group is None or fold(check.group) == fold(each.columns[0])]
 
 
 def _by_group(
@@ -128,38 +124,36 @@ def _by_group(
             reason = (
                 f"{breakdown.labels[0]} has too many levels, so {breakdown.levels_left_out:,} were pooled"
             )
-            readings.append(
-                Reading(Estimate(value=None, rows=0), bars_pass=f"{reason}. Use a coarser column")
-            )
+            readings.append(_unknown(f"{reason}. Use a coarser column"))
     if unjudged:
         gap = f"there is insufficient data {phrases.series(unjudged, 3)}"
         if check.small_groups == "error" or not readings:
             remedy = (
                 ". Add rows, merge groups, or set `small_groups: ignore` on the check" if readings else ""
             )
-            return [*readings, Reading(Estimate(value=None, rows=0), bars_pass=gap + remedy)]
+            return [*readings, _unknown(gap + remedy)]
         left_out = f", leaving out {wording.count(len(unjudged), 'group')} with insufficient data"
         return [Reading(reading.figure, reading.place + left_out, reading.bars_pass) for reading in readings]
     return readings
 
 
-def _input_drift(check: CheckConfig, run: Run) -> list[Reading]:
+def _input_drift(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     return [
-        _shift(check, shift, f" for {run.results.feature(str(shift.feature)).label}", run.results)
-        for shift in _shifts(run.results, scores=False)
+        _shift(check, shift, f" for {evidence.results.feature(str(shift.feature)).label}", evidence.results)
+        for shift in _shifts(evidence.results, scores=False)
         if check.feature in (None, shift.feature)
     ]
 
 
-def _score_drift(check: CheckConfig, run: Run) -> list[Reading]:
-    shifts = _shifts(run.results, scores=True)
+def _score_drift(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    shifts = _shifts(evidence.results, scores=True)
     if shifts[0].status == "not_judged":
         raise Unmeasurable(
             "the model may have been trained on the reference. If it was not, set "
             "`data.reference.out_of_sample`"
         )
     return [
-        _shift(check, shift, f" for class {shift.output}" if len(shifts) > 1 else "", run.results)
+        _shift(check, shift, f" for class {shift.output}" if len(shifts) > 1 else "", evidence.results)
         for shift in shifts
     ]
 
@@ -180,17 +174,15 @@ def _shift(check: CheckConfig, shift: Shift, place: str, results: Results) -> Re
     )
 
 
-def _monotone(check: CheckConfig, run: Run) -> list[Reading]:
-    results = run.results
+def _monotone(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    results = evidence.results
     readings = [
         Reading(found.violating, f" for {results.feature(found.feature).label}")
         for found in results.monotonicity
         if check.feature in (None, found.feature)
     ] + [
-        Reading(
-            Estimate(value=None, rows=0), bars_pass=f"{results.feature(name).label} was not tested: {reason}"
-        )
-        for name, reason in run.untested_directions.items()
+        _unknown(f"{results.feature(name).label} was not tested: {reason}")
+        for name, reason in evidence.untested_directions.items()
         if check.feature in (None, name)
     ]
     if not readings:
@@ -198,8 +190,8 @@ def _monotone(check: CheckConfig, run: Run) -> list[Reading]:
     return readings
 
 
-def _importance(check: CheckConfig, run: Run) -> list[Reading]:
-    results = run.results
+def _importance(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    results = evidence.results
     if not results.shap:
         raise Unmeasurable("there are no SHAP values")
     return [
@@ -214,10 +206,14 @@ def _why_absent(metric: str, results: Results) -> str:
     if metric == "selection_rate":
         return "no favourable outcome is declared. Set `outcome.favourable`"
     if results.performance is None:
-        return "no row has an observed outcome" if results.data.target else NO_TARGET
+        return (
+            "no row has an observed outcome"
+            if results.data.target
+            else "there is no observed outcome. Name its column in `data.target`"
+        )
     kind = (
         "a model without probabilities"
-        if model.scale == "margin" and metric in ("log_loss", "brier", "bias")
+        if model.scale == "margin" and metric in ("log_loss", "brier", "bias", "mean_prediction")
         else f"a {model.task} model"
     )
     return (
@@ -235,7 +231,7 @@ def _why_undefined(metric: str) -> str:
     return reasons.get(metric, "as the data holds only one class")
 
 
-_READERS: dict[str, Callable[[CheckConfig, Run], list[Reading]]] = {
+_READERS: dict[str, Callable[[CheckConfig, Evidence], list[Reading]]] = {
     "overall": _overall,
     "change": _change,
     "worst_group": _worst_group,

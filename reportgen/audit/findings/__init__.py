@@ -1,11 +1,15 @@
-"""What needs attention. Each kind of finding is one function, listed here."""
+"""What needs attention. Each kind of finding or doubt is one function, listed here.
 
-from reportgen.audit.evidence import Case
+A doubt is what the data hints at, or is too thin to rule out. Page one names doubts, so that no finding is
+not mistaken for all clear.
+"""
+
+from reportgen.audit.evidence import Evidence
 from reportgen.audit.findings import data, groups, model
-from reportgen.results import Finding
+from reportgen.results import Doubt, Finding
 
 # Among findings of equal severity, this is the card's order.
-RULES = (
+FINDINGS = (
     model.cross_check_failed,
     data.target_leak,
     data.reference_overlap,
@@ -26,9 +30,26 @@ RULES = (
     data.rows_set_aside,
     model.library_version,
 )
+# The most pressing first. They may read the findings and the checks.
+DOUBTS = (
+    model.unproven_skill,
+    groups.unconfirmed_gaps,
+    model.close_checks,
+    model.unconfirmed_miscalibration,
+    model.one_decision,
+    data.strong_input,
+    data.unjudged_drift,
+    groups.unjudged_groups,
+)
 _SEVERITIES = ("high", "medium", "low")
 
 
-def findings(case: Case) -> list[Finding]:
-    found = [finding for rule in RULES for finding in rule(case)]
+def findings(evidence: Evidence) -> list[Finding]:
+    found = [finding for rule in FINDINGS for finding in rule(evidence)]
     return sorted(found, key=lambda finding: _SEVERITIES.index(finding.severity))
+
+
+def doubts(evidence: Evidence) -> list[Doubt]:
+    """Without those that a finding has settled."""
+    found = {(finding.code, finding.subject) for finding in evidence.results.findings}
+    return [doubt for rule in DOUBTS for doubt in rule(evidence) if (doubt.code, doubt.subject) not in found]

@@ -1,4 +1,4 @@
-"""Findings about the data."""
+"""Findings and doubts about the data."""
 
 from collections.abc import Iterator
 
@@ -6,32 +6,37 @@ import numpy as np
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.evidence import Case
-from reportgen.audit.measures.leaks import GIVEAWAY
-from reportgen.audit.stats.intervals import ALPHA, p_higher_share
-from reportgen.results import Finding, Shift
+from reportgen.audit.evidence import Evidence
+from reportgen.audit.measures.leaks import Leak
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import ends
+from reportgen.audit.stats.significance import ALPHA, p_higher_share
+from reportgen.results import Doubt, Finding, Shift
 
 AFFECTED = 0.01  # the least share of rows that new categories, new gaps or an overlap must touch
 SET_ASIDE = 0.05
-RELIED_ON = 0.1  # shares of importance
-MARGINAL = 0.01
-PERFECT = {"r2": 0.9999, "roc_auc": 0.9999}
+MARGINAL = 0.01  # these three are shares of importance
+RELIED_ON = 0.1
+DOMINANT = 0.25
+GIVEAWAY = {"binary": 0.985, "multiclass": 0.995, "regression": 0.975}  # the strength of one input
+PERFECT = {"r2": 0.9999, "roc_auc": 0.9999}  # the score of the whole model
+NEAR_PERFECT = {"r2": 0.99, "roc_auc": 0.999}
+PERFECT_ROWS = 200  # with fewer, a flawless score may be luck
 
 
-def target_leak(case: Case) -> Iterator[Finding]:
-    leaks = [leak for leak in case.leaks if leak.strength >= GIVEAWAY[leak.task]]
+def target_leak(evidence: Evidence) -> Iterator[Finding]:
+    leaks = [leak for leak in evidence.leaks if leak.strength >= GIVEAWAY[evidence.results.model.task]]
     for leak in leaks:
-        label = case.label(leak.feature)
         yield Finding(
             code="target_leak",
             severity="high",
             subject=leak.feature,
-            title=f"The outcome may leak into the model through {label}",
-            detail=f"By itself, {label} {leak.words()}, on {wording.count(leak.rows)}. An input that "
+            title=f"The outcome may leak into the model through {evidence.label(leak.feature)}",
+            detail=f"{_alone(evidence, leak)}, on {wording.count(leak.rows)}. An input that "
             "predicts so well is often recorded after the outcome, or derived from it.",
             next_step="Confirm that it is known at the time of prediction. If it is not, retrain without it.",
         )
-    if not leaks and (score := case.score_beyond(PERFECT)):
+    if not leaks and (score := _score_beyond(evidence, PERFECT)):
         yield Finding(
             code="target_leak",
             severity="medium",
@@ -43,14 +48,53 @@ def target_leak(case: Case) -> Iterator[Finding]:
         )
 
 
-def reference_overlap(case: Case) -> Iterator[Finding]:
-    drift, data, reference = case.results.drift, case.results.data, case.results.reference
+def strong_input(evidence: Evidence) -> Iterator[Doubt]:
+    """No figure can tell an input that knows too much from one that is merely good. Its author can."""
+    results = evidence.results
+    if any(finding.code == "target_leak" for finding in results.findings):
+        return
+    shares = results.importance_shares()
+    if strong := [leak for leak in evidence.leaks if shares.get(leak.feature, 1.0) >= DOMINANT]:
+        leak = max(strong, key=lambda leak: leak.strength)
+        yield Doubt(
+            code="target_leak",
+            subject=leak.feature,
+            text=f"{_alone(evidence, leak)}. Confirm that it is known at the time of prediction.",
+        )
+    elif (score := _score_beyond(evidence, NEAR_PERFECT)) is not None:
+        yield Doubt(code="target_leak", text=f"{score} Confirm that its inputs do not give the outcome away.")
+
+
+def _alone(evidence: Evidence, leak: Leak) -> str:
+    if evidence.results.model.task == "regression":
+        does = f"accounts for {wording.percent(leak.strength)} of how outcomes rank"
+    else:
+        does = f"separates the outcomes with a ROC AUC of {wording.metric('roc_auc', leak.strength)}"
+    return f"By itself, {evidence.label(leak.feature)} {does}"
+
+
+def _score_beyond(evidence: Evidence, marks: dict[str, float]) -> str | None:
+    """A sentence, if the model's R² or ROC AUC reaches its mark."""
+    scored, performance = evidence.scored, evidence.results.performance
+    name = "r2" if evidence.results.model.task == "regression" else "roc_auc"
+    if scored is None or performance is None or metrics.too_thin(scored, [name], PERFECT_ROWS):
+        return None
+    if (value := performance.metrics[name].value or 0.0) < marks[name]:
+        return None
+    rows = wording.count(performance.rows)
+    return f"The model's {phrases.noun(name)} is {wording.metric(name, value)} on {rows}."
+
+
+def reference_overlap(evidence: Evidence) -> Iterator[Finding]:
+    drift, data, reference = evidence.results.drift, evidence.results.data, evidence.results.reference
     if drift is None or reference is None:
         return
     share, chance = drift.overlapping_rows / data.rows, drift.chance_overlap
     # Coincidences come in pairs, which halves the rows that they rest on.
     p_value = p_higher_share((share, data.rows / 2), (chance, reference.rows / 2))
-    if data.sha256 == reference.sha256 or (share - chance >= AFFECTED and p_value <= ALPHA):
+    # A hash is of the whole file, which two worksheets can share.
+    is_same = data.sha256 == reference.sha256 and drift.overlapping_rows == data.rows == reference.rows
+    if is_same or (share - chance >= AFFECTED and p_value <= ALPHA):
         by_chance = f"; coincidence would explain {wording.percent(chance)}" if chance else ""
         harm = (
             "Shared rows make drift look smaller than it is."
@@ -72,8 +116,8 @@ def reference_overlap(case: Case) -> Iterator[Finding]:
         )
 
 
-def input_drift(case: Case) -> Iterator[Finding]:
-    for shift in case.results.drift.inputs if case.results.drift else []:
+def input_drift(evidence: Evidence) -> Iterator[Finding]:
+    for shift in evidence.results.drift.inputs if evidence.results.drift else []:
         if shift.status in ("moderate", "large"):
             importance = RELIED_ON if shift.importance_share is None else shift.importance_share
             is_grave = shift.status == "large" and importance >= RELIED_ON
@@ -86,14 +130,14 @@ def input_drift(case: Case) -> Iterator[Finding]:
                 code="input_drift",
                 severity="high" if is_grave else "low" if importance < MARGINAL else "medium",
                 subject=str(shift.feature),
-                title=f"The values of {case.label(shift.feature)} have shifted from the reference data",
-                detail=_movement(case, shift, "it") + reliance,
+                title=f"The values of {evidence.label(shift.feature)} have shifted from the reference data",
+                detail=_movement(evidence, shift, "it") + reliance,
                 next_step="Find out whether the population changed or only the way this input is recorded.",
             )
 
 
-def score_drift(case: Case) -> Iterator[Finding]:
-    scores = case.results.drift.scores if case.results.drift else []
+def score_drift(evidence: Evidence) -> Iterator[Finding]:
+    scores = evidence.results.drift.scores if evidence.results.drift else []
     if shifted := [shift for shift in scores if shift.status in ("moderate", "large")]:
         worst = max(shifted, key=lambda shift: shift.psi.value or 0.0)
         yield Finding(
@@ -102,13 +146,29 @@ def score_drift(case: Case) -> Iterator[Finding]:
             subject="",
             title="Predictions have shifted from the reference data",
             detail=_movement(
-                case, worst, "the prediction" + (f" for {worst.output}" if len(scores) > 1 else "")
+                evidence, worst, "the prediction" + (f" for {worst.output}" if len(scores) > 1 else "")
             ),
             next_step="See which inputs moved, and check performance and any cut-offs on recent outcomes.",
         )
 
 
-def _movement(case: Case, shift: Shift, what: str) -> str:
+def unjudged_drift(evidence: Evidence) -> Iterator[Doubt]:
+    drift = evidence.results.drift
+    if drift is None:
+        return
+    if unclear := [evidence.label(shift.feature) for shift in drift.inputs if shift.status == "insufficient"]:
+        text = f"There are too few rows to show or rule out drift in {phrases.series(unclear, 3)}."
+        yield Doubt(code="input_drift", text=text)
+    largest = max((ends(shift.psi)[1] for shift in drift.scores), default=0.0)
+    if not drift.reference_out_of_sample and largest >= evidence.thresholds.large_drift:
+        yield Doubt(
+            code="score_drift",
+            text="Predictions differ widely from those on the reference. That is drift, unless it comes "
+            "from the model having been trained on the reference.",
+        )
+
+
+def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
     most = int(np.argmax(np.abs(np.subtract(shift.shares, shift.reference_shares))))
     moved = shift.bins[most]
     held = {"other": "has a rare value", "unseen": "has a value that the reference lacks"}.get(
@@ -118,12 +178,12 @@ def _movement(case: Case, shift: Shift, what: str) -> str:
         f"The share of rows where {what} {held} went from {wording.percent(shift.reference_shares[most])} to "
         f"{wording.percent(shift.shares[most])}. The drift index (PSI) is "
         f"{wording.metric('psi', shift.psi.value or 0.0)}, "
-        f"past {case.threshold('large_drift' if shift.status == 'large' else 'drift')}."
+        f"past {evidence.threshold('large_drift' if shift.status == 'large' else 'drift')}."
     )
 
 
-def unseen_categories(case: Case) -> Iterator[Finding]:
-    data = case.results.data
+def unseen_categories(evidence: Evidence) -> Iterator[Finding]:
+    data = evidence.results.data
     notes = {
         n.column: n for n in data.notes if n.kind == "unseen_category" and n.rows >= AFFECTED * data.rows_read
     }
@@ -132,49 +192,49 @@ def unseen_categories(case: Case) -> Iterator[Finding]:
             code="unseen_categories",
             severity="medium" if note.rows >= SET_ASIDE * data.rows_read else "low",
             subject=column or "",
-            title=f"The model does not know some values of {case.label(column)}",
+            title=f"The model does not know some values of {evidence.label(column)}",
             detail=note.text,
             next_step="Check for a change in spelling or coding. If the values are really new, retrain with "
             "them.",
         )
 
 
-def new_categories(case: Case) -> Iterator[Finding]:
-    told = {finding.subject for finding in unseen_categories(case)}
-    for shift, rows in _novelties(case, "new_levels"):
+def new_categories(evidence: Evidence) -> Iterator[Finding]:
+    told = {finding.subject for finding in unseen_categories(evidence)}
+    for shift, rows in _novelties(evidence, "new_levels"):
         if shift.feature not in told:
             examples = f", such as {phrases.series(shift.new_levels[:3])}" if shift.new_levels else ""
             yield Finding(
                 code="new_categories",
                 severity="medium",
                 subject=str(shift.feature),
-                title=f"The reference data lacks some values of {case.label(shift.feature)}",
+                title=f"The reference data lacks some values of {evidence.label(shift.feature)}",
                 detail=f"{rows} hold a new value{examples}.",
                 next_step="Check for a change in spelling or coding, and how the model treats these values.",
             )
 
 
-def new_gaps(case: Case) -> Iterator[Finding]:
-    for shift, rows in _novelties(case, "new_gaps"):
+def new_gaps(evidence: Evidence) -> Iterator[Finding]:
+    for shift, rows in _novelties(evidence, "new_gaps"):
         yield Finding(
             code="new_gaps",
             severity="medium",
             subject=str(shift.feature),
-            title=f"Values of {case.label(shift.feature)} are now sometimes missing",
+            title=f"Values of {evidence.label(shift.feature)} are now sometimes missing",
             detail=f"{rows} have no value. In the reference data every row has one.",
             next_step="Check the source of this input, and how the model treats a gap in it.",
         )
 
 
-def _novelties(case: Case, flag: str) -> Iterator[tuple[Shift, str]]:
-    for shift in case.results.drift.inputs if case.results.drift else []:
+def _novelties(evidence: Evidence, flag: str) -> Iterator[tuple[Shift, str]]:
+    for shift in evidence.results.drift.inputs if evidence.results.drift else []:
         rows = shift.new_gap_rows if flag == "new_gaps" else shift.new_level_rows
-        if flag in shift.flags and (share := rows / case.results.data.rows) >= AFFECTED:
+        if flag in shift.flags and (share := rows / evidence.results.data.rows) >= AFFECTED:
             yield shift, f"{wording.count(rows)} ({wording.percent(share)})"
 
 
-def rows_set_aside(case: Case) -> Iterator[Finding]:
-    data = case.results.data
+def rows_set_aside(evidence: Evidence) -> Iterator[Finding]:
+    data = evidence.results.data
     lost = data.rows_read - data.rows
     if lost and lost >= SET_ASIDE * data.rows_read:
         reasons = [note.text for note in data.notes if note.kind == "set_aside"][:3]

@@ -1,13 +1,14 @@
-"""Findings about parts of the data: groups and weak spots."""
+"""Findings and doubts about parts of the data: groups and weak spots."""
 
 from collections.abc import Iterator
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.evidence import Case
+from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures.group_gaps import ERROR_RATES, surely_lowest
 from reportgen.audit.stats.intervals import difference, ends, quotient
-from reportgen.results import Breakdown, Finding, Group
+from reportgen.audit.stats.losses import loss_metric
+from reportgen.results import Breakdown, Doubt, Finding, Group
 
 FLAG_CODES = {
     "disparity": "disparity",
@@ -17,12 +18,13 @@ FLAG_CODES = {
     "false_positives": "error_rate_gap",
     "false_negatives": "error_rate_gap",
 }
+LOSS_NAMES = {"mae": "The average error (MAE)", "brier": "The error (Brier score)", "accuracy": "Accuracy"}
 
 
-def _flagged(case: Case, code: str) -> Iterator[tuple[Breakdown, list[Group]]]:
+def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Group]]]:
     """A crossing is passed over where one of its columns already tells the story."""
     told: set[str] = set()
-    for breakdown in case.results.groups:
+    for breakdown in evidence.results.groups:
         groups = [group for group in breakdown.groups if code in map(FLAG_CODES.get, group.flags)]
         if groups and not told & set(breakdown.columns):
             if len(breakdown.columns) == 1:
@@ -38,15 +40,15 @@ def _others(groups: list[Group]) -> str:
     )
 
 
-def disparity(case: Case) -> Iterator[Finding]:
-    profile = case.results.profile
-    for breakdown, groups in _flagged(case, "disparity"):
+def disparity(evidence: Evidence) -> Iterator[Finding]:
+    profile = evidence.results.profile
+    for breakdown, groups in _flagged(evidence, "disparity"):
         worst = min(groups, key=lambda group: ends(group.metrics["selection_rate"]))
         own = worst.metrics["selection_rate"]
         reference = next(group for group in breakdown.groups if group.levels == breakdown.reference)
         rivals = [reference] if breakdown.reference_declared else breakdown.groups
         ratios = [(quotient(own, rival.metrics["selection_rate"]), rival) for rival in rivals]
-        limit = case.thresholds.disparity
+        limit = evidence.thresholds.disparity
         # The most favoured group may be so small that the gap shows more surely against another.
         surest, rival = min(
             (each for each in ratios if ends(each[0])[0] < limit), key=lambda each: ends(each[0])[2]
@@ -62,15 +64,15 @@ def disparity(case: Case) -> Iterator[Finding]:
             detail=f"{wording.percent(ends(own)[0])} of these {wording.count(worst.rows)} are "
             f"{profile.selection}, against {wording.percent(ends(reference.metrics['selection_rate'])[0])} "
             f"of the {reference.rows:,} where {phrases.where(breakdown, reference)}. The disparity ratio is "
-            f"{phrases.figure('disparity', worst.disparity)}, below {case.threshold('disparity')}."
+            f"{phrases.figure('disparity', worst.disparity)}, below {evidence.threshold('disparity')}."
             f"{also if ends(surest)[2] < limit <= ends(worst.disparity)[2] else ''}{_others(groups)}",
             next_step="Find which inputs produce the gap, and record whether they justify it or a model "
             "with a smaller gap would do as well.",
         )
 
 
-def error_rate_gap(case: Case) -> Iterator[Finding]:
-    for breakdown, groups in _flagged(case, "error_rate_gap"):
+def error_rate_gap(evidence: Evidence) -> Iterator[Finding]:
+    for breakdown, groups in _flagged(evidence, "error_rate_gap"):
         gaps = []
         for name, flag in ERROR_RATES.items():
             if flagged := [group for group in groups if flag in group.flags]:
@@ -96,25 +98,18 @@ def error_rate_gap(case: Case) -> Iterator[Finding]:
         )
 
 
-def group_weakness(case: Case) -> Iterator[Finding]:
-    performance = case.results.performance
-    for breakdown, groups in _flagged(case, "group_weakness"):
-        assert performance is not None
-        task = case.results.model.task
-        name = (
-            "mae"
-            if task == "regression"
-            else "brier"
-            if task == "binary" and "brier" in performance.metrics
-            else "accuracy"
-        )
+def group_weakness(evidence: Evidence) -> Iterator[Finding]:
+    performance = evidence.results.performance
+    for breakdown, groups in _flagged(evidence, "group_weakness"):
+        assert performance is not None and evidence.scored is not None
+        name = loss_metric(evidence.scored)
         worst = (min if name == "accuracy" else max)(groups, key=lambda group: ends(group.metrics[name]))
         yield Finding(
             code="group_weakness",
             severity="medium",
             subject=phrases.subject(breakdown),
             title=f"The model does worse where {phrases.where(breakdown, worst)}",
-            detail=f"{_measure(name)} is {phrases.figure(name, worst.metrics[name])} for these "
+            detail=f"{LOSS_NAMES[name]} is {phrases.figure(name, worst.metrics[name])} for these "
             f"{wording.count(worst.metrics[name].rows)}, against "
             f"{wording.metric(name, ends(performance.metrics[name])[0])} "
             f"for all rows. Other rows with similar predictions have smaller errors.{_others(groups)}",
@@ -123,11 +118,11 @@ def group_weakness(case: Case) -> Iterator[Finding]:
         )
 
 
-def group_bias(case: Case) -> Iterator[Finding]:
-    for breakdown, groups in _flagged(case, "group_bias"):
+def group_bias(evidence: Evidence) -> Iterator[Finding]:
+    for breakdown, groups in _flagged(evidence, "group_bias"):
         worst = max(groups, key=lambda group: abs(ends(group.metrics["bias"])[0]))
         predicted, observed = (
-            case.amount(ends(worst.metrics[name])[0]) for name in ("mean_prediction", "mean_observed")
+            evidence.amount(ends(worst.metrics[name])[0]) for name in ("mean_prediction", "mean_observed")
         )
         yield Finding(
             code="group_bias",
@@ -136,38 +131,75 @@ def group_bias(case: Case) -> Iterator[Finding]:
             title=f"Predictions run too {'high' if 'overpredicted' in worst.flags else 'low'} where "
             f"{phrases.where(breakdown, worst)}",
             detail=f"For these {wording.count(worst.metrics['bias'].rows)} the predicted "
-            f"{case.results.outcome.label} "
+            f"{evidence.results.outcome.label} "
             f"averages {predicted}, but {observed} was observed.{_others(groups)}",
             next_step="Look for something that sets this group apart and that the model's inputs miss.",
         )
 
 
-def weak_spot(case: Case) -> Iterator[Finding]:
+def unconfirmed_gaps(evidence: Evidence) -> Iterator[Doubt]:
+    """In single columns: among the many cells of a crossing, some gap is always large."""
+    for code in dict.fromkeys(FLAG_CODES.values()):
+        for breakdown in evidence.results.single_groups():
+            hints = [
+                (group, flag)
+                for group in breakdown.groups
+                for flag in group.unconfirmed
+                if FLAG_CODES[flag] == code
+            ]
+            if code == "disparity":
+                hints.sort(key=lambda hint: ends(hint[0].metrics["selection_rate"]))
+            if hints:
+                text = f"{_gap(evidence, breakdown, *hints[0])}, but {phrases.TOO_WEAK}."
+                yield Doubt(code=code, subject=breakdown.columns[0], text=text)
+
+
+def _gap(evidence: Evidence, breakdown: Breakdown, group: Group, flag: str) -> str:
+    where = f"where {phrases.where(breakdown, group)}"
+    if flag == "disparity":
+        assert group.disparity is not None
+        return (
+            f"The disparity ratio is {phrases.figure('disparity', group.disparity)} {where}. "
+            f"That is below {wording.number(evidence.thresholds.disparity, 10)}"
+        )
+    gaps = {
+        "weaker": "The model's errors are larger",
+        "overpredicted": "Predictions run too high",
+        "underpredicted": "Predictions run too low",
+        "false_positives": "False positives are more common",
+        "false_negatives": "False negatives are more common",
+    }
+    return f"{gaps[flag]} {where}"
+
+
+def unjudged_groups(evidence: Evidence) -> Iterator[Doubt]:
+    if evidence.results.groups and evidence.results.outcome.favourable is None:
+        yield Doubt(code="disparity", text="Disparity was not judged: `outcome.favourable` is not declared.")
+    if small := phrases.small_groups(evidence.results):
+        text = f"There are too few rows to judge the model where {phrases.series(small, 2)}."
+        yield Doubt(code="group_weakness", text=text)
+
+
+def weak_spot(evidence: Evidence) -> Iterator[Finding]:
     """Named by its features alone, since the edges of a segment move a little from run to run."""
     told = set()
-    for spot in case.results.weak_spots.spots if case.results.weak_spots else []:
+    for spot in evidence.results.weak_spots.spots if evidence.results.weak_spots else []:
         subject = " × ".join(sorted(condition.feature for condition in spot.conditions))
         if subject in told:
             continue
         told.add(subject)
         where = " and ".join(
-            f"{case.label(condition.feature)} {condition.text}" for condition in spot.conditions
+            f"{evidence.label(condition.feature)} {condition.text}" for condition in spot.conditions
         )
         yield Finding(
             code="weak_spot",
             severity="medium" if spot.share >= 0.05 else "low",
             subject=subject,
             title=f"The model does worse where {where}",
-            detail=f"{_measure(spot.metric)} is {phrases.figure(spot.metric, spot.inside)} for this "
+            detail=f"{LOSS_NAMES[spot.metric]} is {phrases.figure(spot.metric, spot.inside)} for this "
             f"{wording.percent(spot.share)} of rows, against "
             f"{wording.metric(spot.metric, ends(spot.outside)[0])} "
             "for the rest. Other rows with similar predictions have smaller errors.",
             next_step="Treat predictions for these rows with more caution, and look for missing inputs or "
             "thin training data there.",
         )
-
-
-def _measure(metric: str) -> str:
-    return {"mae": "The average error (MAE)", "brier": "The error (Brier score)", "accuracy": "Accuracy"}[
-        metric
-    ]

@@ -1,15 +1,17 @@
-"""Findings about the model as a whole."""
+"""Findings and doubts about the model as a whole."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.evidence import Case
+from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures.calibration import Misfit
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.intervals import ALPHA, Sandwich, difference, ends, estimate, holm, p_beyond
-from reportgen.results import Estimate, Finding, Metric
+from reportgen.audit.stats.intervals import Sandwich, difference, ends, estimate
+from reportgen.audit.stats.significance import ALPHA, DOUBT_ALPHA, holm, p_beyond
+from reportgen.core.weighted import effective_rows
+from reportgen.results import Doubt, Estimate, Finding, Metric
 
 # The ROC AUC above a half, or the share of the no-skill loss that is removed. Counts are mostly chance.
 USEFUL = {"roc_auc": 0.15, "rmse": 0.1, "poisson_deviance": 0.02}
@@ -17,6 +19,7 @@ BIAS = 0.1  # these two are shares of the outcome's yardstick
 MISCALIBRATION = 0.15
 FALL = 0.02  # in ROC AUC or accuracy
 RISE = 0.1  # of a loss, as a share of it
+SELDOM = 0.1  # of the rows that belong to the class; without a target, of a tenth of all rows
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,12 @@ class Skill:
     gain: Estimate  # over a guess, on the scale of USEFUL
 
 
-def skill(case: Case) -> Skill | None:
-    scored, performance = case.scored, case.results.performance
+def _skill(evidence: Evidence) -> Skill | None:
+    scored, performance = evidence.scored, evidence.results.performance
     if scored is None or performance is None:
         return None
     name = next((name for name in performance.headline if name in USEFUL), None)
-    if name is None or metrics.too_thin(scored, [name], case.thresholds.group_rows):
+    if name is None or metrics.too_thin(scored, [name], evidence.thresholds.group_rows):
         return None
     metric = performance.metrics[name]
     if metric.baseline is None:
@@ -44,9 +47,9 @@ def skill(case: Case) -> Skill | None:
     return Skill(name, metric, Sandwich.mean(unskilled - loss(scored), scored.weights, unskilled).symmetric())
 
 
-def no_skill(case: Case) -> Iterator[Finding]:
+def no_skill(evidence: Evidence) -> Iterator[Finding]:
     """The data fails to show any skill, and is ample enough to rule out a useful amount."""
-    if (shown := skill(case)) is None:
+    if (shown := _skill(evidence)) is None:
         return
     name, (value, low, high) = shown.name, ends(shown.gain)
     if low <= 0 and value < USEFUL[name] and p_beyond(shown.gain, USEFUL[name]) <= ALPHA:
@@ -62,12 +65,26 @@ def no_skill(case: Case) -> Iterator[Finding]:
         )
 
 
-def miscalibration(case: Case, judge: Callable[[list[float]], list[bool]] = holm) -> Iterator[Finding]:
-    """One finding, for the worst output: a bias if that accounts for the gap. `judge` takes p-values."""
+def unproven_skill(evidence: Evidence) -> Iterator[Doubt]:
+    if (scored := evidence.scored) is None:
+        return
+    main = "rmse" if scored.task == "regression" else "roc_auc"
+    if metrics.too_thin(scored, [main], evidence.thresholds.group_rows):
+        is_small = effective_rows(len(scored), scored.weights) < evidence.thresholds.group_rows
+        few = "rows" if is_small else "rows of one class"
+        yield Doubt(code="no_skill", text=f"There are too few {few} to judge how well the model works.")
+    elif (shown := _skill(evidence)) and ends(shown.gain)[1] <= 0:
+        yield Doubt(code="no_skill", text="These rows do not show that the model is better than a guess.")
+
+
+def miscalibration(evidence: Evidence, alpha: float = ALPHA) -> Iterator[Finding]:
+    """One finding, for the worst output: a bias if that accounts for the gap."""
     misfits = [
-        each for each in case.misfits if each.rows >= case.thresholds.group_rows and each.yardstick > 0
+        each
+        for each in evidence.misfits
+        if each.rows >= evidence.thresholds.group_rows and each.yardstick > 0
     ]
-    significant = judge([p_value for each in misfits for p_value in (each.p_bias, each.p_gap)])
+    significant = holm([p_value for each in misfits for p_value in (each.p_bias, each.p_gap)], alpha=alpha)
     found = []
     for each, is_biased, is_bent in zip(misfits, significant[::2], significant[1::2], strict=True):
         shift = abs(each.predicted - each.observed)
@@ -82,23 +99,23 @@ def miscalibration(case: Case, judge: Callable[[list[float]], list[bool]] = holm
             if len(found) > 1
             else ""
         )
-        yield _misfit_finding(case, worst, others, is_biased=is_biased)
+        yield _misfit_finding(evidence, worst, others, is_biased=is_biased)
 
 
-def _misfit_finding(case: Case, misfit: Misfit, others: str, *, is_biased: bool) -> Finding:
-    results = case.results
+def _misfit_finding(evidence: Evidence, misfit: Misfit, others: str, *, is_biased: bool) -> Finding:
+    results = evidence.results
     what = f"probability of {misfit.output}" if results.model.task == "multiclass" else results.outcome.label
     if is_biased:
         title = f"Predictions run too {'high' if misfit.predicted > misfit.observed else 'low'}"
         detail = (
-            f"The predicted {what} averages {case.amount(misfit.predicted)}, but "
-            f"{case.amount(misfit.observed)} was observed."
+            f"The predicted {what} averages {evidence.amount(misfit.predicted)}, but "
+            f"{evidence.amount(misfit.observed)} was observed."
         )
     else:
         title = "Predictions are too high or too low in parts of their range"
         detail = (
-            f"Where the predicted {what} averages {case.amount(misfit.worst.predicted)}, "
-            f"{case.amount(misfit.worst.observed.value or 0.0)} was observed "
+            f"Where the predicted {what} averages {evidence.amount(misfit.worst.predicted)}, "
+            f"{evidence.amount(misfit.worst.observed.value or 0.0)} was observed "
             f"({wording.count(misfit.worst.observed.rows)})."
         )
     return Finding(
@@ -112,8 +129,35 @@ def _misfit_finding(case: Case, misfit: Misfit, others: str, *, is_biased: bool)
     )
 
 
-def performance_fell(case: Case) -> Iterator[Finding]:
-    change, performance = case.results.change, case.results.performance
+def unconfirmed_miscalibration(evidence: Evidence) -> Iterator[Doubt]:
+    if not any(miscalibration(evidence)):
+        for hint in miscalibration(evidence, DOUBT_ALPHA):
+            yield Doubt(code=hint.code, text=f"{hint.detail} That is a large gap, but {phrases.TOO_WEAK}.")
+
+
+def one_decision(evidence: Evidence) -> Iterator[Doubt]:
+    """If nearly all rows get one decision, accuracy is high and every disparity ratio is near 1."""
+    profile = evidence.results.profile
+    if evidence.results.model.task != "binary" or profile is None or not profile.decision_shares:
+        return
+    label, share = min(profile.decision_shares.items(), key=lambda pair: pair[1])
+    if share < SELDOM * profile.class_shares.get(label, SELDOM):
+        how_many = f"only {wording.percent(share)} of rows" if share else "no row"
+        yield Doubt(
+            code="one_decision",
+            text=f"The model classes {how_many} as {label}, so accuracy and selection rates say little. If "
+            "another cut-off is used in practice, set `model.threshold`.",
+        )
+
+
+def close_checks(evidence: Evidence) -> Iterator[Doubt]:
+    if names := [check.name for check in evidence.results.checks if check.is_close]:
+        text = f"Passed, but with an interval that reaches past the limit: {phrases.series(names, 3)}."
+        yield Doubt(code="close_check", text=text)
+
+
+def performance_fell(evidence: Evidence) -> Iterator[Finding]:
+    change, performance = evidence.results.change, evidence.results.performance
     main = performance.headline[:1] if performance else []
     for moved in change.metrics if change else []:
         if moved.metric not in main:
@@ -126,7 +170,7 @@ def performance_fell(case: Case) -> Iterator[Finding]:
                 code="performance_fell",
                 severity="high" if worse_by >= 2.5 else "medium",
                 subject=moved.metric,
-                title="Performance is worse than in the last run",
+                title="Performance is worse than in the earlier run",
                 detail=f"{wording.METRIC_LABELS[moved.metric]} {'rose' if is_loss else 'fell'} from "
                 f"{wording.metric(moved.metric, before)} to {phrases.figure(moved.metric, moved.after)}, "
                 "which is more than sampling explains.",
@@ -135,16 +179,18 @@ def performance_fell(case: Case) -> Iterator[Finding]:
             )
 
 
-def not_monotone(case: Case) -> Iterator[Finding]:
+def not_monotone(evidence: Evidence) -> Iterator[Finding]:
     """Needs no test of significance: one row that goes the other way disproves the declaration."""
-    for found in case.results.monotonicity:
-        share, label = found.violating.value, case.label(found.feature)
+    for found in evidence.results.monotonicity:
+        share, label = found.violating.value, evidence.label(found.feature)
         if not share:
             continue
         should, does = ("fall", "falls") if found.direction == "increasing" else ("rise", "rises")
-        is_probability = case.results.model.scale == "probability"
+        is_probability = evidence.results.model.scale == "probability"
         largest = (
-            f"{wording.number(100 * found.largest)} points" if is_probability else case.amount(found.largest)
+            f"{wording.number(100 * found.largest)} points"
+            if is_probability
+            else evidence.amount(found.largest)
         )
         yield Finding(
             code="not_monotone",
@@ -159,9 +205,9 @@ def not_monotone(case: Case) -> Iterator[Finding]:
         )
 
 
-def cross_check_failed(case: Case) -> Iterator[Finding]:
+def cross_check_failed(evidence: Evidence) -> Iterator[Finding]:
     failed = {
-        c.analysis: c for c in case.results.cross_checks if c.rows and c.largest_difference > c.tolerance
+        c.analysis: c for c in evidence.results.cross_checks if c.rows and c.largest_difference > c.tolerance
     }
     for analysis, check in failed.items():
         yield Finding(
@@ -177,8 +223,8 @@ def cross_check_failed(case: Case) -> Iterator[Finding]:
         )
 
 
-def library_version(case: Case) -> Iterator[Finding]:
-    if notes := case.results.model.version_gaps:
+def library_version(evidence: Evidence) -> Iterator[Finding]:
+    if notes := evidence.results.model.version_gaps:
         yield Finding(
             code="library_version",
             severity="medium",

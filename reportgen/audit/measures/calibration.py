@@ -9,8 +9,9 @@ from scipy import special
 
 from reportgen import limits
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.intervals import Sandwich, p_above, total
-from reportgen.audit.stats.scored import Scored, binned, members
+from reportgen.audit.stats.binning import binned, members
+from reportgen.audit.stats.scored import Scored
+from reportgen.audit.stats.significance import p_nonzero
 from reportgen.core import weighted
 from reportgen.results import Calibration, CalibrationBin, Estimate, FeatureFit, ModelInfo, ResidualBin
 
@@ -38,20 +39,13 @@ class Misfit:
 
 def yardstick(scored: Scored) -> float:
     """What a gap is set against: the outcome's spread, or where events are rare, their frequency."""
-    level = scored.level()
+    level = scored.mean_observed()
     if scored.task == "binary":
         return min(level, 1 - level, 0.25) * 4 / 3
     if scored.exposure is not None:
         return abs(level) * 4 / 3
     spread = math.sqrt(scored.mean(np.square(scored.observed - level)))
     return min(spread, abs(level) * 4 / 3) if scored.counts else spread
-
-
-def p_biased(gap: Sandwich) -> float:
-    """Two-sided."""
-    if gap.error > 0:
-        return 2 * float(special.stdtr(gap.freedom, -abs(gap.value) / gap.error))
-    return p_above(abs(gap.value), gap.error)
 
 
 def calibrate(scored: Scored, output: str | None) -> tuple[Calibration, Misfit] | None:
@@ -61,18 +55,18 @@ def calibrate(scored: Scored, output: str | None) -> tuple[Calibration, Misfit] 
     bins, gaps, amounts = [], [], []
     for _, rows in members(codes):
         part = scored[rows]
-        bins.append(CalibrationBin(predicted=_mean_prediction(part), observed=metrics.mean_observed(part)))
+        bins.append(CalibrationBin(predicted=part.mean_prediction(), observed=metrics.mean_observed(part)))
         gaps.append(metrics.bias(part))
         amounts.append(part.amount())
     # Each bin's own p-value makes the sum a chi-square even where its errors are heavy-tailed.
-    surprise = special.chdtri(1, np.maximum([p_biased(gap) for gap in gaps], 1e-300))
+    surprise = special.chdtri(1, np.maximum([p_nonzero(gap) for gap in gaps], 1e-300))
     sizes = np.abs([gap.value for gap in gaps])
     misfit = Misfit(
         output=output,
         yardstick=yardstick(scored),
-        predicted=_mean_prediction(scored),
-        observed=scored.level(),
-        p_bias=p_biased(metrics.bias(scored)),
+        predicted=scored.mean_prediction(),
+        observed=scored.mean_observed(),
+        p_bias=p_nonzero(metrics.bias(scored)),
         gap=float(np.average(sizes, weights=amounts)),
         gap_by_chance=float(np.average([gap.error for gap in gaps], weights=amounts))
         * math.sqrt(2 / math.pi),
@@ -87,17 +81,16 @@ def residuals(scored: Scored) -> list[ResidualBin]:
     expected = scored.expected()
     _, codes = binned(expected, scored.weights, most=BINS, smallest=BIN_ROWS)
     bins = []
-    for _, rows in members(codes):
-        if len(rows) >= limits.SMALLEST_SHOWN:
-            part = scored[rows]
-            spread = weighted.quantiles(
-                part.observed - expected[rows], [0.05, 0.25, 0.5, 0.75, 0.95], part.weights
+    for _, rows in members(codes, limits.SMALLEST_SHOWN):
+        part = scored[rows]
+        spread = weighted.quantiles(
+            part.observed - expected[rows], [0.05, 0.25, 0.5, 0.75, 0.95], part.weights
+        )
+        bins.append(
+            ResidualBin(
+                predicted=part.mean(expected[rows]), percentiles=tuple(spread.tolist()), rows=len(rows)
             )
-            bins.append(
-                ResidualBin(
-                    predicted=part.mean(expected[rows]), percentiles=tuple(spread.tolist()), rows=len(rows)
-                )
-            )
+        )
     return bins
 
 
@@ -115,13 +108,12 @@ def fit_along(
         positions = sorted(int(i) for i in np.argsort(-observed, kind="stable")[:FIT_CLASSES] if observed[i])
     shown = []
     points: dict[int, list[tuple[float, Estimate]]] = {position: [] for position in positions}
-    for code, rows in members(codes):
-        if len(rows) >= limits.SMALLEST_SHOWN:
-            shown.append(code)
-            part = scored[rows]
-            for position, found in points.items():
-                one = part.against_rest(position) if scored.task == "multiclass" else part
-                found.append((_mean_prediction(one), metrics.mean_observed(one)))
+    for code, rows in members(codes, limits.SMALLEST_SHOWN):
+        shown.append(code)
+        part = scored[rows]
+        for position, found in points.items():
+            one = part.against_rest(position) if scored.task == "multiclass" else part
+            found.append((one.mean_prediction(), metrics.mean_observed(one)))
     centres = [binning.centres[code] if binning.ordered else None for code in shown]
     return [
         FeatureFit(
@@ -135,7 +127,3 @@ def fit_along(
         for position, found in points.items()
         if found
     ]
-
-
-def _mean_prediction(scored: Scored) -> float:
-    return total(scored.expected(), scored.weights) / scored.amount()

@@ -1,7 +1,7 @@
 """How far the inputs and the score have moved from the reference, and how many rows the two share."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,15 @@ import pandas as pd
 from scipy import special
 
 from reportgen import limits
-from reportgen.audit.stats.intervals import Z, ends, estimate, holm, size
-from reportgen.audit.stats.scored import binned, shares
+from reportgen.audit.stats.binning import binned
+from reportgen.audit.stats.intervals import Z, ends, estimate
+from reportgen.audit.stats.significance import holm
 from reportgen.config.checks import Thresholds
 from reportgen.core.bin_labels import level_labels
 from reportgen.core.bins import NO_BIN, Binning, is_ordered
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
+from reportgen.core.weighted import effective_rows, shares
 from reportgen.results import Drift, Estimate, Shift
 
 BINS = 10
@@ -53,20 +55,16 @@ class _Measured:
     p_values: dict[str, float]  # by flag
 
 
-@dataclass(eq=False)
-class Comparer:
+class DriftMeter:
     """Shown each input in turn, it keeps only the shares of its bins."""
 
-    table: Table
-    reference: Table
-    thresholds: Thresholds
-    _inputs: list[_Measured] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
+    def __init__(self, table: Table, reference: Table, thresholds: Thresholds) -> None:
+        self.table, self.reference, self.thresholds = table, reference, thresholds
         self._sizes = (
-            size(len(self.reference), self.reference.weights),
-            size(len(self.table), self.table.weights),
+            effective_rows(len(reference), reference.weights),
+            effective_rows(len(table), table.weights),
         )
+        self._inputs: list[_Measured] = []
 
     def add(self, feature: str, column: pd.Series, *, as_levels: bool) -> None:
         before = self.reference.column(feature)
@@ -177,8 +175,7 @@ class Comparer:
         return float(special.betainc(here, there + 1, share)) if here else 1.0
 
     def _judge(self, measured: list[_Measured]) -> list[Shift]:
-        tests = [(each, flag) for each in measured for flag in each.p_values]
-        significant = iter(holm([each.p_values[flag] for each, flag in tests]))
+        significant = iter(holm([p_value for each in measured for p_value in each.p_values.values()]))
         judged = []
         for each in measured:
             flags = [flag for flag in each.p_values if next(significant)]
@@ -197,7 +194,7 @@ class Comparer:
 
 def can_rule_out(shift: Shift, limit: float, fewest: float) -> bool:
     """Whether an index within `limit` shows that drift is, with `fewest` effective rows on a side."""
-    return fewest >= STABLE_ROWS - 1e-6 or (fewest >= FEWEST_ROWS - 1e-6 and ends(shift.psi)[2] <= limit)
+    return fewest >= STABLE_ROWS or (fewest >= FEWEST_ROWS and ends(shift.psi)[2] <= limit)
 
 
 def overlap(table: Table, reference: Table) -> tuple[int, float]:
@@ -205,7 +202,5 @@ def overlap(table: Table, reference: Table) -> tuple[int, float]:
 
     A fresh row matches the reference as often as a row of the reference matches the rest of it.
     """
-    known, rows = np.sort(reference.fingerprints), np.sort(table.fingerprints)
-    nearest = known.take(np.searchsorted(known, rows), mode="clip")
-    repeats = np.concatenate([[False], known[1:] == known[:-1], [False]])
-    return int(np.count_nonzero(nearest == rows)), float(np.mean(repeats[1:] | repeats[:-1]))
+    known = pd.Series(reference.fingerprints)
+    return int(pd.Series(table.fingerprints).isin(known).sum()), float(known.duplicated(keep=False).mean())

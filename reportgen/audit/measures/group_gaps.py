@@ -5,16 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from reportgen.audit.measures.calibration import p_biased
-from reportgen.audit.stats.intervals import Sandwich, difference, ends, holm, p_beyond, p_higher_share
+from reportgen.audit.stats.intervals import Sandwich, difference, ends
 from reportgen.audit.stats.losses import WORSE, Excess
+from reportgen.audit.stats.significance import DOUBT_ALPHA, holm, p_beyond, p_higher_share, p_nonzero
 from reportgen.results import Estimate
 
 BIASED = 0.15  # of the outcome's yardstick
 ERROR_RATE_GAP = 0.02
 ERROR_RATES = {"false_positive_rate": "false_positives", "false_negative_rate": "false_negatives"}
-
-HINT = 0.025  # the one-sided p-value, uncorrected, from which a large gap is worth a mention
 
 GroupKey = tuple[tuple[str, ...], int]  # the breakdown's columns, and the group's code in it
 
@@ -71,7 +69,9 @@ class Gaps:
                     own.value * gap.value > 0 and min(abs(own.value), abs(gap.value)) >= BIASED * yardstick
                 )
                 flag = "overpredicted" if own.value > 0 else "underpredicted"
-                self._tests["biases"].append(_Test(group, flag, max(p_biased(own), p_biased(gap)), is_large))
+                self._tests["biases"].append(
+                    _Test(group, flag, max(p_nonzero(own), p_nonzero(gap)), is_large)
+                )
 
     def test_error_rates(self, figures: Mapping[GroupKey, Mapping[str, Estimate]]) -> None:
         for name, flag in ERROR_RATES.items():
@@ -96,10 +96,10 @@ class Gaps:
         """Each group's `flags` and `unconfirmed` gaps."""
         gaps: defaultdict[GroupKey, dict[str, list[str]]] = defaultdict(dict)
         for kind, tests in self._tests.items():
-            significant = holm([test.p_value for test in tests], self._implied[kind])
+            significant = holm([test.p_value for test in tests], tests=self._implied[kind])
             for test, is_clear in zip(tests, significant, strict=True):
                 # A ratio below the threshold is read as a problem whatever its interval.
-                if test.is_large and (test.p_value <= HINT or kind == "disparity"):
+                if test.is_large and (test.p_value <= DOUBT_ALPHA / 2 or kind == "disparity"):
                     gaps[test.group].setdefault("flags" if is_clear else "unconfirmed", []).append(test.flag)
         return gaps
 

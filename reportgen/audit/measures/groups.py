@@ -1,6 +1,6 @@
 """Performance, selection rates and disparity for each group, and for pairs of group columns crossed."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -13,18 +13,13 @@ from reportgen.audit.measures.partitions import Partition, cross, partition
 from reportgen.audit.measures.profile import class_shares, predicted_figures
 from reportgen.audit.outcome import Selection
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.intervals import (
-    pick,
-    proportion,
-    quotient,
-    share_and_trials,
-    size,
-    unknown,
-)
-from reportgen.audit.stats.losses import Difficulty, Excess
-from reportgen.audit.stats.scored import Scored, members
+from reportgen.audit.stats.binning import members
+from reportgen.audit.stats.intervals import proportion, quotient, share_and_trials, unknown
+from reportgen.audit.stats.losses import Excess, Losses
+from reportgen.audit.stats.scored import Scored
 from reportgen.config import Config
 from reportgen.core.table import Table
+from reportgen.core.weighted import effective_rows, pick
 from reportgen.results import Breakdown, Estimate, Group, Results
 
 CROSSED = 4  # columns
@@ -39,21 +34,17 @@ class Grouping:
     selection: Selection | None
     scored: Scored | None
     labelled: NDArray[np.bool_] | slice
-    losses: Difficulty | None
+    losses: Losses | None
 
     def breakdowns(self) -> list[Breakdown]:
         """Each column in the config's order, then the crossings of the first few."""
-        crossable: list[Partition] = []
-
-        def singles() -> Iterator[Partition]:  # one at a time, as each holds a code for every row
-            for feature, group in zip(self.table.groups, self.config.groups, strict=True):
-                single = partition(self.table, feature, group, self.config.thresholds.group_rows)
-                if single.codes.min() < single.codes.max() and len(crossable) < CROSSED:
-                    crossable.append(single)
-                yield single
-
+        singles = [
+            partition(self.table, feature, group, self.config.thresholds.group_rows)
+            for feature, group in zip(self.table.groups, self.config.groups, strict=True)
+        ]
+        crossable = [single for single in singles if single.codes.min() < single.codes.max()][:CROSSED]
         # Corrected apart, so that the many cells of crossings do not drown a gap in a single column.
-        return self._family(singles()) + self._family(cross(*pair) for pair in combinations(crossable, 2))
+        return self._family(singles) + self._family(cross(*pair) for pair in combinations(crossable, 2))
 
     def _family(self, partitions: Iterable[Partition]) -> list[Breakdown]:
         gaps = Gaps()
@@ -113,7 +104,7 @@ class Grouping:
     def _group(self, levels: list[str], rows: NDArray[np.intp], figures: dict[str, Estimate]) -> Group:
         table, model = self.table, self.results.model
         weights = pick(table.weights, rows)
-        sufficient = size(len(rows), weights) >= self.config.thresholds.group_rows - 1e-6
+        sufficient = effective_rows(len(rows), weights) >= self.config.thresholds.group_rows
         unlabelled = predicted_figures(table, model, None, rows) if self.scored is None else {}
         if self.selection:
             unlabelled["selection_rate"] = proportion(self.selection.rows[rows], weights)
@@ -145,7 +136,6 @@ class Grouping:
             if len(thin) < len(names):
                 if "bias" in names:
                     biases[key] = metrics.bias(part), part.amount()
-                del part
                 excesses[key] = Excess.of(self.losses[rows])
         gaps.test_losses(excesses)
         gaps.test_error_rates(measured)

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reportgen import wording
 from reportgen.audit.stats import metrics
 from reportgen.audit.stats.scored import Scored
 from reportgen.core.bins import Binning, Codes
 from reportgen.core.model import Floats
-from reportgen.results import Task
 
 ROWS = 20_000
 FEWEST_ROWS = 100
 IMPORTANCE = 0.05  # an input that the model hardly uses cannot flatter it
-GIVEAWAY = {"binary": 0.985, "multiclass": 0.995, "regression": 0.975}
+# A weaker input is not worth a mention.
 SUSPECT = {"binary": 0.78, "multiclass": 0.95, "regression": 0.85}
+NOT_SEARCHED = (
+    f"Target leaks were not searched for: that takes {FEWEST_ROWS} rows with an outcome, and for a "
+    f"classifier {metrics.FEWEST_CASES} in each of two classes."
+)
 
 
 @dataclass(frozen=True)
@@ -24,25 +26,23 @@ class Leak:
     feature: str
     strength: float  # ROC AUC, or for regression the R² of ranks
     rows: int
-    task: Task
 
-    def words(self) -> str:
-        if self.task == "regression":
-            return f"accounts for {wording.percent(self.strength)} of how outcomes rank"
-        return f"separates the outcomes with a ROC AUC of {wording.metric('roc_auc', self.strength)}"
+
+def can_search(scored: Scored) -> bool:
+    return not metrics.too_thin(scored[:ROWS], ["roc_auc"], FEWEST_ROWS)
 
 
 def find_leak(feature: str, column: pd.Series, scored: Scored) -> Leak | None:
-    column, scored = column.iloc[:ROWS], scored[:ROWS]
-    if metrics.too_thin(scored, ["roc_auc"], FEWEST_ROWS):
+    if not can_search(scored):
         return None
+    column, scored = column.iloc[:ROWS], scored[:ROWS]
     outcomes = _outcomes(scored)
     # Fine bins follow a copy of the target closely, but their noise understates a smoother input.
     strength = max(
         _strength(Binning.fit(column, scored.weights, most=most).codes(column), outcomes, scored)
         for most in {min(bins, len(scored) // 10) for bins in (20, 100)}
     )
-    return Leak(feature, strength, len(scored), scored.task) if strength >= SUSPECT[scored.task] else None
+    return Leak(feature, strength, len(scored)) if strength >= SUSPECT[scored.task] else None
 
 
 def _strength(codes: Codes, outcomes: list[Floats], scored: Scored) -> float:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from reportgen import limits
 from reportgen.audit.outcome import as_number, find_label
-from reportgen.audit.stats.scored import binned
+from reportgen.audit.stats.binning import binned
 from reportgen.config import GroupConfig
 from reportgen.core.bin_labels import OTHER
 from reportgen.core.bins import Binning, Codes, is_date, is_ordered
@@ -16,8 +16,8 @@ from reportgen.errors import ConfigError, suggest
 from reportgen.results import Feature
 
 LEVELS = 60
-CODES = 12  # a numeric column with no more values than this has a group for each
-CELLS = 60
+FEW_VALUES = 12  # a numeric column with no more than this has a group for each
+CELLS = 60  # of a crossing
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ def partition(table: Table, feature: Feature, group: GroupConfig, fewest_rows: i
         codes = binning.codes(column)
     elif not is_ordered(column):
         binning, codes = _ascending(*binned(column, table.weights, most=LEVELS))
-    elif column.iloc[:1000].nunique() <= CODES and column.nunique() <= CODES:
+    elif column.iloc[:1000].nunique() <= FEW_VALUES and column.nunique() <= FEW_VALUES:
         binning, codes = _coded(column, table)
     else:
         binning, codes = binned(column, table.weights, most=4)
@@ -60,14 +60,14 @@ def partition(table: Table, feature: Feature, group: GroupConfig, fewest_rows: i
 def _coded(column: pd.Series, table: Table) -> tuple[Binning, Codes]:
     """A rare code is pooled, never merged with its neighbour: the numbers may have no order."""
     if is_date(column):
-        return binned(column, table.weights, most=CODES)
-    return _ascending(*binned(column, table.weights, most=CODES, as_levels=True))
+        return binned(column, table.weights, most=FEW_VALUES)
+    return _ascending(*binned(column, table.weights, most=FEW_VALUES, as_levels=True))
 
 
 def _ascending(binning: Binning, codes: Codes) -> tuple[Binning, Codes]:
     """A few levels go in their own order, which holds from run to run. Many stay with the largest first."""
     labels = [bin.label for bin in binning.bins if bin.kind == "level"]
-    if len(labels) > CODES:
+    if len(labels) > FEW_VALUES:
         return binning, codes
     numbers = [as_number(str(bin.level)) for bin in binning.bins[: len(labels)]]
     keys = [label.casefold() for label in labels] if None in numbers else numbers

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.audit.measures.calibration import Misfit, calibrate, residuals
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.ranking import RANKED, MacroAverage, Ranking, ranked_figures
+from reportgen.audit.stats.ranking import rank
 from reportgen.audit.stats.scored import Scored
 from reportgen.results import Estimate, Metric, ModelInfo, Performance
 
@@ -23,26 +23,15 @@ def performance(
 ) -> tuple[Performance, list[Misfit]]:
     """`asked` are the metrics that checks name."""
     names = metrics.applicable(scored, asked)
-    ranked_names = [name for name in names if name in RANKED]
-    macro = MacroAverage() if scored.task == "multiclass" else None
-    ranked: dict[str, Estimate] = {}
-    per_class, roc, precision_recall, calibration, misfits = {}, [], [], [], []
-    for output, one in scored.outputs(model):
-        ranking = Ranking.of(one) if ranked_names else None
-        ranked = ranked_figures(one, ranking, ranked_names, macro)
-        if ranking:
-            curves = ranking.curves(output)
-            roc.append(curves[0])
-            precision_recall.append(curves[1])
-        del ranking  # it is as large as the table's own arrays
-        if macro:
-            per_class[str(output)] = metrics.with_baselines(one, metrics.measure(one, PER_CLASS, ranked))
+    ranked = rank(scored, names, model.outputs)
+    per_class, calibration, misfits = {}, [], []
+    for output, one, own in zip(model.outputs, scored.per_output(), ranked.per_output, strict=True):
+        if scored.task == "multiclass":
+            per_class[str(output)] = metrics.with_baselines(one, metrics.measure(one, PER_CLASS, own))
         if calibrated := calibrate(one, output):
             calibration.append(calibrated[0])
             misfits.append(calibrated[1])
-    if macro:
-        ranked = macro.figures(scored, ranked_names)
-    figures = metrics.with_baselines(scored, metrics.measure(scored, names, ranked))
+    figures = metrics.with_baselines(scored, metrics.measure(scored, names, ranked.overall))
     if selection_rate:
         figures["selection_rate"] = Metric(**dict(selection_rate))
     known = {name for name, figure in figures.items() if figure.value is not None}
@@ -54,8 +43,8 @@ def performance(
         headline=[name for name in HEADLINES[scored.task] if name in known][:4],
         metrics=figures,
         per_class=per_class,
-        roc=roc,
-        precision_recall=precision_recall,
+        roc=[roc for roc, _ in ranked.curves],
+        precision_recall=[curve for _, curve in ranked.curves],
         calibration=calibration,
         confusion=None if is_regression else _confusion(scored, model),
         residuals=residuals(scored) if is_regression else [],

@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from reportgen import limits
 from reportgen.audit.outcome import Selection
-from reportgen.audit.stats.intervals import Sandwich, pick, proportion
-from reportgen.audit.stats.scored import Scored, shares
+from reportgen.audit.stats import metrics
+from reportgen.audit.stats.intervals import proportion
+from reportgen.audit.stats.scored import Scored
 from reportgen.core import weighted
-from reportgen.core.bins import Binning, as_numbers, date_text, is_date, is_ordered, range_codes
-from reportgen.core.cuts import Tally
+from reportgen.core.bin_labels import date_text
+from reportgen.core.bins import Binning, as_numbers, is_date, is_ordered, range_codes
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
+from reportgen.core.weighted import pick, shares
 from reportgen.results import ColumnProfile, Estimate, ModelInfo, Profile
 
 TOP_LEVELS = 5
@@ -57,8 +59,8 @@ def profile_column(
 
 def _percentiles(values: Floats, ascending: Floats, weights: weighted.Weights) -> list[float]:
     if weights is None:
-        return list(weighted.quantiles_of_sorted(ascending, PERCENTILES))
-    # To sort weights along with values is slow, so only the stretch that holds each percentile is sorted.
+        return list(weighted.quantiles(ascending, PERCENTILES))
+    # A weighted quantile of the whole column adds 0.1 s a million rows, so only a stretch of it is sorted.
     codes = range_codes(values, np.unique(ascending[:: len(values) // 24 + 1]))
     below = np.concatenate([[0.0], np.cumsum(np.bincount(codes, weights))])
     found = []
@@ -67,7 +69,7 @@ def _percentiles(values: Floats, ascending: Floats, weights: weighted.Weights) -
         code = np.searchsorted(below, wanted) - 1
         rows = np.flatnonzero(codes == code)
         within = (wanted - below[code]) / (below[code + 1] - below[code])
-        found.append(Tally.of(values[rows], weights[rows]).quantile(within))
+        found.append(weighted.quantiles(values[rows], min(within, 1.0), weights[rows]))
     return found
 
 
@@ -78,9 +80,9 @@ def predicted_figures(
     weights, exposure = pick(table.weights, rows), pick(table.exposure, rows)
     figures = {"selection_rate": proportion(selection.rows[rows], weights)} if selection else {}
     if model.task != "multiclass":
-        predicted = table.predictions[rows, 0]
-        expected = predicted if exposure is None else predicted * exposure
-        figures["mean_prediction"] = Sandwich.mean(expected, weights, exposure).symmetric()
+        figures["mean_prediction"] = metrics.mean_prediction(
+            table.predictions[rows, 0], weights, exposure, probabilities=model.scale == "probability"
+        )
     return figures
 
 
@@ -106,7 +108,7 @@ def profile(
         columns=columns,
         duplicate_rows=len(table) - distinct_rows,
         class_shares=observed,
-        target_mean=scored.level() if scored is not None and model.task == "regression" else None,
+        target_mean=scored.mean_observed() if scored is not None and model.task == "regression" else None,
         predicted=predicted_figures(table, model, selection, slice(None)),
         selection=selection.text if selection else None,
         decision_shares={}

@@ -8,11 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.intervals import Flags, holm, pick, size
-from reportgen.audit.stats.losses import Difficulty, Excess
+from reportgen.audit.stats.intervals import Flags
+from reportgen.audit.stats.losses import Excess, Losses, loss_metric
 from reportgen.audit.stats.scored import Scored
+from reportgen.audit.stats.significance import holm
 from reportgen.core.bins import Binning, Codes, is_ordered
 from reportgen.core.model import Floats
+from reportgen.core.weighted import effective_rows, pick
 from reportgen.results import Condition, WeakSpot, WeakSpotSearch
 
 FEWEST_ROWS = 200
@@ -37,7 +39,7 @@ class Rule:
 @dataclass(frozen=True, eq=False)
 class Segment:
     rules: tuple[Rule, ...]
-    promise: float
+    promise: float  # its excess loss, in standard errors
     inside: Flags  # of the searched rows
 
 
@@ -75,12 +77,10 @@ class Search:
         self.binnings[feature] = binning
         self.codes[feature] = binning.codes(sample).astype(np.int8)
 
-    def finish(
-        self, scored: Scored, losses: Difficulty, column: Callable[[str], pd.Series]
-    ) -> WeakSpotSearch:
+    def finish(self, scored: Scored, losses: Losses, column: Callable[[str], pd.Series]) -> WeakSpotSearch:
         tested = []
         codes: dict[str, Codes] = {}
-        for segment in self._candidates(losses[self.searched]):
+        for segment in self._candidates(losses[self.searched], loss_metric(scored)):
             inside = self.confirming.copy()
             for rule in segment.rules:
                 if rule.feature not in codes:
@@ -88,13 +88,13 @@ class Search:
                 inside &= rule.holds(codes[rule.feature])
             outside = self.confirming & ~inside
             if (
-                min(size(int(rows.sum()), pick(scored.weights, rows)) for rows in (inside, outside))
+                min(effective_rows(int(rows.sum()), pick(scored.weights, rows)) for rows in (inside, outside))
                 >= SEGMENT_ROWS
             ):
                 tested.append((segment, inside, Excess.of(losses[inside]), Excess.of(losses[outside])))
         significant = holm([within.p_worse(rest) for _, _, within, rest in tested])
         spots = [
-            self._spot(segment, inside, scored, losses.metric)
+            self._spot(segment, inside, scored)
             for (segment, inside, within, rest), is_clear in zip(tested, significant, strict=True)
             if is_clear and within.is_much_worse(rest)
         ]
@@ -102,14 +102,14 @@ class Search:
             searched_rows=len(self.searched), confirming_rows=int(self.confirming.sum()), spots=spots
         )
 
-    def _candidates(self, losses: Difficulty) -> list[Segment]:
+    def _candidates(self, losses: Losses, metric: str) -> list[Segment]:
         """The most promising segments of one or two conditions that hardly overlap."""
-        excess = losses.losses - losses.ratio().value * losses.usual
+        excess = losses.actual - losses.ratio().value * losses.usual
         excess = excess if self.weights is None else excess * self.weights
         if not np.isfinite(excess).all() or not excess.any():
             return []
         # A bounded loss varies in proportion to its mean; an error's size, to the square of its mean.
-        variance = losses.usual**2 if losses.metric == "mae" else losses.usual
+        variance = losses.usual**2 if metric == "mae" else losses.usual
         variance = variance + variance.mean() / 10
         variance = variance if self.weights is None else variance * self.weights**2
 
@@ -159,7 +159,8 @@ class Search:
             for promise, rule in sorted(found, key=lambda pair: -pair[0])[:keep]
         ]
 
-    def _spot(self, segment: Segment, inside: Flags, scored: Scored, metric: str) -> WeakSpot:
+    def _spot(self, segment: Segment, inside: Flags, scored: Scored) -> WeakSpot:
+        metric = loss_metric(scored)
         within, rest = (
             metrics.measure(scored[rows], [metric])[metric] for rows in (inside, self.confirming & ~inside)
         )

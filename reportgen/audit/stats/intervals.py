@@ -1,4 +1,4 @@
-"""95% intervals in closed form, and tests of significance."""
+"""95% intervals in closed form."""
 
 import math
 from collections.abc import Sequence
@@ -10,12 +10,10 @@ from numpy.typing import NDArray
 from scipy import special
 
 from reportgen.core.model import Floats
-from reportgen.core.weighted import Weights, effective_size
+from reportgen.core.weighted import Weights, effective_rows, pick, total, total_weight
 from reportgen.results import Estimate
 
-Z = 1.959963984540054
-# The chance of a false alarm that each kind of finding may spend, so that together they stay under 5%.
-ALPHA = 0.005
+Z = float(special.ndtri(0.975))
 
 Flags = NDArray[np.bool_]
 
@@ -33,23 +31,6 @@ def unknown(rows: int) -> Estimate:
     return Estimate(value=None, rows=rows)
 
 
-def total(values: NDArray[Any], weights: Weights) -> float:
-    return float(values.sum() if weights is None else np.einsum("i,i->", weights, values))
-
-
-def total_weight(rows: int, weights: Weights) -> float:
-    return float(rows if weights is None else weights.sum())
-
-
-def size(rows: int, weights: Weights) -> float:
-    """The effective number of rows."""
-    return float(rows) if weights is None or not rows else effective_size(weights)
-
-
-def pick(weights: Weights, rows: NDArray[Any] | slice) -> Weights:
-    return None if weights is None else weights[rows]
-
-
 @dataclass(frozen=True)
 class Sandwich:
     """A figure with its sandwich standard error."""
@@ -58,6 +39,7 @@ class Sandwich:
     error: float
     freedom: float  # falls when a few rows hold most of the variance (Satterthwaite)
     rows: int
+    skew: float = 0.0  # of the figure, which is the rows' skewness over the root of their number
 
     @classmethod
     def of(cls, value: float, influence: Floats, weights: Weights) -> "Sandwich":
@@ -67,11 +49,14 @@ class Sandwich:
             return cls(value, math.nan, 1.0, rows)
         if weights is not None:
             influence *= weights
+        cubes = float(np.einsum("i,i,i->", influence, influence, influence))
         squares = np.square(influence, out=influence)
         variance = float(squares.sum())
+        cubed_error = variance * math.sqrt(variance)
+        skew = cubes / cubed_error if cubed_error > 0 else 0.0
         unevenness = total(squares, squares) - variance * variance / rows
         freedom = 2 * variance * variance / unevenness if unevenness > 0 else rows
-        return cls(value, math.sqrt(variance * rows / (rows - 1)), min(freedom, rows - 1), rows)
+        return cls(value, math.sqrt(variance * rows / (rows - 1)), min(freedom, rows - 1), rows, skew)
 
     @classmethod
     def mean(cls, values: NDArray[Any], weights: Weights, per: Floats | None = None) -> "Sandwich":
@@ -96,16 +81,32 @@ class Sandwich:
         return cls(value, error, sum(part.freedom for part, _ in parts), rows)
 
     @property
+    def t(self) -> float:
+        return float(special.stdtrit(self.freedom, 0.975))
+
+    @property
     def margin(self) -> float:
-        return float(special.stdtrit(self.freedom, 0.975)) * self.error
+        return self.t * self.error
 
-    def symmetric(self) -> Estimate:
-        return estimate(self.value, self.value - self.margin, self.value + self.margin, self.rows)
+    def symmetric(self, lowest: float = -math.inf, highest: float = math.inf) -> Estimate:
+        low, high = max(self.value - self.margin, lowest), min(self.value + self.margin, highest)
+        return estimate(self.value, low, high, self.rows)
 
-    def positive(self) -> Estimate:
-        """Symmetric on the log scale, which suits a mean of skewed losses."""
+    def on_log_scale(self) -> Estimate:
+        """For a ratio of two positive sums."""
         factor = math.exp(min(self.margin / self.value, 50)) if self.value > 0 else math.nan
         return estimate(self.value, self.value / factor, self.value * factor, self.rows)
+
+    def skewed(self, highest: float = math.inf) -> Estimate:
+        """For a mean of losses, each from 0 to `highest`.
+
+        A sample that misses the largest losses understates both their mean and its error, so the upper end
+        inverts Hall's transformation (1992). His lower end can be negative, so that is the log scale's.
+        """
+        shifted = self.t + self.skew / 6
+        root = math.cbrt(1 - self.skew * shifted)
+        high = self.value + self.error * 3 * shifted / (root * root + root + 1)
+        return estimate(self.value, ends(self.on_log_scale())[1], min(high, highest), self.rows)
 
     def bounded(self, fewest: float) -> Estimate:
         """For a figure between 0 and 1. `fewest` rows stand in where a perfect score shows no variance."""
@@ -135,7 +136,7 @@ def share_and_trials(hits: Flags, weights: Weights) -> tuple[float, float]:
     variance = (total(hits, squares) * (1 - share) ** 2 + total(~hits, squares) * share**2) / (
         hit + missed
     ) ** 2
-    trials = effective_size(weights)
+    trials = effective_rows(len(hits), weights)
     return share, min(trials, share * (1 - share) / variance) if 0 < share < 1 else trials
 
 
@@ -184,37 +185,3 @@ def quotient(first: Estimate, second: Estimate) -> Estimate:
 
     low = a_low * (2 * a - a_low) / root(a_low, b_high) if a > 0 else 0.0
     return estimate(a / b, low, root(a_high, b_low) / (b_low * (2 * b - b_low)), first.rows)
-
-
-def p_above(excess: float, error: float) -> float:
-    """The one-sided chance of so large an excess where there is none."""
-    if not error > 0:
-        return 0.0 if error == 0 and excess > 0 else 1.0
-    return float(special.ndtr(-excess / error)) if math.isfinite(excess) else 1.0
-
-
-def p_beyond(figure: Estimate, mark: float) -> float:
-    """The one-sided chance of lying so far from `mark`, judged by the side of the interval that faces it."""
-    value, low, high = ends(figure)
-    return p_above(abs(value - mark), (value - low if value > mark else high - value) / Z)
-
-
-def p_higher_share(first: tuple[float, float], second: tuple[float, float]) -> float:
-    """The pooled test, with continuity correction, of two pairs of share and trials."""
-    (a, n), (b, m) = first, second
-    pooled, scale = (a * n + b * m) / (n + m), 1 / n + 1 / m
-    return p_above(a - b - scale / 2, math.sqrt(max(pooled * (1 - pooled), 0.0) * scale))
-
-
-def holm(p_values: Sequence[float], tests: int = 0) -> list[bool]:
-    """Which are significant after Holm's correction. `tests` counts those that were implied too.
-
-    >>> holm([0.004, 0.001, 0.5]), holm([0.004, 0.001])
-    ([False, True, False], [True, True])
-    """
-    significant = [False] * len(p_values)
-    for rank, position in enumerate(np.argsort(p_values, kind="stable")):
-        if not p_values[position] * (max(tests, len(p_values)) - rank) <= ALPHA:
-            break
-        significant[position] = True
-    return significant

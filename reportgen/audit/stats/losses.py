@@ -12,46 +12,51 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from reportgen.audit.stats.intervals import Sandwich, p_above, pick, total, total_weight
+from reportgen.audit.stats.binning import binned
+from reportgen.audit.stats.intervals import Sandwich
 from reportgen.audit.stats.metrics import squared_errors
-from reportgen.audit.stats.scored import Scored, binned
+from reportgen.audit.stats.scored import Scored
+from reportgen.audit.stats.significance import p_above
 from reportgen.core.model import Floats
-from reportgen.core.weighted import Weights
+from reportgen.core.weighted import Weights, pick, total, total_weight
 
 WORSE = 1.25  # a weakness has at least this many times the loss of other rows
 
 
 @dataclass(frozen=True, eq=False)
-class Difficulty:
-    metric: str  # the one that `losses` average to; for accuracy, they are the mistakes
-    losses: Floats
+class Losses:
+    actual: Floats  # they average to `loss_metric`; for accuracy, they are the mistakes
     usual: Floats
     weights: Weights
 
-    def __getitem__(self, rows: NDArray[Any] | slice) -> "Difficulty":
-        return Difficulty(self.metric, self.losses[rows], self.usual[rows], pick(self.weights, rows))
+    def __getitem__(self, rows: NDArray[Any] | slice) -> "Losses":
+        return Losses(self.actual[rows], self.usual[rows], pick(self.weights, rows))
 
     def ratio(self) -> Sandwich:
-        return Sandwich.mean(self.losses, self.weights, self.usual)
+        return Sandwich.mean(self.actual, self.weights, self.usual)
 
 
-def difficulty(scored: Scored) -> Difficulty:
+def loss_metric(scored: Scored) -> str:
+    """The metric by which a group or a segment is judged to be weak."""
     if scored.task == "regression":
-        return _of_regression(scored)
+        return "mae"
+    return "brier" if scored.task == "binary" and scored.probabilities else "accuracy"
+
+
+def row_losses(scored: Scored) -> Losses:
+    if scored.task == "regression":
+        return _absolute_errors(scored)
+    if loss_metric(scored) == "brier":
+        chance = _recalibrated(_log_odds(scored.predicted), scored.observed, scored.weights)
+        usual = chance * (1 - 2 * scored.predicted) + np.square(scored.predicted)
+        return Losses(squared_errors(scored), usual, scored.weights)
+    wrong = scored.decided != scored.observed
     if scored.task == "multiclass":
-        wrong = scored.decided != scored.observed
-        chance = _recalibrated(_confidence(scored), wrong, scored.weights)
-        return Difficulty("accuracy", wrong.astype(np.float64), chance, scored.weights)
-    if not scored.probabilities:
+        usual = _recalibrated(_confidence(scored), wrong, scored.weights)
+    else:
         chance = _recalibrated(scored.predicted, scored.observed, scored.weights)
-        wrong = scored.decided != scored.observed
-        return Difficulty(
-            "accuracy", wrong * 1.0, np.where(scored.decided, 1 - chance, chance), scored.weights
-        )
-    usual = _recalibrated(_log_odds(scored.predicted), scored.observed, scored.weights)
-    usual *= 1 - 2 * scored.predicted
-    usual += np.square(scored.predicted)
-    return Difficulty("brier", squared_errors(scored), usual, scored.weights)
+        usual = np.where(scored.decided, 1 - chance, chance)
+    return Losses(wrong.astype(np.float64), usual, scored.weights)
 
 
 @dataclass(frozen=True)
@@ -64,9 +69,9 @@ class Excess:
     weight: float
 
     @classmethod
-    def of(cls, rows: Difficulty) -> "Excess":
-        loss, usual = total(rows.losses, rows.weights), total(rows.usual, rows.weights)
-        return cls(rows.ratio(), loss, usual, total_weight(len(rows.losses), rows.weights))
+    def of(cls, rows: Losses) -> "Excess":
+        loss, usual = total(rows.actual, rows.weights), total(rows.usual, rows.weights)
+        return cls(rows.ratio(), loss, usual, total_weight(len(rows.actual), rows.weights))
 
     @classmethod
     def pooled(cls, parts: list["Excess"]) -> "Excess":
@@ -110,6 +115,7 @@ def _recalibrated(scores: Floats, events: NDArray[np.bool_], weights: Weights) -
     """The chance of each event by a logistic curve of the score (Platt).
 
     With two parameters it absorbs miscalibration that all rows share, and cannot absorb one segment's.
+    It is fitted here because importing scikit-learn's would add half a second to some models' cards.
     """
     _, codes = binned(scores, weights, most=40)
     centres, rates = _bin_means(codes, weights, scores), _bin_means(codes, weights, events)
@@ -123,13 +129,10 @@ def _recalibrated(scores: Floats, events: NDArray[np.bool_], weights: Weights) -
         slope = design.T @ (rows * (rates - chance)) - ridge * fitted
         step = np.linalg.solve((design.T * rows * chance * (1 - chance)) @ design + ridge * np.eye(2), slope)
         fitted += step / max(1.0, np.abs(step).max())
-    margins = scores - middle
-    margins *= fitted[1] / spread
-    margins += fitted[0]
-    return np.asarray(special.expit(margins, out=margins))
+    return np.asarray(special.expit(fitted[0] + fitted[1] / spread * (scores - middle)))
 
 
-def _of_regression(scored: Scored) -> Difficulty:
+def _absolute_errors(scored: Scored) -> Losses:
     """The usual loss is the scatter of errors among like predictions, less any bias that they share."""
     expected = scored.expected()
     errors = scored.observed - expected
@@ -148,4 +151,4 @@ def _of_regression(scored: Scored) -> Difficulty:
     # Rounding error is no loss, and a bin that happens to hold no error still has some.
     losses[losses <= 1e-6 * np.abs(expected).mean()] = 0.0
     usual = np.interp(expected, x, np.maximum(y, 0.01 * scored.mean(losses)))
-    return Difficulty("mae", losses, usual, scored.weights)
+    return Losses(losses, usual, scored.weights)

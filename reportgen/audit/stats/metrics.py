@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from reportgen.audit.stats.intervals import Sandwich, ends, estimate, proportion, rate, size, total, unknown
-from reportgen.audit.stats.ranking import RANKED, MacroAverage, Ranking, ranked_figures
+from reportgen.audit.stats.intervals import Sandwich, ends, estimate, proportion, rate, unknown
+from reportgen.audit.stats.ranking import RANKED, rank
 from reportgen.audit.stats.scored import Scored
 from reportgen.core.model import Floats
-from reportgen.core.weighted import Weights
+from reportgen.core.weighted import Weights, effective_rows, total
 from reportgen.results import Estimate, Metric
 
 LOWER_IS_BETTER = frozenset(
@@ -41,9 +41,8 @@ def measure(
     scored: Scored, names: Collection[str], ranked: dict[str, Estimate] | None = None
 ) -> dict[str, Estimate]:
     """Pass the `ranked` figures if they are at hand: they take the most time."""
-    if not len(scored):
-        return dict.fromkeys(names, unknown(0))
-    ranked = ranked or _ranked(scored, [name for name in names if name in RANKED])
+    if ranked is None:
+        ranked = rank(scored, names).overall if any(name in RANKED for name in names) else {}
     return {name: ranked[name] if name in RANKED else _METRICS[name](scored) for name in names}
 
 
@@ -56,7 +55,7 @@ def with_baselines(scored: Scored, figures: dict[str, Estimate]) -> dict[str, Me
 
 def too_thin(scored: Scored, names: Collection[str], fewest_rows: int) -> set[str]:
     """The metrics that rest on too few effective rows to judge by."""
-    if size(len(scored), scored.weights) < fewest_rows - 1e-6:
+    if effective_rows(len(scored), scored.weights) < fewest_rows:
         return set(names)
     if scored.task == "regression":
         return set()
@@ -69,26 +68,14 @@ def too_thin(scored: Scored, names: Collection[str], fewest_rows: int) -> set[st
             "false_negative_rate": observed[1],
             "false_positive_rate": observed[0],
         }
-    return {name for name in names if behind.get(name, math.inf) < min(FEWEST_CASES, fewest_rows) - 1e-6}
+    return {name for name in names if behind.get(name, math.inf) < min(FEWEST_CASES, fewest_rows)}
 
 
 def _cases(labels: NDArray[Any], weights: Weights, classes: int = 2) -> Floats:
     """The effective rows of each class."""
     sums = np.bincount(labels, weights, classes).astype(np.float64)
     squares = sums if weights is None else np.bincount(labels, np.square(weights), classes)
-    return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0)
-
-
-def _ranked(scored: Scored, names: list[str]) -> dict[str, Estimate]:
-    if not names:
-        return {}
-    if scored.task == "binary":
-        return ranked_figures(scored, Ranking.of(scored), names)
-    macro = MacroAverage()
-    for position in range(scored.predicted.shape[1]):
-        one = scored.against_rest(position)
-        ranked_figures(one, Ranking.of(one), names, macro)
-    return macro.figures(scored, names)
+    return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0).round(9)
 
 
 def _chance_of_outcome(scored: Scored) -> Floats:
@@ -112,15 +99,16 @@ def deviances(scored: Scored) -> Floats:
 
 def _log_loss(scored: Scored) -> Estimate:
     chance = np.clip(_chance_of_outcome(scored), _EPSILON, 1 - _EPSILON)
-    return Sandwich.mean(-np.log(chance), scored.weights).positive()
+    return Sandwich.mean(-np.log(chance), scored.weights).skewed()
 
 
-def _mean_square(scored: Scored) -> Estimate:
-    return Sandwich.mean(squared_errors(scored), scored.weights).positive()
+def _brier(scored: Scored) -> Estimate:
+    highest = 1.0 if scored.task == "binary" else 2.0
+    return Sandwich.mean(squared_errors(scored), scored.weights).skewed(highest)
 
 
 def _rmse(scored: Scored) -> Estimate:
-    value, low, high = map(math.sqrt, ends(_mean_square(scored)))
+    value, low, high = map(math.sqrt, ends(Sandwich.mean(squared_errors(scored), scored.weights).skewed()))
     return estimate(value, low, high, len(scored))
 
 
@@ -128,7 +116,7 @@ def _r2(scored: Scored) -> Estimate:
     if scored.observed.min() == scored.observed.max():
         return unknown(len(scored))
     spread = np.square(scored.observed - scored.mean(scored.observed))
-    value, low, high = ends(Sandwich.mean(squared_errors(scored), scored.weights, spread).positive())
+    value, low, high = ends(Sandwich.mean(squared_errors(scored), scored.weights, spread).on_log_scale())
     return estimate(1 - value, 1 - high, 1 - low, len(scored))
 
 
@@ -148,7 +136,15 @@ def _hit_rate(scored: Scored, by: NDArray[np.int16]) -> Estimate:
     cases = _cases(by, scored.weights, classes)
     smoothed = (rates * cases + 1) / (cases + 2)
     least = math.sqrt((smoothed * (1 - smoothed) / (cases + 2))[scale > 0].sum()) / present.sum()
-    return replace(macro, error=max(macro.error, least)).bounded(size(len(scored), scored.weights))
+    return replace(macro, error=max(macro.error, least)).bounded(effective_rows(len(scored), scored.weights))
+
+
+def mean_prediction(
+    predicted: Floats, weights: Weights, exposure: Floats | None, *, probabilities: bool
+) -> Estimate:
+    """It takes arrays, since it needs no target."""
+    mean = Sandwich.mean(predicted if exposure is None else predicted * exposure, weights, exposure)
+    return mean.symmetric(0.0, 1.0) if probabilities else mean.symmetric()
 
 
 def mean_observed(scored: Scored) -> Estimate:
@@ -173,19 +169,21 @@ def bias(scored: Scored) -> Sandwich:
 
 _METRICS: dict[str, Callable[[Scored], Estimate]] = {
     "log_loss": _log_loss,
-    "brier": _mean_square,
+    "brier": _brier,
     "accuracy": lambda s: proportion(s.decided == s.observed, s.weights),
     "precision": lambda s: _hit_rate(s, s.decided),
     "recall": lambda s: _hit_rate(s, s.observed),
     "false_positive_rate": lambda s: proportion(s.decided, s.weights, ~s.observed),
     "false_negative_rate": lambda s: proportion(~s.decided, s.weights, s.observed),
-    "mean_prediction": lambda s: Sandwich.mean(s.expected(), s.weights, s.exposure).symmetric(),
+    "mean_prediction": lambda s: mean_prediction(
+        s.predicted, s.weights, s.exposure, probabilities=s.probabilities
+    ),
     "mean_observed": mean_observed,
     "bias": lambda s: bias(s).symmetric(),
     "rmse": _rmse,
-    "mae": lambda s: Sandwich.mean(np.abs(s.expected() - s.observed), s.weights).positive(),
+    "mae": lambda s: Sandwich.mean(np.abs(s.expected() - s.observed), s.weights).skewed(),
     "r2": _r2,
-    "poisson_deviance": lambda s: Sandwich.mean(deviances(s), s.weights).positive(),
+    "poisson_deviance": lambda s: Sandwich.mean(deviances(s), s.weights).skewed(),
 }
 
 

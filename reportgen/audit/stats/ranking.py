@@ -1,208 +1,163 @@
-"""How well a score puts positive rows above negative ones: ROC AUC, average precision, KS and the curves."""
+"""How well a score puts positive rows above negative ones: ROC AUC, average precision, KS and the curves.
+
+scikit-learn has the values, but not each row's influence on them, which the intervals need.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.audit.stats.intervals import Sandwich, difference, estimate, pick, size, total, unknown, wilson
+from reportgen.audit.stats.intervals import Flags, Sandwich, difference, estimate, unknown, wilson
 from reportgen.audit.stats.scored import Scored
 from reportgen.core.model import Floats
-from reportgen.core.weighted import Weights
+from reportgen.core.weighted import effective_rows, pick, total
 from reportgen.results import Curve, Estimate
 
 RANKED = ("roc_auc", "average_precision", "ks")
 CURVE_STEPS = 60  # thresholds taken from each class
-BLOCK = 2**18
-
-
-@dataclass(frozen=True, eq=False)
-class Side:
-    """The rows of one class, by ascending score."""
-
-    rows: NDArray[np.int32]
-    scores: Floats
-    weights: Weights
-    running: Floats | None  # the weight below each position
-    whole: float
-
-    @classmethod
-    def of(cls, scored: Scored, inside: NDArray[np.bool_]) -> "Side":
-        rows = np.flatnonzero(inside).astype(np.int32)
-        rows = rows[np.argsort(scored.predicted[rows])]
-        weights = pick(scored.weights, rows)
-        running = None if weights is None else _running(weights)
-        return cls(
-            rows, scored.predicted[rows], weights, running, len(rows) if running is None else running[-1]
-        )
-
-    @property
-    def size(self) -> float:
-        return size(len(self.rows), self.weights)
-
-    def below(self, marks: Floats, side: Literal["left", "right"] = "left") -> Floats:
-        """The weight below each mark; with "right", at it too."""
-        positions = np.searchsorted(self.scores, marks, side)
-        return positions.astype(np.float64) if self.running is None else self.running[positions]
-
-    def from_up(self, marks: Floats, side: Literal["left", "right"] = "left") -> Floats:
-        below = self.below(marks, side)
-        return np.subtract(self.whole, below, out=below)
-
-    def beaten(self, marks: Floats) -> Floats:
-        """The share of this class that each mark outranks, with ties counting half."""
-        shares = np.empty(len(marks))
-        for start in range(0, len(marks), BLOCK):
-            part = slice(start, start + BLOCK)
-            shares[part] = (self.below(marks[part]) + self.below(marks[part], "right")) / (2 * self.whole)
-        return shares
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The `influence` arguments gain the figure's derivative by each row's weight, for its interval."""
+    """The confusion at every distinct score, highest first.
 
-    positives: Side
-    negatives: Side
+    A row's influence is a figure's derivative by that row's weight.
+    """
+
+    positive: Flags
+    ranks: NDArray[np.int32]  # each row's distinct score, 0 for the highest
+    hits: Floats  # the weight of the positive rows above each rank, and last that of all
+    alarms: Floats  # the same, of the negative rows
+    sizes: tuple[float, float]  # the effective positive and negative rows
 
     @classmethod
     def of(cls, scored: Scored) -> "Ranking | None":
         """None unless both classes occur."""
-        if scored.observed.all() or not scored.observed.any():
+        positive = scored.observed
+        if positive.all() or not positive.any():
             return None
-        return cls(Side.of(scored, scored.observed), Side.of(scored, ~scored.observed))
+        ranks = _dense_ranks(scored.predicted)
+        above, sizes = [], []
+        for rows in (positive, ~positive):
+            weights = pick(scored.weights, rows)
+            above.append(np.cumsum(np.bincount(ranks[rows] + 1, weights, ranks.max() + 2), dtype=np.float64))
+            sizes.append(effective_rows(int(rows.sum()), weights))
+        return cls(positive, ranks, above[0], above[1], (sizes[0], sizes[1]))
 
-    @property
-    def fewest(self) -> float:
-        return min(self.positives.size, self.negatives.size)
+    def roc_auc(self) -> tuple[float, Floats]:
+        """The value, and each row's influence: DeLong's placement values, in which a tie counts half."""
+        hits, alarms = self.hits, self.alarms
+        area = total(np.diff(alarms), hits[:-1] + hits[1:]) / (2 * hits[-1] * alarms[-1])
+        influence = np.empty(len(self.ranks))
+        influence[self.positive] = (1 - _share_above(alarms, self.ranks[self.positive]) - area) / hits[-1]
+        influence[~self.positive] = (_share_above(hits, self.ranks[~self.positive]) - area) / alarms[-1]
+        return area, influence
 
-    def roc_auc(self, influence: Floats) -> float:
-        """Its influence is DeLong's placement values."""
-        positives, negatives = self.positives, self.negatives
-        wins = negatives.beaten(positives.scores)
-        area = total(wins, positives.weights) / positives.whole
-        wins -= area
-        wins /= positives.whole
-        np.add.at(influence, positives.rows, wins)
-        losses = positives.beaten(negatives.scores)
-        losses -= 1 - area
-        losses /= -negatives.whole
-        np.add.at(influence, negatives.rows, losses)
-        return area
-
-    def average_precision(self, influence: Floats) -> float:
-        positives, negatives = self.positives, self.negatives
-        precision = positives.from_up(positives.scores)
-        pull = negatives.from_up(positives.scores)
-        pull += precision
-        precision /= pull
-        average = total(precision, positives.weights) / positives.whole
+    def average_precision(self) -> tuple[float, Floats]:
+        """The value, and each row's influence."""
+        hits, alarms = self.hits, self.alarms
+        pull = hits[1:] + alarms[1:]
+        precision = hits[1:] / pull
+        average = total(precision, np.diff(hits)) / hits[-1]
+        np.divide(np.diff(hits), pull, out=pull)
+        influence = np.empty(len(self.ranks))
         # A row moves the precision at every positive row that scores no higher than it.
-        np.divide(1.0 if positives.weights is None else positives.weights, pull, out=pull)
-        pull /= positives.whole
-        for side, outcome in ((positives, 1), (negatives, 0)):
-            moved = _running(pull * (outcome - precision))
-            for start in range(0, len(side.rows), BLOCK):
-                part = slice(start, start + BLOCK)
-                influence[side.rows[part]] += moved[
-                    np.searchsorted(positives.scores, side.scores[part], "right")
-                ]
-        precision -= average
-        precision /= positives.whole
-        np.add.at(influence, positives.rows, precision)
-        return average
+        influence[~self.positive] = -_from_here_down(pull * precision)[self.ranks[~self.positive]]
+        pull *= 1 - precision
+        ranks = self.ranks[self.positive]
+        influence[self.positive] = _from_here_down(pull)[ranks] + precision[ranks] - average
+        influence /= hits[-1]
+        return average, influence
 
     def ks(self) -> Estimate:
-        """The widest gap between the two classes' distributions, which lies just beside a positive row."""
-        sides: tuple[Literal["left", "right"], ...] = ("left", "right")
-        pairs = []
-        for side in sides:
-            for start in range(0, len(self.positives.rows), BLOCK):
-                marks = self.positives.scores[start : start + BLOCK]
-                first, second = (
-                    part.below(marks, side) / part.whole for part in (self.positives, self.negatives)
-                )
-                widest = np.argmax(np.abs(first - second))
-                pairs.append((float(first[widest]), float(second[widest])))
-        a, b = max(pairs, key=lambda pair: abs(pair[0] - pair[1]))
-        shares = [wilson(a, self.positives.size, 0), wilson(b, self.negatives.size, 0)]
+        """The widest gap between the two classes' distributions."""
+        recall, fallout = self.hits / self.hits[-1], self.alarms / self.alarms[-1]
+        widest = np.argmax(np.abs(recall - fallout))
+        a, b = float(recall[widest]), float(fallout[widest])
+        shares = [wilson(a, self.sizes[0], 0), wilson(b, self.sizes[1], 0)]
         gap = difference(*(shares if a > b else shares[::-1]))
-        rows = len(self.positives.rows) + len(self.negatives.rows)
-        return estimate(abs(a - b), max(gap.low or 0.0, 0.0), min(gap.high or 0.0, 1.0), rows)
+        return estimate(abs(a - b), max(gap.low or 0.0, 0.0), min(gap.high or 0.0, 1.0), len(self.ranks))
 
     def curves(self, output: str | None) -> tuple[Curve, Curve]:
         """ROC and precision-recall at a few thresholds. Every stored point lies on the full curve."""
         steps = np.linspace(0, 1, CURVE_STEPS) ** 2  # denser among the highest scores
-        marks = np.unique(
-            [
-                side.scores[np.round((1 - steps) * (len(side.rows) - 1)).astype(np.intp)]
-                for side in (self.positives, self.negatives)
-            ]
+        marks: NDArray[Any] = np.union1d(
+            *(
+                np.quantile(self.ranks[rows], steps, method="nearest")
+                for rows in (self.positive, ~self.positive)
+            )
         )
-        # Where many rows tie, the curve has a corner on both sides of the threshold.
-        tied = sum(
-            np.searchsorted(side.scores, marks, "right") - np.searchsorted(side.scores, marks)
-            for side in (self.positives, self.negatives)
-        )
-        corners = marks[np.asarray(tied) > 1]
-        hits, alarms = (
-            np.sort(np.concatenate([side.from_up(marks), side.from_up(corners, "right"), [0.0]]))
-            for side in (self.positives, self.negatives)
-        )
-        hits, alarms = np.unique([hits, alarms], axis=1)
-        recall = hits / self.positives.whole
+        # Where rows tie, the curve has a corner on both sides of the threshold.
+        corners = marks[np.bincount(self.ranks)[marks] > 1]
+        points = np.unique(np.concatenate([[0], marks + 1, corners]))
+        hits, alarms = self.hits[points], self.alarms[points]
+        recall = hits / self.hits[-1]
         return (
-            Curve(output=output, x=_stored(alarms / self.negatives.whole), y=_stored(recall)),
+            Curve(output=output, x=_stored(alarms / self.alarms[-1]), y=_stored(recall)),
             Curve(output=output, x=_stored(recall[1:]), y=_stored(hits[1:] / (hits + alarms)[1:])),
         )
 
 
-@dataclass(eq=False)
-class MacroAverage:
-    """The plain mean over the classes that occur. They share rows, so their influences add up."""
-
-    values: dict[str, list[float]] = field(default_factory=dict)
-    influences: dict[str, Floats] = field(default_factory=dict)
-    fewest: float = math.inf
-
-    def add(self, name: str, value: float, influence: Floats, fewest: float) -> None:
-        self.values.setdefault(name, []).append(value)
-        self.influences[name] = self.influences.get(name, 0.0) + influence
-        self.fewest = min(self.fewest, fewest)
-
-    def figures(self, scored: Scored, names: Sequence[str]) -> dict[str, Estimate]:
-        figures = dict.fromkeys(names, unknown(len(scored)))
-        for name, values in self.values.items():
-            mean = Sandwich.of(
-                sum(values) / len(values), self.influences.pop(name) / len(values), scored.weights
-            )
-            figures[name] = mean.bounded(self.fewest)
-        return figures
+@dataclass(frozen=True)
+class Ranked:
+    overall: dict[str, Estimate]  # for multiclass, plain means over the classes that occur
+    per_output: list[dict[str, Estimate]]
+    curves: list[tuple[Curve, Curve]]
 
 
-def ranked_figures(
-    scored: Scored, ranking: Ranking | None, names: Sequence[str], macro: MacroAverage | None = None
-) -> dict[str, Estimate]:
-    if ranking is None:
-        return dict.fromkeys(names, unknown(len(scored)))
-    figures = {"ks": ranking.ks()} if "ks" in names else {}
-    for name, method in (("roc_auc", ranking.roc_auc), ("average_precision", ranking.average_precision)):
-        if name in names:
-            influence = np.zeros(len(scored))
-            value = method(influence)
-            if macro:
-                macro.add(name, value, influence, ranking.fewest)
-            figures[name] = Sandwich.of(value, influence, scored.weights).bounded(ranking.fewest)
-    return figures
+def rank(scored: Scored, names: Collection[str], outputs: Sequence[str | None] = ()) -> Ranked:
+    """Those of `names` that are ranked, from one sort of each output. With `outputs`, the curves too."""
+    undefined = {name: unknown(len(scored)) for name in names if name in RANKED}
+    per_output, curves, fewest = [], [], math.inf
+    values: defaultdict[str, list[float]] = defaultdict(list)
+    influences: dict[str, Floats] = {}  # the classes share rows, so their influences add up
+    for position, one in enumerate(scored.per_output()):
+        per_output.append(figures := dict(undefined))
+        if not undefined or (ranking := Ranking.of(one)) is None:
+            continue
+        fewest = min(fewest, *ranking.sizes)
+        if outputs:
+            curves.append(ranking.curves(outputs[position]))
+        for name in undefined:
+            if name == "ks":
+                figures[name] = ranking.ks()
+                continue
+            value, influence = ranking.roc_auc() if name == "roc_auc" else ranking.average_precision()
+            if scored.task == "multiclass":
+                values[name].append(value)
+                influences[name] = influences.get(name, 0.0) + influence
+            figures[name] = Sandwich.of(value, influence, scored.weights).bounded(min(ranking.sizes))
+            del influence  # at ten million rows, these arrays set the card's peak memory
+        del ranking
+    means = {
+        name: Sandwich.of(float(np.mean(each)), influences[name] / len(each), scored.weights).bounded(fewest)
+        for name, each in values.items()
+    }
+    return Ranked(undefined | means if scored.task == "multiclass" else per_output[0], per_output, curves)
 
 
-def _running(amounts: Floats) -> Floats:
-    running = np.zeros(len(amounts) + 1)
-    np.cumsum(amounts, out=running[1:])
-    return running
+def _dense_ranks(scores: Floats) -> NDArray[np.int32]:
+    """0 for the highest score. np.unique's inverse takes twice the memory."""
+    order = np.argsort(scores)[::-1]
+    descending = scores[order]
+    ranks = np.zeros(len(scores), dtype=np.int32)
+    ranks[order[1:]] = np.cumsum(descending[1:] != descending[:-1], dtype=np.int32)
+    return ranks
+
+
+def _share_above(weight_above: Floats, ranks: NDArray[np.int32]) -> Floats:
+    return np.asarray((weight_above[ranks] + weight_above[ranks + 1]) / (2 * weight_above[-1]))
+
+
+def _from_here_down(amounts: Floats) -> Floats:
+    """Running sums from the last, in place."""
+    np.cumsum(amounts[::-1], out=amounts[::-1])
+    return amounts
 
 
 def _stored(shares: Floats) -> list[float]:

@@ -5,18 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen import limits
-from reportgen.audit.stats.intervals import pick, total, total_weight
-from reportgen.core.bins import NO_BIN, Binning, Codes, is_ordered
+from reportgen.core import weighted
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
-from reportgen.core.weighted import Weights
+from reportgen.core.weighted import Weights, pick, shares, total, total_weight
 from reportgen.results import ModelInfo, Task
-
-EDGE_ROWS = 200_000  # enough to place the edges of bins; every row is then counted into them
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +53,7 @@ class Scored:
         return self.predicted if self.exposure is None else self.predicted * self.exposure
 
     def mean(self, values: NDArray[Any]) -> float:
-        return total(values, self.weights) / total_weight(len(self), self.weights)
+        return float(weighted.mean(values, self.weights))
 
     def amount(self) -> float:
         """The total weight, times any exposure."""
@@ -66,9 +61,12 @@ class Scored:
             return total_weight(len(self), self.weights)
         return total(self.exposure, self.weights)
 
-    def level(self) -> float:
-        """The mean outcome, per unit of any exposure."""
+    def mean_observed(self) -> float:
+        """Per unit of any exposure."""
         return total(self.observed, self.weights) / self.amount()
+
+    def mean_prediction(self) -> float:
+        return total(self.expected(), self.weights) / self.amount()
 
     def class_shares(self, labels: NDArray[Any]) -> Floats:
         classes = 2 if self.task == "binary" else self.predicted.shape[1]
@@ -83,14 +81,16 @@ class Scored:
             decided=self.decided == position,
         )
 
-    def outputs(self, model: ModelInfo) -> Iterator[tuple[str | None, "Scored"]]:
-        """Each reported output as a problem with one score."""
-        for position, output in enumerate(model.outputs):
-            yield output, self.against_rest(position) if self.task == "multiclass" else self
+    def per_output(self) -> Iterator["Scored"]:
+        """Each of the model's outputs as a problem with one score."""
+        if self.task == "multiclass":
+            yield from map(self.against_rest, range(self.predicted.shape[1]))
+        else:
+            yield self
 
     def without_skill(self) -> "Scored":
         """The same rows under a model that gives each the average outcome."""
-        average = self.class_shares(self.observed) if self.task == "multiclass" else self.level()
+        average = self.class_shares(self.observed) if self.task == "multiclass" else self.mean_observed()
         return replace(self, predicted=np.broadcast_to(average, self.predicted.shape))
 
 
@@ -125,40 +125,3 @@ def score(table: Table, model: ModelInfo, rows: NDArray[Any] | slice) -> Scored 
         weights=pick(table.weights, rows),
         exposure=pick(table.exposure, rows),
     )
-
-
-def shares(codes: NDArray[Any], weights: Weights, bins: int) -> Floats:
-    totals = np.bincount(codes, weights, bins)
-    return np.asarray(totals / totals.sum())
-
-
-def members(codes: Codes) -> Iterator[tuple[int, NDArray[np.intp]]]:
-    """Each code that occurs, with the positions that hold it."""
-    order = np.argsort(codes, kind="stable")
-    start = 0
-    for code, stop in enumerate(np.cumsum(np.bincount(codes))):
-        if stop > start:
-            yield code, order[start:stop]
-        start = stop
-
-
-def binned(
-    values: pd.Series | Floats,
-    weights: Weights,
-    *,
-    most: int,
-    smallest: int = limits.SMALLEST_SHOWN,
-    as_levels: bool = False,
-) -> tuple[Binning, Codes]:
-    """Bins and every row's code. A table's first rows are a random sample, so they can place the edges."""
-    column = pd.Series(values, copy=False)
-    if len(column) > EDGE_ROWS and is_ordered(column) and not as_levels:
-        head = slice(EDGE_ROWS)
-        fewest = max(smallest * EDGE_ROWS // len(column), limits.SMALLEST_SHOWN)
-        binning = Binning.fit(column.iloc[head], pick(weights, head), most=most, smallest=fewest)
-        binning = binning.including("missing") if column.hasnans else binning
-        codes = binning.codes(column)
-        if codes.min() != NO_BIN:
-            return binning, codes
-    binning = Binning.fit(column, weights, most=most, smallest=smallest, as_levels=as_levels)
-    return binning, binning.codes(column)

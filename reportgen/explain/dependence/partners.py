@@ -12,7 +12,7 @@ from reportgen.core import weighted
 from reportgen.core.bins import Binning, as_numbers
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
-from reportgen.explain.dependence.background import Background
+from reportgen.explain.background import Background
 from reportgen.explain.dependence.grids import shows_levels
 from reportgen.results import Partner
 
@@ -80,7 +80,7 @@ def _association(first: np.ndarray, second: np.ndarray, weights: Floats) -> _Ass
         first, second, weights = first[known], second[known], weights[known]
     if len(weights) < 3 or first.min() == first.max() or second.min() == second.max():
         return _NONE
-    size, shares = weighted.effective_size(weights), weights / weights.sum()
+    size, shares = weighted.effective_rows(len(weights), weights), weights / weights.sum()
     match first.dtype.kind, second.dtype.kind:
         case "f", "f":
             correlation = float((shares * _standard(first, shares) * _standard(second, shares)).sum())

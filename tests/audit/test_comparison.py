@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from reportgen.audit import compare
@@ -90,3 +91,19 @@ def test_a_finding_is_resolved_only_by_a_run_that_looked_again():
     resolved = {each.code for each in run(ROWS, previous=broken).change.resolved_findings}
     assert resolved == set(codes(broken)) - {"performance_fell"}
     assert not run(ROWS.but(y=None), previous=broken).change.resolved_findings
+
+
+def test_a_leak_is_not_resolved_by_rows_too_few_to_search():
+    leaking = ROWS.but(inputs=ROWS.inputs.assign(gain=ROWS.y))
+    before = run(leaking)
+    assert "target_leak" in codes(before)
+    for rows in (leaking.take(slice(80)), leaking.take((ROWS.y == 0) | (np.cumsum(ROWS.y) < 10))):
+        after = run(rows, previous=before)
+        assert any("leaks were not searched" in sentence for sentence in after.not_tested)
+        assert "target_leak" not in [each.code for each in after.change.resolved_findings]
+
+
+def test_a_bias_is_not_resolved_by_a_model_without_probabilities():
+    before = run(ROWS.but(predictions=ROWS.predictions / 2))
+    assert "bias" in codes(before)
+    assert not run(draw("margin", 2000), previous=before).change.resolved_findings
