@@ -18,8 +18,8 @@ from benchmarks import workloads
 from benchmarks.table import Row, markdown
 from benchmarks.timing import timed
 from reportgen.config import Config
+from reportgen.explain.background import Background
 from reportgen.explain.route import choose_route
-from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.budget import effort_for
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.pairs import EXACT, PERMUTATION
@@ -54,7 +54,7 @@ def measure(name, frame, labels):
     model = models.adapt_model(pipeline, config, columns=lambda: list(frame))
     table = data.read_table(config, model, held_out)
     route = choose_route(model, table, config)
-    background, rows = Background.of(table, BACKGROUND), table.take(np.arange(ROWS) + BACKGROUND)
+    background, rows = Background.drawn(table, BACKGROUND), table.take(np.arange(ROWS) + BACKGROUND)
 
     def ours(effort):
         rng = np.random.default_rng(0)

@@ -22,7 +22,7 @@ from sklearn.inspection import partial_dependence
 from benchmarks.subjects import open_subject, tolerance
 from benchmarks.table import Row, difference
 from benchmarks.timing import typical
-from reportgen.explain.dependence.background import Background
+from reportgen.explain.background import Background
 from reportgen.explain.dependence.closed_forms import TreeEngine
 from reportgen.explain.dependence.friedman import rank_pairs
 from reportgen.explain.dependence.grids import coarse_grid, drawn_grid

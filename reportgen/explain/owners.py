@@ -6,14 +6,43 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats, Unsupported
-from reportgen.explain.rows import blocks, compose
+from reportgen.config.analyses import DEFAULT_ROWS
+from reportgen.core.model import Floats, Model, Unsupported
+from reportgen.core.table import Table
+from reportgen.explain.probes import Probe, far_rows
+from reportgen.explain.rows import blocks, compose, compose_encoded, stacked
+from reportgen.explain.tolerance import DOUBLE
 
 MIXED = "an encoded column mixes several inputs"
 UNTRACED = "the model uses an encoded column that could not be traced to an input"
+_COMPOSED_ROWS = 512
 
 Encode = Callable[[pd.DataFrame], Floats]
 Flags = NDArray[np.bool_]
+
+
+def find_owners(
+    model: Model,
+    table: Table,
+    encode: Encode,
+    probes: list[Probe],
+    needed: Flags,
+    intercepts: Flags,
+    seed: int,
+) -> NDArray[np.intp]:
+    """Raises Unsupported if a column mixes inputs, or if one that is `needed` cannot be traced.
+
+    Those among `intercepts` need no owner if nothing moves them. The first probe holds real rows.
+    """
+    real, *altered = (probe.rows for probe in probes)
+    rows = stacked([real.iloc[:DEFAULT_ROWS], *altered])
+    owners, moves = trace(encode, rows, len(needed))
+    if (needed & ~moves).any():
+        rows = stacked([rows, far_rows(model, table, real, encode, seed)])
+        owners, moves = trace(encode, rows, len(needed))
+    owners = _with_still_columns(owners, moves, needed & ~intercepts)
+    _check_composition(encode, rows, owners, seed)
+    return owners
 
 
 def trace(encode: Encode, rows: pd.DataFrame, width: int) -> tuple[NDArray[np.intp], Flags]:
@@ -62,7 +91,7 @@ def _close(first: Floats, second: Floats) -> NDArray[np.bool_]:
     return np.isclose(first, second, rtol=1e-14, atol=0, equal_nan=True)
 
 
-def with_still_columns(owners: NDArray[np.intp], moves: Flags, matters: Flags) -> NDArray[np.intp]:
+def _with_still_columns(owners: NDArray[np.intp], moves: Flags, matters: Flags) -> NDArray[np.intp]:
     """Give each column that never moved to the input whose columns lie on both sides of it.
 
     Any other might be a rare flag of several inputs, or owed SHAP credit, so it is not guessed at.
@@ -73,3 +102,14 @@ def with_still_columns(owners: NDArray[np.intp], moves: Flags, matters: Flags) -
         raise Unsupported(UNTRACED)
     filled: NDArray[np.intp] = before.fillna(after).fillna(0).to_numpy(np.intp, copy=True)
     return filled
+
+
+def _check_composition(encode: Encode, rows: pd.DataFrame, owners: NDArray[np.intp], seed: int) -> None:
+    """Composing encoded columns must equal encoding the composed rows."""
+    rng = np.random.default_rng(seed)
+    count = blocks(_COMPOSED_ROWS, len(owners))[0].stop
+    sources = rows.take(rng.permutation(len(rows))[:count])
+    picks = rng.integers(len(sources), size=(count, rows.shape[1]))
+    composed = compose_encoded(np.ascontiguousarray(encode(sources).T), owners, picks)
+    if not np.allclose(composed, encode(compose(sources, picks)), rtol=DOUBLE, atol=0, equal_nan=True):
+        raise Unsupported(MIXED)

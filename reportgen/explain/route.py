@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, cast
 
 import joblib
 import numpy as np
@@ -14,13 +14,15 @@ from reportgen import progress, results
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Input, Internals, Linear, Link, Model, Unsupported, respond
+from reportgen.core.model import Floats, Internals, Linear, Link, Model, Unsupported, respond
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, ModelError
-from reportgen.explain import cost, proof
-from reportgen.explain.owners import trace, with_still_columns
-from reportgen.explain.probes import Probe, altered_rows, far_rows
-from reportgen.explain.rows import first_rows, stacked
+from reportgen.explain import cost
+from reportgen.explain.owners import find_owners
+from reportgen.explain.probes import Probe, altered_rows
+from reportgen.explain.proof import prove
+from reportgen.explain.rows import first_rows
+from reportgen.explain.tolerance import DOUBLE, SINGLE, largest_difference, slack, tolerance_of
 
 # Past this many encoded columns per input, the model's own sparse encoding beats a dense copy.
 _DENSE_COLUMNS_PER_INPUT = 64
@@ -46,9 +48,18 @@ class Route:
     work_per_row: int = 0  # of a synthetic row's prediction; see `cost`
 
     @property
+    def is_reference(self) -> bool:
+        return self.result.name == "reference"
+
+    @property
+    def has_closed_form(self) -> bool:
+        """Whether dependence is read from the trees or the linear form, and so costs no predictions."""
+        return self.result.name in ("trees", "linear")
+
+    @property
     def encodes_once(self) -> bool:
         """Whether synthetic rows are best put together from encoded columns."""
-        return self.result.name != "reference" and _is_compact(self.owners, self.model)
+        return not self.is_reference and _is_compact(self.owners, self.model)
 
     @property
     def scores_in_threads(self) -> bool:
@@ -67,7 +78,7 @@ class Route:
 
     def slack(self, values: Floats) -> float:
         """The largest difference among numbers like these that rounding could explain."""
-        return proof.slack(values, self.tolerance)
+        return slack(values, self.tolerance)
 
 
 def choose_route(model: Model, table: Table, config: Config) -> Route:
@@ -87,14 +98,14 @@ def choose_route(model: Model, table: Table, config: Config) -> Route:
             owners=None,
             jobs=config.jobs or joblib.cpu_count(),
             result=results.Route(name="model"),
-            tolerance=proof.tolerance_of(real.predictions),
+            tolerance=tolerance_of(real.predictions),
         )
         route = _fastest(route, table, real, config)
         route = _with_sound_margins(route, real)
         if config.engine == "reference":
             notes = [*route.result.notes, _BY_REFERENCE]
             route = replace(route, result=results.Route(name="reference", notes=notes))
-        is_encoded = route.encodes_once or route.result.name in ("trees", "linear")
+        is_encoded = route.encodes_once or route.has_closed_form
         return replace(route, work_per_row=cost.work_per_row(route.model, rows, is_encoded=is_encoded))
 
 
@@ -104,38 +115,25 @@ def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
         internals = model.internals()
         if internals is None:
             return route
-        tolerance = proof.SINGLE if internals.single_precision else proof.DOUBLE
+        tolerance = SINGLE if internals.single_precision else DOUBLE
         probes = [real, *altered_rows(model, table, real.rows, config.seed)]
         first = internals.encode(real.rows.iloc[:1])[0]
-        width = len(first)
         forest, no_forest = _forest_of(internals) if config.engine == "fast" else (None, None)
-        check = proof.Proof(model.link, internals, tolerance, width)
-        found = check.run(probes, forest, trees_suffice=config.shap.method in ("auto", "tree"))
-        internals = found.internals
+        proof = prove(model.link, internals, forest, probes, tolerance, len(first))
         route = replace(route, internals=internals, tolerance=tolerance)
 
-        forest = None if found.closed_form_fault else forest
-        linear = None if found.closed_form_fault else internals.linear
-        varied = stacked(
-            [probe.rows.iloc[: len(probe.rows) if i else DEFAULT_ROWS] for i, probe in enumerate(probes)]
-        )
-        used = _used_columns(width, forest, linear)
-        owners, moves = trace(internals.encode, varied, width)
-        if (used & ~moves).any():
-            far = far_rows(model, table, real.rows, internals.encode, config.seed)
-            varied = stacked([varied, far])
-            owners, moves = trace(internals.encode, varied, width)
-        if forest is None and internals.own_shap is None:  # a tree splits on no column of ones
-            used &= first != 1
-        owners = with_still_columns(owners, moves, used)
-        check.composition(varied, owners, config.seed)
+        forest, linear = (None, None) if proof.closed_form_fault else (forest, internals.linear)
+        used = _used_columns(len(first), forest, linear)
+        # A tree splits on no column of ones, so there such a column is a flag that every row raises.
+        intercepts = (first == 1) & (forest is None and internals.own_shap is None)
+        owners = find_owners(model, table, internals.encode, probes, used, intercepts, config.seed)
     except Unsupported as refusal:
         return _stating(route, fallback=str(refusal))
     except Exception as error:  # the model's own predict still stands, whatever broke inside it
         return _stating(route, fallback=f"the model could not be run in parts ({type(error).__name__})")
 
     route = replace(route, owners=owners, forest=forest, linear=linear)
-    fallback = found.closed_form_fault or no_forest
+    fallback = proof.closed_form_fault or no_forest
     if forest is None and linear is None and not _is_compact(owners, model):
         return _stating(route, fallback=fallback)
     return _stating(
@@ -143,7 +141,7 @@ def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
         name="trees" if forest else "linear" if linear else "encoded",
         fallback=fallback,
         checked_rows=sum(len(probe.rows) for probe in probes),
-        largest_difference=found.closed_form_difference if forest or linear else found.difference,
+        largest_difference=proof.difference,
     )
 
 
@@ -170,21 +168,23 @@ def _with_sound_margins(route: Route, real: Probe) -> Route:
     if model.link == "identity" and route.internals is not None:
         return route  # its parts have just given the same predictions again
     expected = real.predictions[:_SPOT_CHECK_ROWS]
-    from_margins = proof.largest_difference(respond(model.link, model.margins(rows)), expected)
+    from_margins = largest_difference(respond(model.link, model.margins(rows)), expected)
     if from_margins <= route.slack(real.predictions):
         return route
     # Single precision may hide behind a cast, and its last digits may depend on the batch's size.
-    rough = proof.slack(real.predictions, proof.SINGLE)
+    rough = slack(real.predictions, SINGLE)
     if from_margins <= rough:
-        return replace(route, tolerance=proof.SINGLE)
-    if proof.largest_difference(model.predict(rows), expected) > rough:
+        return replace(route, tolerance=SINGLE)
+    if largest_difference(model.predict(rows), expected) > rough:
         raise ModelError(
             "The model gave different predictions for the same rows when asked again, so it cannot be "
             "explained. Switch off its randomness, such as dropout, and any use of a batch's other rows."
         )
     note = "The model's raw scores did not give its predictions, so the predictions are explained."
     result = results.Route(name="model", fallback=route.result.fallback, notes=[note])
-    return Route(_WithoutLink(model), None, None, None, None, route.jobs, result, route.tolerance)
+    return Route(
+        cast(Model, _WithoutLink(model)), None, None, None, None, route.jobs, result, route.tolerance
+    )
 
 
 def _stating(route: Route, **facts: object) -> Route:
@@ -198,19 +198,10 @@ class _WithoutLink:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.info: results.ModelInfo = model.info
-        self.inputs: tuple[Input, ...] = model.inputs
-
-    def predict(self, rows: pd.DataFrame) -> Floats:
-        return self._model.predict(rows)
-
-    margins = predict
-
-    def decide(self, rows: pd.DataFrame, predictions: Floats) -> NDArray[np.int16]:
-        return self._model.decide(rows, predictions)
-
-    def parts(self) -> list[Any]:
-        return self._model.parts()
+        self.margins = model.predict
 
     def internals(self) -> None:
         return None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._model, name)

@@ -1,14 +1,18 @@
-"""Putting new conformed rows together from old ones."""
+"""Conformed rows: taking a sample, putting new ones together from old ones, and reading their values."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.core.bin_labels import date_text
+from reportgen.core.bins import as_numbers, is_date
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
+from reportgen.results import Level, Value
 
 BLOCK_CELLS = 4_000_000
 SORTED_ROWS = 200_000  # a random sample that places a percentile to within a thousandth of the rows
@@ -50,6 +54,25 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
         name: pd.Categorical([value for each in frames for value in each[name].tolist()]) for name in unlike
     }
     return pd.concat([rows, pd.DataFrame(levels)], axis=1)[frames[0].columns]
+
+
+def value_codes(rows: pd.DataFrame) -> NDArray[np.int32]:
+    """Number each input's values in order of appearance, gaps included: (rows, inputs)."""
+    codes = [pd.factorize(column, use_na_sentinel=False)[0] for _, column in rows.items()]
+    return np.column_stack(codes).astype(np.int32)
+
+
+def raw_values(column: pd.Series) -> list[Value]:
+    """A column as the results hold it."""
+    if is_date(column):
+        return [None if math.isnan(seconds) else date_text(seconds) for seconds in as_numbers(column)]
+    return [None if pd.isna(value) else _storable(value) for value in column.astype(object)]
+
+
+def _storable(value: Any) -> Level:
+    plain = value.item() if isinstance(value, np.generic) else value
+    is_number = isinstance(plain, bool | int) or (isinstance(plain, float) and math.isfinite(plain))
+    return cast(Level, plain) if is_number else str(plain)
 
 
 def blocks(length: int, width: int) -> list[slice]:

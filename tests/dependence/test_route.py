@@ -255,7 +255,7 @@ def test_every_level_of_a_huge_category_is_traced():
 @needs_pdpbox
 def test_the_reference_engine_keeps_checked_parts_for_shap():
     route = subject(loan_model(Ridge()), loans()[0], engine="reference").route
-    assert route.result.name == "reference"
+    assert route.is_reference
     assert route.linear is not None and route.owners is not None and route.internals is not None
     assert "PDPbox" in route.result.notes[0]
 

@@ -9,8 +9,8 @@ from sklearn.svm import SVR
 from reportgen import progress
 from reportgen.errors import ModelError
 from reportgen.explain import cost
+from reportgen.explain.background import Background
 from reportgen.explain.shapley import budget
-from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.pairs import EXACT, KERNEL, PERMUTATION
 from reportgen.explain.shapley.summary import importance

@@ -26,7 +26,7 @@ def rows_within(predictions: int, points: int) -> int:
 def rows_for(route: Route, table: Table, config: Config, points: int) -> int:
     """Rows to average over at `points` grid points in all. A number that the author gave is kept."""
     wanted = min(config.pdp.rows or DEFAULT_ROWS, len(table))
-    if config.pdp.rows or route.result.name in ("trees", "linear"):
+    if config.pdp.rows or route.has_closed_form:
         return wanted
     affordable = affordable_predictions(route)
     is_slow = wanted * points > _SHARE_OF_SLOW * affordable

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.core import weighted
 from reportgen.core.model import Floats, respond
-from reportgen.explain.dependence.background import Background
-from reportgen.explain.dependence.grids import Grid
+from reportgen.explain.background import Background
+from reportgen.explain.dependence.grids import Grid, grid_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import BLOCK_CELLS, blocks
 from reportgen.progress import Advance
@@ -54,7 +54,7 @@ class _Encoded:
             yield rows, self._background.weights[block]
 
     def _encode_grids(self, grids: Sequence[Grid]) -> dict[int, Floats]:
-        encoded = np.ascontiguousarray(self._route.encode(self._background.holding(grids)))
+        encoded = np.ascontiguousarray(self._route.encode(grid_rows(grids, self._background.rows)))
         return {grid.input: encoded[: len(grid)] for grid in grids}
 
     def _ice(self, rows: Floats, points: dict[int, Floats]) -> dict[int, Floats]:

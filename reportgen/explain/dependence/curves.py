@@ -10,14 +10,14 @@ from reportgen.core import weighted
 from reportgen.core.bins import Binning, as_numbers
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
-from reportgen.explain.batches import finite
+from reportgen.explain.background import Background
 from reportgen.explain.dependence import shapes
-from reportgen.explain.dependence.background import Background
 from reportgen.explain.dependence.budget import rows_for
 from reportgen.explain.dependence.engine import engine_for
 from reportgen.explain.dependence.grids import Grid, drawn_grid, sorted_sample
 from reportgen.explain.dependence.partners import Partners
 from reportgen.explain.route import Route
+from reportgen.explain.scorer import finite
 from reportgen.results import Distribution, Effect, Partner
 
 _SHOWN_CURVES = 40

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from reportgen.core.model import Floats
-from reportgen.explain.dependence.background import Background
+from reportgen.explain.background import Background
 from reportgen.explain.dependence.closed_forms import LinearEngine, TreeEngine
 from reportgen.explain.dependence.grids import Grid
 from reportgen.explain.dependence.reference import ReferenceEngine
@@ -22,7 +22,7 @@ class Engine(Protocol):
 
 
 def engine_for(route: Route, background: Background) -> Engine:
-    if route.result.name == "reference":
+    if route.is_reference:
         return ReferenceEngine(route.model, background, use_pdpbox=True)
     if route.forest is not None:
         return TreeEngine(route, background)

@@ -12,7 +12,7 @@ from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.bins import Codes
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
-from reportgen.explain.dependence.background import Background
+from reportgen.explain.background import Background
 from reportgen.explain.dependence.budget import FEWEST_ROWS, affordable_predictions, rows_for, rows_within
 from reportgen.explain.dependence.closed_forms import TreeEngine
 from reportgen.explain.dependence.grids import COARSE_POINTS, Grid, coarse_grid, shows_levels
@@ -50,7 +50,7 @@ def rank_pairs(
     sample = Background.of(table, min(config.pdp.rows or DEFAULT_ROWS, _MOST_ROWS))
     n_inputs = len(table.features)
     every_pair = n_inputs * (n_inputs - 1) // 2
-    if route.linear is not None and route.result.name != "reference":
+    if route.result.name == "linear":
         return Ranking(len(sample), every_pair, {})
     cells = _Cells(route, table, config, sample)
     if route.forest is None:

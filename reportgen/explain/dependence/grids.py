@@ -1,5 +1,6 @@
 """The values at which an input is held."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +11,11 @@ from numpy.typing import NDArray
 from reportgen import limits
 from reportgen.config import Config
 from reportgen.core import cuts
-from reportgen.core.bin_labels import date_text
 from reportgen.core.bins import Binning, Codes, as_numbers, is_date, is_ordered
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.core.weighted import ROUNDING, Weights, quantiles
-from reportgen.explain.rows import SORTED_ROWS
+from reportgen.explain.rows import SORTED_ROWS, cycled, raw_values
 from reportgen.results import Value
 
 _TAIL = 0.01  # the share of the weight beyond each end of an ordered grid
@@ -40,9 +40,7 @@ class Grid:
         return as_numbers(self.values.dropna())
 
     def shown(self) -> list[Value]:
-        if is_date(self.values):
-            return [None if np.isnan(seconds) else date_text(seconds) for seconds in as_numbers(self.values)]
-        return [_plain(value) for value in self.values.tolist()]
+        return raw_values(self.values)
 
     def neighbours(self, column: pd.Series) -> NDArray[np.intp]:
         """(2, rows): the grid points on either side of each value. -1 for a level that is left out."""
@@ -64,6 +62,13 @@ def shows_levels(table: Table, config: Config, position: int) -> bool:
     feature = table.features[position]
     declared = any(each.categorical for each in config.features or [] if each.name == feature.name)
     return declared or feature.kind in ("categorical", "text")
+
+
+def grid_rows(grids: Sequence[Grid], like: pd.DataFrame) -> pd.DataFrame:
+    """Copies of the first of these rows, in which row p holds point p of every grid."""
+    values, length = {grid.input: grid.values for grid in grids}, max(map(len, grids))
+    columns = enumerate(like.items())
+    return pd.DataFrame({name: cycled(values.get(i, own.iloc[:1]), length) for i, (name, own) in columns})
 
 
 def position_of(table: Table, name: str) -> int:
@@ -159,9 +164,3 @@ def _examples(column: pd.Series, codes: NDArray[np.integer[Any]], wanted: list[i
 
 def _with_gap(values: pd.Series, column: pd.Series) -> pd.Series:
     return values.reindex(range(len(values) + 1)) if column.hasnans else values
-
-
-def _plain(value: Any) -> Value:
-    if pd.isna(value):
-        return None
-    return value if isinstance(value, bool | int | float | str) else str(value)

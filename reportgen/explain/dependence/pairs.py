@@ -10,14 +10,14 @@ from reportgen import progress
 from reportgen.config import Config
 from reportgen.core.model import margin_scale
 from reportgen.core.table import Table
-from reportgen.explain.batches import finite
-from reportgen.explain.dependence.background import Background
+from reportgen.explain.background import Background
 from reportgen.explain.dependence.budget import rows_for
 from reportgen.explain.dependence.engine import engine_for
 from reportgen.explain.dependence.friedman import LISTED_PAIRS, Pair, Ranking, rank_pairs
 from reportgen.explain.dependence.grids import Grid, drawn_grid, position_of
 from reportgen.explain.route import Route
 from reportgen.explain.rows import SORTED_ROWS
+from reportgen.explain.scorer import finite
 from reportgen.results import Interaction, PairRanking, PairStrength
 
 SURFACE_POINTS = 25

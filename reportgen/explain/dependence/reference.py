@@ -11,7 +11,7 @@ import pandas as pd
 
 from reportgen.core import weighted
 from reportgen.core.model import Floats, Model
-from reportgen.explain.dependence.background import Background
+from reportgen.explain.background import Background
 from reportgen.explain.dependence.grids import Grid
 from reportgen.progress import Advance
 

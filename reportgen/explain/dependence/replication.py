@@ -10,12 +10,12 @@ from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
-from reportgen.explain import proof
-from reportgen.explain.dependence.background import Background
+from reportgen.explain.background import Background
 from reportgen.explain.dependence.engine import engine_for
 from reportgen.explain.dependence.grids import drawn_grid
 from reportgen.explain.dependence.reference import ReferenceEngine
 from reportgen.explain.route import Route
+from reportgen.explain.tolerance import carried
 from reportgen.results import CrossCheck
 
 _ROWS = 100
@@ -26,13 +26,13 @@ _SURFACE_POINTS = 6
 def cross_check(route: Route, table: Table, config: Config, features: list[str]) -> list[CrossCheck]:
     """Nothing under the reference engine, which would only be compared with itself."""
     grids = [grid for name in features[:_FEATURES] if len(grid := drawn_grid(table, config, name))]
-    if route.result.name == "reference" or not grids:
+    if route.is_reference or not grids:
         return []
     background = Background.of(table, min(_ROWS, config.pdp.rows or DEFAULT_ROWS))
     ours = engine_for(route, background)
     theirs = ReferenceEngine(route.model, background, use_pdpbox=find_spec("pdpbox") is not None)
     margins = route.model.margins(background.rows)
-    from_margins = proof.carried(route.model.link, margins, route.slack(margins))
+    from_margins = carried(route.model.link, margins, route.slack(margins))
     label = {grid.input: table.features[grid.input] for grid in grids}
 
     def compared(analysis: str, library: str, found: Floats, expected: Floats, note: str) -> CrossCheck:

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from reportgen.core import weighted
 from reportgen.core.model import Floats, respond
-from reportgen.explain.batches import Scorer
-from reportgen.explain.dependence.background import Background
-from reportgen.explain.dependence.grids import Grid
+from reportgen.explain.background import Background
+from reportgen.explain.dependence.grids import Grid, grid_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import BLOCK_CELLS, stacked
+from reportgen.explain.scorer import Scorer
 from reportgen.progress import Advance
 
 Cells = Mapping[int, NDArray[np.intp]]  # for each replaced input, its grid point in every cell
@@ -40,7 +40,7 @@ class ScoringEngine:
 
     def scorer(self, grids: Sequence[Grid]) -> Scorer:
         """Its sources are the rows, then the grids' points."""
-        return Scorer(self._route, stacked([self._background.rows, self._background.holding(grids)]))
+        return Scorer(self._route, stacked([self._background.rows, grid_rows(grids, self._background.rows)]))
 
     def mean_margins(self, scorer: Scorer, cells: Cells, advance: Advance) -> Floats:
         """(cells, outputs)"""

@@ -5,9 +5,9 @@ import numpy as np
 from reportgen import wording
 from reportgen.config import Config
 from reportgen.core.table import Table
+from reportgen.explain.background import Background
 from reportgen.explain.route import Route
 from reportgen.explain.shapley import budget
-from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.estimator import Estimator, Task
 from reportgen.explain.shapley.values import Explained, Positions, joined
 
@@ -19,7 +19,7 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
     if config.shap.method == "exact":
         background = allowed.background(config, table, wanted * 2.0 ** len(table.features), even=False)
     else:
-        background = Background.of(table, allowed.sampled_background(config, table))
+        background = Background.drawn(table, allowed.sampled_background(config, table))
     estimator = Estimator(route, table.take(np.concatenate([np.arange(wanted), cases])), background)
     players = estimator.players(np.arange(min(wanted, _PILOT_ROWS)))
     plan = budget.plan(config, wanted, allowed, players, len(background))

@@ -12,9 +12,9 @@ from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.errors import listing
 from reportgen.explain.route import Route
-from reportgen.explain.rows import first_rows
+from reportgen.explain.rows import first_rows, raw_values
 from reportgen.explain.shapley import methods
-from reportgen.explain.shapley.cases import choose_cases, identifying, named_cases, raw_values, samples
+from reportgen.explain.shapley.cases import choose_cases, identifying, named_cases, samples
 from reportgen.explain.shapley.summary import noise_notes, summaries
 from reportgen.explain.shapley.values import Values
 from reportgen.results import Sample, ShapSummary

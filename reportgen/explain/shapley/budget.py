@@ -6,8 +6,8 @@ from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.table import Table
 from reportgen.explain import cost
+from reportgen.explain.background import Background, even_size
 from reportgen.explain.route import Route
-from reportgen.explain.shapley.background import DEFAULT_BACKGROUND, Background, even_size
 from reportgen.explain.shapley.estimator import Effort
 from reportgen.explain.shapley.pairs import EXACT, KERNEL, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.values import Positions
@@ -21,7 +21,7 @@ _CASE_SHARE = 12  # each sample case may use one part in this many, on top
 FEWEST_ROWS = 30
 _ROUGH_ROWS = 100
 FEWEST_EXACT_ROWS = 10
-_FEWEST_BACKGROUND = 20
+_USUAL_BACKGROUND, _FEWEST_BACKGROUND = 100, 20
 _SUMMARY_REPLICATES = 2
 _CASE_REPLICATES = 8
 _FEWEST_PAIRS = 8  # with fewer, noise can double a weak input's importance, so rows are given up instead
@@ -61,8 +61,8 @@ class Budget:
         """For a method that sets every row against all of it: the whole data, if that is not slow."""
         whole = even_size(table) if even else len(table)
         is_whole = len(table) <= DEFAULT_ROWS and whole * cost_of_row <= self.most
-        usual = min(DEFAULT_BACKGROUND, self.sampled_background(config, table))
-        return Background.of(table, config.shap.background or (whole if is_whole else usual), even=even)
+        usual = min(_USUAL_BACKGROUND, self.sampled_background(config, table))
+        return Background.drawn(table, config.shap.background or (whole if is_whole else usual), even=even)
 
     def sampled_background(self, config: Config, table: Table) -> int:
         """Rows meet only a sample of it, so its size costs one walk from each, in a quarter of the budget."""
@@ -82,6 +82,11 @@ class Budget:
                 + "Set shap.rows to explain more."
             )
         return said
+
+
+def linear_background(table: Table, config: Config) -> Background:
+    """A linear model needs only the background's mean, so it can afford more rows, with their weights."""
+    return Background.of(table, config.shap.background or DEFAULT_ROWS)
 
 
 def wanted_rows(config: Config, available: int) -> int:

@@ -1,24 +1,21 @@
 """Which rows to take apart, and what the card shows of them."""
 
-import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from reportgen.config import Config
 from reportgen.core import weighted
-from reportgen.core.bins import as_numbers, date_text, is_date
 from reportgen.core.model import Floats, Model, margin_scale
 from reportgen.core.table import Table
-from reportgen.explain.rows import SORTED_ROWS
+from reportgen.explain.rows import SORTED_ROWS, raw_values
 from reportgen.explain.shapley.values import Values
-from reportgen.results import Level, ModelInfo, Sample, Value
+from reportgen.results import ModelInfo, Sample, Value
 
 Why = Literal["named", "typical", "highest", "lowest", "most_wrong"]
 
-LONGEST_TEXT = 200
+_LONGEST_TEXT = 200
 _FEW_LEVELS = 20
 _SHOWN_ORDER: tuple[Why, ...] = ("typical", "highest", "lowest", "most_wrong")
 
@@ -114,7 +111,7 @@ def samples(model: Model, table: Table, config: Config, cases: Cases, values: Va
                     base_value=float(values.base[output]),
                     contributions=by_name(names, contributions, contributions),
                     standard_errors=errors,
-                    values={name: column[case] for name, column in shown.items()},
+                    values={name: _shortened(column[case]) for name, column in shown.items()},
                     observed=target
                     if target is None or info.task == "regression"
                     else info.classes[int(target)],
@@ -136,16 +133,6 @@ def _visible(column: Floats | None, position: int, name: str | None, config: Con
     return float(column[position])
 
 
-def raw_values(column: pd.Series) -> list[Value]:
-    """A conformed column as the results hold it."""
-    if is_date(column):
-        return [None if math.isnan(seconds) else date_text(seconds) for seconds in as_numbers(column)]
-    return [None if pd.isna(value) else _storable(value) for value in column.astype(object)]
-
-
-def _storable(value: Any) -> Level:
-    plain = value.item() if isinstance(value, np.generic) else value
-    if isinstance(plain, bool | int) or (isinstance(plain, float) and math.isfinite(plain)):
-        return plain
-    text = str(plain)
-    return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
+def _shortened(value: Value) -> Value:
+    is_long = isinstance(value, str) and len(value) > _LONGEST_TEXT
+    return str(value)[: _LONGEST_TEXT - 1] + "…" if is_long else value

@@ -9,9 +9,9 @@ from numpy.random import Generator
 from reportgen import progress
 from reportgen.core import weighted
 from reportgen.core.model import Floats
+from reportgen.explain.background import Background, at_shares
 from reportgen.explain.route import Route
 from reportgen.explain.rows import stacked
-from reportgen.explain.shapley.background import Background, spread
 from reportgen.explain.shapley.game import Game
 from reportgen.explain.shapley.pairs import EXACT, PERMUTATION, Splitter
 from reportgen.explain.shapley.values import Positions, Values, column_treatment, from_replicates
@@ -60,7 +60,7 @@ class Estimator:
     def __init__(self, route: Route, rows: pd.DataFrame, background: Background) -> None:
         self._route = route
         self._game = Game(route, stacked([background.rows, rows]))
-        self._weights = background.weights
+        self._weights = background.weights / background.weights.sum()
         self._size = len(background)
         self._by_margin = np.argsort(self._game.margins[: self._size, 0], kind="stable")
         self._base = weighted.mean(self._game.margins[: self._size], self._weights)
@@ -90,7 +90,7 @@ class Estimator:
         else:
             # One partner from each stratum of the background's margins.
             shares = (np.arange(effort.partners) + rng.random((units, effort.partners))) / effort.partners
-            partners = self._by_margin[spread(self._weights[self._by_margin], shares.ravel())]
+            partners = self._by_margin[at_shares(self._weights[self._by_margin], shares.ravel())]
         return self._pair(rows.repeat(len(partners) // len(rows)), partners, effort, rng)
 
     def _pair(self, rows: Positions, partners: Positions, effort: Effort, rng: Generator) -> _Draws:

@@ -7,18 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.core.model import Floats
-from reportgen.explain.batches import Scorer
 from reportgen.explain.route import Route
+from reportgen.explain.rows import slices, value_codes
+from reportgen.explain.scorer import Scorer
 from reportgen.explain.shapley.values import Positions
 from reportgen.progress import Advance
 
 Flags = NDArray[np.bool_]
-
-
-def value_codes(rows: pd.DataFrame) -> NDArray[np.int32]:
-    """Number each input's values in order of appearance, gaps included: (rows, inputs)."""
-    codes = [pd.factorize(column, use_na_sentinel=False)[0] for _, column in rows.items()]
-    return np.column_stack(codes).astype(np.int32)
 
 
 class Game:
@@ -33,12 +28,9 @@ class Game:
         self.batch_rows = self._scorer.batch_rows
         themselves = np.broadcast_to(np.arange(len(sources))[:, None], sources.shape)
         self.margins = np.concatenate(
-            [self._scorer.margins(themselves[batch]) for batch in self.batches(len(sources))]
+            [self._scorer.margins(themselves[batch]) for batch in slices(len(sources), self.batch_rows)]
         )
         self.outputs = self.margins.shape[1]
-
-    def batches(self, total: int) -> list[slice]:
-        return [slice(start, start + self.batch_rows) for start in range(0, total, self.batch_rows)]
 
     def differing(self, rows: Positions, partners: Positions) -> Flags:
         """(pairs, inputs). An input on which the two agree adds nothing, and costs no prediction."""
@@ -47,7 +39,7 @@ class Game:
     def players(self, rows: Positions, partners: Positions) -> Positions:
         """How many inputs differ in each pair."""
         return np.concatenate(
-            [self.differing(rows[b], partners[b]).sum(axis=1) for b in self.batches(len(rows))]
+            [self.differing(rows[b], partners[b]).sum(axis=1) for b in slices(len(rows), self.batch_rows)]
         )
 
     def blend(
@@ -55,7 +47,7 @@ class Game:
     ) -> Floats:
         """Margins of one blend per pair. `from_row` gives (inputs, pairs) flags for a slice of the pairs."""
         margins = np.empty((len(rows), self.outputs))
-        for batch in self.batches(len(rows)):
+        for batch in slices(len(rows), self.batch_rows):
             picks = (rows[batch] - partners[batch]).astype(np.int32) * from_row(batch)
             picks += partners[batch].astype(np.int32)
             margins[batch] = self._scorer.margins(picks.T, advance)

@@ -13,10 +13,9 @@ import pandas as pd
 from reportgen.core import weighted
 from reportgen.core.model import Floats, Unsupported, respond
 from reportgen.errors import ReportgenError
+from reportgen.explain.background import Background
 from reportgen.explain.route import Route
-from reportgen.explain.rows import compose, stacked
-from reportgen.explain.shapley.background import Background
-from reportgen.explain.shapley.game import value_codes
+from reportgen.explain.rows import compose, stacked, value_codes
 from reportgen.explain.shapley.sums import SumCheck
 from reportgen.explain.shapley.values import Method, Values, column_treatment, from_replicates
 from reportgen.progress import Advance

@@ -14,7 +14,6 @@ from reportgen.errors import ConfigError, ModelError
 from reportgen.explain.owners import MIXED
 from reportgen.explain.route import Route
 from reportgen.explain.shapley import agnostic, budget, library, reference, structured
-from reportgen.explain.shapley.background import linear_background
 from reportgen.explain.shapley.sums import SumCheck
 from reportgen.explain.shapley.values import Explained, Positions, Values, joined, summed
 
@@ -83,14 +82,14 @@ def _family(internals: Internals | None) -> str | None:
 
 
 def _explainer(route: Route, table: Table, config: Config, method: str, check: SumCheck) -> Explainer:
-    by_shap = route.result.name == "reference"
+    by_shap = route.is_reference
     if route.internals is not None and route.owners is not None:
         if method == "interventional":
             walks = _PREDICTIONS_PER_WALK * budget.wanted_rows(config, len(table))
             even = budget.Budget.of(route, config).background(config, table, walks, even=True)
             return _at_once(lambda rows: summed(library.trees_by_column(route, rows, check, even), route))
         if method == "linear" and route.linear is not None:
-            background = linear_background(table, config)
+            background = budget.linear_background(table, config)
             if by_shap:
                 return _at_once(lambda rows: summed(library.linear_by_column(route, rows, background), route))
             return _at_once(lambda rows: structured.linear(route, rows, background))
@@ -116,7 +115,7 @@ def _from_structure(
     route: Route, table: Table, config: Config, method: str, cases: Positions, check: SumCheck
 ) -> Explained:
     explainer = _explainer(route, table, config, method, check)
-    is_slow = method == "interventional" or route.result.name == "reference"
+    is_slow = method == "interventional" or route.is_reference
     block_rows = _SHAP_BLOCK_ROWS if is_slow else _BLOCK_ROWS
     wanted = budget.wanted_rows(config, len(table))
     positions = np.concatenate([np.arange(wanted), cases])
@@ -134,7 +133,7 @@ def _from_predictions(
     route: Route, table: Table, config: Config, cases: Positions, check: SumCheck
 ) -> Explained:
     """The last resort, so a failure here ends the run."""
-    engine = reference.explain if route.result.name == "reference" else agnostic.explain
+    engine = reference.explain if route.is_reference else agnostic.explain
     try:
         found = engine(route, table, config, cases)
     except Unsupported as reason:

@@ -10,11 +10,11 @@ from reportgen import progress
 from reportgen.config import Config
 from reportgen.core.model import Floats, Model, Unsupported
 from reportgen.core.table import Table
+from reportgen.explain.background import Background
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
 from reportgen.explain.shapley import budget, library, structured
 from reportgen.explain.shapley.attribution import Attribution, attribute
-from reportgen.explain.shapley.background import Background, linear_background
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.pairs import EXACT, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.sums import SumCheck
@@ -35,7 +35,7 @@ def cross_check(
     route: Route, table: Table, config: Config, attribution: Attribution | None = None
 ) -> list[CrossCheck]:
     """Check the method behind `attribution`, which is computed if not given. No rows means no check."""
-    if route.result.name == "reference":
+    if route.is_reference:
         return [_not_run("They were computed by shap itself")]
     values = (attribution or attribute(route, table, config)).values
     try:
@@ -52,7 +52,7 @@ def cross_check(
 def _structured(route: Route, table: Table, config: Config, ours: Values) -> CrossCheck:
     rows, check = first_rows(table, len(ours)), SumCheck(route, table)
     if ours.method == "linear":
-        theirs = summed(library.linear_by_column(route, rows, linear_background(table, config)), route)
+        theirs = summed(library.linear_by_column(route, rows, budget.linear_background(table, config)), route)
         return _compare(ours, theirs, check, "shap LinearExplainer")
     theirs = library.trees_by_column(route, rows, check)
     if ours.encoded_columns == "grouped":
@@ -118,7 +118,7 @@ def _small_job(
     size = min(_AGNOSTIC_BACKGROUND, config.shap.background or _AGNOSTIC_BACKGROUND, pairs // rows)
     # The table's last rows, since its first are the background.
     positions = np.arange(max(0, len(table) - rows), len(table))
-    return table.take(positions), Background.of(table, size, even=True)
+    return table.take(positions), Background.drawn(table, size, even=True)
 
 
 def _estimate(

@@ -5,8 +5,8 @@ import pandas as pd
 
 from reportgen.core import weighted
 from reportgen.core.model import Floats
+from reportgen.explain.background import Background
 from reportgen.explain.route import Route
-from reportgen.explain.shapley.background import Background
 from reportgen.explain.shapley.values import Values, column_treatment, summed
 from reportgen.progress import Advance
 

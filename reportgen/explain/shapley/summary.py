@@ -10,7 +10,7 @@ from reportgen.core.bins import Binning, Codes
 from reportgen.core.model import Floats, Model, margin_scale
 from reportgen.core.table import Table
 from reportgen.core.weighted import Weights
-from reportgen.explain.shapley.background import spread
+from reportgen.explain.background import systematic_sample
 from reportgen.explain.shapley.cases import by_name
 from reportgen.explain.shapley.values import Values
 from reportgen.results import ShapPoints, ShapSummary
@@ -105,7 +105,7 @@ def _points(
     # Sorting cuts the link between a row's points. Thinning evenly along that order keeps the shape.
     order = np.lexsort((values, codes))
     if len(order) > most:
-        order = order[spread(mass[order], (np.arange(most) + 0.5) / most)]
+        order = order[systematic_sample(mass[order], most)]
     return ShapPoints(
         feature=name,
         ordered=binning.ordered,

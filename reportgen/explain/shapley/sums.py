@@ -6,10 +6,10 @@ import pandas as pd
 from reportgen import wording
 from reportgen.core.model import Floats, Unsupported, respond
 from reportgen.core.table import Table
-from reportgen.explain import proof
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
 from reportgen.explain.shapley.values import Values
+from reportgen.explain.tolerance import SINGLE, slack
 
 _SCALE_ROWS = 100
 
@@ -22,26 +22,28 @@ class SumCheck:
 
     def allowance(self, values: Values, margins: Floats) -> float:
         """How far rounding alone may carry these values' sums from the margins."""
-        tolerance = proof.SINGLE if values.single_precision else self._route.tolerance
+        tolerance = SINGLE if values.single_precision else self._route.tolerance
         sizes = np.concatenate([self._usual.ravel(), margins.ravel(), values.base])
         # Large terms that cancel inside the model leave rounding that the route has measured.
-        return proof.slack(sizes, tolerance) + 4 * (self._route.result.largest_difference or 0.0)
+        return slack(sizes, tolerance) + 4 * (self._route.result.largest_difference or 0.0)
 
     def require(self, values: Values, rows: pd.DataFrame, predictions: Floats) -> None:
         """Raise Unsupported unless every row adds up."""
         link, totals = self._route.model.link, values.totals
         # A probability near 0 or 1 would hide a wrong margin, so margins are compared too.
         margins = self._route.margins(rows, predictions)
-        slack = self.allowance(values, margins)
-        _require_close(totals, margins, slack)
+        allowed = self.allowance(values, margins)
+        _require_close(totals, margins, allowed)
         # Only these two links are steeper than 1.
         steepness = {"log": predictions, "signed_square": 2 * np.abs(margins)}.get(link, 1.0)
-        _require_close(respond(link, totals), predictions, slack * steepness + self._route.slack(predictions))
+        _require_close(
+            respond(link, totals), predictions, allowed * steepness + self._route.slack(predictions)
+        )
 
 
-def _require_close(found: Floats, expected: Floats, slack: Floats | float) -> None:
+def _require_close(found: Floats, expected: Floats, allowed: Floats | float) -> None:
     if not np.isfinite(found).all():
         raise Unsupported("its values were not finite")
     gap = np.abs(found - expected)
-    if not (gap <= slack).all():
+    if not (gap <= allowed).all():
         raise Unsupported(f"its values missed the model's own output by up to {wording.number(gap.max(), 2)}")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from reportgen.core.model import Floats
 from reportgen.errors import ModelError
 from reportgen.explain.route import Route
-from reportgen.explain.rows import BLOCK_CELLS, compose, compose_encoded
+from reportgen.explain.rows import BLOCK_CELLS, compose, compose_encoded, value_codes
 from reportgen.progress import Advance
 
 Picks = NDArray[np.integer[Any]]
@@ -33,7 +33,11 @@ class Scorer:
     def __init__(self, route: Route, sources: pd.DataFrame) -> None:
         self._route = route
         self._sources = sources
-        self._tags = _value_tags(sources)
+        # A random 64-bit tag for each value of each input. The sum of its tags identifies a row.
+        rng = np.random.default_rng(0)
+        self._tags = [
+            rng.integers(2**64, size=len(own), dtype=np.uint64)[own] for own in value_codes(sources).T
+        ]
         self._encoded: Floats | None = None
         width, most_rows = sources.shape[1], _FRAME_CALL_ROWS
         if route.encodes_once:
@@ -90,13 +94,3 @@ def finite(scores: Floats) -> Floats:
             "of the data, so it cannot be explained. Guard its divisions and logarithms."
         )
     return scores
-
-
-def _value_tags(sources: pd.DataFrame) -> list[NDArray[np.uint64]]:
-    """A random 64-bit tag for each value of each input. The sum of its tags identifies a row."""
-    rng = np.random.default_rng(0)
-    tags = []
-    for _, column in sources.items():
-        codes, values = pd.factorize(column, use_na_sentinel=False)
-        tags.append(rng.integers(2**64, size=len(values), dtype=np.uint64)[codes])
-    return tags

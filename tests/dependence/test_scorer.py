@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from sklearn.svm import SVR
 
 from reportgen.errors import ModelError
-from reportgen.explain.batches import Scorer
+from reportgen.explain.scorer import Scorer
 from tests.dependence.subjects import loan_model, loans, subject, uniform
 
 
