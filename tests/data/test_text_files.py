@@ -37,6 +37,8 @@ SAME_TABLE = {
     "title that names a column": "income\n" + CLEAN,
     "sep line": "sep=;\n" + SEMICOLONS,
     "totals": CLEAN + "Total,,6\n",
+    "totals in German": SEMICOLONS + "Gesamtergebnis;;6\n",
+    "totals with a count": CLEAN + "Total (3 rows):,,6\n",
     "decimal commas": SEMICOLONS,
     "thousands points": SEMICOLONS.replace("1234", "1.234").replace("12000", "12.000"),
     "thousands spaces": SEMICOLONS.replace("1234", "1\xa0234").replace("12000", "12 000"),
@@ -87,6 +89,11 @@ def test_a_level_called_total_is_data(write):
     assert values(table, "x") == [1, 2, 3]
 
 
+@pytest.mark.parametrize(("word", "expected"), [("Summe", [1, 2]), ("Summer", [1, 2, 3])])
+def test_totals_beside_a_column_that_the_model_does_not_read(write, word, expected):
+    assert values(read(write(f"key,x\na,1\nb,2\n{word},3\n"), number("x")), "x") == expected
+
+
 def test_a_row_is_not_empty_while_any_column_holds_something(write):
     assert values(read(write("who,x\na,1\nb,\nc,3\n"), number("x")), "x") == [1, None, 3]
 
@@ -127,6 +134,13 @@ def test_a_separator_inside_a_name_or_escaped_quotes(write):
 def test_loose_quotes_within_a_line_are_read_as_pandas_reads_them(write):
     path = write('a\tb\n"Big" Joe\t1\n5" pipe\t2\nC:\\dir\\\t3\n')
     assert values(read(path, Input("a", "text")), "a") == pd.read_csv(path, sep="\t").a.tolist()
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_backslash_at_the_end_of_a_value_escapes_nothing(write, quoting):
+    frame = pd.DataFrame({"a": ["C:\\", "D:\\"], "b": ["two\nlines", 'a "word"']})
+    table = read(write(frame.to_csv(index=False, quoting=quoting)), Input("a", "text"), Input("b", "text"))
+    assert {name: values(table, name) for name in frame} == frame.to_dict("list")
 
 
 def test_a_gap_in_a_file_with_backslash_escapes_is_not_the_letter_n(write):

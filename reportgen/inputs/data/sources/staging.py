@@ -15,7 +15,11 @@ from reportgen.results import DataNote
 from reportgen.wording import count
 
 CHUNK_CELLS = 1 << 19  # for sources that give Python values
-_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum)\s*:?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"((grand|sub) ?)?(total[es]?|totaal|sum|summe|somme|gesamt(summe|ergebnis)?)( g[eé]n[eé]ral)?"
+    r"( \(.*\))?\s*:?",
+    re.IGNORECASE,
+)
 
 
 def stage(chunks: Iterable[pa.Table], needed: list[int], preview: Preview, *, may_have_totals: bool) -> Cells:

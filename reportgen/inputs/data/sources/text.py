@@ -10,7 +10,6 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -104,14 +103,16 @@ def _find_separator(lines: list[str], columns: list[str] | None, hints: Hints) -
 def _find_escape(lines: list[str], separator: str) -> str | None:
     """A backslash, if the quotes are only in order with it. Usually a quote inside quotes is doubled."""
 
-    def rows_in_order(escape: str | None) -> int:
-        rows = 0
-        with suppress(csv.Error, ValueError):  # the latter if the separator is a backslash too
-            for _ in csv.reader(lines, delimiter=separator, escapechar=escape, strict=True):
-                rows += 1
-        return rows
+    def lines_in_order(escape: str | None) -> int:
+        reader = csv.reader(lines, delimiter=separator, escapechar=escape, strict=True)
+        try:
+            list(reader)
+        except csv.Error:
+            return reader.line_num - 1
+        return len(lines)
 
-    return max((None, "\\"), key=rows_in_order)
+    may_escape = separator != "\\" and any('\\"' in line for line in lines)
+    return "\\" if may_escape and lines_in_order("\\") > lines_in_order(None) else None
 
 
 @dataclass(frozen=True)
