@@ -209,6 +209,12 @@ def test_the_overview_puts_failures_first():
     assert html.index("No &lt;file&gt;.") < html.index('href="a%20b/20270104T093000Z-ab12/card.html"')
 
 
+def test_a_waiver_shows_beside_a_passed_verdict_in_the_lists():
+    run = r.RunSummary.of(cards.bare(checks=[cards.check(), cards.check("waived")]))
+    assert "Passed 1 waived" in words(pages.index_page([run]))
+    assert "Passed 1 waived" in words(pages.overview_page([r.OverviewEntry(id="a", run=run)]))
+
+
 def test_the_comparison_page():
     results = cards.full()
     text = unescape(pages.comparison_page(results, results, results.change, cards.drawings(results), Theme()))
@@ -248,7 +254,7 @@ def test_page_one_admits_to_what_it_leaves_out(page):
     assert "The next section has 2 more." in text
     assert "could not settle these: Unsettled Doubt 0." in text
     assert "2 more unsettled points" in text
-    assert "Not tested: performance, gaps between groups and drift." in text
+    assert "Not tested: performance, drift and gaps between groups." in text
     assert "Doubt 4." in words(page(cards.bare(doubts=doubts)), "checks")
 
 

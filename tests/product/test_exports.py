@@ -44,6 +44,15 @@ def test_text_stays_text_in_markdown(files):
     assert "<script" not in page and "<img" not in page
 
 
+def test_markdown_does_not_call_a_waived_check_passed(built):
+    checks = [
+        Check(name=status, status=status, metric="psi", limit="at most 1", detail="")
+        for status in ("passed", "waived")
+    ]
+    page = export_files(built.results.model_copy(update={"checks": checks}))["card.md"].decode()
+    assert "**1 of 2 checks passed, 1 waived.**" in page
+
+
 def test_junit_has_a_case_for_each_check(files):
     suite = ElementTree.fromstring(files["checks.junit.xml"])[0]
     assert [suite.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["5", "1", "1", "2"]

@@ -118,8 +118,8 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     }
     tested = {
         "performance": results.performance,
-        "gaps between groups": results.groups,
         "drift": results.drift,
+        "gaps between groups": results.groups,
     }
     return Summary(
         title=title,
