@@ -6,6 +6,7 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
+from reportgen.core.drawing import upright
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.render.pages.text import capital
 from reportgen.results import Interaction, Value
@@ -60,20 +61,8 @@ def thin_keeping_bends(
     return sorted(kept)
 
 
-def _categories_down(surface: Interaction) -> Interaction:
-    """The surface with the feature that runs across first. As in the heat map, categories run down."""
-    first, second = (
-        0 if ordered else len(grid) for grid, ordered in zip(surface.grids, surface.ordered, strict=True)
-    )
-    if first <= second:
-        return surface
-    swapped = {part: getattr(surface, part)[::-1] for part in ("features", "grids", "ordered")}
-    turned = {part: [*map(list, zip(*getattr(surface, part), strict=True))] for part in ("mean", "supported")}
-    return surface.model_copy(update=swapped | turned)
-
-
 def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
-    surface = _categories_down(surface)
+    surface = upright(surface)  # as in the heat map
     by_side: tuple[Sequence[Sequence[float]], ...] = (surface.mean, list(zip(*surface.mean, strict=True)))
     across, down = map(thin_keeping_bends, surface.grids, surface.ordered, (most_columns, most_rows), by_side)
     written = voice.bare_predictions([cell for row in surface.mean for cell in row])
