@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from matplotlib.colors import same_color, to_rgba
 
+from reportgen import wording
 from reportgen.plots import labels
 from reportgen.plots.scales import Floats, Ruler
 from reportgen.plots.sheet import LINE, MM_PER_POINT, Box, Sheet
@@ -72,12 +73,13 @@ def _tick_marks(sheet: Sheet, axis: str, feet: list[tuple[float, float]], outwar
 
 
 def name_axis(sheet: Sheet, title: str, left: float, right: float) -> None:
-    """Centred under the axis. A long name may reach past its left end, but not its right."""
+    """Centred under the axis, on the sheet's last line. A long name adds a line and keeps its unit."""
     measure = partial(sheet.measure, size="axes.labelsize")
-    edge = min(right + 3, sheet.width - 0.4)
-    title = labels.shorten(title, edge - 0.4, measure)
-    x = min((left + right - measure(title)) / 2, edge - measure(title))
-    sheet.title(max(0.4, x), sheet.height - 1.9, title, room=sheet.width)
+    edge = min(right + 3, sheet.width - 0.4)  # it may reach past the axis's left end, but not its right
+    for n, line in enumerate(labels.wrap(title, edge - 0.4, measure)):
+        sheet.height += LINE * n
+        x = min((left + right - measure(line)) / 2, edge - measure(line))
+        sheet.title(max(0.4, x), sheet.height - 1.9, line)
 
 
 def name_rows(sheet: Sheet, names: Sequence[str], y: Floats, room: float) -> float:
@@ -92,7 +94,7 @@ def name_rows(sheet: Sheet, names: Sequence[str], y: Floats, room: float) -> flo
 def name_columns(sheet: Sheet, names: Sequence[str], x: Floats, width: float, top: float) -> float:
     """Write the names under columns, upright if those are narrow. Returns where they end."""
     wrapped = [labels.wrap(name, width - 1, sheet.measure) for name in names]
-    is_cut = any(labels.ELLIPSIS in lines[-1] for lines in wrapped)
+    is_cut = any(wording.ELLIPSIS in lines[-1] for lines in wrapped)
     if (is_cut and width < 18) or (width < 12 and max(map(len, wrapped)) > 1):
         short = labels.shorten_all(names, 22, sheet.measure)
         for i in range(0, len(names), math.ceil(2.7 / width)):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import labels, layouts, palette
+from reportgen.plots import layouts, palette, selection
 from reportgen.plots.layouts import Plot, Rows
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
@@ -41,13 +41,15 @@ def rows(
     """For a categorical feature, with each level's share beside it. Also their positions in the grid."""
     levels = [i for i, level in enumerate(effect.grid) if level is not None]
     shown = levels[:_MOST_LEVELS] + [i for i, level in enumerate(effect.grid) if level is None]
+    names = [words.level(effect.feature, level) for level in effect.grid]
+    shown = selection.by_number(shown, names)
     total = len(levels) + effect.levels_left_out
-    title = labels.among(
+    title = selection.among(
         words.title(effect.feature), len(levels[:_MOST_LEVELS]), total, f"most frequent of {total:,} levels"
     )
     drawn = layouts.rows(
         sheet,
-        [labels.level(effect.grid[i]) for i in shown],
+        [names[i] for i in shown],
         Axis.of_predictions(span, words),
         keys,
         title=title,
@@ -74,7 +76,9 @@ def _shares(sheet: Sheet, rows: Rows, effect: Effect, shown: list[int]) -> None:
     )
     for y, share in shares.items():
         sheet.text(left - 1.2, y, wording.percent(share, 0), align="right", color=palette.MUTED)
-    sheet.title(sheet.width - _SHARES / 2, sheet.height - 1.9, "Share of rows", room=_SHARES, align="center")
+    sheet.title(
+        sheet.width - _SHARES / 2, rows.box.bottom + layouts.FOOT - 1.9, "Share of rows", align="center"
+    )
 
 
 class _Bar(NamedTuple):

@@ -30,7 +30,7 @@ def painted(spec: FigureSpec, theme: Theme) -> Iterator["Sheet"]:
     from reportgen.plots.style import styled
 
     painter = import_module(f"reportgen.plots.kinds.{spec.painter}")
-    with styled(theme.rc, uncommon_characters((spec.words, spec.parts))):
+    with styled(theme.rc, uncommon_characters(spec)):
         sheet = Sheet(painter.WIDTH, theme.colors)
         painter.paint(sheet, spec.words, **spec.parts)
         yield sheet

@@ -11,6 +11,8 @@ from typing import Any
 from matplotlib import font_manager, rcParams
 from matplotlib.ft2font import FT2Font
 
+from reportgen.plots.labels import COMMON_CHARACTERS
+
 PLAIN = ["Arial", "Liberation Sans", "DejaVu Sans"]  # matplotlib ships the last
 _GENERIC: dict[str, Any] = {
     name: f"font.{name}" for name in ("sans-serif", "serif", "monospace", "cursive", "fantasy")
@@ -21,7 +23,7 @@ _EAST_ASIAN = ("CJK", "HANGUL", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDT
 
 
 def families(asked: Sequence[str], characters: frozenset[str]) -> list[str]:
-    """The first installed family of those asked for, then others for the characters that it lacks."""
+    """The first installed family of those asked for, then those that matplotlib is to fall back on."""
     return _cover(_first_installed([*asked, *PLAIN]) or PLAIN[-1], characters)[0]
 
 
@@ -61,7 +63,7 @@ def _first_installed(asked: Sequence[str]) -> str | None:
 @cache
 def _cover(main: str, characters: frozenset[str]) -> tuple[list[str], frozenset[str]]:
     """The families to draw with, and the characters that none of them has."""
-    chosen, lacking = [main], _lacking(main, characters)
+    chosen, lacking = [main], _lacking(main, characters | COMMON_CHARACTERS)
     if lacking:
         _add_new_fonts()
         region = next(name for name, script in _REGIONS.items() if re.search(script, "".join(lacking)))

@@ -1,23 +1,18 @@
 """Users' text as labels: on one line, short enough, and still distinct."""
 
-import dataclasses
 import os
 import re
 import unicodedata
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain, pairwise
 
-from pydantic import BaseModel
-
 from reportgen import wording
-from reportgen.results import Estimate, Value
+from reportgen.results import Estimate
+from reportgen.wording import ELLIPSIS, Measure, longest
 
-Measure = Callable[[str], float]
-ELLIPSIS = "…"
-_LONGEST = 400  # no label has room for more characters
-_IN_EVERY_FONT = re.compile(r"[\x00-\xff−–—\u2018’“”…≤≥€]")
+# Latin-1 and the marks that figures add. Every plain font has them; a theme's font may not.
+COMMON_CHARACTERS = frozenset(filter(str.isprintable, map(chr, range(256)))) | set("−–—\u2018’“”…≤≥€")
 
 
 def clean(text: str) -> str:
@@ -32,55 +27,21 @@ def clean(text: str) -> str:
     return line or "(blank)"
 
 
-def level(raw: Value) -> str:
-    """A feature's value. A category that is called "missing" must not pass for a gap."""
-    return f'"{raw}"' if raw == wording.MISSING else wording.value(raw)
+def uncommon_characters(shown: object) -> frozenset[str]:
+    """The characters, anywhere in nested results, that a plain font may lack.
 
-
-def columns(text: str) -> int:
-    """A text's width where no font is at hand: East Asian characters count twice."""
-    return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in text))
-
-
-def uncommon_characters(found: object) -> frozenset[str]:
-    """The characters, anywhere in nested results, that an ordinary font may lack."""
-    if isinstance(found, str):
-        return frozenset() if found.isascii() and found.isprintable() else _uncommon(found)
-    if isinstance(found, BaseModel) or dataclasses.is_dataclass(found):
-        found = list(vars(found).values())
-    elif isinstance(found, Mapping):
-        found = [*found, *found.values()]
-    if isinstance(found, list | tuple):
-        return frozenset().union(*(uncommon_characters(x) for x in found if type(x) not in (float, int)))
-    return frozenset()
-
-
-def _uncommon(text: str) -> frozenset[str]:
-    return frozenset(_IN_EVERY_FONT.sub("", clean(text)))
-
-
-def shorten(text: str, room: float, measure: Measure) -> str:
-    """Cut from the middle, since names often differ at either end.
-
-    >>> shorten("average_balance_2024", 13, len)
-    'average_…2024'
+    >>> sorted(uncommon_characters({"âge": [1.5, "年\\n\\0"]}))
+    ['年', '�']
     """
-    text = clean(text)
-    if len(text) <= _LONGEST and measure(text) <= room:
-        return text
-
-    def cut(kept: int) -> str:
-        tail = kept // 3
-        return text[: kept - tail].rstrip() + ELLIPSIS + text[len(text) - tail :].lstrip()
-
-    return _longest(cut, min(len(text) - 1, _LONGEST), room, measure)
+    text = re.sub(r"\\[xuU]", "\0", repr(shown))  # what `repr` escapes is drawn as a stand-in
+    return frozenset(clean(text)) - COMMON_CHARACTERS
 
 
-def _longest(cut: Callable[[int], str], most: int, room: float, measure: Measure) -> str:
-    return cut(bisect_right(range(1, most + 1), room, key=lambda kept: measure(cut(kept))))
+def shorten(text: str, room: float, measure: Measure = wording.width) -> str:
+    return wording.shorten(clean(text), room, measure)
 
 
-def shorten_all(texts: Sequence[str], room: float, measure: Measure) -> list[str]:
+def shorten_all(texts: Sequence[str], room: float, measure: Measure = wording.width) -> list[str]:
     """Shorten labels that stand together, so that different ones stay different.
 
     >>> shorten_all([f"balance of the {kind} account in euros" for kind in ("current", "savings")], 16, len)
@@ -119,7 +80,7 @@ def _showing(line: str, position: int, room: float, measure: Measure) -> str:
         end = start + kept - head
         return line[:head] + ELLIPSIS * (head < start) + line[start:end] + ELLIPSIS * (end < len(line))
 
-    return _longest(cut, min(len(line), _LONGEST), room, measure)
+    return longest(cut, len(line), room, measure)
 
 
 def wrap(text: str, room: float, measure: Measure) -> list[str]:
@@ -129,7 +90,7 @@ def wrap(text: str, room: float, measure: Measure) -> list[str]:
     ['savings_account', 'balance']
     """
     text = clean(text)
-    first = _longest(lambda kept: text[:kept], min(len(text), _LONGEST), room, measure)
+    first = longest(lambda kept: text[:kept], len(text), room, measure)
     if first == text or not first:
         return [shorten(text, room, measure)]
     breaks = [match.end() for match in re.finditer(r"[ _/-]", text[: len(first) + 1])]
@@ -145,11 +106,6 @@ def wrap_all(texts: Sequence[str], room: float, measure: Measure) -> list[list[s
         return wrapped
     # Two lines always hold this much, even when the first is broken early.
     return [wrap(text, room, measure) for text in shorten_all(texts, 1.25 * room, measure)]
-
-
-def among(title: str, shown: int, of: int, which: str = "most frequent") -> str:
-    """A title that admits to what is left out."""
-    return title if shown == of else f"{title}: the {shown} {which}"
 
 
 def with_interval(estimate: Estimate, write: wording.Format) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.plots import axes, labels, legend, palette
+from reportgen.plots import axes, labels, legend, palette, selection
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
 from reportgen.plots.scales import Axis, Floats, Ruler
@@ -18,7 +18,6 @@ from reportgen.results import Bin
 ROW = 4.2
 FOOT = 8.2  # tick labels and the axis's name
 SMALL, TALL = 42.0, 62.0  # heights of the figures that stand side by side
-SMALL_ROWS = 10
 _LABEL_SHARE = 0.36  # of the width, the most that the rows' names take
 
 
@@ -153,10 +152,11 @@ def rows(
 def level_rows(
     sheet: Sheet, title: str, bins: Sequence[Bin], x: Axis, keys: Sequence[Key]
 ) -> tuple[Rows, list[int]]:
-    """A small figure's rows for the first bins, which are the most frequent, and missing. Also which bins."""
-    shown = largest([bin.kind == "missing" for bin in bins], SMALL_ROWS)
-    title = labels.among(title, len(shown), len(bins))
-    return rows(sheet, [bins[i].label for i in shown], x, keys, title=title, height=SMALL), shown
+    """A small figure's rows for a categorical feature. Also the position in `bins` of each."""
+    names = [bin.label for bin in bins]
+    shown = selection.by_number(selection.leading(bins), names)
+    title = selection.among(title, len(shown), len(bins))
+    return rows(sheet, [names[i] for i in shown], x, keys, title=title, height=SMALL), shown
 
 
 def bar_chart(
@@ -175,12 +175,3 @@ def bar_chart(
     for bar, y, text in zip(bars, drawn.y, texts, strict=True):
         sheet.text(bar.right + 1.2, y, text, color=palette.MUTED)
     return drawn
-
-
-def largest(sizes: Sequence[float], most: int) -> list[int]:
-    """The positions of the `most` largest, in their own order.
-
-    >>> largest([1, 5, 2, 9], 2)
-    [1, 3]
-    """
-    return sorted(sorted(range(len(sizes)), key=lambda i: -sizes[i])[:most])

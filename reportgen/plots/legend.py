@@ -1,6 +1,7 @@
 """The head of a figure: what its vertical axis measures, and what its marks mean."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from matplotlib.colors import Colormap
 
 from reportgen import wording
 from reportgen.plots import labels, palette, style
-from reportgen.plots.sheet import DASHED, Box, Color, Sheet
+from reportgen.plots.sheet import DASHED, LINE, Box, Color, Sheet
 
 _MARK, _GAP, _ROW = 4.0, 3.2, 3.6
 
@@ -40,11 +41,15 @@ def head(sheet: Sheet, title: str, keys: Sequence[Key]) -> float:
         for key in keys
     ]
     widths = [mark + 1 + sheet.measure(text) + _GAP for mark, text in zip(marks, texts, strict=True)]
-    x, y = sheet.width - sum(widths) + _GAP - 0.5, _ROW / 2
-    if title:
-        sheet.title(0.3, y, title, room=sheet.width - 1)
-    if keys and x < (sheet.measure(labels.clean(title), size="axes.labelsize") + 5 if title else 0.3):
-        x, y = 0.3, y + _ROW * bool(title)
+    measure = partial(sheet.measure, size="axes.labelsize")
+    lines = labels.wrap(title, sheet.width - 1, measure) if title else []
+    y = _ROW / 2
+    for n, line in enumerate(lines):
+        y += LINE * n
+        sheet.title(0.3, y, line)
+    x = sheet.width - sum(widths) + _GAP - 0.5
+    if keys and x < (measure(lines[-1]) + 5 if lines else 0.3):
+        x, y = 0.3, y + _ROW * bool(lines)
     for key, text, mark, width in zip(keys, texts, marks, widths, strict=True):
         if x + width - _GAP > sheet.width - 0.3:
             x, y = 0.3, y + _ROW

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from matplotlib import rcParams
 from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgb
+from matplotlib.typing import ColorType
 
 from reportgen.plots.spec import COLORED_CLASSES
 
@@ -22,7 +23,7 @@ VALUE_RAMP = LinearSegmentedColormap.from_list(
 CLASS_COLORS = ("#332288", "#44aa99", "#cc6677", "#999933", "#88ccee", "#882255", "#117733", "#aa4499")
 
 
-def tint(color: str, strength: float) -> tuple[float, float, float]:
+def tint(color: ColorType, strength: float) -> tuple[float, float, float]:
     """The colour mixed with white."""
     red, green, blue = (1 - strength * (1 - part) for part in to_rgb(color))
     return red, green, blue

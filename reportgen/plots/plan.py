@@ -8,10 +8,10 @@ from typing import Any
 
 from reportgen.config import Theme
 from reportgen.core.drawing import FigureKey
-from reportgen.plots import labels
+from reportgen.plots import labels, selection
 from reportgen.plots.spec import COLORED_CLASSES, FigureSpec, Span, span_of
 from reportgen.plots.words import SUBJECT_WIDTH, Words
-from reportgen.results import Comparison, Effect, Interaction, Results, Sample, ShapPoints
+from reportgen.results import Comparison, Effect, FeatureFit, Interaction, Results, Sample, ShapPoints
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
 DETAILED_CLASSES = 3
@@ -61,6 +61,12 @@ def _effect_span(effects: list[Effect]) -> Span:
     return max(lowest, low - (high - low) / 4), min(highest, high + (high - low) / 4)
 
 
+def _drawn_values(fit: FeatureFit, ordered: bool) -> list[float | None]:
+    """A rare level that is left out must not stretch the scale."""
+    shown = range(len(fit.bins)) if ordered else selection.leading(fit.bins)
+    return [value for i in shown for value in (fit.predicted[i], fit.observed[i].value)]
+
+
 def _usual(swarms: Iterable[ShapPoints]) -> float:
     """The size that nine in ten contributions stay under, for the feature where that is largest."""
     sizes = [sorted(map(abs, points.values)) for points in swarms]
@@ -72,6 +78,7 @@ class _Planner:
         self.results = results
         self.specs: dict[FigureKey, FigureSpec] = {}
         self.by_name = {feature.name: feature for feature in results.features}
+        self.codes_and_years = results.codes_and_years()
         self.multiclass = results.model.task == "multiclass"
         shares = results.profile.class_shares if results.profile else {}
         outputs = results.model.outputs
@@ -80,7 +87,7 @@ class _Planner:
         # Those that get a colour come first, in the model's order.
         self.outputs = sorted(outputs, key=lambda output: output not in frequent[:COLORED_CLASSES])
         classes = results.model.classes
-        short = labels.shorten_all(classes, SUBJECT_WIDTH, labels.columns)
+        short = labels.shorten_all(classes, SUBJECT_WIDTH)
         self.class_names: dict[str | None, str] = dict(zip(classes, short, strict=True))
 
     def add(
@@ -102,7 +109,14 @@ class _Planner:
         names = subject if naming is None else naming
         features = {name: self.by_name[name] for name in names if name in self.by_name}
         model = self.results.model
-        words = Words(self.results.outcome, model.task, model.scale, features, self.class_names.get(output))
+        words = Words(
+            self.results.outcome,
+            model.task,
+            model.scale,
+            features,
+            self.codes_and_years.intersection(features),
+            self.class_names.get(output),
+        )
         self.specs[FigureKey(kind, subject, output)] = FigureSpec(painter or kind, words, parts)
 
     def performance(self) -> None:
@@ -189,10 +203,10 @@ class _Planner:
         # Only the frequent classes have fits, and a feature may move none of them most.
         unfitted = {name for name, _ in detailed} - {fit.feature for fit in fits}
         fits += [f for f in results.fits if f.feature in unfitted and f.output == self.detailed[0] and f.bins]
-        span = span_of(value for f in fits for value in chain(f.predicted, (e.value for e in f.observed)))
+        ordered = {fit.feature: by_feature[fit.feature][0].ordered for fit in fits}
+        span = span_of(value for fit in fits for value in _drawn_values(fit, ordered[fit.feature]))
         for fit in fits:
-            ordered = by_feature[fit.feature][0].ordered
-            self.add("fit", (fit.feature,), fit.output, fit=fit, ordered=ordered, span=span)
+            self.add("fit", (fit.feature,), fit.output, fit=fit, ordered=ordered[fit.feature], span=span)
 
     def detailed_sections(self, by_feature: dict[str, list[Effect]]) -> set[tuple[str, str | None]]:
         """The features that get every figure, each with its classes: first the one that it moves most."""
@@ -230,9 +244,10 @@ class _Planner:
                     self.add("force", (row,), sample.output, naming=sample.contributions, sample=sample)
 
     def groups(self) -> None:
+        positive = None if self.multiclass else self.results.model.outputs[0]
         for breakdown in self.results.groups:
             if any(group.sufficient for group in breakdown.groups):
-                self.add("groups", tuple(breakdown.columns), breakdown=breakdown)
+                self.add("groups", tuple(breakdown.columns), breakdown=breakdown, positive=positive)
 
     def drift(self) -> None:
         drift = self.results.drift

@@ -1,7 +1,8 @@
 """Palette PNG files: a third the size of RGB ones, and quick to write and to embed in a PDF.
 
-Pillow's quantisers are slow, or shift flat colours and put steps in a heat map's scale. This one keeps
-filled areas exact, and approximates only the blended pixels at the edges of marks.
+Pillow maps the pixels and writes the file; only the palette is chosen here. Its own fast quantiser shifts
+flat colours, and the others take four to six times as long. This palette keeps filled areas exact, and
+approximates only the blended pixels at the edges of marks.
 """
 
 import io
@@ -17,10 +18,12 @@ _COARSE = np.frombuffer(bytes([0xF0, 0xF0, 0xF0, 0]), np.uint32)[0]
 
 def encode(rgba: NDArray[np.uint8]) -> bytes:
     pixels = rgba.view(np.uint32).ravel()
+    # A figure is mostly long runs of one colour, so the work is done on runs.
     starts = np.append(0, np.flatnonzero(pixels[1:] != pixels[:-1]) + 1)
     lengths = np.diff(starts, append=len(pixels))
     colors, run_colors = np.unique(pixels[starts], return_inverse=True)
 
+    # Fills come first, then the commonest of each group of near colours.
     by_area = np.argsort(-np.bincount(run_colors, lengths), kind="stable")
     is_fill = np.bincount(run_colors, lengths >= _FLAT_RUN) >= 4
     _, first_of_hue = np.unique(colors[by_area] & _COARSE, return_index=True)

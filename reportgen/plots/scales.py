@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Literal, Self
 
 import numpy as np
-from matplotlib.dates import AutoDateLocator, num2date
+from matplotlib.dates import AutoDateLocator, date2num, num2date
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
@@ -18,9 +18,10 @@ from reportgen.results import Scale, Value
 
 Form = Literal["number", "whole", "percent", "points", "date"]
 Floats = NDArray[np.float64]
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
-_FAR = 8
+_FAR = 8  # times the usual contribution
+# Dates such as 9999-12-31 stand for "never", and ticks near them would leave the calendar.
+_EARLIEST, _LATEST = datetime(1000, 1, 1), datetime(9000, 1, 1)
 
 
 def form_of_amounts(scale: Scale) -> Form:
@@ -29,11 +30,13 @@ def form_of_amounts(scale: Scale) -> Form:
 
 def numbers(values: Sequence[Value]) -> Floats:
     """Ordered values as numbers: a date in days, and a gap as NaN."""
-    return np.array([_days(value) if isinstance(value, str) else value for value in values], dtype=float)
+    return np.array(
+        [_days(datetime.fromisoformat(v)) if isinstance(v, str) else v for v in values], dtype=float
+    )
 
 
-def _days(written: str) -> float:
-    return (datetime.fromisoformat(written).replace(tzinfo=UTC) - _EPOCH) / timedelta(days=1)
+def _days(moment: datetime) -> float:
+    return float(date2num(moment))  # type: ignore[no-untyped-call]
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Axis:
     title: str
     form: Form = "number"
     bend: float | None = None  # the scale is even up to about this size, and logarithmic beyond
+    separators: bool = True  # of thousands
 
     @classmethod
     def around(cls, span: Span, title: str, form: Form = "number", *, margin: float = 0.05) -> Self:
@@ -95,8 +99,10 @@ class Axis:
         span = (known.min(), known.max()) if known.size else (0, 0)
         margin = 0.025 if known.size > 6 else 0.09
         if form != "date" and (bend := _bend_for(known)):
-            return cls._compressed(span, words.title(name), form, bend, margin)
-        return cls.around(span, words.title(name), form, margin=margin)
+            axis = cls._compressed(span, words.title(name), form, bend, margin)
+        else:
+            axis = cls.around(span, words.title(name), form, margin=margin)
+        return replace(axis, separators=name not in words.codes_and_years)
 
     def shares(self, values: ArrayLike) -> Floats:
         """How far along the axis the values lie, from 0 to 1."""
@@ -114,8 +120,10 @@ class Axis:
             in_points = Axis(100 * self.low, 100 * self.high, "", bend=self.bend and 100 * self.bend)
             values, written = in_points.ticks(most)
             return [value / 100 for value in values], written
-        if self.bend:
-            return self._compressed_ticks(most, self.bend)
+        values, written = self._compressed_ticks(most, self.bend) if self.bend else self._even_ticks(most)
+        return values, written if self.separators else [text.replace(",", "") for text in written]
+
+    def _even_ticks(self, most: int) -> tuple[list[float], list[str]]:
         locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=self.form == "whole")
         found = np.asarray(locator.tick_values(self.low, self.high))
         step, slack = found[1] - found[0], 1e-9 * (self.high - self.low)
@@ -123,11 +131,10 @@ class Axis:
         if self.form == "percent":
             values = [value for value in values if -slack <= value <= 1 + slack]
             return values, [_written(100 * value, 100 * step, 100) + "%" for value in values]
-        written = [_written(value, step, max(abs(self.low), abs(self.high))) for value in values]
-        may_be_years = 1500 < self.low < self.high < 2200
-        return values, [text.replace(",", "") for text in written] if may_be_years else written
+        return values, [_written(value, step, max(abs(self.low), abs(self.high))) for value in values]
 
     def _compressed_ticks(self, most: int, bend: float) -> tuple[list[float], list[str]]:
+        """matplotlib's AsinhLocator skips decades unevenly, or gives values such as 80 and 500."""
         largest = max(abs(self.low), abs(self.high))
         powers = 10.0 ** np.arange(math.floor(math.log10(bend)), math.log10(largest) + 1)
         choices = [np.outer(powers, steps).ravel() for steps in ([1, 2, 5], [1, 3], [1])]
@@ -136,15 +143,17 @@ class Axis:
             values = [float(v) for v in (*-kept[::-1], 0, *kept) if self.low <= v <= self.high]
             if len(values) <= most + 1:
                 break
-        return values, [_written(value, abs(value) or 1, abs(value)) for value in values]
+        smallest = min((abs(value) for value in values if value), default=0)
+        return values, [_written(value, abs(value) or 1, smallest) for value in values]
 
     def _date_ticks(self, most: int) -> tuple[list[float], list[str]]:
-        ends = [_EPOCH + timedelta(days=day) for day in (self.low, self.high)]
+        ends = np.clip([self.low, self.high], _days(_EARLIEST), _days(_LATEST))
+        first, last = num2date(ends, UTC)  # type: ignore[no-untyped-call]
+        if first == last:
+            return [], []
         locator = AutoDateLocator(UTC, minticks=2, maxticks=12)  # type: ignore[no-untyped-call]
-        found = num2date(locator.tick_values(*ends), UTC)  # type: ignore[no-untyped-call]
-        moments = [moment for moment in found if ends[0] <= moment <= ends[1]] or [
-            ends[0] + (ends[1] - ends[0]) / 2
-        ]
+        found = num2date(locator.tick_values(first, last), UTC)  # type: ignore[no-untyped-call]
+        moments = [moment for moment in found if first <= moment <= last] or [first + (last - first) / 2]
         moments = moments[:: math.ceil(len(moments) / (most + 1))]
         if any(moment.second or moment.microsecond for moment in moments):
             pattern = "%H:%M:%S"
@@ -154,9 +163,7 @@ class Axis:
             pattern = "%Y-%m-%d"
         else:
             pattern = "%Y-%m" if any(moment.month > 1 for moment in moments) else "%Y"
-        return [(moment - _EPOCH) / timedelta(days=1) for moment in moments], [
-            f"{m:{pattern}}" for m in moments
-        ]
+        return [_days(moment) for moment in moments], [f"{moment:{pattern}}" for moment in moments]
 
 
 def _bend_for(values: Floats) -> float | None:
@@ -174,17 +181,18 @@ def _bend_for(values: Floats) -> float | None:
     return bend if even < 0.2 and crowding(np.arcsinh(values / bend)) > 2 * even else None
 
 
-def _written(value: float, step: float, largest: float) -> str:
-    """
+def _written(value: float, step: float, size: float) -> str:
+    """With the decimals of `step`. All ticks of an axis take one suffix, or none, by the `size` they share.
+
     >>> _written(0.3, 0.05, 1), _written(-25e3, 5e3, 3e4), _written(2.5e7, 5e6, 3e7)
     ('0.30', '−25,000', '25m')
     """
     if abs(value) < step / 2:
         return "0"
-    if step < 1e-6 or largest >= 1e15:
+    if step < 1e-6 or max(size, abs(value)) >= 1e15:
         digits = max(1, math.floor(math.log10(abs(value))) - math.floor(math.log10(step * 1.001)) + 1)
         return f"{value:.{digits}g}".replace("-", wording.MINUS)
-    unit, suffix = next((pair for pair in _SUFFIXES if largest >= pair[0] and step >= pair[0] / 2), (1, ""))
+    unit, suffix = next((pair for pair in _SUFFIXES if size >= pair[0] and step >= pair[0] / 2), (1, ""))
     decimals = max(0, -math.floor(math.log10(step / unit * 1.001)))
     text = f"{value / unit:,.{decimals}f}{suffix}"
     return text.replace("-", wording.MINUS)

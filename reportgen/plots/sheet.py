@@ -1,8 +1,8 @@
 """A matplotlib figure to draw on in millimetres from its top left."""
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib import rcParams
@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 from numpy.typing import ArrayLike
 
@@ -25,6 +26,7 @@ MM_PER_INCH = 25.4
 MM_PER_POINT = MM_PER_INCH / 72
 LINE = 3.0  # from one line of text to the next
 DASHED = (0, (4, 2.5))
+Align = Literal["left", "center", "right"]
 Color = Any  # one that matplotlib knows, or one for each mark
 
 
@@ -45,19 +47,22 @@ class Sheet:
         self.height = 0.0
         self.colors = colors
         self.ink = rcParams["text.color"]
-        self.paper = _on_white(rcParams["figure.facecolor"])
+        paper = to_rgba(rcParams["figure.facecolor"])
+        self.paper = palette.tint(paper, paper[3])  # opaque, as it would look on white
         self.line_width: float = rcParams["lines.linewidth"]
         self.dot_size: float = rcParams["lines.markersize"]
         self.figure = Figure(facecolor=self.paper, frameon=True)
         self._to_pixels = Affine2D()
         self._hotspots: list[tuple[Box, str]] = []
-        self._fonts = {bold: FontProperties(weight="bold" if bold else None) for bold in (False, True)}
-        self._widths = {bold: _widths(font) for bold, font in self._fonts.items()}
+        self._fonts = {
+            (bold, key): FontProperties(weight="bold" if bold else None, size=style.points(key))
+            for bold in (False, True)
+            for key in style.SIZE_KEYS
+        }
 
     def measure(self, text: str, *, bold: bool = False, size: str = "font.size") -> float:
         """The width of a text whose size is set by the rcParam `size`."""
-        ems = sum(map(self._widths[bold].__getitem__, text))
-        return ems * style.points(size) * MM_PER_POINT / self.zoom
+        return _width_in_points(text, self._fonts[bold, size]) * MM_PER_POINT / self.zoom
 
     def text(
         self,
@@ -65,7 +70,7 @@ class Sheet:
         y: float,
         text: str,
         *,
-        align: str = "left",
+        align: Align = "left",
         room: float | None = None,
         color: Color = None,
         bold: bool = False,
@@ -76,24 +81,23 @@ class Sheet:
         if room is not None:
             text = labels.shorten(text, room, lambda part: self.measure(part, bold=bold, size=size))
         to_baseline = 0.35 * style.points(size) * MM_PER_POINT / self.zoom
-        back = self.measure(text, bold=bold, size=size) * {"left": 0, "center": 0.5, "right": 1}[align]
+        back = 0.0
+        if align != "left":
+            back = self.measure(text, bold=bold, size=size) * (0.5 if align == "center" else 1)
         start = (x + to_baseline, y + back) if upright else (x - back, y + to_baseline)
         artist = _Label(
             *start,
             text,
             color=self.ink if color is None else color,
-            fontproperties=self._fonts[bold],
+            fontproperties=self._fonts[bold, size],
             rotation=90 * upright,
             rotation_mode="anchor",
         )
-        artist.set_fontsize(style.points(size))
         self._add(artist)
 
-    def title(self, x: float, y: float, text: str, *, room: float, align: str = "left") -> None:
-        """The name of an axis."""
-        self.text(
-            x, y, text, align=align, room=room, color=rcParams["axes.labelcolor"], size="axes.labelsize"
-        )
+    def title(self, x: float, y: float, text: str, *, align: Align = "left") -> None:
+        """One line of an axis's name."""
+        self.text(x, y, text, align=align, color=rcParams["axes.labelcolor"], size="axes.labelsize")
 
     def lines(
         self,
@@ -204,13 +208,8 @@ class Sheet:
             artist.set_clip_box(TransformedBbox(corners, self._to_pixels))
 
 
-def _on_white(color: Color) -> tuple[float, float, float]:
-    *opaque, alpha = to_rgba(color)
-    return palette.tint(opaque, alpha)  # type: ignore[arg-type]
-
-
 class _Label(Text):
-    """One line that starts at its position. It skips Text's layout, which costs as much as its drawing."""
+    """One line that starts at its position. Text's own layout would add a quarter to a figure's time."""
 
     def draw(self, renderer: Any) -> None:
         x, y = self.get_transform().transform(self.get_unitless_position())
@@ -220,21 +219,6 @@ class _Label(Text):
         renderer.draw_text(context, x, renderer.height - round(y), self.get_text(), font, self.get_rotation())
 
 
-class _Widths(dict[str, float]):
-    """Each character's width in ems. Adding these up is far quicker than laying a text out."""
-
-    def __init__(self, font: FontProperties) -> None:
-        self._font = font.copy()
-        self._font.set_size(100)
-        self._renderer: Any = RendererAgg(1, 1, 72)  # type: ignore[no-untyped-call]
-        self._fence = self._laid_out("||")
-
-    def _laid_out(self, text: str) -> float:
-        return float(self._renderer.get_text_width_height_descent(text, self._font, False)[0]) / 100
-
-    def __missing__(self, character: str) -> float:
-        self[character] = self._laid_out(f"|{character}|") - self._fence
-        return self[character]
-
-
-_widths = cache(_Widths)
+@lru_cache(maxsize=10_000)
+def _width_in_points(text: str, font: FontProperties) -> float:
+    return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])

@@ -53,7 +53,7 @@ _REFUSED = (
     *("text.latex", "pgf.", "ps.", "animation.", "webagg.", "backend", "interactive", "toolbar"),
     *("figure.hooks", "savefig.directory", "path.effects", "path.sketch", "docstring."),
 )
-# Figures use no Axes, so a key has an effect only if this package or matplotlib's text drawing reads it.
+# A key has an effect only if this package or matplotlib's text drawing reads it.
 _HEEDED = (
     *("font.", "text.color", "text.hinting", "figure.dpi", "figure.facecolor", "legend.labelcolor"),
     *("lines.linewidth", "lines.markersize", "grid.color", "grid.alpha", "grid.linestyle", "grid.linewidth"),
@@ -74,11 +74,10 @@ _lock = threading.RLock()  # rcParams belong to the whole process
 def styled(rc: Mapping[str, Any], characters: frozenset[str]) -> Iterator[None]:
     """Put the style in force, with fonts for `characters`. The caller's own rcParams have no effect."""
     font_log = logging.getLogger("matplotlib.font_manager")
-    with _lock, matplotlib.rc_context(), warnings.catch_warnings():
+    settings: Any = {**_defaults(), **_validated(rc), **_FIXED}
+    with _lock, matplotlib.rc_context(settings), warnings.catch_warnings():
         # `theme_notice` reports absent glyphs once, with the remedy.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        for key, value in {**_defaults(), **_validated(rc), **_FIXED}.items():
-            RC._set(key, value)  # public in spite of its name; skips a second validation
         _check_sizes()
         RC["font.family"] = fonts.families(asked_families(rc), characters)
         font_log.addFilter(_not_about_weight)
@@ -164,5 +163,6 @@ def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
 
 def _check_sizes() -> None:
     for key, (low, high) in _LIMITS.items():
-        if not low <= points(key) <= high:
-            raise ConfigError(f"`theme.rc` makes {key!r} {points(key):g}. Choose from {low} to {high}.")
+        size = points(key) if key in SIZE_KEYS else RC[key]
+        if not low <= size <= high:
+            raise ConfigError(f"`theme.rc` makes {key!r} {size:g}. Choose from {low} to {high}.")

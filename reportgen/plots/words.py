@@ -16,6 +16,7 @@ class Words:
     task: Task
     scale: Scale
     features: Mapping[str, Feature]
+    codes_and_years: frozenset[str] = frozenset()  # the features whose numbers take no separators
     output: str | None = None  # the class, shortened, on a figure of one class of many
 
     @property
@@ -29,20 +30,25 @@ class Words:
             if self.output is None:
                 return "each class"
             return f"class {self.output}" if len(self.output) < 3 and self.output.isascii() else self.output
-        subject = self.outcome.label.removeprefix("probability of ").removeprefix("score for ")
-        return labels.shorten(subject, SUBJECT_WIDTH, labels.columns)
+        subject = self.outcome.label
+        if self.task == "binary":
+            subject = subject.removeprefix("probability of " if self.in_percent else "score for ")
+        return labels.shorten(subject, SUBJECT_WIDTH)
 
     def label(self, name: str) -> str:
         return self.features[name].label if name in self.features else name
 
     def title(self, name: str) -> str:
         """A feature's label with its unit."""
-        label = labels.shorten(self.label(name), 70, labels.columns)
-        return _with_unit(label, self.features[name].unit if name in self.features else None)
+        label = labels.shorten(self.label(name), 70)
+        return wording.with_unit(label, self._unit(name))
+
+    def level(self, name: str, raw: Value, unit: str | None = None) -> str:
+        return wording.value(raw, unit, separators=name not in self.codes_and_years)
 
     def value(self, name: str, raw: Value) -> str:
-        unit = self.features[name].unit if name in self.features and type(raw) in (int, float) else None
-        return f"{labels.level(raw)} {unit}" if unit else labels.level(raw)
+        """A feature's value with its unit."""
+        return self.level(name, raw, self._unit(name))
 
     def is_date(self, name: str) -> bool:
         return name in self.features and self.features[name].kind == "date"
@@ -51,7 +57,7 @@ class Words:
         """What a number on `scale` measures; by default, what a prediction does."""
         match scale or self.scale:
             case "response":
-                return _with_unit(self.subject, self.outcome.unit)
+                return wording.with_unit(self.subject, self.outcome.unit)
             case "log":
                 return f"log of {self.subject}"
             case "margin":
@@ -73,6 +79,5 @@ class Words:
             return wording.number(value)
         return wording.percent(value, 1 + (value < 0.01) + (value < 0.001))
 
-
-def _with_unit(label: str, unit: str | None) -> str:
-    return f"{label} ({unit})" if unit else label
+    def _unit(self, name: str) -> str | None:
+        return self.features[name].unit if name in self.features else None

@@ -244,6 +244,7 @@ def test_compressed_axes_have_true_ticks(seed):
     ticks, written = Axis.of_feature(values, "x", spec_of(card(), "roc").words).ticks(6)
     assert 2 <= len(ticks) <= 7
     assert list(map(as_number, written)) == pytest.approx(ticks, rel=1e-9, abs=0)
+    assert len({text.lstrip("−0123456789.,") for text in written if text != "0" and "e" not in text}) <= 1
 
 
 def test_a_category_called_missing_is_not_the_gap():
@@ -273,6 +274,7 @@ def test_a_force_plot_of_a_probability_is_in_percent_and_points():
     pushes = {"age": -0.123, "purpose": 0.0439}
     spec = force_case(scale="probability", base_value=0.297, prediction=0.2179, contributions=pushes)
     assert {"Baseline 29.7%", "Predicted probability 21.8%", "−12.3", "+4.4"} <= set(texts(spec))
+    assert "Probability of churn, with contributions in percentage points" in texts(spec)
 
 
 def test_ticks_in_points_stand_at_their_share():
@@ -286,3 +288,109 @@ def test_a_few_huge_contributions_do_not_flatten_the_rest():
     far = first.model_copy(update={"values": [31.0, *first.values[1:]]})
     stretched = results.model_copy(update={"shap": [summary.model_copy(update={"points": [far, *others]})]})
     assert "Contribution to log-odds of churn, on a compressed scale" in texts(spec_of(stretched, "beeswarm"))
+
+
+def with_income(grid):
+    """A card whose first feature takes these values, with the percentiles that tell amounts from years."""
+    results = with_curve(card(), [0.3] * len(grid), grid=grid)
+    column = r.ColumnProfile(
+        feature="annual income", missing=0, distinct=50, percentiles=(grid[0], grid[1], grid[-1])
+    )
+    surface = results.interactions[0].model_copy(
+        update={"grids": (grid, ["a"]), "mean": [[0.3]] * len(grid), "supported": [[True]] * len(grid)}
+    )
+    case = results.samples[0].model_copy(
+        update={"values": {"annual income": grid[0]}, "contributions": {"annual income": 1}}
+    )
+    profile = r.Profile(columns=[column], duplicate_rows=0)
+    return results.model_copy(update={"profile": profile, "interactions": [surface], "samples": [case]})
+
+
+@pytest.mark.parametrize(
+    ("grid", "first"),
+    [([1830, 4000, 17_500], "1,830"), ([1830, 1900, 2010], "1830"), ([1830, 2000, 2300], "1,830")],
+)
+def test_a_columns_values_are_written_one_way(grid, first):
+    results = with_income(grid)
+    effect = spec_of(results, "effect", "annual income")
+    assert first in texts(spec_of(results, "heat_map", "annual income", "purpose"))
+    assert first in texts(spec_of(results, "force", "7"))
+    assert any(spot.text.startswith(f"{first}: mean") for spot in draw(effect, THEME).hotspots)
+    ticks = [text for text in texts(effect) if text.replace(",", "").isdigit()]
+    assert {"," in tick for tick in ticks} == {"," in first}
+
+
+def test_a_heat_map_names_both_ends_of_a_long_grid():
+    results = with_income([10_000 + 100 * i for i in range(20)])
+    assert {"10,000", "11,900"} <= set(texts(spec_of(results, "heat_map", "annual income", "purpose")))
+
+
+def test_a_heat_maps_printed_values_tell_its_cells_apart():
+    results = card("regression")
+    surface = results.interactions[0].model_copy(
+        update={"grids": ([1, 2], ["a"]), "mean": [[150.2], [150.4]], "supported": [[True], [True]]}
+    )
+    spec = spec_of(results.model_copy(update={"interactions": [surface]}), "heat_map", *surface.features)
+    assert [spot.text.split(": ")[1] for spot in draw(spec, THEME).hotspots] == ["150.20", "150.40"]
+
+
+@pytest.mark.parametrize(
+    "grid", [["2020-01-01", "9999-12-31"], ["0001-01-01", "2020-01-01"], ["9999-12-31"]], ids=str
+)
+def test_dates_that_stand_for_never_are_drawn(grid):
+    results = with_curve(card(), [0.3] * len(grid), 2, grid=grid)
+    assert len(curve_rows(results, "opened")) > 50
+
+
+def test_a_regression_that_predicts_a_probability_keeps_its_name():
+    results = card("regression").model_copy(update={"outcome": r.Outcome(label="probability of default")})
+    assert "Predicted probability of default" in texts(spec_of(results, "effect", "opened"))
+
+
+@pytest.mark.parametrize("feature", ["annual income", "purpose"])
+def test_a_long_axis_name_keeps_its_unit_and_scale(feature):
+    results = card().model_copy(update={"outcome": r.Outcome(label="probability of serious delinquency")})
+    first, *others = results.shap[0].points
+    far = first.model_copy(update={"values": [31.0, *first.values[1:]]})
+    summary = results.shap[0].model_copy(update={"scale": "probability", "points": [far, *others]})
+    spec = spec_of(results.model_copy(update={"shap": [summary]}), "shap_dependence", feature)
+    name = "Contribution to probability of serious delinquency (percentage points), on a compressed scale"
+    assert name in " ".join(texts(spec))
+    assert untidiness(spec) == []
+
+
+def test_error_rates_name_their_class_beside_the_selection_rate_of_the_other():
+    written = texts(spec_of(card(), "groups", "purpose"))
+    assert {"Selection rate: “stay”", "False-positive rate: “churn”"} <= set(written)
+
+
+def test_the_bias_says_which_way_it_counts():
+    assert "Bias (predicted − observed)" in texts(spec_of(card("regression"), "groups", "purpose"))
+
+
+@pytest.mark.parametrize("kind", ["effect", "shap_dependence", "fit", "curve_change"])
+def test_numbered_levels_count_up(kind):
+    boxes = dict(text_boxes(spec_of(card(levels=["4", "12", "3"]), kind, "purpose"))[0])
+    assert boxes["3"].y0 > boxes["4"].y0 > boxes["12"].y0 > boxes["missing"].y0
+
+
+def test_the_dots_of_numbered_levels_stay_on_their_rows():
+    results = card(levels=["4", "12", "3"])
+    summary = results.shap[0]
+    points = summary.points[1].model_copy(update={"bin": [0] * 9 + [2] * 9, "values": [0.2] * 9 + [-0.2] * 9})
+    summary = summary.model_copy(update={"points": [points]})
+    spec = spec_of(results.model_copy(update={"shap": [summary]}), "shap_dependence", "purpose")
+    image, boxes = pixels(spec), dict(text_boxes(spec)[0])
+    for level, color in (("4", COLORS.raises), ("3", COLORS.lowers)):
+        rows, _ = np.nonzero(np.abs(image - 255 * np.array(palette.tint(color, 0.62))).max(axis=2) < 6)
+        assert boxes[level].y0 < len(image) - rows.mean() < boxes[level].y1
+
+
+def test_a_level_that_is_left_out_does_not_stretch_the_scale():
+    results = card(levels=list("abcdefghijkl"))
+    fit = results.fits[1]
+    observed = [estimate(0.99 if bin.label == "l" else 0.2) for bin in fit.bins]
+    fit = fit.model_copy(update={"observed": observed, "predicted": [0.1] * len(observed)})
+    written = texts(spec_of(results.model_copy(update={"fits": [fit]}), "fit", "purpose"))
+    assert "l" not in written
+    assert max(filter(None, map(as_percent, written))) == 0.2

@@ -1,12 +1,13 @@
 """The theme's colours, rcParams and fonts."""
 
 import pytest
-from matplotlib import font_manager
+from matplotlib import font_manager, rcParams
 
 from reportgen.config import Theme
 from reportgen.errors import ConfigError
 from reportgen.plots import fonts
 from reportgen.plots.draw import check_theme, draw, theme_notice
+from reportgen.plots.style import styled
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, pixels, spec_of, where
 from tests.support import lacking
@@ -148,3 +149,11 @@ def test_the_colour_cycle_colours_the_classes(cycle):
 def test_keys_without_effect_are_named():
     theme = Theme(rc={"figure.figsize": [4, 3], "grid.color": "red", "axes.grid.which": "both"})
     assert theme_notice(card(), theme).endswith("no effect on the figures: figure.figsize, axes.grid.which.")
+
+
+def test_a_font_without_a_minus_sign_falls_back_on_one_that_has_it():
+    with styled({"font.family": "cmss10"}, frozenset()):  # it comes with matplotlib
+        files = [
+            font_manager.findfont(font_manager.FontProperties(family=[f])) for f in rcParams["font.family"]
+        ]
+    assert [bool(font_manager.get_font(file).get_char_index(ord("−"))) for file in files] == [False, True]

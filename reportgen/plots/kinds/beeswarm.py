@@ -7,7 +7,7 @@ from matplotlib.colors import to_rgba
 from numpy.typing import NDArray
 
 from reportgen import wording
-from reportgen.plots import axes, labels, layouts, legend, marks, palette, style
+from reportgen.plots import axes, labels, layouts, legend, marks, palette, selection, style
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
 from reportgen.plots.scales import Axis, Floats, Ruler
@@ -44,7 +44,7 @@ def paint(
             break
     count = int((heights.cumsum() <= _TALLEST).sum())
     swarms, features, heights = swarms[:count], features[:count], heights[:count]
-    title = labels.among("Inputs", count, inputs, f"most important of {inputs:,}")
+    title = selection.among("Inputs", count, inputs, f"most important of {inputs:,}")
     top = legend.head(sheet, title, _keys(swarms, sheet.colors.accent)) + 1
     edges = top + np.cumsum([0, *heights])
     sheet.height = edges[-1] + layouts.FOOT

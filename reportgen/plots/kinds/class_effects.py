@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reportgen import wording
 from reportgen.plots import dependence, legend, marks, palette, style
 from reportgen.plots.positions import Positions
 from reportgen.plots.sheet import Sheet
@@ -45,4 +44,4 @@ def paint(
 def _highest(words: Words, effects: list[Effect], i: int) -> str:
     highest = sorted(effects, key=lambda effect: -effect.mean[i])[:_MOST_ON_HOVER]
     means = ", ".join(f"{effect.output} {words.prediction(effect.mean[i])}" for effect in highest)
-    return f"{wording.value(effects[0].grid[i])}: {means}"
+    return f"{words.value(effects[0].feature, effects[0].grid[i])}: {means}"

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import axes, layouts, legend, palette, style
+from reportgen.plots import axes, layouts, legend, palette, selection, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Floats
 from reportgen.plots.sheet import Box, Sheet
@@ -41,7 +41,7 @@ def paint(sheet: Sheet, words: Words, *, counts: list[list[float]], classes: lis
         for a in x
     ]
     sheet.boxes(cells, ramp(shares.ravel()))
-    largest = set(layouts.largest(table.ravel().tolist(), _MOST_HOTSPOTS))
+    largest = set(selection.largest(table.ravel().tolist(), _MOST_HOTSPOTS))
     for n, (i, j) in enumerate(product(range(size), repeat=2)):
         if n not in largest or (size > _MOST_NARROW and not table[i, j]):
             continue
@@ -61,7 +61,7 @@ def _pooled(table: Floats, classes: list[str]) -> tuple[Floats, list[str]]:
     """The most frequent classes, and the rest as one."""
     if len(classes) <= _MOST:
         return table, classes
-    kept = layouts.largest(table.sum(axis=1).tolist(), _MOST - 1)
+    kept = selection.largest(table.sum(axis=1).tolist(), _MOST - 1)
     merge = np.eye(len(classes))[kept]
     merge = np.vstack([merge, 1 - merge.sum(axis=0)])
     return merge @ table @ merge.T, [*(classes[i] for i in kept), f"{len(classes) - len(kept)} others"]

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from reportgen import wording
-from reportgen.plots import labels, layouts, marks, palette, style
+from reportgen.plots import layouts, marks, palette, selection, style
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
 from reportgen.plots.scales import Axis
@@ -23,7 +22,8 @@ def paint(sheet: Sheet, words: Words, *, change: CurveChange, span: Span) -> Non
     ]
     keys = [Key("line" if change.ordered else "dot", color, name) for name, _, color, _ in runs]
     texts = [
-        f"{wording.value(value)}: {words.prediction(before)} before, {words.prediction(after)} after"
+        f"{words.value(change.feature, value)}: "
+        f"{words.prediction(before)} before, {words.prediction(after)} after"
         for value, before, after in zip(change.grid, change.before, change.after, strict=True)
     ]
     if change.ordered:
@@ -34,10 +34,11 @@ def paint(sheet: Sheet, words: Words, *, change: CurveChange, span: Span) -> Non
         plot.hover(sheet, x, texts)
         return
 
-    shown = layouts.largest(np.abs(np.subtract(change.after, change.before)).tolist(), layouts.SMALL_ROWS)
-    title = labels.among(words.title(change.feature), len(shown), len(change.grid), "most changed")
-    names = [labels.level(change.grid[i]) for i in shown]
-    rows = layouts.rows(sheet, names, axis, keys, title=title, height=layouts.SMALL)
+    shown = selection.largest(np.abs(np.subtract(change.after, change.before)).tolist(), selection.SMALL_ROWS)
+    names = [words.level(change.feature, level) for level in change.grid]
+    shown = selection.by_number(shown, names)
+    title = selection.among(words.title(change.feature), len(shown), len(change.grid), "most changed")
+    rows = layouts.rows(sheet, [names[i] for i in shown], axis, keys, title=title, height=layouts.SMALL)
     for _, mean, color, size in runs:
         sheet.dots(rows.x(mean)[shown], rows.y, color, size)
     rows.hover(sheet, [texts[i] for i in shown])

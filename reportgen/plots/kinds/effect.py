@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reportgen import wording
 from reportgen.plots import dependence, marks, palette, style
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
@@ -27,7 +26,7 @@ def paint(sheet: Sheet, words: Words, *, effect: Effect, span: Span) -> None:
     if len(curves):
         keys.append(Key("thin" if effect.ordered else "tick", palette.DATA, "Single rows"))
     texts = [
-        f"{wording.value(value)}: mean {words.prediction(mean)}, "
+        f"{words.value(effect.feature, value)}: mean {words.prediction(mean)}, "
         f"middle 80% {words.prediction(low)} to {words.prediction(high)}"
         for value, mean, low, high in zip(effect.grid, effect.mean, effect.low, effect.high, strict=True)
     ]

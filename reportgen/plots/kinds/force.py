@@ -1,6 +1,7 @@
 """One prediction taken apart: what raises it and what lowers it meet at its value."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
     start = end - sum(push.size for push in pushes if push.size > 0)
     edges = start + np.cumsum([0, *(abs(push.size) for push in pushes)])
     form: Form = "percent" if sample.scale == "probability" else "number"
-    axis = Axis.around((edges[0], edges[-1]), words.heading(sample.scale), form, margin=0.03)
+    title = words.heading(sample.scale) + ", with contributions in percentage points" * (form == "percent")
+    axis = Axis.around((edges[0], edges[-1]), title, form, margin=0.03)
     ruler = Ruler(axis, 2, sheet.width - 2)
     x = ruler(edges)
     colors = [sheet.colors.raises if push.size > 0 else sheet.colors.lowers for push in pushes]
@@ -43,7 +45,7 @@ def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
     top = _label(sheet, pushes, [written(push.size) for push in pushes], colors, (x[1:] + x[:-1]) / 2)
     bottom, meeting = top + _BAR, ruler.at(end)
     sheet.shapes(
-        [_chevron(a, b, top, meeting) for a, b in zip(x[:-1], x[1:], strict=True)],  # noqa: RUF007
+        [_chevron(a, b, top, meeting) for a, b in pairwise(x)],
         [palette.tint(color, 0.45 if push.merged else 1) for push, color in zip(pushes, colors, strict=True)],
     )
     sheet.lines([_edge(place, top, meeting) for place in x[1:-1]], sheet.paper, 0.9)
@@ -134,6 +136,7 @@ def spread(wanted: Sequence[float], widths: Sequence[float], left: float, right:
     """
     packed = np.cumsum(np.add(widths, _GAP)) - np.divide(widths, 2) - _GAP
     # Shifts from the packed row must not decrease: the nearest such are the isotonic regression.
+    # SciPy has it, but would take longer to import than all force plots take to draw.
     shifts = np.subtract(wanted, packed)
     count = len(shifts)
     fitted = [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import axes, labels, layouts, legend, marks, palette, style
+from reportgen.plots import axes, labels, legend, marks, palette, selection, style
 from reportgen.plots.layouts import Rows
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis, Floats, Form, Ruler
@@ -18,11 +18,12 @@ _MOST_EMPTY = 3
 _PANELS = 3
 
 
-def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
+def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown, positive: str | None) -> None:
+    """`positive` is the class that a binary model's error rates are about."""
     sizes = [np.inf if group.levels == breakdown.reference else group.rows for group in breakdown.groups]
     judged = sum(group.sufficient for group in breakdown.groups)
     most = judged if len(sizes) - judged > _MOST_EMPTY else len(sizes)
-    groups = [breakdown.groups[i] for i in layouts.largest(sizes, min(most, _MOST_GROUPS))]
+    groups = [breakdown.groups[i] for i in selection.largest(sizes, min(most, _MOST_GROUPS))]
     present = [
         name
         for name in wording.GROUP_METRICS[words.task]
@@ -30,7 +31,9 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
     ]
     metrics = present[: _PANELS if sheet.zoom < 1.5 else 2]
 
-    title = labels.among(" and ".join(breakdown.labels), len(groups), len(breakdown.groups), "largest groups")
+    title = selection.among(
+        " and ".join(breakdown.labels), len(groups), len(breakdown.groups), "largest groups"
+    )
     top = (
         legend.head(sheet, title, [Key("whisker", sheet.colors.accent, "Estimate, with 95% interval")])
         + LINE
@@ -49,10 +52,21 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown) -> None:
 
     edges = np.linspace(left, sheet.width, len(metrics) + 1)
     for name, start, end in zip(metrics, edges + 4, edges[1:], strict=False):
-        selected = name == "selection_rate" and breakdown.selected_class
-        heading = wording.METRIC_LABELS[name] + (f": “{breakdown.selected_class}”" if selected else "")
-        sheet.text(start, top - 2.2, heading, room=end - start - 0.3, bold=True)
+        label, room = wording.METRIC_LABELS[name], end - start - 0.3
+        heading = label + _qualifier(name, breakdown.selected_class, positive)
+        if name != "selection_rate" and sheet.measure(labels.clean(heading), bold=True) > room:
+            heading = label
+        sheet.text(start, top - 2.2, heading, room=room, bold=True)
         _panel(sheet, words, name, groups, Box(start, top, end, bottom), y, pitch)
+
+
+def _qualifier(metric: str, selected: str | None, positive: str | None) -> str:
+    """What a reader could get the wrong way round: a rate's class, or the sign of the bias."""
+    if selected and metric == "selection_rate":
+        return f": “{selected}”"
+    if selected not in (None, positive) and metric in ("false_positive_rate", "false_negative_rate"):
+        return f": “{positive}”"
+    return " (predicted − observed)" if metric == "bias" else ""
 
 
 def _estimate(group: Group, metric: str) -> Estimate:

@@ -19,13 +19,12 @@ def paint(sheet: Sheet, words: Words, *, bins: list[ResidualBin], in_counts: boo
     """With an exposure, errors are `in_counts`, while the prediction is a rate."""
     predicted = [bin.predicted for bin in bins]
     percentiles = np.array([bin.percentiles for bin in bins])
-    unit = f" ({words.outcome.unit})" if words.outcome.unit else ""
-    error = "Observed minus expected count" if in_counts else f"Observed minus predicted{unit}"
+    error = wording.with_unit("Observed minus predicted", words.outcome.unit)
     plot = layouts.plot(
         sheet,
         layouts.TALL,
         Axis.of_predictions(span_of(predicted), words, "Expected count" if in_counts else ""),
-        Axis.around(span_of([0, *percentiles.flat]), error),
+        Axis.around(span_of([0, *percentiles.flat]), "Observed minus expected count" if in_counts else error),
         [
             Key("line", sheet.ink, "Median"),
             Key("box", _INNER, "Middle 50%"),
@@ -40,7 +39,8 @@ def paint(sheet: Sheet, words: Words, *, bins: list[ResidualBin], in_counts: boo
     sheet.line(across, up[:, 2], sheet.ink, 0.8 * sheet.line_width)
     sheet.dots(x, y[:, 2], sheet.ink, 0.85)
     texts = [
-        f"Predicted {wording.number(at)}: median {wording.number(row[2], signed=True)}, "
+        f"{'Expected' if in_counts else 'Predicted'} {wording.number(at)}: "
+        f"median {wording.number(row[2], signed=True)}, "
         f"middle 90% {wording.number(row[0], signed=True)} to {wording.number(row[4], signed=True)}"
         for at, row in zip(predicted, percentiles, strict=True)
     ]

@@ -43,7 +43,7 @@ def paint(sheet: Sheet, words: Words, *, points: ShapPoints, scale: Scale, span:
     rows, shown = layouts.level_rows(sheet, words.title(points.feature), points.bins, axis, keys)
     marks.zero_line(sheet, rows.x, rows.box)
     kept = np.isin(bins, shown)
-    x, row = rows.x(values[kept]), np.searchsorted(shown, bins[kept])
+    x, row = rows.x(values[kept]), np.array([shown.index(bin) for bin in bins[kept]], dtype=int)
     _dots(sheet, x, rows.y[row] + _spread(x, row, min(4, 0.6 * rows.pitch)), values[kept])
     sheet.dots(rows.x(points.bin_means)[shown], rows.y, sheet.colors.accent, marker="D")
     rows.hover(sheet, [texts[i] for i in shown])

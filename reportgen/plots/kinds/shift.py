@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen import wording
-from reportgen.plots import labels, layouts, palette, style
+from reportgen.plots import layouts, palette, selection, style
 from reportgen.plots.legend import Key
 from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import Sheet
@@ -16,9 +16,9 @@ _MOST_BINS = 13
 
 def paint(sheet: Sheet, words: Words, *, shift: Shift) -> None:
     moves = np.abs(np.subtract(shift.shares, shift.reference_shares))
-    shown = layouts.largest(moves.tolist(), _MOST_BINS)
+    shown = selection.largest(moves.tolist(), _MOST_BINS)
     title = f"Predicted {words.quantity()}" if shift.feature is None else words.title(shift.feature)
-    title = labels.among(title, len(shown), len(shift.bins), "most changed")
+    title = selection.among(title, len(shown), len(shift.bins), "most changed")
     names = [shift.bins[i].label for i in shown]
     before, after = ([shares[i] for i in shown] for shares in (shift.reference_shares, shift.shares))
     keys = [Key("box", palette.FAINT, "Reference"), Key("box", sheet.colors.accent, "This data")]
