@@ -126,6 +126,13 @@ def test_numbers_and_dates_are_banded_and_codes_are_not():
     assert [group.rows for group in day.groups] == pytest.approx([200] * 4, abs=20)
 
 
+@pytest.mark.parametrize("written", ["1000 to 2999", "1,000 to 2,999"])
+def test_a_band_is_named_with_or_without_thousands_separators(written):
+    rows = with_groups(draw("binary", 800), pay=np.arange(800) * 5.0)
+    group = {"name": "pay", "bands": [1000, 3000], "reference": written}
+    assert run(rows, groups=[group], favourable="no").groups[0].reference == ["1,000 to 2,999"]
+
+
 @pytest.mark.parametrize(
     ("group", "message"),
     [

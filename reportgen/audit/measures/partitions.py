@@ -61,7 +61,7 @@ def _coded(column: pd.Series, table: Table) -> tuple[Binning, Codes]:
     """A rare code is pooled, never merged with its neighbour: the numbers may have no order."""
     if is_date(column):
         return binned(column, table.weights, most=FEW_VALUES)
-    return _ascending(*binned(column, table.weights, most=FEW_VALUES, as_levels=True))
+    return _ascending(*binned(column.astype("category"), table.weights, most=FEW_VALUES))
 
 
 def _ascending(binning: Binning, codes: Codes) -> tuple[Binning, Codes]:
@@ -83,6 +83,9 @@ def _reference(written: str, feature: Feature, binning: Binning) -> str:
         return by_level[level]
     if (label := find_label(written, labels)) is not None:
         return label
+    by_digits = {label.replace(",", ""): label for label in labels}  # thousands separators are optional
+    if (label := find_label(written.replace(",", ""), list(by_digits))) is not None:
+        return by_digits[label]
     if binning.ordered and feature.kind == "numeric" and (number := as_number(written)) is not None:
         return labels[int(np.searchsorted(binning.edges, number, "right"))]
     raise ConfigError(
