@@ -2,6 +2,15 @@
 
 import os
 
+from reportgen.errors import ModelError
+
 
 def is_trusted(flag: bool) -> bool:
     return flag or os.environ.get("REPORTGEN_TRUST_MODEL") == "1"
+
+
+def require_trust(trust: bool, risk: str) -> None:
+    if not trust:
+        raise ModelError(
+            f"{risk}: if you trust its source, pass --trust-model or set REPORTGEN_TRUST_MODEL=1."
+        )

@@ -6,8 +6,8 @@ from tests.support import ROOT
 STAGES = {"inputs", "explain", "audit", "plots", "render"}
 # A module may import only from the layers below its own.
 LAYERS = [
-    {"caches", "digests", "errors", "limits", "names", "progress", "wording", "startup", "trust"},
-    {"config", "results", "worker"},
+    {"caches", "digests", "errors", "limits", "names", "progress", "wording", "startup"},
+    {"config", "results", "trust", "worker"},
     {"core"},
     STAGES,
     {"provenance", "renderer", "verification", "demo"},

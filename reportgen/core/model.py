@@ -1,6 +1,6 @@
 """A model as the analyses see it, whatever library made it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -44,6 +44,8 @@ class Input:
     refuses_unseen: bool = False  # an unknown level makes it raise
     omits_rare: bool = False  # `levels` may lack some that were seen, which it treats as gaps
     mangled: bool = False  # the library rewrote spaces in the name, so the data's spelling is the true one
+    # In place of `levels`, if it keeps only their hashes: picks out those that it never saw.
+    unseen_among: Callable[[Sequence[Level]], list[Level]] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import json
 
+import catboost
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from reportgen.core.model import Unsupported
 from reportgen.errors import ModelError
-from reportgen.inputs.models import for_xgboost
+from reportgen.inputs.models.libraries.xgboost import load as load_booster
 from tests.models.cases import (
     COLOURS,
     ROWS,
@@ -182,6 +183,37 @@ def test_xgboost_stops_at_its_best_round_as_a_wrapper_and_as_a_file(tmp_path):
     check(fitted, frame, model=load(tmp_path / "m.json"), route="trees")
 
 
+def test_a_plain_xgboost_booster_predicts_with_all_its_rounds_and_says_so(tmp_path):
+    frame = numbers()
+    rows = xgboost.DMatrix(frame, target(frame))
+    watched = [(xgboost.DMatrix(*noise()), "noise")]
+    booster = xgboost.train(
+        {"nthread": 1}, rows, 40, evals=watched, early_stopping_rounds=4, verbose_eval=False
+    )
+    booster.save_model(tmp_path / "m.json")
+    for model in (adapt(booster, frame), load(tmp_path / "m.json")):
+        check(None, frame, model=model, expected=booster.predict(rows)[:, None], route="trees")
+        assert f"save `booster[:{booster.best_iteration + 1}]`" in model.info.notes[0]
+    best = booster.predict(rows, iteration_range=(0, booster.best_iteration + 1))
+    assert not check(booster[: booster.best_iteration + 1], frame, expected=best[:, None]).info.notes
+
+
+@stores_categories
+def test_xgboost_keeps_its_categories_after_early_stopping():
+    frame = mixed("category")
+    booster = XGBRegressor(n_estimators=40, early_stopping_rounds=4, enable_categorical=True, n_jobs=1)
+    model = check(fit(booster, frame, eval_set=[(frame, noise()[1])], verbose=False), frame, route="trees")
+    assert "stopped early" in model.info.notes[0]
+    assert inputs_of(model)["colour"].levels == tuple(COLOURS)
+
+
+def test_lightgbm_cuts_its_sums_short_if_its_wrapper_does():
+    frame, settings = numbers(), {"pred_early_stop_freq": 1, "pred_early_stop_margin": 0.5}
+    fitted = fit(LGBMClassifier(**LGB, pred_early_stop=True, **settings), frame, "binary")
+    assert np.abs(fitted.predict_proba(frame)[:, 1] - fitted.booster_.predict(frame)).max() > 0.01
+    check(fitted, frame, route="encoded")
+
+
 def test_lightgbm_stops_at_its_best_round():
     frame = numbers()
     rows = lightgbm.Dataset(frame, target(frame))
@@ -248,7 +280,7 @@ def test_category_names_that_xgboost_garbles_are_never_used(tmp_path):
     fitted = fit(XGBRegressor(**XGB, enable_categorical=True), frame)
     for file in (tmp_path / "m.json", tmp_path / "m.ubj"):
         fitted.save_model(file)
-        assert for_xgboost.load(file.read_bytes()).written_by == XGBOOST_VERSION
+        assert load_booster(file.read_bytes()).written_by == XGBOOST_VERSION
         check(fitted, frame, model=load(file, categories={"colour": colours}), route="trees")
         if XGBOOST_VERSION >= (3, 4):
             assert inputs_of(load(file))["colour"].levels == tuple(colours)
@@ -359,3 +391,28 @@ def test_catboost_gets_gaps_as_the_word_that_it_knows(filler):
     fitted = CatBoostRegressor(**CAT, cat_features=["colour"], one_hot_max_size=5).fit(frame, outcome)
     gappy = frame.assign(colour=frame.colour.mask(frame.colour == filler))
     check(fitted, gappy, expected=own_predictions(fitted, frame), route="own_shap")
+
+
+class SoftmaxLoss:
+    def calc_ders_multi(self, margins, label, weight):
+        shares = np.exp(np.array(margins)) / np.exp(np.array(margins)).sum()
+        first = (np.arange(len(shares)) == label) - shares
+        return first, np.outer(shares, shares) - np.diag(shares)
+
+
+def test_catboost_with_a_loss_of_ones_own_gives_its_own_probabilities():
+    model = CatBoostClassifier(
+        **CAT | {"iterations": 2}, loss_function=SoftmaxLoss(), eval_metric="MultiClass"
+    )
+    check(fit(model, numbers(), "three"), numbers(), route="own_shap", link="softmax")
+
+
+def test_catboost_rankers_sums_and_rescaled_models():
+    frame = numbers()
+    ranker = fit(catboost.CatBoostRanker(**CAT), frame, "three", group_id=np.arange(ROWS) // 30)
+    check(ranker, frame, route="own_shap")
+    folds = [fit(CatBoostClassifier(**CAT, random_seed=seed), frame, "three") for seed in (0, 1)]
+    check(catboost.to_classifier(catboost.sum_models(folds, [0.5, 0.5])), frame, route="own_shap")
+    rescaled = fit(CatBoostRegressor(**CAT), frame)
+    rescaled.set_scale_and_bias(2.0, 3.0)
+    assert check(rescaled, frame, route="encoded").internals().own_shap is None

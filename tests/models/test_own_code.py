@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from catboost import CatBoostRegressor
+from catboost import CatBoostClassifier, CatBoostRegressor
 from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import VotingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
-from xgboost import XGBClassifier, XGBRegressor
+from xgboost import XGBClassifier
 
 import reportgen
 from reportgen import pipeline
@@ -223,11 +225,6 @@ def test_catboosts_ignored_features_are_no_inputs(tmp_path):
     assert "SECRET" not in pipeline.compute(subject, None)[0].model_dump_json()
 
 
-def test_single_precision_is_kept_where_the_file_states_it(tmp_path):
-    frame = numbers().astype({"a": "float32", "b": "float32", "k": "int8"})
-    check_file(tmp_path, trained(frame, StandardScaler(), XGBRegressor(n_estimators=10)), frame, ".parquet")
-
-
 @pytest.mark.parametrize(("zone", "suffix"), [("UTC", ".csv"), ("Europe/Berlin", ".parquet")])
 def test_times_keep_their_zone(zone, suffix, tmp_path):
     frame = numbers().assign(at=pd.date_range("2024-01-01", periods=ROWS, freq="D", tz=zone))
@@ -240,6 +237,35 @@ def test_catboost_gets_truths_as_it_spelt_them_and_says_that_unseen_levels_go_un
     model = fit(CatBoostRegressor(10, cat_features=["a"], verbose=0, allow_writing_files=False), frame)
     [note] = check_file(tmp_path, model, frame).model.info.notes
     assert "categories of 'a', so any that are unseen in training were not counted" in note
+
+
+@pytest.mark.parametrize("colours", [["rot", "grün", "blau", "weiß"], [30, 10, 20, 40]])
+@pytest.mark.parametrize("folds", [None, 2])
+def test_categories_that_catboost_never_saw_are_counted(colours, folds, tmp_path):
+    *seen, new = colours
+    frame = mixed(None, colours=seen)
+    frame.loc[0, "colour"] = rare = new * 2
+    model = CatBoostClassifier(10, cat_features=["colour"], verbose=0, allow_writing_files=False)
+    if folds:  # of which only one sees the rare level
+        halves = (fit(model.copy(), half, "binary") for half in (frame[:150], frame[150:]))
+        model = VotingClassifier([(str(i), FrozenEstimator(m)) for i, m in enumerate(halves)], voting="soft")
+    fit(model, frame, "binary")
+    frame.loc[1:12, "colour"] = new
+    subject = check_file(tmp_path, model, frame, data="rows.csv")
+    assert rare in subject.table.column("colour").tolist()
+    [note] = subject.table.info.notes
+    assert note.text == f"In 12 rows, 'colour' holds a category unseen in training: '{new}' (12 rows)."
+    assert subject.model.info.notes == []
+
+
+def test_catboost_tables_that_were_cut_short_call_nothing_unseen(tmp_path):
+    frame = mixed(colours=list("abcdef"))
+    model = CatBoostRegressor(
+        10, cat_features=["colour"], ctr_leaf_count_limit=3, verbose=0, allow_writing_files=False
+    )
+    subject = check_file(tmp_path, fit(model, frame), frame)
+    assert subject.table.info.notes == []
+    assert "were not counted" in subject.model.info.notes[0]
 
 
 def test_a_rare_code_that_lightgbm_saw_is_not_called_unseen(tmp_path):

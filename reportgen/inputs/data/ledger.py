@@ -53,8 +53,11 @@ class Ledger:
         self.set_aside(infinite, name, f"with an infinite value in {name!r}")
 
     def record_unseen(self, name: str, values: pd.Categorical, wanted: Input, *, secret: bool) -> None:
-        known = set(wanted.levels or ())
-        unseen = np.array([level not in known for level in values.categories.tolist()] + [False])
+        found = values.categories.tolist()
+        known = (
+            set(found) - set(wanted.unseen_among(found)) if wanted.unseen_among else set(wanted.levels or ())
+        )
+        unseen = np.array([level not in known for level in found] + [False])
         rows = unseen[values.codes]
         if not rows.any():
             return

@@ -20,6 +20,7 @@ from reportgen.inputs.data.values.numbers import numbers_if_all
 from reportgen.inputs.data.values.raw import RawColumn
 
 _ROWS = 256
+_PRECISION_ROWS = 1000
 _CHUNK_ROWS = 8192
 _NONSENSE = ("no such category", "zq~7", "Qxj_unheard-of")
 _GAP_MARKS = ("?", "\\N")  # which pandas takes for gaps only when told to
@@ -37,6 +38,9 @@ class Adaptable(Protocol):
 
     def shed_unread(self, trial: pd.DataFrame, chunks: Callable[[], Iterable[pd.DataFrame]]) -> None:
         """Take out of `inputs` those that make no difference in any of these rows."""
+
+    def settle_precision(self, rows: pd.DataFrame) -> None:
+        """Find out whether it wants float32, from rows whose source does not state their types."""
 
 
 def is_in_doubt(column: RawColumn, wanted: Input, read: Conformed) -> bool:
@@ -130,6 +134,10 @@ class Prober:
             self.names = [self.names[at] for at in positions]
             self.survey()
         return positions
+
+    def settle_precision(self) -> None:
+        if isinstance(self.model, Adaptable) and self.kept.any():
+            self.model.settle_precision(self.store.take(self.names, self._some(self.kept, _PRECISION_ROWS)))
 
     def _as_text(self, name: str, fetch: Callable[[], RawColumn] | None) -> pd.Categorical | None:
         if fetch is not None:

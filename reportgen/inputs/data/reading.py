@@ -178,7 +178,7 @@ class _Reading:
         as_categories = {names.find(f.name, inputs) for f in self.config.features or [] if f.categorical}
         in_doubt: dict[str, Callable[[], RawColumn]] = {}
         like_dates = []
-        stored = {}
+        stored, secret = {}, {}
         for index, (at, name, wanted) in enumerate(zip(roles.inputs, inputs, self.model.inputs, strict=True)):
             column = raw.column(at)
             if self.like is None:
@@ -192,8 +192,9 @@ class _Reading:
             self._keep(at, name, read, ledger)
             if dtype := unkept_type(column, is_date=read.kind == "date" or name in like_dates):
                 stored[index] = dtype
+            secret[name] = column.redacted or at == roles.id
             if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
-                ledger.record_unseen(name, read.values, wanted, secret=column.redacted or at == roles.id)
+                ledger.record_unseen(name, read.values, wanted, secret=secret[name])
             del column, read
 
         if self.like is None and isinstance(self.model, Adaptable):
@@ -207,10 +208,15 @@ class _Reading:
             prober.survey()
         for name in prober.settle_spellings(in_doubt):
             self.features[position[name]] = _describe(name, "categorical", self.config)
+        for name, wanted in zip(inputs, self.model.inputs, strict=True):
+            if wanted.unseen_among:  # only now is it settled how these are spelt
+                ledger.record_unseen(name, pd.Categorical(self.store.get(name)), wanted, secret=secret[name])
         for name, gaps in prober.refused_gaps():
             ledger.set_aside(gaps, name, f"without a value for {name!r}, which the model cannot score")
         if self.like is None:
             roles = replace(roles, inputs=[roles.inputs[index] for index in prober.shed_unread()])
+            if not raw.opened.typed:
+                prober.settle_precision()
         return roles, prober.fingerprints
 
     def _input_names(self, header: list[str], roles: Roles) -> list[str]:

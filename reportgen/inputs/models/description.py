@@ -2,17 +2,16 @@
 
 import inspect
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reportgen.errors import listing
-from reportgen.inputs.models.adapter import Adapter
-from reportgen.inputs.models.labels import Outputs
-from reportgen.inputs.models.lineage import package_of
-from reportgen.inputs.models.schema import Schema
-from reportgen.inputs.models.structure import Parts, members, take_apart
-from reportgen.inputs.models.uses import Use, is_gap
+from reportgen.inputs.models.columns import Column, is_gap
+from reportgen.inputs.models.files.formats import Loaded
+from reportgen.inputs.models.inspection import package_of
+from reportgen.inputs.models.libraries.adapter import Adapter
+from reportgen.inputs.models.outputs import Outputs
+from reportgen.inputs.models.preprocessing.steps import Parts, members, take_apart
 from reportgen.names import find
 from reportgen.results import ModelInfo
 from reportgen.wording import count
@@ -23,27 +22,19 @@ _NOT_SHOWN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Origin:
-    source: str
-    format: str
-    sha256: str | None = None
-    trusted: bool = False
-    notes: tuple[str, ...] = ()  # each tells of a gap between library versions
-    signature: dict[str, Use] = field(default_factory=dict)
-
-
-IN_MEMORY = Origin("in memory", "Python object")
-
-
 def describe_model(
-    origin: Origin, parts: Parts, final: Adapter, outputs: Outputs, schema: Schema
+    loaded: Loaded,
+    parts: Parts,
+    final: Adapter,
+    outputs: Outputs,
+    columns: Sequence[Column],
+    notes: Sequence[str],
 ) -> ModelInfo:
     return ModelInfo(
-        source=origin.source,
-        format=origin.format,
-        sha256=origin.sha256,
-        trusted=origin.trusted,
+        source=loaded.source,
+        format=loaded.format,
+        sha256=loaded.sha256,
+        trusted=loaded.trusted,
         estimator=getattr(parts.final, "__name__", type(parts.final).__name__),
         steps=[type(step).__name__ for step in parts.around],
         library=final.library,
@@ -54,23 +45,28 @@ def describe_model(
         scale=final.scale,
         threshold=outputs.threshold,
         counts=final.counts,
-        version_gaps=list(origin.notes),
-        unread=[column.name for column in schema.columns if not column.is_input],
-        notes=[*origin.notes, *final.notes, *_column_notes(schema, final.setting.config.data.exposure)],
+        version_gaps=list(loaded.version_gaps),
+        unread=[column.name for column in columns if not column.is_input],
+        notes=[
+            *loaded.version_gaps,
+            *final.notes,
+            *_column_notes(columns, final.config.data.exposure),
+            *notes,
+        ],
     )
 
 
-def _column_notes(schema: Schema, exposure: str | None) -> Iterator[str]:
-    inputs = {column.name: column.use for column in schema.columns if column.is_input}
-    unread = [column for column in schema.columns if not column.is_input]
+def _column_notes(columns: Sequence[Column], exposure: str | None) -> Iterator[str]:
+    inputs = {column.name: column.spec for column in columns if column.is_input}
+    unread = [column for column in columns if not column.is_input]
     if dropped := [column.name for column in unread if is_gap(column.filler)]:
         yield f"The model drops {listing(dropped)} unread."
     if ignored := [column.name for column in unread if not is_gap(column.filler)]:
         yield f"The model is handed {listing(ignored)}, but makes no use of that in any row."
     unlisted = [
         name
-        for name, use in inputs.items()
-        if not use.levels and (use.kind == "categorical" or use.is_encoded)
+        for name, spec in inputs.items()
+        if not spec.levels and not spec.lookups and (spec.kind == "categorical" or spec.is_encoded)
     ]
     if unlisted:
         yield (

@@ -91,7 +91,7 @@ def unkept_type(column: RawColumn, *, is_date: bool) -> Any:
     """The column's type if conforming loses it, though a model's arithmetic may depend on it."""
     if is_date:
         return pd.DatetimeTZDtype(tz=zone) if (zone := zone_of(column)) else None
-    small = pa.float32(), pa.int8(), pa.int16(), pa.uint8(), pa.uint16()
+    small = pa.float32(), pa.bool_(), pa.int8(), pa.int16(), pa.uint8(), pa.uint16()
     return column.stored_type.to_pandas_dtype() if column.stored_type in small else None
 
 

@@ -1,0 +1,125 @@
+"""Finding whether a model was trained on float32, where the data does not say.
+
+It matters to trees: their splits lie on training values, and a value that is rounded or scaled in
+another precision lands a hair beside its split, often on the other side. The same fact tells the
+precision, since only the right one reproduces the splits to the last bit.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen import wording
+from reportgen.core.model import Floats, Unsupported
+from reportgen.inputs.models.columns import Column
+from reportgen.inputs.models.conversion.converter import Converter, Score
+from reportgen.inputs.models.conversion.dtypes import fits_narrow, narrow_dtype
+from reportgen.inputs.models.libraries import adapter_for
+from reportgen.inputs.models.libraries.adapter import Adapter
+from reportgen.inputs.models.preprocessing.steps import Parts, members, take_apart
+
+_NEGLIGIBLE = 1e-4  # of the largest prediction; smooth models move by about 1e-6
+_SAME_NUMBER = 1e-12  # relative: far above float64's rounding, and far below float32's
+
+
+def settle_precision(
+    converter: Converter, parts: Parts, final: Adapter, rows: pd.DataFrame
+) -> tuple[Converter, list[str]]:
+    """The converter in the trained precision, and what the card must say about that."""
+
+    def predict(matrix: object) -> Floats:
+        return np.asarray(final.predict(parts.transform(matrix, final.names)), dtype=float)
+
+    if converter.float32 or (final.reads_float32 and not parts.transformers):
+        return converter, []
+    tried = [(each, each.attempt(predict, rows)) for each in _candidates(converter, predict, rows)]
+    options = [(each, found.reshape(len(rows), -1)) for each, found in tried if found is not None]
+    if len(options) < 2 or not any(_moves(options[0][1], found).any() for _, found in options):
+        return converter, []
+
+    hits = [_splits_hit(each, parts, final, rows) for each, _ in options]
+    best = max(hits, key=np.count_nonzero)
+    (chosen, predictions), *rivals = (
+        option for option, own in zip(options, hits, strict=True) if not _outweighs(best, own)
+    )
+    notes = []
+    if chosen.float32:
+        notes.append("The model's splits show that it was trained on float32 numbers, so it is given those.")
+    moves = max((_moves(predictions, found) for _, found in rivals), key=np.max, default=np.zeros(1))
+    if moves.any():
+        notes.append(
+            "Neither the model nor the data shows which inputs were float32 in training, so "
+            f"{'those with fractions are given as float32' if chosen.float32 else 'all are given as float64'}"
+            f". With float32 {'throughout' if chosen.float32 else 'inputs'}, the predictions of "
+            f"{np.count_nonzero(moves):,} of {wording.count(len(rows))} tried differ, by up to "
+            f"{wording.number(moves.max(), 2)}. A Parquet file states each column's type."
+        )
+    return chosen, notes
+
+
+def _candidates(converter: Converter, predict: Score, rows: pd.DataFrame) -> Iterator[Converter]:
+    """As it stands, then with float32 for what pandas reads as floats, then for every number."""
+    yield converter
+    numbers = {
+        column.name
+        for column in converter.inputs
+        if _may_be_float32(column, rows[column.name]) and column.name not in converter.text
+    }
+    floats = {name for name in numbers if not fits_narrow(rows[name]).all()}
+    if converter.narrow:
+        plain = replace(converter, narrow={})
+        if not np.array_equal(converter.attempt(predict, rows), plain.attempt(predict, rows)):
+            numbers -= converter.narrow.keys()  # its code tells 3 from 3.0, which is no matter of precision
+    for names in dict.fromkeys([frozenset(floats & numbers), frozenset(numbers)]):
+        if names:
+            yield replace(converter, float32=names)
+
+
+def _may_be_float32(column: Column, values: pd.Series) -> bool:
+    if column.spec.levels:  # an encoder's, whose type an array shares with all its other columns
+        return all(
+            isinstance(level, float) and float(np.float32(level)) == level for level in column.spec.levels
+        )
+    return column.spec.kind in ("numeric", None) and narrow_dtype(values) is not None
+
+
+def _moves(predictions: Floats, other: Floats) -> Floats:
+    """How far each row's prediction differs, or 0 if that is negligible."""
+    moves = np.abs(other - predictions).max(axis=1)
+    return np.where(moves > _NEGLIGIBLE * np.abs(predictions).max(), moves, 0)
+
+
+def _outweighs(hits: NDArray[np.bool_], other: NDArray[np.bool_]) -> bool:
+    """The wrong precision hits many splits too, but seldom one that the right precision misses.
+
+    Where neither is better, chance gives such a lead less than once in a hundred.
+    """
+    return bool((hits & ~other).sum() >= 4 * (other & ~hits).sum() + 8)
+
+
+def _splits_hit(converter: Converter, parts: Parts, final: Adapter, rows: pd.DataFrame) -> NDArray[np.bool_]:
+    """For each split of each estimator in the model, whether these rows reproduce it."""
+    hits = [np.zeros(0, dtype=bool)]
+    for member in members(final.estimator):
+        inner = take_apart(member)
+        whole = replace(inner, transformers=[*parts.transformers, *inner.transformers])
+        hits.append(_splits_hit(converter, whole, adapter_for(inner.final, final.config), rows))
+    try:
+        thresholds = final.thresholds()
+    except Unsupported:
+        thresholds = {}
+    encoded = converter.attempt(lambda matrix: final.encode(parts.transform(matrix, final.names)), rows)
+    if encoded is not None:
+        for column, own in thresholds.items():
+            values = encoded[:, column]
+            hits.append(_lie_on(own, final.possible_thresholds(np.unique(values[~np.isnan(values)]))))
+    return np.concatenate(hits)
+
+
+def _lie_on(thresholds: Floats, points: Floats) -> NDArray[np.bool_]:
+    thresholds, points = np.unique(thresholds), np.sort(points)
+    slack = _SAME_NUMBER * np.abs(thresholds)
+    return points.searchsorted(thresholds - slack) < points.searchsorted(thresholds + slack, side="right")

@@ -1,0 +1,1 @@
+"""From a path or the name of a callable to a Python object."""

@@ -1,0 +1,90 @@
+"""Reading and hashing what the config names as its model: a file, an MLflow directory or a callable."""
+
+import hashlib
+import pkgutil
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from reportgen.config import ModelConfig
+from reportgen.digests import file_sha256
+from reportgen.errors import ModelError
+from reportgen.inputs.models.failures import failing_as
+from reportgen.inputs.models.files.formats import Loaded, load_content
+from reportgen.inputs.models.files.mlflow import MANIFEST, load_directory
+from reportgen.trust import require_trust
+
+T = TypeVar("T")
+
+
+def load_path(path: Path, pinned: str | None, *, trust: bool) -> Loaded:
+    """Each file is read once, so that the bytes hashed are the bytes loaded."""
+    files = _each_file(path, Path.read_bytes)
+    sha256 = _joint_hash({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
+    if pinned and pinned.lower() != sha256:
+        raise ModelError(
+            f"{path.name} has the SHA-256 {sha256}, but `model.sha256` is {pinned.lower()}. "
+            "Restore the file, or update the key if the change is intended."
+        )
+    if "" in files:
+        return replace(load_content(path.name, files[""], trust=trust), sha256=sha256)
+    return replace(load_directory(path, files, trust=trust), sha256=sha256)
+
+
+def load_callable(name: str, folder: Path, *, trust: bool) -> Loaded:
+    require_trust(trust, f"`model.callable` imports {name}, which runs its code")
+    if str(folder.resolve()) not in sys.path:
+        sys.path.append(str(folder.resolve()))
+    remedy = "Put its module beside the config file or on PYTHONPATH."
+    with (
+        failing_as(f"`model.callable` {name} cannot be imported", remedy),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        return Loaded(pkgutil.resolve_name(name), name, "callable", trusted=True)
+
+
+def model_sha256(stated: ModelConfig) -> str | None:
+    """The hash that the card records, without loading anything. None unless the model is a path."""
+    return None if stated.path is None else _joint_hash(_each_file(stated.path, file_sha256))
+
+
+def _each_file(path: Path, read: Callable[[Path], T]) -> dict[str, T]:
+    """A directory's files by their path inside it, or a lone file under the empty name."""
+    try:
+        if not path.is_dir():
+            if path.exists() and not path.is_file():
+                raise ModelError(f"`model.path` names {path.name}, which is not a regular file.")
+            return {"": read(path)}
+        if not (path / MANIFEST).is_file():
+            raise ModelError(
+                f"`model.path` names the folder {path.name}, which has no {MANIFEST} file. "
+                "Name the model's file, or an MLflow model directory."
+            )
+        return {file.relative_to(path).as_posix(): read(file) for file in _files_in(path)}
+    except FileNotFoundError:
+        raise ModelError(
+            f"The model file {path.name} does not exist. `model.path` is relative to the config file."
+        ) from None
+    except OSError as error:
+        raise ModelError(f"The model {path.name} cannot be read: {error.strerror}.") from None
+
+
+def _files_in(folder: Path) -> list[Path]:
+    entries = [entry for entry in folder.rglob("*") if "__pycache__" not in entry.relative_to(folder).parts]
+    for entry in entries:
+        if not entry.resolve().is_relative_to(folder.resolve()):
+            raise ModelError(
+                f"{folder.name}/{entry.name} links outside the model's directory. Copy the file in."
+            )
+    return [entry for entry in entries if entry.is_file()]
+
+
+def _joint_hash(hashes: dict[str, str]) -> str:
+    """A lone file's own. For a directory, the hash of what `sha256sum` prints for its files in byte order."""
+    if "" in hashes:
+        return hashes[""]
+    lines = "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes))
+    return hashlib.sha256(lines.encode(errors="surrogateescape")).hexdigest()
