@@ -74,20 +74,19 @@ def _measure(
 
     # A large table reads each column from a file, so each is fetched once and shown to all that need it.
     featured = list(dict.fromkeys(effect.feature for effect in results.effects))
-    coded = {feature.name for feature in config.features or [] if feature.categorical}
     columns, fits, suspects = [], [], []
     with progress.step("Auditing the inputs", len(table.features)) as advance:
         for name in (feature.name for feature in table.features):
-            column, as_levels = table.column(name), name in coded
-            columns.append(profile_column(name, column, table.weights, as_levels=as_levels))
+            column = table.column(name)
+            columns.append(profile_column(name, column, table.weights))
             if drift:
-                drift.add(name, column, as_levels=as_levels)
+                drift.add(name, column)
             if scored:
                 column = column.iloc[labelled]
                 if name in featured:
-                    fits += fit_along(name, column, scored, model, as_levels=as_levels)
+                    fits += fit_along(name, column, scored, model)
                 if search:
-                    search.add(name, column, as_levels=as_levels)
+                    search.add(name, column)
                 if importance.get(name, 1.0) >= leaks.IMPORTANCE:
                     suspects.append(leaks.find_leak(name, column, scored))
             advance(1)

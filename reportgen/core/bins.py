@@ -52,13 +52,12 @@ class Binning:
         spacing: Literal["quantile", "equal"] = "quantile",
         edges: Sequence[float] | None = None,
         smallest: int = limits.SMALLEST_SHOWN,
-        as_levels: bool = False,
     ) -> "Binning":
         """At most `most` bins of `smallest` rows or more, besides `other` and `missing`.
 
-        `edges` are used as given, even if a range is empty. `as_levels` treats numbers as categories.
+        `edges` are used as given, even if a range is empty.
         """
-        if as_levels or not is_ordered(column):
+        if not is_ordered(column):
             binning = _fit_levels(column, weights, most, smallest)
         else:
             tally = cuts.Tally.of(as_numbers(column), weights)

@@ -163,7 +163,7 @@ def performance_fell(evidence: Evidence) -> Iterator[Finding]:
         if moved.metric not in main:
             continue
         gap, before = difference(moved.after, moved.before), ends(moved.before)[0]
-        is_loss = moved.metric in metrics.LOWER_IS_BETTER
+        is_loss = moved.metric in wording.LOWER_IS_BETTER
         worse_by = ends(gap)[0] / (RISE * before or 1.0) if is_loss else -ends(gap)[0] / FALL
         if worse_by >= 1 and 2 * p_beyond(gap, 0.0) <= ALPHA:
             yield Finding(

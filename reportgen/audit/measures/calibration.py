@@ -13,6 +13,7 @@ from reportgen.audit.stats.binning import binned, members
 from reportgen.audit.stats.scored import Scored
 from reportgen.audit.stats.significance import p_nonzero
 from reportgen.core import weighted
+from reportgen.core.bins import is_ordered
 from reportgen.results import Calibration, CalibrationBin, Estimate, FeatureFit, ModelInfo, ResidualBin
 
 BINS = 10
@@ -94,14 +95,12 @@ def residuals(scored: Scored) -> list[ResidualBin]:
     return bins
 
 
-def fit_along(
-    feature: str, column: pd.Series, scored: Scored, model: ModelInfo, *, as_levels: bool
-) -> list[FeatureFit]:
+def fit_along(feature: str, column: pd.Series, scored: Scored, model: ModelInfo) -> list[FeatureFit]:
     """One fit per output; of a multiclass model, for its commonest classes. `column` has the same rows."""
     if not scored.has_scale:
         return []
-    most = BINS if column.dtype.kind in "fM" and not as_levels else FIT_LEVELS
-    binning, codes = binned(column, scored.weights, most=most, smallest=BIN_ROWS // 2, as_levels=as_levels)
+    most = BINS if is_ordered(column) else FIT_LEVELS
+    binning, codes = binned(column, scored.weights, most=most, smallest=BIN_ROWS // 2)
     positions = [0]
     if scored.task == "multiclass":
         observed = scored.class_shares(scored.observed)

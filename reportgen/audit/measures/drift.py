@@ -66,11 +66,11 @@ class DriftMeter:
         )
         self._inputs: list[_Measured] = []
 
-    def add(self, feature: str, column: pd.Series, *, as_levels: bool) -> None:
+    def add(self, feature: str, column: pd.Series) -> None:
         before = self.reference.column(feature)
-        measured = self._measure(before, column, as_levels=as_levels)
+        measured = self._measure(before, column)
         update: dict[str, Any] = {"feature": feature}
-        if as_levels or not is_ordered(column):
+        if not is_ordered(column):
             levels, rows, measured.p_values["new_levels"] = self._new_levels(before, column)
             update |= {"new_levels": levels, "new_level_rows": rows}
         if column.hasnans and not before.hasnans:
@@ -104,9 +104,9 @@ class DriftMeter:
             fewest_rows=min(self._sizes),
         )
 
-    def _measure(self, before: pd.Series, after: pd.Series, *, as_levels: bool = False) -> _Measured:
+    def _measure(self, before: pd.Series, after: pd.Series) -> _Measured:
         scale = sum(1 / side for side in self._sizes)
-        if as_levels or not is_ordered(before):
+        if not is_ordered(before):
             # Each bin adds `scale` to the index by chance alone.
             binning = self._shared_levels(before, after, most=int(np.clip(0.04 / scale, BINS, LEVELS)))
             old_codes, new_codes = binning.codes(before), binning.codes(after)

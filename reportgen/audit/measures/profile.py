@@ -27,11 +27,9 @@ def count_distinct(ascending: NDArray[np.generic]) -> int:
     return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + bool(len(ascending))
 
 
-def profile_column(
-    feature: str, column: pd.Series, weights: weighted.Weights, *, as_levels: bool
-) -> ColumnProfile:
-    if as_levels or not is_ordered(column):
-        binning = Binning.fit(column, weights, most=TOP_LEVELS, as_levels=True)
+def profile_column(feature: str, column: pd.Series, weights: weighted.Weights) -> ColumnProfile:
+    if not is_ordered(column):
+        binning = Binning.fit(column, weights, most=TOP_LEVELS)
         by_bin = zip(binning.bins, binning.shares(column, weights), strict=True)
         return ColumnProfile(
             feature=feature,

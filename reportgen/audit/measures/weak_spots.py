@@ -68,12 +68,10 @@ class Search:
             return None
         return cls(searched, confirming, pick(scored.weights, searched))
 
-    def add(self, feature: str, column: pd.Series, *, as_levels: bool) -> None:
+    def add(self, feature: str, column: pd.Series) -> None:
         sample = column.iloc[self.searched]
-        most = 20 if is_ordered(column) and not as_levels else 60
-        binning = Binning.fit(
-            sample, self.weights, most=most, smallest=SEGMENT_ROWS // 2, as_levels=as_levels
-        )
+        most = 20 if is_ordered(column) else 60
+        binning = Binning.fit(sample, self.weights, most=most, smallest=SEGMENT_ROWS // 2)
         self.binnings[feature] = binning
         self.codes[feature] = binning.codes(sample).astype(np.int8)
 

@@ -16,9 +16,6 @@ from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights, effective_rows, total
 from reportgen.results import Estimate, Metric
 
-LOWER_IS_BETTER = frozenset(
-    {"log_loss", "brier", "false_positive_rate", "false_negative_rate", "rmse", "mae", "poisson_deviance"}
-)
 FEWEST_CASES = 10  # of the rows that a rate is taken over, or of the rarer class in a ranking
 _EPSILON = float(np.finfo(np.float64).eps)
 
