@@ -22,7 +22,7 @@ from reportgen.explain.background import Background
 from reportgen.explain.route import choose_route
 from reportgen.explain.shapley.budget import effort_for
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
-from reportgen.explain.shapley.pairs import EXACT, PERMUTATION
+from reportgen.explain.shapley.splitters import EXACT, PERMUTATION
 from reportgen.inputs import data, models
 
 ROWS = 20

@@ -58,7 +58,7 @@ class Bench:
         inputs = list(range(len(self.table.features)))
         ranking, ours = typical(partial(rank_pairs, self.route, self.table, self.config, inputs, []))
         sample = Background.of(self.table, ranking.rows)
-        grids = [coarse_grid(i, sample.rows.iloc[:, i], sample.weights, as_levels=False)[0] for i in inputs]
+        grids = [coarse_grid(i, sample.rows.iloc[:, i], sample.weights)[0] for i in inputs]
         names = list(sample.rows)
         tried = [
             [grids[i] for i in sorted(map(names.index, pair))] for pair in self.config.interactions.pairs[:2]

@@ -130,6 +130,12 @@ def test_partners_of_each_kind_match_their_definitions():
     )
 
 
+def test_partners_are_ranked_among_the_rows_that_hold_both():
+    frame = uniform("ab", 2000)
+    frame["b"] = (frame.a + 0.5 * frame.b).where(frame.a.abs() > 0.6)
+    assert partners(frame)["a"].strength == pytest.approx(frame.a.corr(frame.b, method="spearman"), abs=1e-3)
+
+
 @pytest.mark.parametrize("rows", [12, 60, 400])
 def test_chance_and_many_levels_make_no_partner(rows):
     rng = np.random.default_rng(rows)

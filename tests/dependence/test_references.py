@@ -12,7 +12,7 @@ from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVR
 
-from reportgen.explain.dependence import closed_forms, replication, scoring
+from reportgen.explain.dependence import closed_forms, cross_checks, scoring
 from tests.dependence.subjects import brute_force, loan_model, loans, needs_pdpbox, subject, uniform
 
 MODELS = {
@@ -158,7 +158,7 @@ def test_the_cross_check_names_each_library_and_agrees():
 def test_the_cross_check_catches_a_wrong_engine_with_scikit_learn_alone(monkeypatch):
     honest = closed_forms.LinearEngine._terms
     monkeypatch.setattr(closed_forms.LinearEngine, "_terms", lambda *given: 1.001 * honest(*given))
-    monkeypatch.setattr(replication, "find_spec", lambda _: None)
+    monkeypatch.setattr(cross_checks, "find_spec", lambda _: None)
     checks = subject(loan_model(Ridge()), loans()[0], **SMALL).cross_check()
     assert [check.reference.split()[0] for check in checks] == ["scikit-learn"] * 2
     assert all(check.largest_difference > check.tolerance for check in checks)

@@ -38,7 +38,7 @@ class Job:
         shapley.check_request(self.route, self.table, self.config)
 
     def cross_check(self):
-        (check,) = shapley.cross_check(self.route, self.table, self.config)
+        (check,) = shapley.cross_check(self.route, self.table, self.config, self.attribute())
         return check
 
 

@@ -12,7 +12,7 @@ from reportgen.explain import cost
 from reportgen.explain.background import Background
 from reportgen.explain.shapley import budget
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
-from reportgen.explain.shapley.pairs import EXACT, KERNEL, PERMUTATION
+from reportgen.explain.shapley.splitters import EXACT, KERNEL, PERMUTATION
 from reportgen.explain.shapley.summary import importance
 from reportgen.explain.shapley.values import Values
 from tests.shapley.support import by_definition, explain, job, numbers, tangled
@@ -89,6 +89,45 @@ def test_auto_enumerates_when_it_can_and_gives_cases_more_effort(small_budget):
     many = explain(tangled, numbers(400, 6))
     case_error = np.sqrt(np.mean([np.square(list(case.standard_errors.values())) for case in many.samples]))
     assert 0 < case_error < many.summaries[0].standard_error / 2
+
+
+def rare_flags(rows, share):
+    return numbers(rows, 40).rank(pct=True).gt(1 - share).astype(float)
+
+
+def saturating(rows):
+    return np.tanh(rows.sum(axis=1) / 9)
+
+
+def with_every_flag_raised_in_row_7(length, share, **settings):
+    """Under a seed that keeps that row out of the table's first hundred."""
+    frame = rare_flags(length, share)
+    frame.iloc[7] = 1.0
+    jobs = (job(saturating, frame, seed=seed, shap=settings) for seed in range(20))
+    return next(ready for ready in jobs if ready.table.position_of("7") >= 100).attribute()
+
+
+@pytest.mark.parametrize(("share", "method"), [(0.005, "exact"), (0.04, "permutation")])
+def test_a_case_that_differs_in_too_many_inputs_to_enumerate_is_estimated(share, method, monkeypatch):
+    monkeypatch.setattr(budget, "MOST_PREDICTIONS", 60_000)
+    found = with_every_flag_raised_in_row_7(1000, share, rows=100, background=100)
+    typical, highest, _ = found.samples
+    assert (found.summaries[0].method, highest.row, typical.standard_errors) == (method, 7, None)
+    # The inputs are alike, so they share the gain about equally.
+    gain = highest.prediction - highest.base_value
+    np.testing.assert_allclose(list(highest.contributions.values()), gain / 40, rtol=0.3)
+    assert max(highest.standard_errors.values()) > 0
+
+
+def test_one_such_row_among_the_explained_makes_the_summary_an_estimate():
+    assert with_every_flag_raised_in_row_7(400, 0.005, background=10).summaries[0].method == "permutation"
+
+
+@pytest.mark.slow
+def test_the_cross_check_of_exact_values_of_many_inputs_does_not_enumerate_them_all():
+    check = job(saturating, rare_flags(100, 0.03)).cross_check()
+    assert check.reference == "shap PermutationExplainer"
+    assert check.largest_difference <= check.tolerance
 
 
 def test_the_budget_cuts_rows_only_by_default_and_says_so(small_budget):

@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVR
 
 from reportgen.errors import ConfigError
-from reportgen.explain.shapley import library
+from reportgen.explain.shapley import by_shap
 from tests.shapley.support import by_definition, explain, job, numbers, outcome, tangled
 from tests.support import ROOT
 
@@ -130,7 +130,7 @@ def test_interventional_values_hold_for_a_forest_on_rounded_values():
 
 
 def test_trees_too_large_for_shap_never_reach_it(monkeypatch):
-    monkeypatch.setattr(library, "_MOST_NODES", 10)
+    monkeypatch.setattr(by_shap, "_MOST_NODES", 10)
     frame = numbers(30)
     model = ensemble.RandomForestRegressor(2).fit(frame, tangled(frame))
     assert "over 10 nodes" in explain(model, frame, shap={"method": "interventional"}).notes[0]

@@ -1,5 +1,6 @@
 """Dependence without calling the model: one walk of its trees, or its linear form."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from reportgen.explain.trees.pairs import PairMeans
 
 
-class _Encoded:
+class _ClosedForm(ABC):
     """What both engines share: rows encoded a block at a time, and grids encoded once."""
 
     def __init__(self, route: Route, background: Background) -> None:
@@ -27,8 +28,6 @@ class _Encoded:
         self._only_block = route.encode(background.rows) if len(self._blocks) == 1 else None
 
     def curves(self, grids: Sequence[Grid], advance: Advance) -> Iterator[Floats]:
-        if not grids:
-            return
         points = self._encode_grids(grids)
         cells = len(self._background) * max(map(len, grids)) * len(self._route.model.info.outputs)
         together = max(1, BLOCK_CELLS // cells)
@@ -57,14 +56,16 @@ class _Encoded:
         encoded = np.ascontiguousarray(self._route.encode(grid_rows(grids, self._background.rows)))
         return {grid.input: encoded[: len(grid)] for grid in grids}
 
+    @abstractmethod
     def _ice(self, rows: Floats, points: dict[int, Floats]) -> dict[int, Floats]:
-        raise NotImplementedError
+        """By input, the margins as (rows, points, outputs)."""
 
+    @abstractmethod
     def _surface(self, rows: Floats, points: dict[int, Floats], weights: Floats) -> Floats:
-        raise NotImplementedError
+        """These rows' mean prediction over the two inputs' points."""
 
 
-class LinearEngine(_Encoded):
+class LinearEngine(_ClosedForm):
     """Changing an input swaps its terms in the sum, and nothing else."""
 
     def _ice(self, rows: Floats, points: dict[int, Floats]) -> dict[int, Floats]:
@@ -92,7 +93,7 @@ class LinearEngine(_Encoded):
         return terms
 
 
-class TreeEngine(_Encoded):
+class TreeEngine(_ClosedForm):
     """The kernels are imported here, and no sooner, because they bring numba."""
 
     def __init__(self, route: Route, background: Background) -> None:

@@ -11,11 +11,11 @@ from reportgen.core.bins import Binning, as_numbers
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
-from reportgen.explain.dependence import shapes
-from reportgen.explain.dependence.budget import rows_for
+from reportgen.explain.dependence import ice
 from reportgen.explain.dependence.engine import engine_for
 from reportgen.explain.dependence.grids import Grid, drawn_grid, sorted_sample
 from reportgen.explain.dependence.partners import Partners
+from reportgen.explain.dependence.sample_size import rows_for
 from reportgen.explain.route import Route
 from reportgen.explain.scorer import finite
 from reportgen.results import Distribution, Effect, Partner
@@ -34,7 +34,7 @@ def effects(route: Route, table: Table, config: Config, features: list[str]) -> 
         return []
     points = sum(map(len, grids))
     background = Background.of(table, rows_for(route, table, config, points))
-    partners = Partners(table, config)
+    partners = Partners(table)
     found: list[Effect] = []
     with progress.step("Computing partial dependence", points * len(background)) as advance:
         for grid, curves in zip(grids, engine_for(route, background).curves(grids, advance), strict=True):
@@ -69,7 +69,7 @@ def _by_output(
         ale = None
         if partner and grid.ordered:
             values = as_numbers(background.rows.iloc[:, grid.input])
-            ale = shapes.accumulated_local_effects(along, points, values, weights)
+            ale = ice.accumulated_local_effects(along, points, values, weights)
         yield Effect(
             feature=name,
             output=output,
@@ -80,9 +80,9 @@ def _by_output(
             curves=sorted(curves[drawn].tolist()),
             low=low.tolist(),
             high=high.tolist(),
-            disagreeing_share=shapes.disagreeing_share(curves, weights, deviations[k], slack),
-            rising=shapes.rises(along, slack) if grid.ordered else None,
-            falling=shapes.rises(-along, slack) if grid.ordered else None,
+            disagreeing_share=ice.disagreeing_share(curves, weights, deviations[k], slack),
+            rising=ice.rises(along, slack) if grid.ordered else None,
+            falling=ice.rises(-along, slack) if grid.ordered else None,
             distribution=distribution,
             levels_left_out=grid.levels_left_out,
             partner=partner,
@@ -93,7 +93,7 @@ def _by_output(
 def _distribution(table: Table, config: Config, grid: Grid) -> Distribution:
     column = table.column(table.features[grid.input].name)
     if not grid.ordered:
-        binning = Binning.fit(column, table.weights, most=config.pdp.points, as_levels=True)
+        binning = Binning.fit(column, table.weights, most=config.pdp.points)
         return Distribution(bins=binning.bins, shares=binning.shares(column, table.weights))
     sample = sorted_sample(column, table.weights)
     binning = Binning.fit(*sample, most=_HISTOGRAM_BINS, spacing="equal")

@@ -13,13 +13,19 @@ from reportgen.core.bins import Codes
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
-from reportgen.explain.dependence.budget import FEWEST_ROWS, affordable_predictions, rows_for, rows_within
 from reportgen.explain.dependence.closed_forms import TreeEngine
-from reportgen.explain.dependence.grids import COARSE_POINTS, Grid, coarse_grid, shows_levels
+from reportgen.explain.dependence.grids import COARSE_POINTS, Grid, coarse_grid
+from reportgen.explain.dependence.sample_size import (
+    FEWEST_ROWS,
+    affordable_predictions,
+    rows_for,
+    rows_within,
+)
 from reportgen.explain.dependence.scoring import Cells, ScoringEngine
 from reportgen.explain.route import Route
+from reportgen.results import PairStrength
 
-Pair = tuple[int, int]  # positions of two inputs, the lower first
+Pair = tuple[int, int]  # positions of two inputs
 
 LISTED_PAIRS = 10
 _SPAN = COARSE_POINTS + 2  # with the pooled levels and the gap
@@ -40,7 +46,25 @@ class Variances:
 class Ranking:
     rows: int
     pairs_ranked: int
-    variances: dict[Pair, Variances]  # a pair that was ranked and is absent is additive, or too weak to show
+    # By pair, the lower position first. One that was ranked and is absent is additive, or too weak to show.
+    variances: dict[Pair, Variances]
+
+    def strongest(self) -> list[Pair]:
+        """The pairs that interact at all, in falling order."""
+        sizes = {pair: float(found.interaction.sum()) for pair, found in self.variances.items()}
+        return sorted((pair for pair in sizes if sizes[pair] > 0), key=lambda pair: (-sizes[pair], pair))
+
+    def strength(self, table: Table, pair: Pair, output: int | None = None) -> PairStrength:
+        """Of one output, or else pooled over all."""
+        features = table.features[pair[0]].name, table.features[pair[1]].name
+        found = self.variances.get(_ascending(pair))
+        if found is None:
+            return PairStrength(features=features, h=0.0, h_squared=0.0)
+        outputs = slice(None) if output is None else [output]
+        interaction, joint = float(found.interaction[outputs].mean()), float(found.joint[outputs].mean())
+        # The ratio can pass 1 where two inputs are correlated and their one-way effects cancel.
+        share = interaction / max(joint, interaction) if interaction else 0.0
+        return PairStrength(features=features, h=interaction**0.5, h_squared=share)
 
 
 def rank_pairs(
@@ -52,9 +76,9 @@ def rank_pairs(
     every_pair = n_inputs * (n_inputs - 1) // 2
     if route.result.name == "linear":
         return Ranking(len(sample), every_pair, {})
-    cells = _Cells(route, table, config, sample)
+    cells = _Cells(route, table, sample)
     if route.forest is None:
-        return _by_scoring(route, table, config, cells, by_importance, named)
+        return _by_scoring(route, table, config, cells, by_importance, list(map(_ascending, named)))
     means = TreeEngine(route, sample).pair_margins([cells.grid(position) for position in range(n_inputs)])
     variances = {}
     for (i, j), together, first, second in means:
@@ -67,8 +91,8 @@ def rank_pairs(
 class _Cells:
     """The rows sorted into a coarse grid of each input, so that a pair's cells carry their weight."""
 
-    def __init__(self, route: Route, table: Table, config: Config, sample: Background) -> None:
-        self._route, self._table, self._config, self.sample = route, table, config, sample
+    def __init__(self, route: Route, table: Table, sample: Background) -> None:
+        self._route, self._table, self.sample = route, table, sample
         self._coarse = cache(self._coarsen)
         self._slack = route.slack(
             route.margins(sample.rows.iloc[:FEWEST_ROWS], table.predictions[:FEWEST_ROWS])
@@ -96,9 +120,12 @@ class _Cells:
         return Variances(interaction * is_real, joint)
 
     def _coarsen(self, position: int) -> tuple[Grid, Codes]:
-        as_levels = shows_levels(self._table, self._config, position)
         weights = None if self._table.weights is None else self.sample.weights
-        return coarse_grid(position, self.sample.rows.iloc[:, position], weights, as_levels)
+        return coarse_grid(position, self.sample.rows.iloc[:, position], weights)
+
+
+def _ascending(pair: Pair) -> Pair:
+    return min(pair), max(pair)
 
 
 def _candidates(by_importance: list[int], named: list[Pair]) -> Iterator[tuple[Pair, bool]]:
@@ -106,7 +133,7 @@ def _candidates(by_importance: list[int], named: list[Pair]) -> Iterator[tuple[P
     yield from ((pair, True) for pair in dict.fromkeys(named))
     for count, latest in enumerate(by_importance):
         for earlier in by_importance[:count]:
-            pair = (min(earlier, latest), max(earlier, latest))
+            pair = _ascending((earlier, latest))
             if pair not in named:
                 yield pair, count < 3
 

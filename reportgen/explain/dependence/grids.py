@@ -14,7 +14,7 @@ from reportgen.core import cuts
 from reportgen.core.bins import Binning, Codes, as_numbers, is_date, is_ordered
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
-from reportgen.core.weighted import ROUNDING, Weights, quantiles
+from reportgen.core.weighted import ROUNDING, Weights, pick, quantiles
 from reportgen.explain.rows import SORTED_ROWS, cycled, raw_values
 from reportgen.results import Value
 
@@ -58,12 +58,6 @@ class Grid:
         return sides
 
 
-def shows_levels(table: Table, config: Config, position: int) -> bool:
-    feature = table.features[position]
-    declared = any(each.categorical for each in config.features or [] if each.name == feature.name)
-    return declared or feature.kind in ("categorical", "text")
-
-
 def grid_rows(grids: Sequence[Grid], like: pd.DataFrame) -> pd.DataFrame:
     """Copies of the first of these rows, in which row p holds point p of every grid."""
     values, length = {grid.input: grid.values for grid in grids}, max(map(len, grids))
@@ -71,16 +65,12 @@ def grid_rows(grids: Sequence[Grid], like: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: cycled(values.get(i, own.iloc[:1]), length) for i, (name, own) in columns})
 
 
-def position_of(table: Table, name: str) -> int:
-    return next(i for i, feature in enumerate(table.features) if feature.name == name)
-
-
 def drawn_grid(table: Table, config: Config, name: str, most: int = limits.GRID_POINTS) -> Grid:
     """A grid that is fit to publish. It is empty if every value is too rare to show."""
-    position, column = position_of(table, name), table.column(name)
+    position, column = [feature.name for feature in table.features].index(name), table.column(name)
     points = min(config.pdp.points, most)
-    if shows_levels(table, config, position):
-        binning = Binning.fit(column, table.weights, most=points, as_levels=True)
+    if not is_ordered(column):
+        binning = Binning.fit(column, table.weights, most=points)
         shown = [code for code, bin in enumerate(binning.bins) if bin.kind == "level"]
         values = _examples(column, binning.codes(column), shown)
         return Grid(position, _with_gap(values, column), False, len(binning.levels) - len(shown))
@@ -93,19 +83,17 @@ def sorted_sample(column: pd.Series, weights: Weights) -> tuple[pd.Series, Weigh
     if len(column) <= SORTED_ROWS:
         return column, weights
     kept = np.flatnonzero(column.notna().to_numpy())[:SORTED_ROWS]
-    return column.iloc[kept], None if weights is None else weights[kept]
+    return column.iloc[kept], pick(weights, kept)
 
 
-def coarse_grid(position: int, column: pd.Series, weights: Weights, as_levels: bool) -> tuple[Grid, Codes]:
+def coarse_grid(position: int, column: pd.Series, weights: Weights) -> tuple[Grid, Codes]:
     """A few points that stand for the whole column, and each row's point. It is never published."""
-    binning = Binning.fit(column, weights, most=COARSE_POINTS, smallest=1, as_levels=as_levels)
+    binning = Binning.fit(column, weights, most=COARSE_POINTS, smallest=1)
     used, codes = np.unique(binning.codes(column), return_inverse=True)
-    if is_ordered(column) and not as_levels:
+    if is_ordered(column):
         numbers = as_numbers(column)
         members = (codes == code for code in range(len(used) - column.hasnans))
-        medians = [
-            quantiles(numbers[rows], 0.5, None if weights is None else weights[rows]) for rows in members
-        ]
+        medians = [quantiles(numbers[rows], 0.5, pick(weights, rows)) for rows in members]
         values = _with_gap(_conformed(np.array(medians, float), column), column)
     else:
         values = _examples(column, codes, list(range(len(used))))

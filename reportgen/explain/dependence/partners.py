@@ -1,19 +1,17 @@
 """The input that a feature moves with, which makes its partial dependence score rows that do not occur."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtri
 
-from reportgen.config import Config
 from reportgen.core import weighted
-from reportgen.core.bins import Binning, as_numbers
+from reportgen.core.bins import Binning, as_numbers, is_ordered
 from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
-from reportgen.explain.dependence.grids import shows_levels
 from reportgen.results import Partner
 
 _ROWS = 2000
@@ -22,8 +20,7 @@ _STRONG = 0.5
 _FALSE_ALARMS = 0.001  # for one feature, over all its candidates
 
 
-@dataclass(frozen=True)
-class _Association:
+class _Association(NamedTuple):
     measure: str
     strength: float
     chi_square: float
@@ -33,19 +30,19 @@ class _Association:
 _NONE = _Association("", 0.0, 0.0, 1)
 
 
-class Partners:
-    """Each input is held as ranks if it is ordered, else as the codes of its most frequent levels."""
+class _Column(NamedTuple):
+    """An ordered column's distinct values are numbered upwards, with -1 for a gap. Else a gap is a level."""
 
-    def __init__(self, table: Table, config: Config) -> None:
+    codes: NDArray[np.intp]
+    ordered: bool
+
+
+class Partners:
+    def __init__(self, table: Table) -> None:
         sample = Background.of(table, _ROWS)
         self._names = [feature.name for feature in table.features]
         self._weights = sample.weights
-        self._columns = [
-            _level_codes(column, sample.weights)
-            if shows_levels(table, config, i)
-            else _ranks(column, sample.weights)
-            for i, (_, column) in enumerate(sample.rows.items())
-        ]
+        self._columns = [_coded(column, sample.weights) for _, column in sample.rows.items()]
 
     def of(self, position: int) -> Partner | None:
         """The most strongly associated input, if that is strong and more than chance."""
@@ -62,49 +59,45 @@ class Partners:
         return best
 
 
-def _level_codes(column: pd.Series, weights: Floats) -> NDArray[np.intp]:
-    return Binning.fit(column, weights, most=_LEVELS, as_levels=True).codes(column).astype(np.intp)
+def _coded(column: pd.Series, weights: Floats) -> _Column:
+    if is_ordered(column):
+        return _Column(pd.factorize(as_numbers(column), sort=True)[0], ordered=True)
+    return _Column(Binning.fit(column, weights, most=_LEVELS).codes(column).astype(np.intp), ordered=False)
 
 
-def _ranks(column: pd.Series, weights: Floats) -> Floats:
-    """Mid-ranks by weight, with NaN for a gap."""
-    numbers = as_numbers(column)
-    _, tie = np.unique(numbers, return_inverse=True)
-    mass = np.bincount(tie, weights)
-    return np.where(np.isnan(numbers), np.nan, (np.cumsum(mass) - mass / 2)[tie])
-
-
-def _association(first: np.ndarray, second: np.ndarray, weights: Floats) -> _Association:
-    known = ~np.isnan(first + second)
+def _association(one: _Column, other: _Column, weights: Floats) -> _Association:
+    """Over the rows that hold both, and ranked among those alone."""
+    first, second = one.codes, other.codes
+    known = (first >= 0) & (second >= 0)
     if not known.all():
         first, second, weights = first[known], second[known], weights[known]
     if len(weights) < 3 or first.min() == first.max() or second.min() == second.max():
         return _NONE
     size, shares = weighted.effective_rows(len(weights), weights), weights / weights.sum()
-    match first.dtype.kind, second.dtype.kind:
-        case "f", "f":
-            correlation = float((shares * _standard(first, shares) * _standard(second, shares)).sum())
-            return _Association("rank correlation", correlation, (size - 1) * correlation**2, 1)
-        case "f", _:
-            return _correlation_ratio(second, first, shares, size)
-        case _, "f":
-            return _correlation_ratio(first, second, shares, size)
+    if one.ordered and other.ordered:
+        correlation = float((shares * _standard_ranks(first, shares) * _standard_ranks(second, shares)).sum())
+        return _Association("rank correlation", correlation, (size - 1) * correlation**2, 1)
+    if one.ordered or other.ordered:
+        levels, numbers = (second, first) if one.ordered else (first, second)
+        return _correlation_ratio(levels, _standard_ranks(numbers, shares), shares, size)
     return _cramers_v(first, second, shares, size)
 
 
-def _standard(ranks: Floats, shares: Floats) -> Floats:
-    centred: Floats = ranks - (shares * ranks).sum()
-    return centred / float(np.sqrt((shares * centred**2).sum()))
+def _standard_ranks(codes: NDArray[np.intp], shares: Floats) -> Floats:
+    """Mid-ranks by weight, scaled to mean 0 and variance 1."""
+    mass = np.bincount(codes, shares)
+    centred = np.cumsum(mass) - mass / 2 - 0.5
+    return np.asarray(centred / np.sqrt((mass * centred**2).sum()))[codes]
 
 
 def _correlation_ratio(codes: NDArray[np.intp], ranks: Floats, shares: Floats, size: float) -> _Association:
     """Less what as many levels would explain by chance (Kelley's epsilon)."""
-    mass, sums = np.bincount(codes, shares), np.bincount(codes, shares * _standard(ranks, shares))
+    mass, sums = np.bincount(codes, shares), np.bincount(codes, shares * ranks)
     explained, freedom = float((sums[mass > 0] ** 2 / mass[mass > 0]).sum()), int((mass > 0).sum()) - 1
     if size <= freedom + 1:
         return _NONE
     beyond_chance = max(0.0, 1 - (1 - explained) * (size - 1) / (size - 1 - freedom))
-    return _Association("correlation ratio", beyond_chance**0.5, (size - 1) * explained, freedom)
+    return _Association("correlation ratio of ranks", beyond_chance**0.5, (size - 1) * explained, freedom)
 
 
 def _cramers_v(

@@ -22,8 +22,6 @@ class ScoringEngine:
         self._route, self._background = route, background
 
     def curves(self, grids: Sequence[Grid], advance: Advance) -> Iterator[Floats]:
-        if not grids:
-            return
         scorer = self.scorer(grids)
         for grid in grids:
             parts = self._margins(scorer, {grid.input: np.arange(len(grid))}, advance)

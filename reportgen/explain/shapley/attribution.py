@@ -10,11 +10,10 @@ import pandas as pd
 from reportgen import wording
 from reportgen.config import Config
 from reportgen.core.table import Table
-from reportgen.errors import listing
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows, raw_values
 from reportgen.explain.shapley import methods
-from reportgen.explain.shapley.cases import choose_cases, identifying, named_cases, samples
+from reportgen.explain.shapley.cases import choose_cases, named_cases, samples
 from reportgen.explain.shapley.summary import noise_notes, summaries
 from reportgen.explain.shapley.values import Values
 from reportgen.results import Sample, ShapSummary
@@ -65,14 +64,12 @@ def check_request(route: Route, table: Table, config: Config) -> None:
 
 
 def attribute(route: Route, table: Table, config: Config) -> Attribution:
-    methods.check_method(route, config)
+    """For a request that has passed `check_request`."""
     cases = choose_cases(route.model.info, table, config)
     found = methods.explain(route, table, config, np.array(list(cases.reasons), dtype=np.intp))
     rows = first_rows(table, len(found.summary))
     named = rows.set_axis([feature.name for feature in table.features], axis=1)
     notes = found.notes + noise_notes(found.summary) + cases.notes
-    if cases.reasons and (hidden := identifying(table, config)):
-        notes.append(f"Sample cases leave out the values of {listing(hidden)}, which could identify a row.")
     return Attribution(
         summaries=summaries(route.model, table, config, rows, found.summary),
         samples=samples(route.model, table, config, cases, found.cases),

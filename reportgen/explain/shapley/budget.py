@@ -2,27 +2,32 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.table import Table
 from reportgen.explain import cost
 from reportgen.explain.background import Background, even_size
 from reportgen.explain.route import Route
-from reportgen.explain.shapley.estimator import Effort
-from reportgen.explain.shapley.pairs import EXACT, KERNEL, PERMUTATION, SPLITTERS, Splitter
+from reportgen.explain.shapley.estimator import Effort, Estimator
+from reportgen.explain.shapley.splitters import EXACT, KERNEL, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.values import Positions
 
+MOST_EXACT_INPUTS = 16
 MOST_PREDICTIONS = 2_000_000
 _WORK = 8_000_000_000
 # Asking for a dearer method or engine by name raises the budget.
 _RAISES = {"exact": 10, "kernel": 4, "reference": 4}
+_EXACT_ALLOWANCE = 2.0  # times the budget, which exact values are worth
 _CASE_SHARE = 12  # each sample case may use one part in this many, on top
 
 FEWEST_ROWS = 30
 _ROUGH_ROWS = 100
 FEWEST_EXACT_ROWS = 10
 _USUAL_BACKGROUND, _FEWEST_BACKGROUND = 100, 20
-_SUMMARY_REPLICATES = 2
+_PILOT_ROWS = 100
+SUMMARY_REPLICATES = 2
 _CASE_REPLICATES = 8
 _FEWEST_PAIRS = 8  # with fewer, noise can double a weak input's importance, so rows are given up instead
 # Past these many pairs, the error is far below that of sampling the background itself.
@@ -34,7 +39,7 @@ _MOST_CASE_PAIRS = 6400
 class Plan:
     rows: int
     summary: Effort
-    cases: Effort
+    cases: list[Effort]
 
 
 @dataclass(frozen=True)
@@ -93,27 +98,39 @@ def wanted_rows(config: Config, available: int) -> int:
     return min(config.shap.rows or DEFAULT_ROWS, available)
 
 
-def plan(config: Config, wanted: int, budget: Budget, players: Positions, background: int) -> Plan:
-    """Spend the budget, given in how many inputs some typical pairs of row and partner differ."""
+def plan(config: Config, budget: Budget, estimator: Estimator, wanted: int, cases: int) -> Plan:
+    """Spend the budget on the estimator's rows: the `wanted` ones, then the cases."""
+    method, background = config.shap.method, estimator.n_background
+    pilot = np.arange(min(wanted, _PILOT_ROWS))
+    enumeration = estimator.cost(EXACT, pilot) * background
+    exact_rows = budget.rows(config, wanted, enumeration, FEWEST_EXACT_ROWS)
+    if method == "exact":
+        return Plan(exact_rows, Effort(EXACT), [Effort(EXACT)] * cases)
 
-    def cost_of(splitter: Splitter) -> float:
-        return max(float(splitter.cost(players).mean()), 1.0)
-
-    method = config.shap.method
-    enumeration = cost_of(EXACT) * background
-    is_free = method not in SPLITTERS
-    if method == "exact" or (is_free and enumeration * wanted <= 2 * budget.usual):
-        return Plan(budget.rows(config, wanted, enumeration, FEWEST_EXACT_ROWS), Effort(EXACT), Effort(EXACT))
+    def can_enumerate(rows: Positions, most: float) -> bool:
+        """The cost doubles with each input that differs, so one unusual row can outweigh all the others."""
+        return method not in SPLITTERS and estimator.cost(EXACT, rows) * background * len(rows) <= most
 
     splitter = KERNEL if method == "kernel" else PERMUTATION
-    rows = budget.rows(config, wanted, cost_of(splitter) * _FEWEST_PAIRS, FEWEST_ROWS)
-    in_all = int(budget.usual / cost_of(splitter))
+    cost_of_pair = estimator.cost(splitter, pilot)
+    rows = budget.rows(config, wanted, cost_of_pair * _FEWEST_PAIRS, FEWEST_ROWS)
+    in_all = int(budget.usual / cost_of_pair)
     pairs = min(max(in_all // rows, _FEWEST_PAIRS), _MOST_SUMMARY_PAIRS)
-    summary = effort_for(splitter, pairs, background, _SUMMARY_REPLICATES)
-    if is_free and enumeration <= budget.usual / _CASE_SHARE:
-        return Plan(rows, summary, Effort(EXACT))
     case_pairs = min(max(pairs, 4 * _CASE_REPLICATES, in_all // _CASE_SHARE), _MOST_CASE_PAIRS)
-    return Plan(rows, summary, effort_for(splitter, case_pairs, background, _CASE_REPLICATES))
+    estimated_case = effort_for(splitter, case_pairs, background, _CASE_REPLICATES)
+
+    most = _EXACT_ALLOWANCE * budget.usual
+    if enumeration * wanted <= most and can_enumerate(np.arange(wanted), most):
+        rows, summary = exact_rows, Effort(EXACT)
+    else:
+        summary, most = (
+            effort_for(splitter, pairs, background, SUMMARY_REPLICATES),
+            budget.usual / _CASE_SHARE,
+        )
+    each_case = (np.array([wanted + case]) for case in range(cases))
+    return Plan(
+        rows, summary, [Effort(EXACT) if can_enumerate(row, most) else estimated_case for row in each_case]
+    )
 
 
 def effort_for(splitter: Splitter, pairs: int, background: int, replicates: int) -> Effort:

@@ -9,6 +9,7 @@ from reportgen.config import Config
 from reportgen.core import weighted
 from reportgen.core.model import Floats, Model, margin_scale
 from reportgen.core.table import Table
+from reportgen.errors import listing
 from reportgen.explain.rows import SORTED_ROWS, raw_values
 from reportgen.explain.shapley.values import Values
 from reportgen.results import ModelInfo, Sample, Value
@@ -23,6 +24,7 @@ _SHOWN_ORDER: tuple[Why, ...] = ("typical", "highest", "lowest", "most_wrong")
 @dataclass(frozen=True)
 class Cases:
     reasons: dict[int, Why]  # by position in the table
+    identifying: list[str]  # inputs whose values are left out
     notes: list[str]
 
 
@@ -31,14 +33,21 @@ def named_cases(table: Table, config: Config) -> dict[int, Why]:
 
 
 def choose_cases(model: ModelInfo, table: Table, config: Config) -> Cases:
-    """The named rows, or a different row for each reason. Ties follow the table's seeded order."""
-    if config.samples.rows is not None:
-        return Cases(named_cases(table, config), [])
+    is_named = config.samples.rows is not None
+    reasons, notes = (named_cases(table, config), []) if is_named else _default_cases(model, table)
+    hidden = _identifying(table, config) if reasons else []
+    if hidden:
+        notes.append(f"Sample cases leave out the values of {listing(hidden)}, which could identify a row.")
+    return Cases(reasons, hidden, notes)
+
+
+def _default_cases(model: ModelInfo, table: Table) -> tuple[dict[int, Why], list[str]]:
+    """A different row for each reason, and notes. Ties follow the table's seeded order."""
     score = table.predictions.max(axis=1)  # with many classes, the confidence in the likeliest
     merits: dict[Why, Floats] = {"highest": score, "lowest": -score}
     if table.target is not None:
         merits["most_wrong"] = _wrongness(model, table, table.target)
-    weights = None if table.weights is None else table.weights[:SORTED_ROWS]
+    weights = weighted.pick(table.weights, slice(SORTED_ROWS))
     merits["typical"] = -np.abs(score - weighted.quantiles(score[:SORTED_ROWS], [0.5], weights)[0])
 
     reasons: dict[int, Why] = {}
@@ -56,7 +65,7 @@ def choose_cases(model: ModelInfo, table: Table, config: Config) -> Cases:
                 "so the case shown as most wrong is the worst of the other rows."
             )
         reasons[chosen] = why
-    return Cases(dict(sorted(reasons.items(), key=lambda case: _SHOWN_ORDER.index(case[1]))), notes)
+    return dict(sorted(reasons.items(), key=lambda case: _SHOWN_ORDER.index(case[1]))), notes
 
 
 def _wrongness(model: ModelInfo, table: Table, target: Floats) -> Floats:
@@ -75,7 +84,7 @@ def _wrongness(model: ModelInfo, table: Table, target: Floats) -> Floats:
     return np.where(np.isnan(target), np.nan, against)
 
 
-def identifying(table: Table, config: Config) -> list[str]:
+def _identifying(table: Table, config: Config) -> list[str]:
     """Inputs such as names and free text, in which most rows have a value of their own."""
     worded = (
         f.name for f in table.features if f.kind in ("categorical", "text") and f.name != config.data.id
@@ -86,20 +95,21 @@ def identifying(table: Table, config: Config) -> list[str]:
     ]
 
 
-def samples(model: Model, table: Table, config: Config, cases: Cases, values: Values) -> list[Sample]:
+def samples(
+    model: Model, table: Table, config: Config, cases: Cases, explained: list[Values]
+) -> list[Sample]:
     info, names = model.info, [feature.name for feature in table.features]
     rows = table.take(np.array(list(cases.reasons), dtype=np.intp))
-    hidden = {*identifying(table, config), *filter(config.is_redacted, names)}
+    hidden = {*cases.identifying, *filter(config.is_redacted, names)}
     shown = {name: raw_values(rows.iloc[:, i]) for i, name in enumerate(names) if name not in hidden}
     found = []
     for case, (position, why) in enumerate(cases.reasons.items()):
+        values = explained[case]
         target = _visible(table.target, position, table.info.target, config)
         for output, label in enumerate(info.outputs):
-            contributions = values.contributions[case, :, output]
+            contributions = values.contributions[0, :, output]
             errors = (
-                None
-                if values.errors is None
-                else by_name(names, values.errors[case, :, output], contributions)
+                None if values.errors is None else by_name(names, values.errors[0, :, output], contributions)
             )
             found.append(
                 Sample(

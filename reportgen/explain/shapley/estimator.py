@@ -13,7 +13,7 @@ from reportgen.explain.background import Background, at_shares
 from reportgen.explain.route import Route
 from reportgen.explain.rows import stacked
 from reportgen.explain.shapley.game import Game
-from reportgen.explain.shapley.pairs import EXACT, PERMUTATION, Splitter
+from reportgen.explain.shapley.splitters import EXACT, PERMUTATION, Splitter
 from reportgen.explain.shapley.values import Positions, Values, column_treatment, from_replicates
 from reportgen.progress import Advance
 
@@ -61,23 +61,26 @@ class Estimator:
         self._route = route
         self._game = Game(route, stacked([background.rows, rows]))
         self._weights = background.weights / background.weights.sum()
-        self._size = len(background)
-        self._by_margin = np.argsort(self._game.margins[: self._size, 0], kind="stable")
-        self._base = weighted.mean(self._game.margins[: self._size], self._weights)
+        self.n_background = len(background)
+        self._by_margin = np.argsort(self._game.margins[: self.n_background, 0], kind="stable")
+        self._base = weighted.mean(self._game.margins[: self.n_background], self._weights)
         self.predictions = 0
 
-    def players(self, rows: Positions) -> Positions:
-        """In how many inputs each of these rows differs from each background row."""
-        everyone = np.arange(self._size)
-        return self._game.players(np.repeat(rows + self._size, self._size), np.tile(everyone, len(rows)))
+    def cost(self, splitter: Splitter, rows: Positions) -> float:
+        """The mean predictions, and at least one, that one of these rows takes with one background row."""
+        everyone = np.arange(self.n_background)
+        players = self._game.players(
+            np.repeat(rows + self.n_background, self.n_background), np.tile(everyone, len(rows))
+        )
+        return max(float(splitter.cost(players).mean()), 1.0)
 
     def run(self, tasks: list[Task], rng: Generator) -> list[Values]:
         """Values for each task. `rng` serves the control that they share."""
-        work = [self._draw(task.rows + self._size, task.effort, task.rng) for task in tasks]
+        work = [self._draw(task.rows + self.n_background, task.effort, task.rng) for task in tasks]
         steps = self._control_steps(work, rng)
         self.predictions = int(sum(draws.costs.sum() for draws in steps + work))
         with progress.step("Computing SHAP values", self.predictions) as advance:
-            control = np.zeros((self._size, self._game.inputs, self._game.outputs))
+            control = np.zeros((self.n_background, self._game.inputs, self._game.outputs))
             for draws in steps:
                 rough = self._replicates(draws, control, advance)[0]
                 control = rough - weighted.mean(rough, self._weights)
@@ -86,7 +89,7 @@ class Estimator:
     def _draw(self, rows: Positions, effort: Effort, rng: Generator) -> _Draws:
         units = len(rows) * effort.replicates
         if effort.partners is None:
-            partners = np.tile(np.arange(self._size), units)
+            partners = np.tile(np.arange(self.n_background), units)
         else:
             # One partner from each stratum of the background's margins.
             shares = (np.arange(effort.partners) + rng.random((units, effort.partners))) / effort.partners
@@ -100,11 +103,11 @@ class Estimator:
         """Explain the background against its middle row, then, if that pays, against a few of its own."""
         if all(draws.effort.partners is None for draws in work):
             return []
-        everyone = np.arange(self._size)
-        middle = np.full(self._size, self._by_margin[self._size // 2])
+        everyone = np.arange(self.n_background)
+        middle = np.full(self.n_background, self._by_margin[self.n_background // 2])
         steps = [self._pair(everyone, middle, Effort(PERMUTATION, partners=1), rng)]
         # The first task alone decides, so that it does not depend on which others come with it.
-        partners = min(_MOST_CONTROL_PARTNERS, len(work[0].rows) // (_CONTROL_SHARE * self._size))
+        partners = min(_MOST_CONTROL_PARTNERS, len(work[0].rows) // (_CONTROL_SHARE * self.n_background))
         if partners > 1:
             steps.append(self._draw(everyone, Effort(PERMUTATION, partners=partners), rng))
         return steps
@@ -112,7 +115,7 @@ class Estimator:
     def _replicates(self, draws: _Draws, control: Floats, advance: Advance) -> Floats:
         """(replicates, rows, inputs, outputs)"""
         game, effort = self._game, draws.effort
-        each = effort.partners or self._size
+        each = effort.partners or self.n_background
         sums = np.zeros((len(draws.rows) // each, game.inputs, game.outputs))
         # A pair's result takes room even when it needs no prediction.
         load = np.cumsum(np.maximum(draws.costs, 8 * game.outputs)) // game.batch_rows
@@ -136,4 +139,4 @@ class Estimator:
         is_exact = effort == Effort(EXACT)
         contributions, errors = (replicates[0], None) if is_exact else from_replicates(replicates)
         columns = column_treatment(self._route, "grouped")
-        return Values(effort.splitter.method, contributions, self._base, errors, self._size, columns)
+        return Values(effort.splitter.method, contributions, self._base, errors, self.n_background, columns)

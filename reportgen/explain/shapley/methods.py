@@ -13,13 +13,12 @@ from reportgen.core.table import Table
 from reportgen.errors import ConfigError, ModelError
 from reportgen.explain.owners import MIXED
 from reportgen.explain.route import Route
-from reportgen.explain.shapley import agnostic, budget, library, reference, structured
-from reportgen.explain.shapley.sums import SumCheck
+from reportgen.explain.shapley import agnostic, budget, by_shap, structured
+from reportgen.explain.shapley.additivity import SumCheck
 from reportgen.explain.shapley.values import Explained, Positions, Values, joined, summed
 
 Explainer = Callable[[pd.DataFrame, progress.Advance], Values]
 
-MOST_EXACT_INPUTS = 16
 _BLOCK_ROWS = 5000
 _SHAP_BLOCK_ROWS = 250  # shap is slow enough to want more reports of progress
 _PREDICTIONS_PER_WALK = 10  # what shap's walk of the trees with one row and one partner costs
@@ -30,10 +29,10 @@ def check_method(route: Route, config: Config) -> None:
     """Refuse a method that cannot apply to this kind of model."""
     method, model = config.shap.method, route.model
     remedy = "Remove `shap.method`, or set it to `permutation`."
-    if method == "exact" and len(model.inputs) > MOST_EXACT_INPUTS:
+    if method == "exact" and len(model.inputs) > budget.MOST_EXACT_INPUTS:
         raise ConfigError(
             f"`shap.method: exact` scores every subset of the inputs, so it takes at most "
-            f"{MOST_EXACT_INPUTS}, and this model has {len(model.inputs):,}. {remedy}"
+            f"{budget.MOST_EXACT_INPUTS}, and this model has {len(model.inputs):,}. {remedy}"
         )
     if method not in _NAMES:
         return
@@ -82,21 +81,20 @@ def _family(internals: Internals | None) -> str | None:
 
 
 def _explainer(route: Route, table: Table, config: Config, method: str, check: SumCheck) -> Explainer:
-    by_shap = route.is_reference
     if route.internals is not None and route.owners is not None:
         if method == "interventional":
             walks = _PREDICTIONS_PER_WALK * budget.wanted_rows(config, len(table))
             even = budget.Budget.of(route, config).background(config, table, walks, even=True)
-            return _at_once(lambda rows: summed(library.trees_by_column(route, rows, check, even), route))
+            return _at_once(lambda rows: summed(by_shap.trees_by_column(route, rows, check, even), route))
         if method == "linear" and route.linear is not None:
             background = budget.linear_background(table, config)
-            if by_shap:
-                return _at_once(lambda rows: summed(library.linear_by_column(route, rows, background), route))
+            if route.is_reference:
+                return _at_once(lambda rows: summed(by_shap.linear_by_column(route, rows, background), route))
             return _at_once(lambda rows: structured.linear(route, rows, background))
         if method == "tree" and route.internals.own_shap is not None:  # shap would ask the library too
             return _at_once(partial(structured.own_tree, route))
-        if method == "tree" and by_shap:
-            return _at_once(lambda rows: summed(library.trees_by_column(route, rows, check), route))
+        if method == "tree" and route.is_reference:
+            return _at_once(lambda rows: summed(by_shap.trees_by_column(route, rows, check), route))
         if method == "tree" and route.forest is not None:
             return partial(structured.tree, route)
     raise _NotOnRoute("the model's structure could not be read, or did not give the model's own predictions")
@@ -126,14 +124,14 @@ def _from_structure(
             parts.append(explainer(rows, advance))
             check.require(parts[-1], rows, table.predictions[block])
     values = joined(parts)
-    return Explained(values[:wanted], values[wanted:], [])
+    return Explained(values[:wanted], values[wanted:].by_row(), [])
 
 
 def _from_predictions(
     route: Route, table: Table, config: Config, cases: Positions, check: SumCheck
 ) -> Explained:
     """The last resort, so a failure here ends the run."""
-    engine = reference.explain if route.is_reference else agnostic.explain
+    engine = agnostic.with_shap if route.is_reference else agnostic.with_estimator
     try:
         found = engine(route, table, config, cases)
     except Unsupported as reason:
@@ -141,9 +139,10 @@ def _from_predictions(
             f"`engine: reference` cannot explain this model: {reason}. Remove `engine`."
         ) from reason
     try:
-        for values, positions in ((found.summary, np.arange(len(found.summary))), (found.cases, cases)):
-            if len(positions):
-                check.require(values, table.take(positions), table.predictions[positions])
+        positions = np.concatenate([np.arange(len(found.summary)), cases])
+        check.require(
+            joined([found.summary, *found.cases]), table.take(positions), table.predictions[positions]
+        )
     except Unsupported as reason:
         raise ModelError(
             f"SHAP cannot explain this model: {reason}. The model must give a row the same prediction on "

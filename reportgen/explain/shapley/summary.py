@@ -15,7 +15,7 @@ from reportgen.explain.shapley.cases import by_name
 from reportgen.explain.shapley.values import Values
 from reportgen.results import ShapPoints, ShapSummary
 
-LEADING_INPUTS = 12
+_LEADING_INPUTS = 12
 _LEADING_OF_A_CLASS = 8  # beside those that lead over all classes
 _MOST_BINS, _MOST_BINS_WITH_MANY_CLASSES = 20, 10
 _MANY_CLASSES = 6
@@ -28,15 +28,15 @@ def summaries(
     model: Model, table: Table, config: Config, rows: pd.DataFrame, values: Values
 ) -> list[ShapSummary]:
     names = [feature.name for feature in table.features]
-    weights = None if table.weights is None else table.weights[: len(values)]
+    weights = weighted.pick(table.weights, slice(len(values)))
     sizes = importance(values, weights)
     plotted = _plotted(sizes, names, config)
     most_points = int(np.clip(_POINTS_IN_ALL // sum(map(len, plotted)), _FEWEST_POINTS, _MOST_POINTS))
     most_bins = _MOST_BINS if len(plotted) < _MANY_CLASSES else _MOST_BINS_WITH_MANY_CLASSES
     binned = {}
     for i in set().union(*plotted):
-        column, as_levels = rows.iloc[:, i], table.features[i].kind in ("categorical", "text")
-        binning = Binning.fit(column, weights, most=most_bins, as_levels=as_levels)
+        column = rows.iloc[:, i]
+        binning = Binning.fit(column, weights, most=most_bins)
         binned[i] = binning, binning.codes(column)
     return [
         ShapSummary(
@@ -88,7 +88,7 @@ def _plotted(sizes: Floats, names: list[str], config: Config) -> list[list[int]]
     """For each output, the inputs that get points, most important first."""
     position = {name: i for i, name in enumerate(names)}
     always = {position[feature.name] for feature in config.features or []}
-    always |= set(np.argsort(-sizes.sum(axis=1), kind="stable")[:LEADING_INPUTS].tolist())
+    always |= set(np.argsort(-sizes.sum(axis=1), kind="stable")[:_LEADING_INPUTS].tolist())
     orders = [np.argsort(-of_output, kind="stable").tolist() for of_output in sizes.T]
     return [
         [i for rank, i in enumerate(order) if rank < _LEADING_OF_A_CLASS or i in always] for order in orders

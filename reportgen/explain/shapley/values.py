@@ -33,6 +33,9 @@ class Values:
         errors = None if self.errors is None else self.errors[rows]
         return replace(self, contributions=self.contributions[rows], errors=errors)
 
+    def by_row(self) -> list["Values"]:
+        return [self[row : row + 1] for row in range(len(self))]
+
     @property
     def totals(self) -> Floats:
         return np.asarray(self.base + self.contributions.sum(axis=1))
@@ -41,17 +44,14 @@ class Values:
 @dataclass(frozen=True, eq=False)
 class Explained:
     summary: Values  # of the table's first rows
-    cases: Values
+    cases: list[Values]  # one row each, since some may be exact and others not
     notes: list[str]
 
 
 def joined(parts: list[Values]) -> Values:
-    """The rows of several results of one method and background, end to end."""
-    errors = [part.errors for part in parts if part.errors is not None]
+    """The rows of several results on one background, end to end, without their errors."""
     return replace(
-        parts[0],
-        contributions=np.concatenate([part.contributions for part in parts]),
-        errors=np.concatenate(errors) if errors else None,
+        parts[0], contributions=np.concatenate([part.contributions for part in parts]), errors=None
     )
 
 

@@ -1,4 +1,4 @@
-"""What the rows' own curves say that their mean hides. Curves are (rows, points)."""
+"""What the rows' own (ICE) curves say that their mean hides. Curves are (rows, points)."""
 
 from itertools import pairwise
 

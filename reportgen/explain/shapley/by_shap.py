@@ -3,8 +3,9 @@
 import io
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,12 @@ from reportgen.errors import ReportgenError
 from reportgen.explain.background import Background
 from reportgen.explain.route import Route
 from reportgen.explain.rows import compose, stacked, value_codes
-from reportgen.explain.shapley.sums import SumCheck
+from reportgen.explain.shapley.additivity import SumCheck
 from reportgen.explain.shapley.values import Method, Values, column_treatment, from_replicates
 from reportgen.progress import Advance
 
 _MOST_NODES = 2**15 - 1  # shap's interventional code numbers nodes in 16 bits, and reads wild memory beyond
 _PROBE_ROWS = 20
-_CELLS_PER_CALL = 2_000_000
 
 
 @contextmanager
@@ -81,8 +81,9 @@ def trees_by_column(
 
 
 def _interventional(shap: Any, estimator: Any, background: Floats) -> Any:
-    masker = shap.maskers.Independent(background, max_samples=len(background))  # else it keeps only 100
-    explainer = shap.TreeExplainer(estimator, masker, feature_perturbation="interventional")
+    explainer = shap.TreeExplainer(
+        estimator, _masker(shap, background), feature_perturbation="interventional"
+    )
     trees = explainer.model
     if trees.children_left.shape[1] > _MOST_NODES:
         raise Unsupported(f"shap cannot handle a tree of over {_MOST_NODES:,} nodes")
@@ -132,14 +133,15 @@ def linear_by_column(route: Route, rows: pd.DataFrame, background: Background) -
     return Values("linear", values, base, background_rows=len(background))
 
 
-def agnostic_cost(method: Method, inputs: int, background: int) -> float:
+def agnostic_cost(method: Method, inputs: int, background: int) -> int:
     """The most predictions that one replicate takes for one row."""
-    coalitions = {"exact": 2.0 ** min(inputs, 100), "permutation": 2 * inputs + 1}
-    return background * coalitions.get(method, _kernel_coalitions(inputs))
+    return background * _coalitions(method, inputs)
 
 
-def _kernel_coalitions(inputs: int) -> int:
-    return min(2**inputs, 8 * inputs + 32)
+def _coalitions(method: Method, inputs: int) -> int:
+    if method == "permutation":
+        return 2 * inputs + 1
+    return 1 << inputs if method == "exact" else min(1 << inputs, 8 * inputs + 32)
 
 
 def agnostic(
@@ -163,32 +165,32 @@ def agnostic(
 
     size, inputs = len(background), rows.shape[1]
     standing, explained = codes[:size].astype(np.float64), codes[size:].astype(np.float64)
-    cost = int(agnostic_cost(method, inputs, size))
-    options = {"silent": True, "batch_size": max(1, _CELLS_PER_CALL // (size * inputs))}
+    cost = agnostic_cost(method, inputs, size)
     found = np.empty((replicates, len(rows), inputs, len(route.model.info.outputs)))
     with _shap() as shap:
-        masker = shap.maskers.Independent(standing, max_samples=size)
-        if method == "kernel":
-            explainer = shap.KernelExplainer(margins, standing)
-            # By default it would keep ten inputs and set the others to zero.
-            options = {"silent": True, "l1_reg": False, "nsamples": _kernel_coalitions(inputs)}
-        elif method == "exact":
-            explainer = shap.ExactExplainer(margins, masker)
-            options["max_evals"] = 2**inputs
-        else:
-            explainer = shap.PermutationExplainer(margins, masker)
-            options["max_evals"] = 2 * inputs + 1
+        explain = _agnostic_explainer(shap, method, margins, standing)
         np.random.seed(rng.integers(2**32))  # noqa: NPY002
         for replicate, row in np.ndindex(replicates, len(rows)):
-            one = explained[row : row + 1]
-            result = (
-                explainer.shap_values(one, **options)
-                if method == "kernel"
-                else explainer(one, **options).values
-            )
-            found[replicate, row] = np.reshape(result, found.shape[2:])
+            found[replicate, row] = np.reshape(explain(explained[row : row + 1]), found.shape[2:])
             advance(cost)
     values, errors = (found[0], None) if method == "exact" else from_replicates(found)
     return Values(
         method, values, margins(standing).mean(axis=0), errors, size, column_treatment(route, "grouped")
     )
+
+
+def _agnostic_explainer(
+    shap: Any, method: Method, margins: Callable[[Floats], Floats], background: Floats
+) -> Callable[[Floats], Any]:
+    inputs = background.shape[1]
+    if method == "kernel":
+        # By default it would keep ten inputs and set the others to zero.
+        kernel = shap.KernelExplainer(margins, background)
+        return partial(kernel.shap_values, silent=True, l1_reg=False, nsamples=_coalitions(method, inputs))
+    kind = shap.ExactExplainer if method == "exact" else shap.PermutationExplainer
+    explainer = kind(margins, _masker(shap, background))
+    return lambda row: explainer(row, silent=True, max_evals=_coalitions(method, inputs)).values
+
+
+def _masker(shap: Any, background: Floats) -> Any:
+    return shap.maskers.Independent(background, max_samples=len(background))  # else it keeps only 100

@@ -1,4 +1,4 @@
-"""How many predictions an analysis may ask of a model."""
+"""How many rows dependence is averaged over, given what the model's predictions cost."""
 
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS

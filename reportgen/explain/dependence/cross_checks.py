@@ -33,7 +33,6 @@ def cross_check(route: Route, table: Table, config: Config, features: list[str])
     theirs = ReferenceEngine(route.model, background, use_pdpbox=find_spec("pdpbox") is not None)
     margins = route.model.margins(background.rows)
     from_margins = carried(route.model.link, margins, route.slack(margins))
-    label = {grid.input: table.features[grid.input] for grid in grids}
 
     def compared(analysis: str, library: str, found: Floats, expected: Floats, note: str) -> CrossCheck:
         return CrossCheck(
@@ -53,7 +52,7 @@ def cross_check(route: Route, table: Table, config: Config, features: list[str])
             found, expected = (np.concatenate(list(e.curves(some, advance)), axis=1) for e in (ours, theirs))
             note = f"Every point of each row's curve, for {wording.count(len(some), 'feature')}."
             checks.append(compared("Partial dependence and ICE", library, found, expected, note))
-        pair = [label[grid.input] for grid in grids if len(grid) > 1][:2]
+        pair = [table.features[grid.input] for grid in grids if len(grid) > 1][:2]
         if len(pair) == 2:
             first, second = (drawn_grid(table, config, feature.name, _SURFACE_POINTS) for feature in pair)
             found, expected = (engine.surface(first, second, advance) for engine in (ours, theirs))

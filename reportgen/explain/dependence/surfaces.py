@@ -1,6 +1,5 @@
 """The pairs of inputs that interact most, and their two-way partial dependence."""
 
-from collections.abc import Callable
 from functools import cache
 from itertools import islice, product
 
@@ -11,16 +10,16 @@ from reportgen.config import Config
 from reportgen.core.model import margin_scale
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
-from reportgen.explain.dependence.budget import rows_for
 from reportgen.explain.dependence.engine import engine_for
-from reportgen.explain.dependence.friedman import LISTED_PAIRS, Pair, Ranking, rank_pairs
-from reportgen.explain.dependence.grids import Grid, drawn_grid, position_of
+from reportgen.explain.dependence.friedman import LISTED_PAIRS, Ranking, rank_pairs
+from reportgen.explain.dependence.grids import Grid, drawn_grid
+from reportgen.explain.dependence.sample_size import rows_for
 from reportgen.explain.route import Route
 from reportgen.explain.rows import SORTED_ROWS
 from reportgen.explain.scorer import finite
-from reportgen.results import Interaction, PairRanking, PairStrength
+from reportgen.results import Interaction, PairRanking
 
-SURFACE_POINTS = 25
+_SURFACE_POINTS = 25
 _DRAWN_CLASSES = 10
 
 
@@ -31,18 +30,17 @@ def interactions(
     asked, names = config.interactions, [feature.name for feature in table.features]
     if len(names) < 2 or not (asked.top if asked.pairs is None else asked.pairs):
         return None, []
-    named = [(position_of(table, first), position_of(table, second)) for first, second in asked.pairs or []]
     positions = {name: position for position, name in enumerate(names)}
-    by_importance = [positions[name] for name in dict.fromkeys([*ranked, *names])]
-    ranking = rank_pairs(route, table, config, by_importance, [_ascending(pair) for pair in named])
-    strongest = _strongest(ranking, by_importance)
+    named = [(positions[first], positions[second]) for first, second in asked.pairs or []]
+    by_importance = [positions[name] for name in ranked]
+    ranking = rank_pairs(route, table, config, by_importance, named)
+    # Each pair is shown with its more important input first.
+    place = np.argsort(by_importance)
+    strongest = [(i, j) if place[i] < place[j] else (j, i) for i, j in ranking.strongest()]
 
     @cache
     def grid(position: int) -> Grid:
-        return drawn_grid(table, config, names[position], SURFACE_POINTS)
-
-    def strength(pair: Pair, output: int | None = None) -> PairStrength:
-        return _strength(ranking, pair, (names[pair[0]], names[pair[1]]), output)
+        return drawn_grid(table, config, names[position], _SURFACE_POINTS)
 
     if named:
         drawn = [pair for pair in dict.fromkeys(named) if all(len(grid(i)) for i in pair)]
@@ -53,9 +51,9 @@ def interactions(
         rows=ranking.rows,
         pairs_ranked=ranking.pairs_ranked,
         pairs_possible=len(names) * (len(names) - 1) // 2,
-        strongest=[strength(pair) for pair in strongest[: max(LISTED_PAIRS, asked.top)]],
+        strongest=[ranking.strength(table, pair) for pair in strongest[: max(LISTED_PAIRS, asked.top)]],
     )
-    return summary, _surfaces(route, table, config, [(grid(i), grid(j)) for i, j in drawn], strength)
+    return summary, _surfaces(route, table, config, [(grid(i), grid(j)) for i, j in drawn], ranking)
 
 
 def _surfaces(
@@ -63,7 +61,7 @@ def _surfaces(
     table: Table,
     config: Config,
     pairs: list[tuple[Grid, Grid]],
-    strength: Callable[[Pair, int], PairStrength],
+    ranking: Ranking,
 ) -> list[Interaction]:
     if not pairs:
         return []
@@ -77,7 +75,7 @@ def _surfaces(
             # Of many classes, those that the pair moves most.
             moved_most = np.argsort(-np.ptp(mean, axis=(0, 1)), kind="stable")[:_DRAWN_CLASSES]
             for k in sorted(moved_most):
-                of_output = strength((first.input, second.input), k)
+                of_output = ranking.strength(table, (first.input, second.input), k)
                 surface = Interaction(
                     features=of_output.features,
                     output=outputs[k],
@@ -92,26 +90,6 @@ def _surfaces(
     return found
 
 
-def _strongest(ranking: Ranking, by_importance: list[int]) -> list[Pair]:
-    """Pairs that interact at all, each with its more important input first."""
-    rank = {position: place for place, position in enumerate(by_importance)}
-    sizes = {pair: float(found.interaction.sum()) for pair, found in ranking.variances.items()}
-    pairs = sorted((pair for pair in sizes if sizes[pair] > 0), key=lambda pair: (-sizes[pair], pair))
-    return [(i, j) if rank[i] < rank[j] else (j, i) for i, j in pairs]
-
-
-def _strength(ranking: Ranking, pair: Pair, features: tuple[str, str], output: int | None) -> PairStrength:
-    """Of one output, or else pooled over all."""
-    found = ranking.variances.get(_ascending(pair))
-    if found is None:
-        return PairStrength(features=features, h=0.0, h_squared=0.0)
-    outputs = slice(None) if output is None else [output]
-    interaction, joint = float(found.interaction[outputs].mean()), float(found.joint[outputs].mean())
-    # The ratio can pass 1 where two inputs are correlated and their one-way effects cancel.
-    share = interaction / max(joint, interaction) if interaction else 0.0
-    return PairStrength(features=features, h=interaction**0.5, h_squared=share)
-
-
 def _supported(table: Table, first: Grid, second: Grid) -> list[list[bool]]:
     """Cells with a row less than one grid step away along both axes."""
     columns = (table.column(table.features[grid.input].name).iloc[:SORTED_ROWS] for grid in (first, second))
@@ -122,7 +100,3 @@ def _supported(table: Table, first: Grid, second: Grid) -> list[list[bool]]:
         held[i, j] = True
     supported: list[list[bool]] = held[:-1, :-1].tolist()
     return supported
-
-
-def _ascending(pair: Pair) -> Pair:
-    return min(pair), max(pair)

@@ -13,15 +13,15 @@ from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
-from reportgen.explain.shapley import budget, library, structured
-from reportgen.explain.shapley.attribution import Attribution, attribute
+from reportgen.explain.shapley import budget, by_shap, structured
+from reportgen.explain.shapley.additivity import SumCheck
+from reportgen.explain.shapley.attribution import Attribution
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
-from reportgen.explain.shapley.pairs import EXACT, PERMUTATION, SPLITTERS, Splitter
-from reportgen.explain.shapley.sums import SumCheck
+from reportgen.explain.shapley.splitters import EXACT, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.values import Values, summed
 from reportgen.results import CrossCheck
 
-ANALYSIS = "SHAP values"
+_ANALYSIS = "SHAP values"
 _STRUCTURED_ROWS = 20
 _AGNOSTIC_ROWS = 4
 _AGNOSTIC_BACKGROUND = 20
@@ -31,13 +31,11 @@ _STANDARD_ERRORS = 5
 _BY_COLUMN = "Each encoded column was its own player on both sides, since shap cannot group them."
 
 
-def cross_check(
-    route: Route, table: Table, config: Config, attribution: Attribution | None = None
-) -> list[CrossCheck]:
-    """Check the method behind `attribution`, which is computed if not given. No rows means no check."""
+def cross_check(route: Route, table: Table, config: Config, attribution: Attribution) -> list[CrossCheck]:
+    """Check the method behind `attribution`. A check of no rows says why it could not be made."""
     if route.is_reference:
         return [_not_run("They were computed by shap itself")]
-    values = (attribution or attribute(route, table, config)).values
+    values = attribution.values
     try:
         with progress.step("Cross-checking SHAP values"):
             if values.method in SPLITTERS:
@@ -52,9 +50,9 @@ def cross_check(
 def _structured(route: Route, table: Table, config: Config, ours: Values) -> CrossCheck:
     rows, check = first_rows(table, len(ours)), SumCheck(route, table)
     if ours.method == "linear":
-        theirs = summed(library.linear_by_column(route, rows, budget.linear_background(table, config)), route)
+        theirs = summed(by_shap.linear_by_column(route, rows, budget.linear_background(table, config)), route)
         return _compare(ours, theirs, check, "shap LinearExplainer")
-    theirs = library.trees_by_column(route, rows, check)
+    theirs = by_shap.trees_by_column(route, rows, check)
     if ours.encoded_columns == "grouped":
         ours = structured.tree_by_column(route, route.encode(rows))
         return _compare(ours, theirs, check, "shap TreeExplainer", _BY_COLUMN)
@@ -72,10 +70,11 @@ def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> Cros
     rows, background = _small_job(route, table, config, 2**inputs if is_small else 2 * inputs * _REPLICATES)
     rng = np.random.default_rng([config.seed, 4])
     ours = _estimate(route, rows, background, SPLITTERS[shown.method], rng)
-    if is_small or shown.method == "exact":
-        theirs = library.agnostic(route, rows, background, "exact", 1, rng)
+    # shap enumerates all inputs that differ from any background row, where we take one row at a time.
+    if is_small or (shown.method == "exact" and inputs <= budget.MOST_EXACT_INPUTS):
+        theirs = by_shap.agnostic(route, rows, background, "exact", 1, rng)
     else:
-        theirs = library.agnostic(route, rows, background, "permutation", _REPLICATES, rng)
+        theirs = by_shap.agnostic(route, rows, background, "permutation", _REPLICATES, rng)
     note = f"Both sides used {len(background)} background rows."
     return _compare(ours, theirs, SumCheck(route, table), f"shap {theirs.method.title()}Explainer", note)
 
@@ -85,7 +84,7 @@ def _interventional(route: Route, table: Table, config: Config) -> CrossCheck:
     assert route.owners is not None
     rows, background = _small_job(route, table, config, 2 * len(route.owners) * _REPLICATES)
     check = SumCheck(route, table)
-    theirs = library.trees_by_column(route, rows, check, background)
+    theirs = by_shap.trees_by_column(route, rows, check, background)
     on_columns = replace(route, model=cast(Model, _FinalEstimator(route)), internals=None, owners=None)
     encoded = Background(pd.DataFrame(route.encode(background.rows)), background.weights)
     rng = np.random.default_rng([config.seed, 4])
@@ -140,7 +139,7 @@ def _compare(
         np.abs(ours.base - theirs.base).max(),
     )
     return CrossCheck(
-        analysis=ANALYSIS,
+        analysis=_ANALYSIS,
         reference=reference,
         rows=len(ours),
         largest_difference=float(max(differences)),
@@ -152,7 +151,7 @@ def _compare(
 
 def _not_run(reason: str) -> CrossCheck:
     return CrossCheck(
-        analysis=ANALYSIS,
+        analysis=_ANALYSIS,
         reference="shap",
         rows=0,
         largest_difference=0,
