@@ -17,7 +17,6 @@ def write(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Makes a few thousand rows take the path of millions."""
-    monkeypatch.setattr(text, "CHUNK_BYTES", 4096)
-    monkeypatch.setattr(text, "BATCH_CELLS", 64)
+    monkeypatch.setattr(text, "CHUNK_CHARACTERS", 4096)
     monkeypatch.setattr(staging, "CHUNK_CELLS", 64)
     monkeypatch.setattr(storage, "IN_MEMORY_BYTES", 1024)

@@ -16,6 +16,7 @@ import pytest
 from reportgen.core.model import Input
 from reportgen.errors import ConfigError, DataError
 from reportgen.inputs.data import peek_columns, source_sha256
+from reportgen.inputs.data.sources import text
 from tests.data.fakes import assert_same, category, configure, notes, number, read, values
 from tests.support import ROOT
 
@@ -201,14 +202,24 @@ def test_a_stated_separator_is_used(write):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_values_may_hold_separators_quotes_and_line_ends(write, small_chunks, line_end):
+@pytest.mark.parametrize("size", [1, 64, 4096])
+def test_a_chunk_may_end_anywhere(write, monkeypatch, line_end, size):
+    monkeypatch.setattr(text, "CHUNK_CHARACTERS", size)
     rng = random.Random(0)
-    cells = ["".join(rng.choices('x,"\r\né', k=rng.randrange(9))) + "." for _ in range(2000)]
+    cells = ["".join(rng.choices('x,"\r\né', k=rng.randrange(9))) + "." for _ in range(80)]
     content = io.StringIO()
     writer = csv.writer(content, lineterminator=line_end, quoting=csv.QUOTE_ALL)
-    writer.writerows([("a", "b"), *zip(cells[:1000], cells[1000:], strict=True)])
+    writer.writerows([("a", "b"), *zip(cells[:40], cells[40:], strict=True)])
     table = read(write(content.getvalue()), Input("a", "text"), Input("b", "text"))
     assert (values(table, "a") + values(table, "b"), table.info.notes) == (cells, [])
+
+
+@pytest.mark.parametrize("size", [1, 20, 4096])
+@pytest.mark.parametrize("rest", ["", "\n", '\n5,x\n6,"y\n7,z\n'])
+def test_a_stray_quote_late_in_a_file_swallows_no_rows(write, monkeypatch, size, rest):
+    monkeypatch.setattr(text, "CHUNK_CHARACTERS", size)
+    with pytest.raises(DataError, match=r"Line 304 of data\.csv has a quote that is never closed"):
+        read(write("a,b\n" + "1,x\n" * 300 + '2,"two\nlines"\n3,"x' + rest), number("a"))
 
 
 def test_a_faulty_line_in_a_later_chunk_keeps_its_number(write, small_chunks):
@@ -297,3 +308,13 @@ def test_names_under_a_title_with_nothing_to_go_by(write):
     path = write("Loans\nBranch:;North\n\na;b;c;d;e;f\n1,5;2;3;4;5;6\n")
     assert peek_columns(configure(path).data) == list("abcdef")
     assert peek_columns(configure(write(",a,b,\n0,1,2,\n")).data) == ["Unnamed: 0", "a", "b"]
+
+
+def test_arrow_and_the_csv_module_split_a_line_alike(write):
+    rng = random.Random(0)
+    cells = ["x" + "".join(rng.choices('a" \\\0é', k=5)) for _ in range(200)]
+    cells += [f'"a,""b" {cell}' for cell in cells]
+    content = "a,b\n" + "".join(f"{cell},1\n" for cell in cells)
+    expected = [row[0] for row in csv.reader(content.splitlines()[1:])]
+    for end in ("", "   \n"):  # Arrow refuses a line of spaces
+        assert values(read(write(content + end), Input("a", "text"), encoding="utf-8"), "a") == expected

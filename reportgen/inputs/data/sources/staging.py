@@ -35,7 +35,7 @@ def stage(chunks: Iterable[pa.Table], needed: list[int], preview: Preview, *, ma
 
     held = None  # one chunk is held back, since only the next shows that it was not the last
     for chunk in chunks:
-        blank = _empty_rows(chunk.itercolumns(), chunk.num_rows)
+        blank = empty_rows(chunk.itercolumns(), chunk.num_rows)
         empty += int(blank.sum())
         if blank.all():
             continue
@@ -55,7 +55,7 @@ def stage(chunks: Iterable[pa.Table], needed: list[int], preview: Preview, *, ma
 def from_columns(column: Callable[[int], pa.ChunkedArray], width: int, rows: int, needed: list[int]) -> Cells:
     """The cells of a source that can give any column at any time. Its empty rows keep their numbers."""
     others = sorted(set(range(width)) - set(needed))
-    empty = _empty_rows(map(column, needed + others), rows)
+    empty = empty_rows(map(column, needed + others), rows)
     if not empty.any():
         return Cells(column, rows)
     kept = np.flatnonzero(~empty)
@@ -72,7 +72,7 @@ def _ends_in_totals(table: pa.Table) -> bool:
     return False
 
 
-def _empty_rows(columns: Iterable[Any], rows: int) -> Mask:
+def empty_rows(columns: Iterable[Any], rows: int) -> Mask:
     """Which rows hold nothing at all. It stops at the first column that settles this."""
     empty = np.ones(rows, dtype=bool)
     for column in columns:

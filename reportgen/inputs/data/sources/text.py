@@ -1,33 +1,28 @@
-"""CSV and TSV files, compressed or not.
-
-The csv module splits the lines, since the faster readers misread faulty files without a word:
-Arrow and pandas join the rows between two stray quotes, and pandas pads a line that was cut short.
-DuckDB either refuses mixed line ends or drops a line's spare fields.
-"""
+"""CSV and TSV files, compressed or not: finds their encoding, separator and header."""
 
 import codecs
 import csv
 import io
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from statistics import mode
 
 import pyarrow as pa
 
 from reportgen.config import Source
 from reportgen.errors import ConfigError, DataError
-from reportgen.inputs.data.cells import PADDING, unquoted
+from reportgen.inputs.data.cells import unquoted
 from reportgen.inputs.data.sources.base import Cells, Hints, Opened, Preview, key_of
 from reportgen.inputs.data.sources.encoding import find_encoding
-from reportgen.inputs.data.sources.header import SEARCHED_ROWS, Header, filled, find_header, likeliest_header
+from reportgen.inputs.data.sources.header import SEARCHED_ROWS, filled, find_header, likeliest_header
+from reportgen.inputs.data.sources.splitting import Splitter
 from reportgen.inputs.data.sources.staging import stage
 from reportgen.results import DataNote
-from reportgen.wording import count
 
-CHUNK_BYTES = 16 << 20
-BATCH_CELLS = 1 << 13  # Python's strings go to Arrow while they are still in the processor's cache
+CHUNK_CHARACTERS = 8 << 20
 _LONGEST_FIELD = 16 << 20
 
 
@@ -36,23 +31,25 @@ def open_text(path: Path, compression: str | None, source: Source, hints: Hints)
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
     with pa.input_stream(str(path), compression) as stream:
         encoding = _stated_encoding(source) or find_encoding(stream, hints, path.name, key)
-    file = _TextFile(path, compression, encoding, key)
-    opening = list(islice(file.lines(), SEARCHED_ROWS))
+    lines = partial(_lines, path, compression, encoding, key)
+    opening = list(islice(lines(), SEARCHED_ROWS))
     try:
         separator = source.separator or _find_separator(opening, source.columns, hints)
     except csv.Error:
         raise DataError(f"{path.name} does not look like a table. Export it again.") from None
-    escape = _find_escape(opening, separator)
-    first_rows = [row for _, row in islice(file.rows(separator, escape), SEARCHED_ROWS)]
-    header = find_header(first_rows, hints.names, source.columns, path.name, key)
+    splitter = Splitter(path.name, key, separator, _find_escape(opening, separator))
+    first = list(islice(splitter.rows(lines(), 0), SEARCHED_ROWS))
+    header = find_header([row.fields for row in first], hints.names, source.columns, path.name, key)
+    skipped = first[header.first_row - 1].last_line if header.first_row else 0
     # Lines may end in spare separators, but all in as many: one more may hide a value that has shifted.
     named = len(header.names)
-    widths = Counter(len(row) for row in first_rows[header.first_row :] if filled(row) and len(row) >= named)
-    width = max(widths, key=widths.__getitem__, default=named)
+    widths = [len(row.fields) for row in first[header.first_row :] if filled(row.fields)]
+    width = mode([width for width in widths if width >= named] or [named])
 
     def read(needed: list[int], preview: Preview) -> Cells:
-        rows = file.data_rows(separator, escape, header, width)
-        return stage(_chunks(rows, width), needed, preview, may_have_totals=True)
+        size = CHUNK_CHARACTERS * len(opening) // sum(map(len, opening)) + 1
+        chunks = splitter.chunks(islice(lines(), skipped, None), skipped, size, named, width)
+        return stage(chunks, needed, preview, may_have_totals=True)
 
     guessed = source.encoding is None and not encoding.startswith("utf")
     note = DataNote(kind="reading", rows=0, text=f"The file's encoding was taken to be {encoding}.")
@@ -115,80 +112,13 @@ def _find_escape(lines: list[str], separator: str) -> str | None:
     return "\\" if may_escape and lines_in_order("\\") > lines_in_order(None) else None
 
 
-@dataclass(frozen=True)
-class _TextFile:
-    path: Path
-    compression: str | None
-    encoding: str
-    key: str
-
-    def lines(self) -> Iterator[str]:
-        stream = pa.input_stream(str(self.path), self.compression)
-        try:
-            with io.TextIOWrapper(stream, self.encoding, newline="") as text:
-                yield text.readline().removeprefix("\ufeff")
-                yield from text
-        except UnicodeError:
-            raise DataError(
-                f"{self.path.name} holds bytes that are not {self.encoding}. "
-                f"Set `{self.key}.encoding`, or export it again in one encoding."
-            ) from None
-
-    def rows(self, separator: str, escape: str | None) -> Iterator[tuple[int, list[str]]]:
-        """Each row, after the number of its first line."""
-        number = 1
-        row_lines: list[str] = []
-
-        def lines() -> Iterator[str]:
-            for line in self.lines():
-                row_lines.append(line.replace("\\N", "\\\\N") if escape else line)  # a gap, not the letter
-                yield row_lines[-1]
-            row_lines.append("")  # a row reaches past the last line only if its quote is still open
-
-        try:
-            for row in csv.reader(lines(), delimiter=separator, escapechar=escape):
-                # Loose quotes, as in `"Big" Joe`, do no harm within a line. Across lines they swallow rows.
-                if len(row_lines) > 1:
-                    next(csv.reader(row_lines, delimiter=separator, escapechar=escape, strict=True))
-                yield number, row
-                number += len(row_lines)
-                row_lines.clear()
-        except csv.Error:
-            raise DataError(
-                f"Line {number} of {self.path.name} has a quote that is never closed, or not at the end "
-                "of its value. Close it there, or remove it."
-            ) from None
-
-    def data_rows(
-        self, separator: str, escape: str | None, header: Header, width: int
-    ) -> Iterator[list[str]]:
-        """The rows under the header, each with `width` fields."""
-        named = len(header.names)
-        for number, row in islice(self.rows(separator, escape), header.first_row, None):
-            if len(row) != width:
-                if "".join(row).strip(PADDING + '"\x1a'):  # DOS ends a file with the last of these
-                    raise DataError(
-                        f"Line {number} of {self.path.name} has {count(len(row), 'field')} where the table "
-                        f"has {width}. Mend the line: it may be cut short, be no part of the table, "
-                        f"or hold a {separator!r} in a value that does not start with a quote."
-                    )
-                row = [""] * width
-            if width > named and filled(row[named:]):
-                raise DataError(
-                    f"The lines of {self.path.name} have {width} fields, but its header names {named}. "
-                    f"Name every column, or set `{self.key}.separator` if that is not {separator!r}."
-                )
-            yield row
-
-
-def _chunks(rows: Iterator[list[str]], width: int) -> Iterator[pa.Table]:
-    """Every field as text, so that no type is settled before the whole column has been seen."""
-    while True:
-        batches, size = [], 0
-        while size < CHUNK_BYTES and (batch := list(chain(*islice(rows, BATCH_CELLS // width + 1)))):
-            batches.append(pa.array(batch, pa.string()))
-            size += batches[-1].nbytes
-        if not batches:
-            return
-        cells = pa.concat_arrays(batches)
-        yield pa.table({str(at): cells[at::width] for at in range(width)})
+def _lines(path: Path, compression: str | None, encoding: str, key: str) -> Iterator[str]:
+    try:
+        with io.TextIOWrapper(pa.input_stream(str(path), compression), encoding, newline="") as text:
+            yield text.readline().removeprefix("\ufeff")
+            yield from text
+    except UnicodeError:
+        raise DataError(
+            f"{path.name} holds bytes that are not {encoding}. "
+            f"Set `{key}.encoding`, or export it again in one encoding."
+        ) from None
