@@ -1,6 +1,5 @@
 """From a config, or an object in memory, to a model that the analyses can use."""
 
-from functools import cache
 from typing import Any
 
 import joblib
@@ -68,7 +67,7 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
         schema = read_schema(
             parts.transformers,
             final,
-            cache(columns),
+            columns,
             signature=loaded.signature,
             in_memory=loaded.format == _IN_MEMORY,
         )

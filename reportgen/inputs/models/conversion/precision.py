@@ -35,9 +35,14 @@ def settle_precision(
 
     if converter.float32 or (final.reads_float32 and not parts.transformers):
         return converter, []
-    tried = [(each, each.attempt(predict, rows)) for each in _candidates(converter, predict, rows)]
-    options = [(each, found.reshape(len(rows), -1)) for each, found in tried if found is not None]
-    if len(options) < 2 or not any(_moves(options[0][1], found).any() for _, found in options):
+    if (usual := converter.attempt(predict, rows)) is None:  # scoring will report why
+        return converter, []
+    options = [(converter, usual)] + [
+        (each, found)
+        for each in _in_float32(converter, predict, rows, usual)
+        if (found := each.attempt(predict, rows)) is not None
+    ]
+    if not any(_moves(usual, found).any() for _, found in options):
         return converter, []
 
     hits = [_splits_hit(each, parts, final, rows) for each, _ in options]
@@ -50,29 +55,32 @@ def settle_precision(
         notes.append("The model's splits show that it was trained on float32 numbers, so it is given those.")
     moves = max((_moves(predictions, found) for _, found in rivals), key=np.max, default=np.zeros(1))
     if moves.any():
+        given, other = (
+            ("those with fractions are given as float32", "throughout")
+            if chosen.float32
+            else ("all are given as float64", "inputs")
+        )
         notes.append(
-            "Neither the model nor the data shows which inputs were float32 in training, so "
-            f"{'those with fractions are given as float32' if chosen.float32 else 'all are given as float64'}"
-            f". With float32 {'throughout' if chosen.float32 else 'inputs'}, the predictions of "
-            f"{np.count_nonzero(moves):,} of {wording.count(len(rows))} tried differ, by up to "
-            f"{wording.number(moves.max(), 2)}. A Parquet file states each column's type."
+            f"Neither the model nor the data shows which inputs were float32 in training, so {given}. "
+            f"With float32 {other}, the predictions of {np.count_nonzero(moves):,} of "
+            f"{wording.count(len(rows))} tried differ, by up to {wording.number(moves.max(), 2)}. "
+            "A Parquet file states each column's type."
         )
     return chosen, notes
 
 
-def _candidates(converter: Converter, predict: Score, rows: pd.DataFrame) -> Iterator[Converter]:
-    """As it stands, then with float32 for what pandas reads as floats, then for every number."""
-    yield converter
+def _in_float32(
+    converter: Converter, predict: Score, rows: pd.DataFrame, usual: Floats
+) -> Iterator[Converter]:
+    """First only what pandas reads as floats, then every number."""
     numbers = {
         column.name
         for column in converter.inputs
         if _may_be_float32(column, rows[column.name]) and column.name not in converter.text
     }
     floats = {name for name in numbers if not fits_narrow(rows[name]).all()}
-    if converter.narrow:
-        plain = replace(converter, narrow={})
-        if not np.array_equal(converter.attempt(predict, rows), plain.attempt(predict, rows)):
-            numbers -= converter.narrow.keys()  # its code tells 3 from 3.0, which is no matter of precision
+    if converter.narrow and not np.array_equal(usual, replace(converter, narrow={}).attempt(predict, rows)):
+        numbers -= converter.narrow.keys()  # its code tells 3 from 3.0, which is no matter of precision
     for names in dict.fromkeys([frozenset(floats & numbers), frozenset(numbers)]):
         if names:
             yield replace(converter, float32=names)
@@ -88,7 +96,7 @@ def _may_be_float32(column: Column, values: pd.Series) -> bool:
 
 def _moves(predictions: Floats, other: Floats) -> Floats:
     """How far each row's prediction differs, or 0 if that is negligible."""
-    moves = np.abs(other - predictions).max(axis=1)
+    moves = np.abs(other - predictions).reshape(len(other), -1).max(axis=1)
     return np.where(moves > _NEGLIGIBLE * np.abs(predictions).max(), moves, 0)
 
 
