@@ -38,13 +38,13 @@ class Route:
     """Whatever is not None here has passed the run's check."""
 
     model: Model
-    internals: Internals | None
-    forest: Forest | None
-    linear: Linear | None
-    owners: NDArray[np.intp] | None  # for each encoded column, the input that feeds it
     jobs: int
     result: results.Route
     tolerance: float  # relative to the range of the values compared
+    internals: Internals | None = None
+    forest: Forest | None = None
+    linear: Linear | None = None
+    owners: NDArray[np.intp] | None = None  # for each encoded column, the input that feeds it
     work_per_row: int = 0  # of a synthetic row's prediction; see `cost`
 
     @property
@@ -90,16 +90,8 @@ def choose_route(model: Model, table: Table, config: Config) -> Route:
     with progress.step("Checking the fast path against the model"), warnings.catch_warnings(action="ignore"):
         rows = first_rows(table, max(config.pdp.rows or DEFAULT_ROWS, config.shap.rows or DEFAULT_ROWS))
         real = Probe("the explained rows", rows, table.predictions[: len(rows)])
-        route = Route(
-            model=model,
-            internals=None,
-            forest=None,
-            linear=None,
-            owners=None,
-            jobs=config.jobs or joblib.cpu_count(),
-            result=results.Route(name="model"),
-            tolerance=tolerance_of(real.predictions),
-        )
+        jobs = config.jobs or joblib.cpu_count()
+        route = Route(model, jobs, results.Route(name="model"), tolerance_of(real.predictions))
         route = _fastest(route, table, real, config)
         route = _with_sound_margins(route, real)
         if config.engine == "reference":
@@ -182,9 +174,7 @@ def _with_sound_margins(route: Route, real: Probe) -> Route:
         )
     note = "The model's raw scores did not give its predictions, so the predictions are explained."
     result = results.Route(name="model", fallback=route.result.fallback, notes=[note])
-    return Route(
-        cast(Model, _WithoutLink(model)), None, None, None, None, route.jobs, result, route.tolerance
-    )
+    return Route(cast(Model, _WithoutLink(model)), route.jobs, result, route.tolerance)
 
 
 def _stating(route: Route, **facts: object) -> Route:

@@ -1,5 +1,7 @@
 """The input that a feature moves with, which makes its partial dependence score rows that do not occur."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -30,19 +32,37 @@ class _Association(NamedTuple):
 _NONE = _Association("", 0.0, 0.0, 1)
 
 
-class _Column(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Column:
     """An ordered column's distinct values are numbered upwards, with -1 for a gap. Else a gap is a level."""
 
     codes: NDArray[np.intp]
+    weights: Floats
     ordered: bool
+
+    @classmethod
+    def of(cls, column: pd.Series, weights: Floats) -> "_Column":
+        if is_ordered(column):
+            return cls(pd.factorize(as_numbers(column), sort=True)[0], weights, ordered=True)
+        codes = Binning.fit(column, weights, most=_LEVELS).codes(column)
+        return cls(codes.astype(np.intp), weights, ordered=False)
+
+    def among(self, rows: NDArray[np.bool_]) -> "_Column":
+        return self if rows.all() else _Column(self.codes[rows], self.weights[rows], self.ordered)
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """Mid-ranks by weight, scaled to mean 0 and variance 1."""
+        mass = np.bincount(self.codes, self.weights) / self.weights.sum()
+        centred = np.cumsum(mass) - mass / 2 - 0.5
+        return np.asarray(centred / np.sqrt((mass * centred**2).sum()))[self.codes]
 
 
 class Partners:
     def __init__(self, table: Table) -> None:
         sample = Background.of(table, _ROWS)
         self._names = [feature.name for feature in table.features]
-        self._weights = sample.weights
-        self._columns = [_coded(column, sample.weights) for _, column in sample.rows.items()]
+        self._columns = [_Column.of(column, sample.weights) for _, column in sample.rows.items()]
 
     def of(self, position: int) -> Partner | None:
         """The most strongly associated input, if that is strong and more than chance."""
@@ -50,7 +70,7 @@ class Partners:
         for other, name in enumerate(self._names):
             if other == position:
                 continue
-            found = _association(self._columns[position], self._columns[other], self._weights)
+            found = _association(self._columns[position], self._columns[other])
             strength = round(found.strength, 3)
             if abs(strength) < _STRONG or (best and abs(strength) <= abs(best.strength)):
                 continue
@@ -59,35 +79,21 @@ class Partners:
         return best
 
 
-def _coded(column: pd.Series, weights: Floats) -> _Column:
-    if is_ordered(column):
-        return _Column(pd.factorize(as_numbers(column), sort=True)[0], ordered=True)
-    return _Column(Binning.fit(column, weights, most=_LEVELS).codes(column).astype(np.intp), ordered=False)
-
-
-def _association(one: _Column, other: _Column, weights: Floats) -> _Association:
+def _association(first: _Column, second: _Column) -> _Association:
     """Over the rows that hold both, and ranked among those alone."""
-    first, second = one.codes, other.codes
-    known = (first >= 0) & (second >= 0)
-    if not known.all():
-        first, second, weights = first[known], second[known], weights[known]
-    if len(weights) < 3 or first.min() == first.max() or second.min() == second.max():
+    known = (first.codes >= 0) & (second.codes >= 0)
+    first, second = first.among(known), second.among(known)
+    weights = first.weights
+    if len(weights) < 3 or not np.ptp(first.codes) or not np.ptp(second.codes):
         return _NONE
     size, shares = weighted.effective_rows(len(weights), weights), weights / weights.sum()
-    if one.ordered and other.ordered:
-        correlation = float((shares * _standard_ranks(first, shares) * _standard_ranks(second, shares)).sum())
+    if first.ordered and second.ordered:
+        correlation = float((shares * first.ranks * second.ranks).sum())
         return _Association("rank correlation", correlation, (size - 1) * correlation**2, 1)
-    if one.ordered or other.ordered:
-        levels, numbers = (second, first) if one.ordered else (first, second)
-        return _correlation_ratio(levels, _standard_ranks(numbers, shares), shares, size)
-    return _cramers_v(first, second, shares, size)
-
-
-def _standard_ranks(codes: NDArray[np.intp], shares: Floats) -> Floats:
-    """Mid-ranks by weight, scaled to mean 0 and variance 1."""
-    mass = np.bincount(codes, shares)
-    centred = np.cumsum(mass) - mass / 2 - 0.5
-    return np.asarray(centred / np.sqrt((mass * centred**2).sum()))[codes]
+    if first.ordered or second.ordered:
+        levels, numbers = (second, first) if first.ordered else (first, second)
+        return _correlation_ratio(levels.codes, numbers.ranks, shares, size)
+    return _cramers_v(first.codes, second.codes, shares, size)
 
 
 def _correlation_ratio(codes: NDArray[np.intp], ranks: Floats, shares: Floats, size: float) -> _Association:
