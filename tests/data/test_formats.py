@@ -197,3 +197,22 @@ def test_merged_and_faulty_cells(tmp_path):
     with pytest.raises(DataError, match="'#DIV/0!' in data row 2"):
         read(path, number("x"))
     assert values(read(path, category("region")), "region") == ["north", "north", None]
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_stored_number_keeps_its_value_among_text_with_decimal_commas(tmp_path, decimal):
+    columns = {"a": [1.234, "NA", 2.345], "b": [0.5, "2,5", 1.234], "c": ["1.500", "2.000", "3.250"]}
+    workbook(tmp_path / "book.xlsx", loans=[list(columns), *zip(*columns.values(), strict=True)])
+    for source in (tmp_path / "book.xlsx", pd.DataFrame(columns)):
+        table = read(source, *map(number, columns), decimal=decimal)
+        assert [values(table, name) for name in columns] == [
+            [1.234, None, 2.345],
+            [0.5, 2.5, 1.234],
+            [1500, 2000, 3250],
+        ]
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_a_stored_number_among_categories_is_spelt_plainly(dtype):
+    table = read(pd.DataFrame({"size": pd.Series([1.5, "large"], dtype=dtype)}), Input("size"))
+    assert values(table, "size") == ["1.5", "large"]

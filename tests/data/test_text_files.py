@@ -318,3 +318,16 @@ def test_arrow_and_the_csv_module_split_a_line_alike(write):
     expected = [row[0] for row in csv.reader(content.splitlines()[1:])]
     for end in ("", "   \n"):  # Arrow refuses a line of spaces
         assert values(read(write(content + end), Input("a", "text"), encoding="utf-8"), "a") == expected
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "N,1\nN,2\nN Total,3\nS,4\nS Total,4\nGrand Total,7\n",
+        "N,1\nN,2\nN Ergebnis,3\nS,4\nS Ergebnis,4\nGesamtergebnis,7\n",
+        "N,1\nN,2\nSubtotal,3\nS,4\nSubtotal,4\n",
+    ],
+)
+def test_subtotals_are_refused(write, rows):
+    with pytest.raises(DataError, match="rows of subtotals"):
+        read(write("region,x\n" + rows), number("x"))

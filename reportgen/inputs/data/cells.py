@@ -15,6 +15,8 @@ Mask = NDArray[np.bool_]
 CHUNK_ROWS = 1 << 18
 # Exports pad with no-break spaces and NULs as well as with blanks.
 PADDING = " \t\r\n\x00\xa0\u2009\u202f\u3000\ufeff"
+# Opens a number that was stored as one among text: its point is a decimal point, whatever the text uses.
+STORED_NUMBER = "\ufdd0"  # Unicode reserves it for use inside a program
 _UNCONVERTIBLE = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
 
@@ -60,6 +62,12 @@ def as_text(values: Iterable[object]) -> pa.Array:
     return pa.array([None if value is None else spell(value) for value in values], pa.string())
 
 
+def _mixed(values: Iterable[object]) -> pa.Array:
+    return as_text(
+        STORED_NUMBER + spell(value) if isinstance(value, float | Decimal) else value for value in values
+    )
+
+
 def from_objects(values: Sequence[object]) -> pa.Array:
     """Python values as one column: in their own type if they share a plain one, else as text."""
     types = set(map(type, values)) - {type(None)}
@@ -67,10 +75,10 @@ def from_objects(values: Sequence[object]) -> pa.Array:
         try:
             column = pa.array(values, from_pandas=True)
         except _UNCONVERTIBLE:
-            return as_text(values)
+            return _mixed(values)
         if not isinstance(column.type, pa.BaseExtensionType) and not pa.types.is_nested(column.type):
             return column
-    return as_text(values)
+    return _mixed(values)
 
 
 def joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
@@ -81,7 +89,7 @@ def joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
         return pa.chunked_array([chunk.cast(common) for chunk in chunks], common)
     if types == {pa.int64(), pa.float64()}:
         return pa.chunked_array([chunk.cast(pa.float64(), safe=False) for chunk in chunks])
-    return pa.chunked_array([as_text(chunk.to_pylist()) for chunk in chunks])
+    return pa.chunked_array([_mixed(chunk.to_pylist()) for chunk in chunks])
 
 
 def distinct(cells: pa.ChunkedArray) -> tuple[list[Any], NDArray[np.int32]]:

@@ -62,9 +62,7 @@ def open_query(query: str, source: Source) -> Iterator[Opened]:
 
         def read(needed: list[int], preview: Preview) -> Cells:
             digests = bytearray()
-            cells = staging.stage(
-                _chunks(result, names, digests, url, key), needed, preview, may_have_totals=False
-            )
+            cells = staging.stage(_chunks(result, names, digests, url, key), needed, preview, file=None)
             in_any_order = np.frombuffer(digests, dtype="S16")
             in_any_order.sort()
             digest = hashlib.sha256(repr(names).encode())

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.errors import DataError
 from reportgen.inputs.data.cells import Mask, as_mask, is_text, spell
 from reportgen.inputs.data.sources.base import Cells, Preview
 from reportgen.inputs.data.storage import ArrowStore
@@ -20,10 +21,12 @@ _TOTAL = re.compile(
     r"( \(.*\))?\s*:?",
     re.IGNORECASE,
 )
+_SUBTOTAL = re.compile(r"(sub ?total|zwischensumme)\s*:?", re.IGNORECASE)
+_GROUP_TOTAL = re.compile(r"(\b|sub)(total[es]?|totaal)\b|summe\b|\b(somme|ergebnis)\b", re.IGNORECASE)
 
 
-def stage(chunks: Iterable[pa.Table], needed: list[int], preview: Preview, *, may_have_totals: bool) -> Cells:
-    """The cells of a source that gives its rows once, a chunk at a time."""
+def stage(chunks: Iterable[pa.Table], needed: list[int], preview: Preview, *, file: str | None) -> Cells:
+    """The cells of a source that gives its rows once, a chunk at a time. Only a file may hold totals."""
     store = ArrowStore()
     rows = empty = 0
     notes = []
@@ -45,7 +48,7 @@ def stage(chunks: Iterable[pa.Table], needed: list[int], preview: Preview, *, ma
             rows += put(held)
         held = chunk.filter(~blank) if blank.any() else chunk
     if held is not None:
-        if may_have_totals and _ends_in_totals(held):
+        if file and _ends_in_totals(held, file):
             held = held.slice(0, held.num_rows - 1)
             notes.append(DataNote(kind="reading", rows=1, text="Skipped the last row, which holds totals."))
         rows += put(held)
@@ -62,14 +65,24 @@ def from_columns(column: Callable[[int], pa.ChunkedArray], width: int, rows: int
     return Cells(lambda at: column(at).filter(~empty), len(kept), kept, _empty_note(rows - len(kept)))
 
 
-def _ends_in_totals(table: pa.Table) -> bool:
-    """The last row opens with a word such as "Total" that no other row has there."""
+def _ends_in_totals(table: pa.Table, file: str) -> bool:
+    """The last row opens with a word such as "Total" that no other row has there. Refuses subtotals."""
+    last, is_new = _opening(table, table.num_rows - 1)
+    has_total = is_new and bool(_TOTAL.fullmatch(last))
+    before = _opening(table, table.num_rows - 2)[0] if table.num_rows > 1 else ""
+    # The last group's subtotal ends the table or precedes its total. The others could be anywhere.
+    if _GROUP_TOTAL.search(before) if has_total else _SUBTOTAL.fullmatch(last):
+        raise DataError(f"{file} has rows of subtotals, which would be taken for data. Remove them.")
+    return has_total
+
+
+def _opening(table: pa.Table, row: int) -> tuple[str, bool]:
+    """A row's first filled cell, and whether no earlier row has the same there."""
     for column in table.itercolumns():
-        cell = column[-1].as_py()
-        text = "" if cell is None else spell(cell)
-        if text.strip():
-            return bool(_TOTAL.fullmatch(text.strip())) and pc.index(column, cell).as_py() == len(column) - 1
-    return False
+        cell = column[row].as_py()
+        if cell is not None and (text := spell(cell).strip()):
+            return text, pc.index(column, cell).as_py() == row
+    return "", False
 
 
 def empty_rows(columns: Iterable[Any], rows: int) -> Mask:

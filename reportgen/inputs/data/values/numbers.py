@@ -62,13 +62,15 @@ def _from_truths(column: RawColumn, faulty_row: int) -> Floats:
 
 def _from_text(column: RawColumn, *, accounting: bool) -> Floats:
     numbers = _only_reading(column, accounting)
+    if (stored := column.stored_numbers) is not None:
+        numbers[stored] = column.cells.filter(stored).cast(pa.float64())
     for gap in declared_numbers(column.source.missing):  # such as "-9,999.00", which only now shows as one
         numbers[numbers == gap] = np.nan
     return numbers
 
 
 def _only_reading(column: RawColumn, accounting: bool) -> Floats:
-    readings = _readings(column.cells, column.source.decimal, accounting)
+    readings = _readings(column.written, column.source.decimal, accounting)
     if len(readings) == 1:
         return next(iter(readings.values()))
     point, comma = readings["."], readings[","]
@@ -79,7 +81,7 @@ def _only_reading(column: RawColumn, accounting: bool) -> Floats:
     shown = _marks_shown(column.table)
     if len(shown) == 1:
         return readings[next(iter(shown))]
-    if "," not in shown and column.table.opened.suggests_point and not _holds(column.cells, ","):
+    if "," not in shown and column.table.opened.suggests_point and not _holds(column.written, ","):
         return point
     raise column.fault(
         row,
@@ -94,7 +96,7 @@ def _marks_shown(table: RawTable) -> set[str]:
     if table.decimal_marks is None:
         table.decimal_marks = set()
         for position in table.numeric:
-            cells = table.column(position).cells
+            cells = table.column(position).written
             if is_text(cells) and (_holds(cells, ".") or _holds(cells, ",")):
                 with suppress(_NotANumber):
                     readings = _readings(cells, None, accounting=False)

@@ -8,7 +8,16 @@ import pyarrow.compute as pc
 
 from reportgen.config import Source
 from reportgen.errors import DataError
-from reportgen.inputs.data.cells import PADDING, as_text, blanked, is_text, spell
+from reportgen.inputs.data.cells import (
+    PADDING,
+    STORED_NUMBER,
+    Mask,
+    as_mask,
+    as_text,
+    blanked,
+    is_text,
+    spell,
+)
 from reportgen.inputs.data.sources.base import Cells, Opened, key_of
 from reportgen.inputs.data.values.gaps import without_declared_gaps
 
@@ -33,7 +42,10 @@ class RawTable:
     def column(self, position: int) -> "RawColumn":
         cells = self.cells.column(position)
         name = self.opened.names[position].strip(PADDING)
-        column = RawColumn(name, cells, cells.type, position in self.redacted, self)
+        stored = None
+        if is_text(cells) and pc.any(marked := pc.starts_with(cells, STORED_NUMBER)).as_py():
+            cells, stored = pc.utf8_ltrim(cells, STORED_NUMBER), as_mask(marked)
+        column = RawColumn(name, cells, cells.type, position in self.redacted, self, stored)
         return replace(column, cells=without_declared_gaps(_plain(column), cells.type, column.source.missing))
 
 
@@ -44,6 +56,12 @@ class RawColumn:
     stored_type: pa.DataType
     redacted: bool
     table: RawTable
+    stored_numbers: Mask | None  # the rows of a text column that the source holds as numbers
+
+    @property
+    def written(self) -> pa.ChunkedArray:
+        """The cells without those."""
+        return self.cells if self.stored_numbers is None else blanked(self.cells, self.stored_numbers)
 
     @property
     def source(self) -> Source:
