@@ -183,7 +183,7 @@ def test_xgboost_stops_at_its_best_round_as_a_wrapper_and_as_a_file(tmp_path):
     check(fitted, frame, model=load(tmp_path / "m.json"), route="trees")
 
 
-def test_a_plain_xgboost_booster_predicts_with_all_its_rounds_and_says_so(tmp_path):
+def test_a_plain_xgboost_booster_stops_at_its_best_round_unless_that_is_cleared(tmp_path):
     frame = numbers()
     rows = xgboost.DMatrix(frame, target(frame))
     watched = [(xgboost.DMatrix(*noise()), "noise")]
@@ -191,11 +191,13 @@ def test_a_plain_xgboost_booster_predicts_with_all_its_rounds_and_says_so(tmp_pa
         {"nthread": 1}, rows, 40, evals=watched, early_stopping_rounds=4, verbose_eval=False
     )
     booster.save_model(tmp_path / "m.json")
-    for model in (adapt(booster, frame), load(tmp_path / "m.json")):
-        check(None, frame, model=model, expected=booster.predict(rows)[:, None], route="trees")
-        assert f"save `booster[:{booster.best_iteration + 1}]`" in model.info.notes[0]
     best = booster.predict(rows, iteration_range=(0, booster.best_iteration + 1))
-    assert not check(booster[: booster.best_iteration + 1], frame, expected=best[:, None]).info.notes
+    assert np.abs(best - booster.predict(rows)).max() > 0.01
+    for model in (adapt(booster, frame), load(tmp_path / "m.json")):
+        check(None, frame, model=model, expected=best[:, None], route="trees")
+        assert "set_attr(best_iteration=None)" in model.info.notes[0]
+    booster.set_attr(best_iteration=None)
+    assert not check(booster, frame, expected=booster.predict(rows)[:, None], route="trees").info.notes
 
 
 @stores_categories

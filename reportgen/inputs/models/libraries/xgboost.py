@@ -63,26 +63,24 @@ class XGBoostAdapter(Adapter):
         offset = self._was_given_offset()
         if self._coded or offset:
             self._rewrite(getattr(booster, "written_by", _INSTALLED), drop_intercept=offset)
-        self._choose_rounds(
-            is_wrapper=saved_by is not None
-        )  # last, since a slice loses the categories' names
+        # Last, since a slice loses the categories' names.
+        self._keep_best_rounds(is_wrapper=saved_by is not None)
         self.estimator.set_param({"nthread": self.jobs, "device": "cpu", "verbosity": 0})
 
-    def _choose_rounds(self, *, is_wrapper: bool) -> None:
-        """After early stopping a wrapper predicts with its best rounds, and a Booster with all."""
+    def _keep_best_rounds(self, *, is_wrapper: bool) -> None:
+        """As the wrappers and shap do after early stopping. A plain Booster leaves that to its caller."""
         best, rounds = self.estimator.attr("best_iteration"), self.estimator.num_boosted_rounds()
         if best is None or int(best) + 1 >= rounds or self._kind == "gblinear":
             return
         kept = int(best) + 1
-        if is_wrapper:
-            self.estimator = self.estimator[:kept]
-            self.notes += (f"Training stopped early, so the best {kept:,} of {rounds:,} rounds are used.",)
-        else:
-            self.estimator.set_attr(best_iteration=None)  # shap would stop there
-            self.notes += (
-                f"Training did best after {kept:,} of {rounds:,} rounds, but a Booster predicts with all of "
-                f"them, and so does this card. If you serve only the best, save `booster[:{kept}]`.",
+        self.estimator = self.estimator[:kept]
+        note = f"Training stopped early, so the best {kept:,} of {rounds:,} rounds are used."
+        if not is_wrapper:
+            note += (
+                " `Booster.predict` uses all of them unless it is given an `iteration_range`. If the model "
+                "is served that way, call `booster.set_attr(best_iteration=None)` and save it again."
             )
+        self.notes += (note,)
 
     def _read_task(self, saved_by: str | None, n_classes: int) -> None:
         objective = self._objective
