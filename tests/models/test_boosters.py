@@ -418,3 +418,21 @@ def test_catboost_rankers_sums_and_rescaled_models():
     rescaled = fit(CatBoostRegressor(**CAT), frame)
     rescaled.set_scale_and_bias(2.0, 3.0)
     assert check(rescaled, frame, route="encoded").internals().own_shap is None
+
+
+def test_the_folds_of_lightgbm_cv_are_refused_by_name():
+    frame = numbers()
+    rows = lightgbm.Dataset(frame, target(frame))
+    folds = lightgbm.cv({"verbose": -1, "num_threads": 1}, rows, 2, stratified=False, return_cvbooster=True)
+    with pytest.raises(ModelError, match="one model for each fold"):
+        adapt(folds["cvbooster"], frame)
+
+
+@pytest.mark.parametrize("declared", [{"classes_count": 4}, {"class_names": [0, 1, 2, 3]}])
+def test_catboost_classes_that_it_never_saw_are_refused_by_name(declared):
+    frame = numbers()
+    model = CatBoostClassifier(
+        iterations=2, loss_function="MultiClass", verbose=0, allow_writing_files=False, **declared
+    )
+    with pytest.raises(ModelError, match="declares 4 classes, but only 3"):
+        adapt(model.fit(frame, np.arange(ROWS) % 3), frame)

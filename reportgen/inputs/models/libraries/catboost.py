@@ -85,6 +85,12 @@ class CatBoostAdapter(Adapter):
         if self.link == "log" and not self.config.data.exposure:
             self.notes += (OFFSET_NOTE,)
         classes = [] if model.classes_ is None else list(model.classes_)
+        seen = json.loads(dict(model.get_metadata()).get("class_params", "{}")).get("class_to_label", classes)
+        if 1 < len(seen) < len(classes):  # the others score minus infinity
+            raise ModelError(
+                f"The CatBoost model declares {len(classes)} classes, but only {len(seen)} occurred in its "
+                "training data. Train it without `classes_count`, or with only those in `class_names`."
+            )
         if self.link in ("logit", "softmax") or classes:
             self.classify(classes or range(2))
             if loss.startswith("MultiClass") or len(classes) > 2:

@@ -47,6 +47,11 @@ class LightGBMAdapter(Adapter):
     has_trees = mangles_names = True
 
     def __init__(self, shipped: Any, config: Config) -> None:
+        if isinstance(shipped, lightgbm.CVBooster):
+            raise ModelError(
+                "A CVBooster holds one model for each fold. Save one of its `boosters`, "
+                "or give `model.callable` a function that combines them."
+            )
         wrapper = shipped if isinstance(shipped, lightgbm.LGBMModel) else None
         booster = shipped if wrapper is None else wrapper.booster_
         super().__init__(booster, config)
