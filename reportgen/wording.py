@@ -1,10 +1,12 @@
 """How numbers, values and names are written, so that text, tables and figures agree."""
 
 import math
+import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from functools import partial
 
 Format = Callable[[float], str]
@@ -102,6 +104,15 @@ def percent(share: float, decimals: int = 1) -> str:
     if 1 - step / 2 <= share < 1:
         return f">{1 - step:.{decimals}%}"
     return f"{share:.{decimals}%}".replace("-", MINUS)
+
+
+def in_percent(label: str) -> str:
+    """The label of a bin of probabilities, with every digit kept.
+
+    >>> in_percent("0.07 to <0.1835"), in_percent("below 3e−09"), in_percent("0.5 or more"), in_percent("1")
+    ('7% to <18.35%', 'below 0.0000003%', '50% or more', '100%')
+    """
+    return re.sub(r"\d[\d.]*(e−\d+)?", lambda found: f"{Decimal(found[0].replace(MINUS, '-')):%}", label)
 
 
 def alike(values: Sequence[float], *, as_percent: bool = False, signed: bool = False) -> Format:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 from html import unescape
 from typing import get_args
 
@@ -97,6 +98,67 @@ def test_markdown_has_no_html_images_headings_or_odd_links():
 def test_a_waived_failure_is_not_shown_in_green():
     assert 'class="verdict warn"' in cards.printed(cards.bare(checks=[cards.check(), cards.check("waived")]))
     assert 'class="verdict good"' in cards.printed(cards.bare(checks=[cards.check()]))
+
+
+@both
+def test_page_one_names_a_waived_check_after_the_failed_ones(page):
+    waived = cards.check("waived", "Drift", "It is 1.2.", waiver_expires=date(2027, 3, 31))
+    text = words(page(cards.bare(checks=[waived, cards.check("failed")])), "summary")
+    assert "ROC AUC. It is 0.800. Waived to 31 Mar 2027. Drift. It is 1.2." in text
+
+
+def with_change(**changes):
+    return cards.bare(change=r.Comparison(before_run="x", before_created=cards.CREATED, **changes))
+
+
+@both
+def test_a_metric_that_got_worse_is_on_page_one_and_in_the_table(page):
+    names = ["roc_auc", "average_precision", "ks", "accuracy", "precision", "selection_rate"]
+    moves = dict.fromkeys(names, 0.6) | {"recall": 0.4}
+    metrics = [
+        r.MetricChange(metric=name, before=cards.estimate(0.5), after=cards.estimate(after), clear=True)
+        for name, after in moves.items()
+    ]
+    html = page(with_change(metrics=metrics))
+    said = "ROC AUC went from 0.500 to 0.600. Recall went from 50.0% to 40.0%, and 5 other metrics clearly"
+    assert said in words(html, "summary")
+    assert "Clearly lower, which is worse" in words(html, "change")
+
+
+def test_a_limit_loosened_amid_many_checks_shows_in_print():
+    others = "{metric: psi, max: 0.25}, " * 20
+    before, after = (f"[{others}{{metric: roc_auc, min: {low}}}, {others}]" for low in (0.75, 0.6))
+    difference = r.Difference(part="config", what="checks", before=before, after=after)
+    text = words(cards.printed(with_change(differences=[difference])), "change")
+    assert re.search(r"… .*roc_auc, min: 0\.75}.* …… .*roc_auc, min: 0\.6}.* …", text)
+
+
+def test_rows_that_come_from_no_file_read_as_a_sentence():
+    data = cards.bare().data.model_copy(update={"source": "in memory"})
+    text = words(cards.printed(cards.full(data=data, reference=data)))
+    assert "300 rows of a DataFrame" in text
+    assert not re.search("(of|from|,) in memory", text)
+
+
+@pytest.mark.parametrize(("classes", "said"), [(("good", "bad"), "below 7%:"), ((), "below 0.07:")])
+def test_the_scores_drift_is_worded_on_the_scale_of_the_predictions(classes, said):
+    drift = cards.full(classes=classes).drift
+    bins = [r.Bin(kind="range", label="below 0.07", high=0.07)] * 3
+    drift = drift.model_copy(update={"scores": [drift.scores[0].model_copy(update={"bins": bins})]})
+    assert said in words(cards.printed(cards.full(classes=classes, drift=drift)), "drift")
+
+
+@pytest.mark.parametrize(
+    ("metric", "median", "is_skew"),
+    [("poisson_deviance", -0.1, True), ("poisson_deviance", -5, False), ("mae", -0.1, False)],
+)
+def test_a_negative_median_error_is_put_down_to_skew_only_where_counts_explain_it(metric, median, is_skew):
+    performance = cards.full(classes=()).performance
+    bins = [r.ResidualBin(predicted=-median, percentiles=(median, median, median, median, 0.9), rows=300)]
+    changes = {"residuals": bins, "metrics": {metric: cards.metric(0.4)}, "headline": [metric]}
+    performance = performance.model_copy(update=changes)
+    text = words(cards.printed(cards.full(classes=(), performance=performance)), "performance")
+    assert ("Counts are skewed" in text) == is_skew
 
 
 def test_absent_statements_are_not_invented():
@@ -201,6 +263,15 @@ def test_the_index_links_each_run_and_trends_only_comparable_ones():
     assert "0.600 in the first of 2 runs and 0.800 in the latest." in html
     assert "other target" in html
     assert "No runs yet" in pages.index_page([])
+
+
+def test_a_rerun_is_listed_but_is_no_further_period_in_a_trend():
+    runs = summaries()
+    latest = max(runs, key=lambda run: (run.created, run.run_id))
+    stored = r.RunSummary.model_validate_json(latest.model_dump_json())
+    html = pages.index_page([*runs, stored.model_copy(update={"run_id": "rerun"})])
+    assert 'href="rerun/card.html"' in html
+    assert "0.600 in the first of 2 runs and 0.800 in the latest." in html
 
 
 def test_the_overview_puts_failures_first():

@@ -209,6 +209,16 @@ def test_heat_map_cells_are_where_their_labels_say_and_keep_their_colour_without
     assert shade(0, 2) == shade(4, 0) < shade(2, 0) - 100
 
 
+@pytest.mark.parametrize(("task", "name"), [("binary", "7% to <12.5%"), ("regression", "0.07 to <0.125")])
+def test_the_scores_bins_are_on_the_scale_of_the_predictions(task, name):
+    results = card(task)
+    held = r.Bin(kind="range", label="0.07 to <0.125", low=0.07, high=0.125)
+    score = results.drift.scores[0]
+    score = score.model_copy(update={"bins": [held, *score.bins[1:]]})
+    drift = results.drift.model_copy(update={"scores": [score]})
+    assert name in texts(spec_of(results.model_copy(update={"drift": drift}), "shift"))
+
+
 def test_the_beeswarm_names_levels():
     assert {"purpose", "car", "repairs", "missing"} <= set(texts(spec_of(card(), "beeswarm")))
 

@@ -20,6 +20,8 @@ def paint(sheet: Sheet, words: Words, *, shift: Shift) -> None:
     title = f"Predicted {words.quantity()}" if shift.feature is None else words.title(shift.feature)
     title = selection.among(title, len(shown), len(shift.bins), "most changed")
     names = [shift.bins[i].label for i in shown]
+    if shift.feature is None and words.in_percent:
+        names = [wording.in_percent(name) for name in names]
     before, after = ([shares[i] for i in shown] for shares in (shift.reference_shares, shift.shares))
     keys = [Key("box", palette.FAINT, "Reference"), Key("box", sheet.colors.accent, "This data")]
     axis = Axis.from_zero(max(before + after), "Share of rows", "percent")

@@ -45,12 +45,14 @@ _FILTERS: dict[str, Any] = {
     "with_keys": statements.with_keys,
     "capital": text.capital,
     "clip": text.clip,
+    "data_source": text.data_source,
     "day": text.day,
     "interval": text.interval,
     "joined": text.joined,
     "moment": text.moment,
     "no_skill": text.no_skill,
     "point": text.point,
+    "where_unlike": text.where_unlike,
 }
 
 

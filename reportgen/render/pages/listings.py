@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
 
 from reportgen import wording
 from reportgen.config import Theme
@@ -70,6 +71,11 @@ def index_page(runs: list[RunSummary]) -> str:
     runs = sorted(runs, key=lambda run: (run.created, run.run_id))
     latest = runs[-1] if runs else None
     alike = [run for run in runs if latest and (run.target, run.outputs) == (latest.target, latest.outputs)]
+    # A second dot for a rerun would pass for a second period with the same result.
+    repeats = groupby(
+        alike, lambda run: (run.model_sha256, run.rows, [m.value for m in run.metrics.values()])
+    )
+    distinct = [list(same)[-1] for _, same in repeats]
     metrics = list(latest.metrics) if latest else []
     return render_page(
         "index.html",
@@ -78,7 +84,7 @@ def index_page(runs: list[RunSummary]) -> str:
         latest=latest,
         metrics=metrics,
         metric_columns=metric_columns(metrics, 44),
-        trends=[trend for name in metrics if (trend := _trend(name, alike))],
+        trends=[trend for name in metrics if (trend := _trend(name, distinct))],
         comparable={run.run_id for run in alike},
     )
 

@@ -9,8 +9,8 @@ from reportgen import wording
 from reportgen.render.pages.sentences import changes, effects
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.render.pages.statements import plain
-from reportgen.render.pages.text import clip
-from reportgen.results import Finding
+from reportgen.render.pages.text import clip, day
+from reportgen.results import Check, Finding
 from reportgen.wording import shorten, width
 
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
@@ -61,6 +61,15 @@ def _taken(heights: Sequence[float], fewest: int, room: float) -> int:
     return fewest + sum(used <= room for used in accumulate(heights[fewest:]))
 
 
+def _breach(check: Check) -> tuple[str, str]:
+    """The heading and text of a check that did not pass."""
+    if check.status != "waived":
+        return check.name, check.detail
+    until = f" to {day(check.waiver_expires)}" if check.waiver_expires else ""
+    name = "" if check.detail.startswith(check.name) else f"{check.name}. "
+    return f"Waived{until}", name + check.detail
+
+
 def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     """The summary with its texts cut to `brevity` of their usual limit."""
     results = voice.results
@@ -74,8 +83,10 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     )
     changed = cut(changes.in_brief(results.change), 340)
     checks = [check for check in results.checks if check.status in ("failed", "error")]
+    checks += [check for check in results.checks if check.status == "waived"]
     failing = [
-        (cut(check.name, 90), cut(check.detail, 220)) for check in checks[: round(_MOST_CHECKS * brevity)]
+        (cut(name, 90), cut(detail, 220))
+        for name, detail in map(_breach, checks[: round(_MOST_CHECKS * brevity)])
     ]
     more_failing = len(checks) - len(failing)
     doubts = [cut(doubt.text, 330) for doubt in results.doubts[:_MOST_DOUBTS]]

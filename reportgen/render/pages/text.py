@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
+from difflib import SequenceMatcher
 from itertools import accumulate
 
 from reportgen import wording
@@ -24,6 +25,22 @@ def clip(text: str, room: int) -> str:
         return text
     kept = bisect_right(list(accumulate(map(width, text[:room]))), room - 3)  # the ellipsis is wide
     return text[:kept].rstrip() + ELLIPSIS
+
+
+def where_unlike(text: str, other: str) -> str:
+    """The parts of a long text that differ from `other`, each with a few words around it."""
+    words = text.split()
+    if width(text) <= 80 or words == other.split():
+        return text
+    groups = SequenceMatcher(None, words, other.split()).get_grouped_opcodes(5)
+    spans = [(group[0][1], group[-1][2]) for group in groups]
+    parts = f" {ELLIPSIS} ".join(" ".join(words[start:end]) for start, end in spans)
+    return f"{ELLIPSIS} " * (spans[0][0] > 0) + parts + f" {ELLIPSIS}" * (spans[-1][1] < len(words))
+
+
+def data_source(source: str) -> str:
+    """Completes "rows of ...", also where the data is no file."""
+    return {"in memory": "a DataFrame", "SQL query": "a SQL query"}.get(source, source)
 
 
 def capital(text: str) -> str:

@@ -4,7 +4,7 @@ import math
 
 from reportgen import wording
 from reportgen.render.pages.text import capital, joined, moment, point
-from reportgen.results import Comparison
+from reportgen.results import Comparison, MetricChange
 
 
 def differ(before: float | None, after: float | None) -> bool:
@@ -14,8 +14,20 @@ def differ(before: float | None, after: float | None) -> bool:
     )
 
 
+def _is_worse(name: str, before: float | None, after: float | None) -> bool:
+    if before is None or after is None:
+        return False
+    return name in (wording.LOWER_IS_BETTER if after > before else wording.HIGHER_IS_BETTER)
+
+
+def _move(change: MetricChange) -> str:
+    name = change.metric
+    label = wording.METRIC_LABELS.get(name, name)
+    return f"{label} went from {point(change.before, name)} to {point(change.after, name)}"
+
+
 def in_brief(comparison: Comparison | None) -> str:
-    """What changed since an earlier run, in two or three sentences."""
+    """What changed since an earlier run, in a few sentences."""
     if comparison is None:
         return "There is no earlier run to compare with."
     earlier = f"the run of {moment(comparison.before_created)}"
@@ -30,12 +42,12 @@ def in_brief(comparison: Comparison | None) -> str:
     ]
     clear = [metric for metric in comparison.metrics if metric.clear]
     if clear:
-        first, label = clear[0], wording.METRIC_LABELS.get(clear[0].metric, clear[0].metric)
-        more = f", and {wording.count(len(clear) - 1, 'other metric')} clearly moved" if clear[1:] else ""
-        said.append(
-            f"{label} went from {point(first.before, first.metric)} to "
-            f"{point(first.after, first.metric)}{more}."
-        )
+        # A harmless move of the first metric must not stand for a fall in a later one.
+        worse = [each for each in clear if _is_worse(each.metric, each.before.value, each.after.value)]
+        moves = list(dict.fromkeys(map(_move, [clear[0], *worse[:1]])))
+        others = len(clear) - len(moves)
+        more = f", and {wording.count(others, 'other metric')} clearly moved" if others else ""
+        said.append(f"{'. '.join(moves)}{more}.")
     elif comparison.metrics:
         moved = any(differ(metric.before.value, metric.after.value) for metric in comparison.metrics)
         said.append("No metric moved by more than sampling error." if moved else "No metric moved.")
@@ -54,5 +66,4 @@ def judgement(name: str, before: float, after: float) -> str:
     direction = "higher" if after > before else "lower"
     if name not in wording.HIGHER_IS_BETTER | wording.LOWER_IS_BETTER:
         return direction
-    is_better = (after > before) == (name in wording.HIGHER_IS_BETTER)
-    return f"{direction}, which is {'better' if is_better else 'worse'}"
+    return f"{direction}, which is {'worse' if _is_worse(name, before, after) else 'better'}"

@@ -53,8 +53,11 @@ def _largest_move(voice: Voice, moved: Shift) -> str:
     before, after, held = max(pairs, key=lambda pair: abs(pair[1] - pair[0]))
     if wording.percent(before) == wording.percent(after):
         return "Every bin holds about the same share of rows as in the reference."
+    where = voice.bin(moved.feature or "", held)
+    if moved.feature is None and voice.results.model.scale == "probability":
+        where = wording.in_percent(where)
     return (
-        f"The share of rows changes most for {voice.bin(moved.feature or '', held)}: "
+        f"The share of rows changes most for {where}: "
         f"from {wording.percent(before)} in the reference to {wording.percent(after)}."
     )
 

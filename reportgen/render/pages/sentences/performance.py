@@ -1,5 +1,6 @@
 """Sentences on how well predictions match what was observed."""
 
+import math
 from collections.abc import Sequence
 from itertools import permutations
 
@@ -158,6 +159,9 @@ def residuals(voice: Voice, key: FigureKey) -> Caption:
             f"The middle half of errors spans {plain(spans[0])} for the lowest predictions "
             f"and {plain(spans[-1])} for the highest."
         )
+    # A Poisson count's median lies up to ln 2 below its mean. Skew explains no more than that.
+    if "poisson_deviance" in performance.headline and all(-math.log(2) < median < 0 for median in medians):
+        sentence += " Counts are skewed, so even a correct model can have such medians; see the bias instead."
     if voice.results.data.exposure:
         basis = voice.basis("Observed count minus prediction × exposure", performance.rows)
     else:
