@@ -210,7 +210,12 @@ def _was_tested_again(finding: Finding, after: Results) -> bool:
             )
         case "score_drift":
             return drift is not None and all(shift.status == "stable" for shift in drift.scores)
-        case "new_categories" | "new_gaps" | "reference_overlap":
+        case "new_categories":  # it gives way to the finding that the model does not know them either
+            gave_way = any(
+                (each.code, each.subject) == ("unseen_categories", subject) for each in after.findings
+            )
+            return drift is not None and not gave_way
+        case "new_gaps" | "reference_overlap":
             return drift is not None
         case code if code in FLAG_CODES.values():
             looked = after.outcome.favourable if code == "disparity" else after.performance

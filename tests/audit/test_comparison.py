@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from reportgen.audit import compare
-from tests.audit.cases import codes, draw, effect, importance, model_info, run
+from reportgen.results import DataNote
+from tests.audit.cases import codes, draw, effect, importance, model_info, run, table_of
 
 ROWS = draw("binary", 2000)
 FIRST = run(ROWS)
@@ -101,6 +102,18 @@ def test_a_leak_is_not_resolved_by_rows_too_few_to_search():
         after = run(rows, previous=before)
         assert any("leaks were not searched" in sentence for sentence in after.not_tested)
         assert "target_leak" not in [each.code for each in after.change.resolved_findings]
+
+
+def test_new_categories_are_not_resolved_by_finding_that_the_model_lacks_them_too():
+    home = ROWS.inputs.home.astype(object).mask(np.arange(2000) < 60, "van").astype("category")
+    rows, reference = ROWS.but(inputs=ROWS.inputs.assign(home=home)), draw("binary", 2000, 1)
+    before = run(rows, reference)
+    assert "new_categories" in codes(before)
+    note = DataNote(kind="unseen_category", column="home", rows=60, text="60 rows hold van.")
+    given = {"data": table_of(rows).info.model_copy(update={"notes": [note]})}
+    assert not run(rows, reference, previous=before, given=given).change.resolved_findings
+    mended = run(ROWS, reference, previous=before)
+    assert "new_categories" in [each.code for each in mended.change.resolved_findings]
 
 
 def test_a_bias_is_not_resolved_by_a_model_without_probabilities():
