@@ -169,6 +169,8 @@ def test_utf_8_with_few_words(write, sign):
     [
         ("1,5;2,5\n3,5;4,5\n", ["a", "b"], [2.5, 4.5]),
         ("x|y,2,0\nx|z,4,0\n", ["a", "b", "c"], [2, 4]),
+        ("w;x;y;z,2\nw;x;y;z,4\n", ["a", "b"], [2, 4]),
+        ("x\t2\ty\nx\t4\ty,c\n", ["a", "b", "c"], [2, 4]),
         ("a,b\nx;y,2\nx;z,4\n", None, [2, 4]),
         ("weight, kg;b\n1,5;2\n2,5;4\n", None, [2, 4]),
         ("b\n2\n4\n", None, [2, 4]),

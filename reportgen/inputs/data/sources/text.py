@@ -86,14 +86,17 @@ def _find_separator(lines: list[str], columns: list[str] | None, hints: Hints) -
 
     Sniffers know no names, so they split "weight, kg;height, m" at its commas.
     """
-    fewest = len(columns) if columns else 2
     fits = {}
     for separator in "\t;|,":  # a tie goes to the first, which is the least likely inside a value
         rows = list(csv.reader(lines, delimiter=separator))
         at, names_found = likeliest_header(rows, columns or hints.names)
         if len(rows[at]) > 1:
-            widths = Counter(len(row) for row in rows if len(row) >= fewest)
-            fits[separator] = names_found, max(widths.values(), default=0)
+            widths = Counter(len(row) for row in rows if len(row) > 1)
+            # A file whose columns are given may have no header, but each line has that many fields.
+            evidence = (
+                sum(filled(row) <= len(columns) <= len(row) for row in rows) if columns else names_found
+            )
+            fits[separator] = evidence, max(widths.values(), default=0)
     return max(fits, key=fits.__getitem__, default=",")
 
 
