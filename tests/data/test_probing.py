@@ -47,6 +47,24 @@ def test_catboost_gets_its_categories_however_its_author_read_them(write, writte
     )
 
 
+@pytest.mark.parametrize("trained_as", [float, int])
+@pytest.mark.parametrize("codes", [[0, 1], [-1, 2, 10]])  # only a column of more than two has a table
+@pytest.mark.parametrize("suffix", [".parquet", ".csv"])
+def test_catboost_gets_its_codes_with_or_without_a_decimal_point(tmp_path, suffix, codes, trained_as):
+    catboost = pytest.importorskip("catboost")
+    frame = pd.DataFrame({"x": np.arange(90) % 7, "c": np.resize(codes, 90), "y": np.resize(codes, 90)})
+    inputs = frame[["x", "c"]].assign(c=frame.c.astype(trained_as).astype(str))
+    model = catboost.CatBoostRegressor(
+        20, cat_features=["c"], verbose=0, allow_writing_files=False, thread_count=1
+    )
+    model.fit(inputs, frame.y)
+    path = tmp_path / f"rows{suffix}"
+    (frame.to_csv if suffix == ".csv" else frame.astype({"c": float}).to_parquet)(path, index=False)
+    table = table_of(model, path, ["x", "c", "y"], target="y")
+    np.testing.assert_array_equal(in_file_order(table, table.predictions[:, 0]), model.predict(inputs))
+    assert not table.info.notes
+
+
 @pytest.mark.parametrize(
     ("written", "effects"),
     [

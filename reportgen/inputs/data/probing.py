@@ -94,11 +94,13 @@ class Prober:
         changed = []
         if any(wanted.kind is None for wanted in self.model.inputs):
             self._try(self._typical_rows())  # a model settles its types on the first rows that it sees
-        for position, name in enumerate(self.names):
+        for position, (name, wanted) in enumerate(zip(self.names, self.model.inputs, strict=True)):
             if isinstance(self.model, Adaptable) and self.model.takes_as_text(position):
                 better = self._as_text(name, in_doubt.get(name))
             else:
                 better = self._better_reading(name, in_doubt[name]()) if name in in_doubt else None
+                if better is None and wanted.kind == "categorical" and not wanted.levels:
+                    better = self._as_float_text(name, wanted)
             if better is not None:
                 self.store.put(name, better)
                 changed.append(name)
@@ -145,22 +147,42 @@ class Prober:
         codes, numbers = pd.factorize(self.store.get(name))
         return levels.categorical([spell(number) for number in numbers.tolist()], codes)
 
+    def _as_float_text(self, name: str, wanted: Input) -> pd.Categorical | None:
+        """Codes as "1.0", if the model knows them so. `astype(str)` writes that for a column with gaps."""
+        usual = pd.Categorical(self.store.get(name))
+        texts = [spell(level) for level in usual.categories.tolist()]
+        whole = np.array([text.removeprefix("-").isdecimal() for text in texts] + [False])
+        codes = usual.categories[whole[:-1]].tolist()
+        if not codes or (wanted.unseen_among and wanted.unseen_among(codes) != codes):  # quicker than a trial
+            return None
+        other = levels.categorical(
+            [text + ".0" * int(whole[at]) for at, text in enumerate(texts)], usual.codes
+        )
+        is_known = self._is_better(name, other, whole[usual.codes]) and self._ignores_nonsense(name)
+        return other if is_known else None
+
+    def _ignores_nonsense(self, name: str) -> bool:
+        """A model that hashes or reads any text does not, so it seems to know every spelling."""
+        rows = self.store.take(self.names, self._usable(self.kept))
+        first, *others = (self._try_value(rows, name, word) for word in _NONSENSE)
+        return all(_alike(first, other) for other in others)
+
     def _better_reading(self, name: str, column: RawColumn) -> pd.Categorical | None:
         usual = pd.Categorical(self.store.get(name))
         others = _other_readings(column, usual)
         written = distinct(column.cells)[0]
         if not others and GAPS.isdisjoint(map(trimmed, filter(None, written))) and "" not in written:
             return None
-        rows = self.store.take(self.names, self._usable(self.kept))
-        nonsense = self._try_value(rows, name, _NONSENSE[0])
-        if not all(_alike(nonsense, self._try_value(rows, name, word)) for word in _NONSENSE[1:]):
-            return None  # it hashes or reads any text, so it seems to know every spelling
+        if not self._ignores_nonsense(name):
+            return None
         best = next((other for other, differs in others if self._is_better(name, other, differs)), usual)
         if not all(isinstance(level, str) for level in best.categories):
             return None if best is usual else best
 
         trim = all(level == trimmed(level) for level in best.categories)
         words = {trimmed(text) if trim else text for text in written if text is not None}
+        rows = self.store.take(self.names, self._usable(self.kept))
+        nonsense = self._try_value(rows, name, _NONSENSE[0])
         gap, gaps = self._try_value(rows, name, None), set(PANDAS_GAPS)
         for word in sorted(word for word in words if word in PANDAS_GAPS or word.strip() in _GAP_MARKS):
             tried = self._try_value(rows, name, word)
