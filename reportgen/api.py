@@ -1,5 +1,6 @@
 """The Python API: build from a config, analyze objects in memory, or load a stored run."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,11 +41,12 @@ def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: 
         loaded.named_in_errors(),
         Renderer(loaded.config.theme, pdf=pdf, jobs=loaded.config.jobs) as renderer,
     ):
+        newest = store.newest_results(output)
         subject = _prepare(loaded, renderer, trust_model)
+        from reportgen.audit import History
         from reportgen.pipeline import compute
 
-        previous = store.run_to_compare_with(output, subject.was_audited_by)
-        results, attribution = compute(subject, previous)
+        results, attribution = compute(subject, History(newest, partial(store.baseline_of, output)))
         card_json = store.to_json(results)
         folder = add_to_history(results, card_json, output, renderer)
     return Card(results, card_json, loaded.config.theme, folder, attribution.explanation)
@@ -80,12 +82,12 @@ def analyze(
     values. `previous` is a card to compare with. Other arguments are the config's keys, with those
     under `model` and `data` given directly: `features=["age"]`, `positive_class="bad"`, `weight="w"`.
     """
-    from reportgen import arguments, pipeline
+    from reportgen import arguments, audit, pipeline
 
     given, keys = arguments.sort_out(model, data, target, reference, settings)
     loaded = config_from(keys)
     subject = pipeline.prepare(loaded, pipeline.open_model(loaded, given, trust=False), given)
-    results, attribution = pipeline.compute(subject, previous.results if previous else None)
+    results, attribution = pipeline.compute(subject, audit.History(previous.results if previous else None))
     return Card(results, store.to_json(results), loaded.config.theme, None, attribution.explanation)
 
 

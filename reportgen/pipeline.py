@@ -41,13 +41,6 @@ class Subject:
     reference: Table | None
     route: Route
 
-    def was_audited_by(self, run: Results) -> bool:
-        return (
-            run.model.sha256 == self.model.info.sha256
-            and run.data.sha256 == self.table.info.sha256
-            and run.provenance.settings.get("data.sheet") == self.config.data.sheet  # sheets share a hash
-        )
-
 
 def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
     config = loaded.config
@@ -75,7 +68,7 @@ def prepare(loaded: LoadedConfig, model: Model, given: InMemory) -> Subject:
     return Subject(loaded, config, model, outcome, table, reference, route)
 
 
-def compute(subject: Subject, previous: Results | None) -> tuple[Results, shapley.Attribution]:
+def compute(subject: Subject, history: audit.History) -> tuple[Results, shapley.Attribution]:
     config, route, table = subject.config, subject.route, subject.table
     attribution = shapley.attribute(route, table, config)
     ranked = list(importance_shares(attribution.summaries))
@@ -108,6 +101,4 @@ def compute(subject: Subject, previous: Results | None) -> tuple[Results, shaple
         cross_checks=cross_checks,
     )
     today = datetime.now(UTC).date()
-    return audit.audit(
-        explained, table, subject.reference, config, previous=previous, today=today
-    ), attribution
+    return audit.audit(explained, table, subject.reference, config, history=history, today=today), attribution

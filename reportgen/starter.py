@@ -65,7 +65,7 @@ def write_starter(
     )
     info = model.info
     positive = f"  positive_class: {_quoted(info.outputs[0])}    # one of {listing(info.classes)}\n"
-    no_target = "# target: the observed outcome" + (f"; one of {listing(spare)}" if spare else "")
+    no_target = "# target: the observed outcome" + (f"; one of {listing(spare, most=60)}" if spare else "")
     outcomes = info.classes or ["low", "high"]
     text = TEMPLATE.format(
         title=_quoted(model_file.stem),

@@ -106,6 +106,11 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{share:.{decimals}%}".replace("-", MINUS)
 
 
+def data_source(source: str) -> str:
+    """Completes "rows of ...", also where the data is no file."""
+    return {"in memory": "a DataFrame", "SQL query": "a SQL query"}.get(source, source)
+
+
 def in_percent(label: str) -> str:
     """The label of a bin of probabilities, with every digit kept.
 

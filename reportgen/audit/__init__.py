@@ -4,7 +4,8 @@
 """
 
 from reportgen.audit.comparison import compare
+from reportgen.audit.history import History
 from reportgen.audit.outcome import describe_outcome
 from reportgen.audit.run import audit, check_request
 
-__all__ = ["audit", "check_request", "compare", "describe_outcome"]
+__all__ = ["History", "audit", "check_request", "compare", "describe_outcome"]

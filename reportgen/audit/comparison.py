@@ -1,5 +1,6 @@
 """What differs between two runs: their ingredients, then metrics, drivers, curves, findings and checks."""
 
+import math
 from collections.abc import Iterator
 from typing import Literal
 
@@ -10,7 +11,7 @@ from reportgen import names
 from reportgen.audit import phrases
 from reportgen.audit.findings.groups import FLAG_CODES
 from reportgen.audit.measures import leaks
-from reportgen.audit.stats.intervals import difference
+from reportgen.audit.stats.intervals import difference, ends
 from reportgen.core.model import Floats
 from reportgen.results import (
     Comparison,
@@ -74,6 +75,12 @@ def _metrics(before: Results, after: Results) -> list[MetricChange]:
             is_clear = gap.low is not None and gap.high is not None and (gap.low > 0 or gap.high < 0)
             changes.append(MetricChange(metric=name, before=old[name], after=figure, clear=is_clear))
     return changes
+
+
+def measures_the_same(before: Results, after: Results) -> bool:
+    """Every figure that both runs have is equal, but for rounding."""
+    pairs = [(change.before.value, change.after.value) for change in _metrics(before, after)]
+    return bool(pairs) and all(math.isclose(old or 0, new or 0, abs_tol=1e-12) for old, new in pairs)
 
 
 def _obstacle(before: Results, after: Results) -> str | None:
@@ -225,6 +232,9 @@ def _was_tested_again(finding: Finding, after: Results) -> bool:
             lingers = any(
                 FLAG_CODES[gap] == code for group in groups for gap in (*group.flags, *group.unconfirmed)
             )
+            if code == "disparity":  # a ratio just above the threshold may well be below it
+                limit = after.thresholds.get("disparity", 0.0)
+                lingers |= any(g.sufficient and g.disparity and ends(g.disparity)[1] < limit for g in groups)
             return looked is not None and sum(group.sufficient for group in groups) > 1 and not lingers
         case "bias" | "miscalibration":  # one gives way to the other
             codes = {each.code for each in after.findings} | {each.code for each in after.doubts}

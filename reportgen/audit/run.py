@@ -10,6 +10,7 @@ from reportgen.audit.checks import run_checks
 from reportgen.audit.comparison import compare
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.findings import doubts, findings
+from reportgen.audit.history import History
 from reportgen.audit.measures import leaks, weak_spots
 from reportgen.audit.measures.calibration import Misfit, fit_along
 from reportgen.audit.measures.drift import DriftMeter
@@ -41,13 +42,13 @@ def audit(
     reference: Table | None,
     config: Config,
     *,
-    previous: Results | None,
+    history: History,
     today: date,
 ) -> Results:
     """A copy of explained results, with the evidence, the verdict and what changed."""
     # Whatever is undefined becomes NaN on the way, and "insufficient data" in the results.
     with np.errstate(all="ignore"):
-        evidence = _measure(results, table, reference, config, previous)
+        evidence = _measure(results, table, reference, config, history)
         judged = evidence.results.model_copy(
             update={
                 "findings": findings(evidence),
@@ -56,11 +57,11 @@ def audit(
             }
         )
         judged = judged.model_copy(update={"doubts": doubts(replace(evidence, results=judged))})
-    return _with_change(judged, previous)  # again, now that there are findings and checks to compare
+    return _with_change(judged, evidence.previous)  # again, now that there are findings and checks to compare
 
 
 def _measure(
-    results: Results, table: Table, reference: Table | None, config: Config, previous: Results | None
+    results: Results, table: Table, reference: Table | None, config: Config, history: History
 ) -> Evidence:
     model, importance = results.model, results.importance_shares()
     labelled = labelled_rows(table)
@@ -118,8 +119,10 @@ def _measure(
         measured["groups"] = Grouping(
             table, results, config, selection, scored, labelled, losses
         ).breakdowns()
+    results = results.model_copy(update=measured)
+    previous = history.baseline_for(results)
     return Evidence(
-        results=_with_change(results.model_copy(update=measured), previous),
+        results=_with_change(results, previous),
         previous=previous,
         thresholds=config.thresholds,
         effective_rows=effective_rows(len(table), table.weights),

@@ -66,19 +66,15 @@ def runs_in(output: Path) -> list[Path]:
     )
 
 
-def run_to_compare_with(output: Path, is_repeated: Callable[[Results], bool]) -> Results | None:
-    """The newest run, unless this one repeats it: then the run of other inputs that it was compared with.
-
-    Otherwise a failed check on change would pass on a rerun, which measures no change.
-    """
+def newest_results(output: Path) -> Results | None:
     runs = runs_in(output)
-    if not runs:
-        return None
-    newest = _read_intact(runs[-1])
-    if is_repeated(newest) and newest.change and output / newest.change.before_run in runs:
-        earlier = _read_intact(output / newest.change.before_run)
-        return newest if is_repeated(earlier) else earlier
-    return newest
+    return _read_intact(runs[-1]) if runs else None
+
+
+def baseline_of(output: Path, results: Results) -> Results | None:
+    """The run that another was compared with, if it is still there."""
+    run = results.change and output / results.change.before_run
+    return _read_intact(run) if run and run in runs_in(output) else None
 
 
 def _read_intact(run: Path) -> Results:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from reportgen.audit import audit, describe_outcome
+from reportgen.audit import History, audit, describe_outcome
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.results import (
@@ -186,7 +186,7 @@ def run(rows, reference=None, *, previous=None, given=None, favourable=None, out
     table = table_of(rows, [group.name for group in config.groups])
     known = reference and table_of(reference)
     results = explained(rows, table, known, config, **given or {})
-    audited = audit(results, table, known, config, previous=previous, today=TODAY)
+    audited = audit(results, table, known, config, history=History(previous), today=TODAY)
     assert Results.model_validate_json(audited.model_dump_json()) == audited
     return audited
 

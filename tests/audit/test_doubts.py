@@ -48,6 +48,7 @@ def test_a_gap_that_only_loses_its_significance_is_not_resolved():
 
     assert not is_resolved(f=(20, 50), m=(29, 50))
     assert not is_resolved(f=(8, 20), m=(580, 1000))
+    assert not is_resolved(f=(94, 200), m=(580, 1000))  # 0.81, with an interval from 0.69
     assert is_resolved(f=(560, 1000), m=(580, 1000))
 
 

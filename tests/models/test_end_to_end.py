@@ -7,6 +7,7 @@ import yaml
 
 import reportgen
 from reportgen import pipeline
+from reportgen.audit import History
 from reportgen.config.loading import load_config
 from tests.models import generated
 from tests.models.cases import agree, fit, numbers, own_predictions, target
@@ -46,7 +47,7 @@ def test_a_generated_pipeline_predicts_as_on_its_training_frame(seed, tmp_path):
     agree(subject.table.predictions, expected[rows], single=subject.model.info.library == "XGBoost")
     assert not [note for note in subject.table.info.notes if note.kind == "unseen_category"]
 
-    results, _ = pipeline.compute(subject, None)
+    results, _ = pipeline.compute(subject, History())
     assert results.samples
     for sample in results.samples:
         output = results.model.outputs.index(sample.output)
@@ -74,5 +75,5 @@ def test_a_model_passes_the_check_for_its_documented_route(estimator, kind, rout
     frame = numbers()
     subject = prepare(write(tmp_path, fit(estimator, frame, kind), frame.assign(y=target(frame, kind))))
     assert subject.route.result.name == ("encoded" if route == "own_shap" else route), subject.route.result
-    method = pipeline.compute(subject, None)[0].shap[0].method
+    method = pipeline.compute(subject, History())[0].shap[0].method
     assert method == {"trees": "tree", "own_shap": "tree", "linear": "linear", "encoded": "exact"}[route]

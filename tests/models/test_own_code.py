@@ -18,6 +18,7 @@ from xgboost import XGBClassifier
 
 import reportgen
 from reportgen import pipeline
+from reportgen.audit import History
 from reportgen.errors import ConfigError, DataError, ModelError
 from tests.models.cases import COLOURS, ROWS, agree, fit, mixed, numbers, own_predictions, quietly, target
 from tests.models.test_end_to_end import SMALL, prepare, write
@@ -126,7 +127,7 @@ def test_a_dropped_column_is_no_feature_and_none_of_its_values_is_shown(step, tm
     frame = numbers().assign(name=NAMES)
     data = {"path": "rows.csv", "target": "y", "reference": "rows.csv"}
     subject = check_file(tmp_path, trained(frame, step, Ridge()), frame, data=data, redact=["name"])
-    results, _ = pipeline.compute(subject, None)
+    results, _ = pipeline.compute(subject, History())
     assert [feature.name for feature in results.features] == ["a", "b", "k"]
     assert results.model.unread == ["name"]
     assert "SECRET" not in results.model_dump_json()
@@ -222,7 +223,7 @@ def test_catboosts_ignored_features_are_no_inputs(tmp_path):
     subject = check_file(tmp_path, fit(model, frame), frame)
     assert subject.model.info.unread == ["k", "name"]
     assert subject.route.result.name == "encoded"
-    assert "SECRET" not in pipeline.compute(subject, None)[0].model_dump_json()
+    assert "SECRET" not in pipeline.compute(subject, History())[0].model_dump_json()
 
 
 @pytest.mark.parametrize(("zone", "suffix"), [("UTC", ".csv"), ("Europe/Berlin", ".parquet")])

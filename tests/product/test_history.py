@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -49,6 +51,24 @@ def test_another_sheet_of_a_workbook_is_no_rerun(history):
     january = build()
     rewrite("sheet: Jan", "sheet: Feb")
     assert build().results.change.before_run == january.folder.name
+
+
+def test_another_callable_on_the_same_data_is_no_rerun(project):
+    def audited(slope, rows):
+        Path(f"slope{slope}.py").write_text(
+            f"def predict(rows):\n    return {slope} * rows['x'].to_numpy()\n"
+        )
+        Path("card.yaml").write_text(
+            f"model: {{callable: 'slope{slope}:predict', inputs: [x]}}\ndata: {{path: d.csv, target: y}}\n"
+            "checks: [{metric: rmse, scope: change, max: 0.1}]"
+        )
+        rows.to_csv("d.csv", index=False)
+        return build().verdict
+
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    noisy, clean = (pd.DataFrame({"x": x, "y": x + size * noise}) for size in (3, 0.1))
+    verdicts = [audited(1, noisy), audited(1, clean), audited(2, clean), audited(2, clean[::-1])]
+    assert verdicts == ["no_checks", "passed", "failed", "failed"]
 
 
 def test_reruns_with_no_other_run_are_compared_with_the_newest(history):

@@ -171,8 +171,9 @@ def unjudged_drift(evidence: Evidence) -> Iterator[Doubt]:
 def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
     most = int(np.argmax(np.abs(np.subtract(shift.shares, shift.reference_shares))))
     moved = shift.bins[most]
+    is_chance = shift.feature is None and evidence.results.model.scale == "probability"
     held = {"other": "has a rare value", "unseen": "has a value that the reference lacks"}.get(
-        moved.kind, f"is {moved.label}"
+        moved.kind, f"is {wording.in_percent(moved.label) if is_chance else moved.label}"
     )
     return (
         f"The share of rows where {what} {held} went from {wording.percent(shift.reference_shares[most])} to "

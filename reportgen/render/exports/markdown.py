@@ -52,7 +52,8 @@ def _blocks(results: Results) -> Iterator[str]:
     yield (
         f"**{wording.check_tally(check.status for check in results.checks)}.** {_text(model.estimator)}, "
         f"predicting {_text(results.outcome.label)}, "
-        f"audited on {wording.count(data.rows)} of {_text(data.source)} on {provenance.created:%Y-%m-%d}."
+        f"audited on {wording.count(data.rows)} of {_text(wording.data_source(data.source))} "
+        f"on {provenance.created:%Y-%m-%d}."
     )
     if results.checks:
         yield "## Checks"

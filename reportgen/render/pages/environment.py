@@ -45,7 +45,7 @@ _FILTERS: dict[str, Any] = {
     "with_keys": statements.with_keys,
     "capital": text.capital,
     "clip": text.clip,
-    "data_source": text.data_source,
+    "data_source": wording.data_source,
     "day": text.day,
     "interval": text.interval,
     "joined": text.joined,

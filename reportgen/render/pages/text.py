@@ -38,11 +38,6 @@ def where_unlike(text: str, other: str) -> str:
     return f"{ELLIPSIS} " * (spans[0][0] > 0) + parts + f" {ELLIPSIS}" * (spans[-1][1] < len(words))
 
 
-def data_source(source: str) -> str:
-    """Completes "rows of ...", also where the data is no file."""
-    return {"in memory": "a DataFrame", "SQL query": "a SQL query"}.get(source, source)
-
-
 def capital(text: str) -> str:
     """A column's own name keeps its case.
 
