@@ -1,5 +1,6 @@
 import ast
 import tomllib
+from graphlib import TopologicalSorter
 
 from tests.support import ROOT
 
@@ -47,3 +48,18 @@ def test_the_wheel_lists_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = {".".join(file.parent.relative_to(ROOT).parts) for file in (ROOT / "reportgen").rglob("*.py")}
     assert set(listed) == found | {"reportgen.configs", "reportgen.templates"}
+
+
+def test_no_modules_import_each_other():
+    files = {
+        ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): file
+        for file in (ROOT / "reportgen").rglob("*.py")
+    }
+    needs = {module: set() for module in files}
+    for module, file in files.items():
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                named = (f"{node.module}.{alias.name}" for alias in node.names)
+                needs[module] |= {name if name in files else node.module for name in named}
+    del needs["reportgen"]  # it holds the version, and loads the API only on first use
+    assert set(TopologicalSorter(needs).static_order()) >= needs.keys()  # a cycle raises, and is named

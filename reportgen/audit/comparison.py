@@ -12,7 +12,7 @@ from reportgen.audit import phrases
 from reportgen.audit.findings.groups import FLAG_CODES
 from reportgen.audit.measures import leaks
 from reportgen.audit.stats.intervals import difference, ends
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.results import (
     Comparison,
     CurveChange,

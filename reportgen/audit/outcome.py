@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen import names
-from reportgen.audit.stats.intervals import Flags
 from reportgen.config import Config
 from reportgen.core import weighted
+from reportgen.core.arrays import Mask
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, suggest
 from reportgen.results import ModelInfo, Outcome, Sample
@@ -71,7 +71,7 @@ def _favourable(model: ModelInfo, config: Config) -> str | None:
 class Selection:
     """The rows that a selection rate counts."""
 
-    rows: Flags
+    rows: Mask
     text: str  # completes "rows ..."
     label: str | None  # the class
 

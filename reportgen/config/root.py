@@ -91,6 +91,12 @@ class Config(Section):
                 raise ValueError(f"a check names the group {check.group!r}. Add it to `groups`")
         return self
 
+    @property
+    def threads(self) -> int:
+        from joblib import cpu_count  # it honours a container's quota
+
+        return self.jobs or int(cpu_count())
+
     def featured(self, ranked: list[str]) -> list[str]:
         """The inputs that get their own section. `ranked` has them all, the most important first."""
         return ranked[:DEFAULT_SECTIONS] if self.features is None else [each.name for each in self.features]

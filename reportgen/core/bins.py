@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from reportgen import limits, wording
 from reportgen.core import cuts, weighted
+from reportgen.core.arrays import Floats
 from reportgen.core.bin_labels import OTHER, UNSEEN, Span, date_text, level_labels, span_words
-from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights
 from reportgen.results import Bin, Level, Value
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.core.weighted import ROUNDING, Weights
 
 DAY = 86_400.0

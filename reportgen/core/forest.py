@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Forest:
     right: NDArray[np.int32]
     column: NDArray[np.int32]
     threshold: Floats
-    missing_left: NDArray[np.bool_]
+    missing_left: Mask
     code_set: NDArray[np.int32]  # negative unless the split is categorical
     cover: Floats  # the training weight that reached it
     value: Floats  # (nodes, 1), or (nodes, outputs) if leaves hold vectors

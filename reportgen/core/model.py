@@ -8,13 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.core.arrays import Floats
 from reportgen.results import Kind, Level, ModelInfo, Scale
 
 if TYPE_CHECKING:
     from reportgen.core.forest import Forest
 
-Floats = NDArray[np.float64]
 Link = Literal["identity", "logit", "log", "softmax", "signed_square"]
+
+
+def is_number(level: object) -> bool:
+    return isinstance(level, int | float) and not isinstance(level, bool)
 
 
 def respond(link: Link, margins: Floats) -> Floats:

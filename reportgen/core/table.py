@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.results import DataInfo, Feature
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.core.table import Table
 from reportgen.explain.rows import first_rows
 

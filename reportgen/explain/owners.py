@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.config.analyses import DEFAULT_ROWS
-from reportgen.core.model import Floats, Model, Unsupported
+from reportgen.core.arrays import Floats, Mask
+from reportgen.core.model import Model, Unsupported
 from reportgen.core.table import Table
 from reportgen.explain.probes import Probe, far_rows
 from reportgen.explain.rows import blocks, compose, compose_encoded, stacked
@@ -18,7 +19,6 @@ UNTRACED = "the model uses an encoded column that could not be traced to an inpu
 _COMPOSED_ROWS = 512
 
 Encode = Callable[[pd.DataFrame], Floats]
-Flags = NDArray[np.bool_]
 
 
 def find_owners(
@@ -26,8 +26,8 @@ def find_owners(
     table: Table,
     encode: Encode,
     probes: list[Probe],
-    needed: Flags,
-    intercepts: Flags,
+    needed: Mask,
+    intercepts: Mask,
     seed: int,
 ) -> NDArray[np.intp]:
     """Raises Unsupported if a column mixes inputs, or if one that is `needed` cannot be traced.
@@ -45,7 +45,7 @@ def find_owners(
     return owners
 
 
-def trace(encode: Encode, rows: pd.DataFrame, width: int) -> tuple[NDArray[np.intp], Flags]:
+def trace(encode: Encode, rows: pd.DataFrame, width: int) -> tuple[NDArray[np.intp], Mask]:
     """The input behind each encoded column that these rows move, and which those are.
 
     Each row is crossed with the next, once per binary digit of the inputs' positions: inputs with
@@ -75,10 +75,10 @@ def trace(encode: Encode, rows: pd.DataFrame, width: int) -> tuple[NDArray[np.in
     return owners, moves | (n_inputs == 1)
 
 
-def _differs(first: Floats, second: Floats) -> NDArray[np.bool_]:
+def _differs(first: Floats, second: Floats) -> Mask:
     """By column. Rounding is let through: a matrix product's last digits depend on the batch's size."""
     unequal = first != second
-    differs: NDArray[np.bool_] = unequal.any(axis=0)
+    differs: Mask = unequal.any(axis=0)
     # One plain difference settles a column, so most need no second look.
     columns = np.flatnonzero(differs)
     cells = unequal[:, columns].argmax(axis=0), columns
@@ -87,11 +87,11 @@ def _differs(first: Floats, second: Floats) -> NDArray[np.bool_]:
     return differs
 
 
-def _close(first: Floats, second: Floats) -> NDArray[np.bool_]:
+def _close(first: Floats, second: Floats) -> Mask:
     return np.isclose(first, second, rtol=1e-14, atol=0, equal_nan=True)
 
 
-def _with_still_columns(owners: NDArray[np.intp], moves: Flags, matters: Flags) -> NDArray[np.intp]:
+def _with_still_columns(owners: NDArray[np.intp], moves: Mask, matters: Mask) -> NDArray[np.intp]:
     """Give each column that never moved to the input whose columns lie on both sides of it.
 
     Any other might be a rare flag of several inputs, or owed SHAP credit, so it is not guessed at.

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.core.model import Floats, Input, Model
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Input, Model
 from reportgen.core.table import Table
 from reportgen.explain.rows import compose, cycled, first_rows, stacked
 

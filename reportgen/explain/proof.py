@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Internals, Link, Unsupported, respond
+from reportgen.core.model import Internals, Link, Unsupported, respond
 from reportgen.explain.probes import Probe
 from reportgen.explain.rows import blocks, stacked
 from reportgen.explain.tolerance import carried, largest_difference, rounding, slack

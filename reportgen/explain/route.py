@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any, cast
 
-import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -13,8 +12,9 @@ from numpy.typing import NDArray
 from reportgen import progress, results
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Internals, Linear, Link, Model, Unsupported, respond
+from reportgen.core.model import Internals, Linear, Link, Model, Unsupported, respond
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, ModelError
 from reportgen.explain import cost
@@ -90,7 +90,7 @@ def choose_route(model: Model, table: Table, config: Config) -> Route:
     with progress.step("Checking the fast path against the model"), warnings.catch_warnings(action="ignore"):
         rows = first_rows(table, max(config.pdp.rows or DEFAULT_ROWS, config.shap.rows or DEFAULT_ROWS))
         real = Probe("the explained rows", rows, table.predictions[: len(rows)])
-        jobs = config.jobs or joblib.cpu_count()
+        jobs = config.threads
         route = Route(model, jobs, results.Route(name="model"), tolerance_of(real.predictions))
         route = _fastest(route, table, real, config)
         route = _with_sound_margins(route, real)
@@ -144,7 +144,7 @@ def _forest_of(internals: Internals) -> tuple[Forest | None, str | None]:
         return None, str(refusal)
 
 
-def _used_columns(width: int, forest: Forest | None, linear: Linear | None) -> NDArray[np.bool_]:
+def _used_columns(width: int, forest: Forest | None, linear: Linear | None) -> Mask:
     if forest is not None:
         return np.isin(np.arange(width), forest.column[forest.left >= 0])
     return np.ones(width, bool) if linear is None else np.asarray(linear.coefficients.any(axis=1))

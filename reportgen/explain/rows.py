@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.core.arrays import Floats
 from reportgen.core.bin_labels import date_text
 from reportgen.core.bins import as_numbers, is_date
-from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.results import Level, Value
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.errors import ModelError
 from reportgen.explain.route import Route
 from reportgen.explain.rows import BLOCK_CELLS, compose, compose_encoded, value_codes

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from reportgen.core.model import Floats, Link, respond
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Link, respond
 
 # Tolerances, as shares of the range of the values compared.
 DOUBLE = 1e-9

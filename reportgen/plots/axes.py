@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.colors import same_color, to_rgba
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.plots import labels
-from reportgen.plots.scales import Floats, Ruler
+from reportgen.plots.scales import Ruler
 from reportgen.plots.sheet import LINE, MM_PER_POINT, Box, Sheet
 from reportgen.plots.style import RC
 

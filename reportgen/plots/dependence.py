@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.plots import layouts, palette, selection
 from reportgen.plots.layouts import Plot, Rows
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
-from reportgen.plots.scales import Axis, Floats, numbers
+from reportgen.plots.scales import Axis, numbers
 from reportgen.plots.sheet import Box, Sheet
 from reportgen.plots.spec import Span, span_of
 from reportgen.plots.words import Words

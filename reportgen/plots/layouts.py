@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
 from reportgen.plots import axes, labels, legend, palette, selection
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
-from reportgen.plots.scales import Axis, Floats, Ruler
+from reportgen.plots.scales import Axis, Ruler
 from reportgen.plots.sheet import Box, Color, Sheet
 from reportgen.plots.spec import Span
 from reportgen.plots.words import Words

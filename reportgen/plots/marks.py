@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reportgen.core.arrays import Floats, Mask
 from reportgen.plots import palette
-from reportgen.plots.scales import Floats, Ruler
+from reportgen.plots.scales import Ruler
 from reportgen.plots.sheet import Box, Color, Sheet
 from reportgen.results import Estimate
 
 
-def curve(
-    sheet: Sheet, places: Floats, y: Floats, on_line: NDArray[np.bool_], color: Color, size: float = 1
-) -> None:
+def curve(sheet: Sheet, places: Floats, y: Floats, on_line: Mask, color: Color, size: float = 1) -> None:
     """A line with a dot at each value that was scored. Those not `on_line` stand alone."""
     sheet.line(places[on_line], y[on_line], color, size * sheet.line_width)
     if on_line.sum() <= 40:

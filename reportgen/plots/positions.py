@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen import wording
-from reportgen.plots.scales import Floats, numbers
+from reportgen.core.arrays import Floats, Mask
+from reportgen.plots.scales import numbers
 from reportgen.results import Bin, Value
 
 
@@ -27,7 +28,7 @@ class Positions:
         return cls(values, [bin.label for bin, value in zip(bins, values, strict=True) if np.isnan(value)])
 
     @property
-    def on_axis(self) -> NDArray[np.bool_]:
+    def on_axis(self) -> Mask:
         return ~np.isnan(self.values)
 
     @property

@@ -9,15 +9,15 @@ from typing import Literal, Self
 import numpy as np
 from matplotlib.dates import AutoDateLocator, date2num, num2date
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.plots.spec import Span
 from reportgen.plots.words import Words
 from reportgen.results import Scale, Value
 
 Form = Literal["number", "whole", "percent", "points", "date"]
-Floats = NDArray[np.float64]
 _SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
 _FAR = 8  # times the usual contribution
 # Dates such as 9999-12-31 stand for "never", and ticks near them would leave the calendar.

@@ -13,9 +13,9 @@ from reportgen.audit.stats.binning import binned
 from reportgen.audit.stats.intervals import Z, ends, estimate
 from reportgen.audit.stats.significance import holm
 from reportgen.config.checks import Thresholds
+from reportgen.core.arrays import Floats
 from reportgen.core.bin_labels import level_labels
 from reportgen.core.bins import NO_BIN, Binning, is_ordered
-from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.core.weighted import effective_rows, shares
 from reportgen.results import Drift, Estimate, Shift

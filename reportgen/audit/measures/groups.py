@@ -18,6 +18,7 @@ from reportgen.audit.stats.intervals import proportion, quotient, share_and_tria
 from reportgen.audit.stats.losses import Excess, Losses
 from reportgen.audit.stats.scored import Scored
 from reportgen.config import Config
+from reportgen.core.arrays import Mask
 from reportgen.core.table import Table
 from reportgen.core.weighted import effective_rows, pick
 from reportgen.results import Breakdown, Estimate, Group, Results
@@ -33,7 +34,7 @@ class Grouping:
     config: Config
     selection: Selection | None
     scored: Scored | None
-    labelled: NDArray[np.bool_] | slice
+    labelled: Mask | slice
     losses: Losses | None
 
     def breakdowns(self) -> list[Breakdown]:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from reportgen.audit.stats import metrics
 from reportgen.audit.stats.scored import Scored
+from reportgen.core.arrays import Floats
 from reportgen.core.bins import Binning, Codes
-from reportgen.core.model import Floats
 
 ROWS = 20_000
 FEWEST_ROWS = 100

@@ -12,9 +12,9 @@ from reportgen.audit.stats import metrics
 from reportgen.audit.stats.intervals import proportion
 from reportgen.audit.stats.scored import Scored
 from reportgen.core import weighted
+from reportgen.core.arrays import Floats
 from reportgen.core.bin_labels import date_text
 from reportgen.core.bins import Binning, as_numbers, is_date, is_ordered, range_codes
-from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.core.weighted import pick, shares
 from reportgen.results import ColumnProfile, Estimate, ModelInfo, Profile

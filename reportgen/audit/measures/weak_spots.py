@@ -8,12 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.intervals import Flags
 from reportgen.audit.stats.losses import Excess, Losses, loss_metric
 from reportgen.audit.stats.scored import Scored
 from reportgen.audit.stats.significance import holm
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.bins import Binning, Codes, is_ordered
-from reportgen.core.model import Floats
 from reportgen.core.weighted import effective_rows, pick
 from reportgen.results import Condition, WeakSpot, WeakSpotSearch
 
@@ -32,7 +31,7 @@ class Rule:
     first: int
     last: int
 
-    def holds(self, codes: NDArray[np.int8] | Codes) -> Flags:
+    def holds(self, codes: NDArray[np.int8] | Codes) -> Mask:
         return (codes >= self.first) & (codes <= self.last)
 
 
@@ -40,7 +39,7 @@ class Rule:
 class Segment:
     rules: tuple[Rule, ...]
     promise: float  # its excess loss, in standard errors
-    inside: Flags  # of the searched rows
+    inside: Mask  # of the searched rows
 
 
 @dataclass(eq=False)
@@ -48,7 +47,7 @@ class Search:
     """Shown each column in turn, it keeps only the searched rows' bins."""
 
     searched: NDArray[np.intp]
-    confirming: Flags
+    confirming: Mask
     weights: Floats | None  # of the searched rows
     binnings: dict[str, Binning] = field(default_factory=dict)
     codes: dict[str, NDArray[np.int8]] = field(default_factory=dict)
@@ -157,7 +156,7 @@ class Search:
             for promise, rule in sorted(found, key=lambda pair: -pair[0])[:keep]
         ]
 
-    def _spot(self, segment: Segment, inside: Flags, scored: Scored) -> WeakSpot:
+    def _spot(self, segment: Segment, inside: Mask, scored: Scored) -> WeakSpot:
         metric = loss_metric(scored)
         within, rest = (
             metrics.measure(scored[rows], [metric])[metric] for rows in (inside, self.confirming & ~inside)

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen import limits
+from reportgen.core.arrays import Floats
 from reportgen.core.bins import NO_BIN, Binning, Codes, is_ordered
-from reportgen.core.model import Floats
 from reportgen.core.weighted import Weights, pick
 
 EDGE_ROWS = 200_000  # enough to place the edges of bins; every row is then counted into them

@@ -9,13 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.weighted import Weights, effective_rows, pick, total, total_weight
 from reportgen.results import Estimate
 
 Z = float(special.ndtri(0.975))
-
-Flags = NDArray[np.bool_]
 
 
 def estimate(value: float, low: float, high: float, rows: int) -> Estimate:
@@ -127,7 +125,7 @@ def wilson(share: float, trials: float, rows: int) -> Estimate:
     return estimate(share, max(centre - margin, 0.0), min(centre + margin, 1.0), rows)
 
 
-def share_and_trials(hits: Flags, weights: Weights) -> tuple[float, float]:
+def share_and_trials(hits: Mask, weights: Weights) -> tuple[float, float]:
     """A weighted share, and the effective rows behind it: fewer still if the weights follow the outcome."""
     if weights is None:
         return int(np.count_nonzero(hits)) / len(hits), len(hits)
@@ -140,7 +138,7 @@ def share_and_trials(hits: Flags, weights: Weights) -> tuple[float, float]:
     return share, min(trials, share * (1 - share) / variance) if 0 < share < 1 else trials
 
 
-def proportion(hits: Flags, weights: Weights, among: Flags | None = None) -> Estimate:
+def proportion(hits: Mask, weights: Weights, among: Mask | None = None) -> Estimate:
     if among is not None:
         rows = np.flatnonzero(among)
         hits, weights = hits[rows], pick(weights, rows)

@@ -17,7 +17,7 @@ from reportgen.audit.stats.intervals import Sandwich
 from reportgen.audit.stats.metrics import squared_errors
 from reportgen.audit.stats.scored import Scored
 from reportgen.audit.stats.significance import p_above
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.weighted import Weights, pick, total, total_weight
 
 WORSE = 1.25  # a weakness has at least this many times the loss of other rows
@@ -111,7 +111,7 @@ def _bin_means(codes: NDArray[Any], weights: Weights, values: NDArray[Any]) -> F
     return np.divide(sums, amounts, out=np.zeros(len(sums)), where=amounts > 0)
 
 
-def _recalibrated(scores: Floats, events: NDArray[np.bool_], weights: Weights) -> Floats:
+def _recalibrated(scores: Floats, events: Mask, weights: Weights) -> Floats:
     """The chance of each event by a logistic curve of the score (Platt).
 
     With two parameters it absorbs miscalibration that all rows share, and cannot absorb one segment's.

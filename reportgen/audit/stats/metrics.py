@@ -12,7 +12,7 @@ from scipy import special
 from reportgen.audit.stats.intervals import Sandwich, ends, estimate, proportion, rate, unknown
 from reportgen.audit.stats.ranking import RANKED, rank
 from reportgen.audit.stats.scored import Scored
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.core.weighted import Weights, effective_rows, total
 from reportgen.results import Estimate, Metric
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.audit.stats.intervals import Flags, Sandwich, difference, estimate, unknown, wilson
+from reportgen.audit.stats.intervals import Sandwich, difference, estimate, unknown, wilson
 from reportgen.audit.stats.scored import Scored
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.weighted import effective_rows, pick, total
 from reportgen.results import Curve, Estimate
 
@@ -29,7 +29,7 @@ class Ranking:
     A row's influence is a figure's derivative by that row's weight.
     """
 
-    positive: Flags
+    positive: Mask
     ranks: NDArray[np.int32]  # each row's distinct score, 0 for the highest
     hits: Floats  # the weight of the positive rows above each rank, and last that of all
     alarms: Floats  # the same, of the negative rows

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core import weighted
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.table import Table
 from reportgen.core.weighted import Weights, pick, shares, total, total_weight
 from reportgen.results import ModelInfo, Task
@@ -94,7 +94,7 @@ class Scored:
         return replace(self, predicted=np.broadcast_to(average, self.predicted.shape))
 
 
-def labelled_rows(table: Table) -> NDArray[np.bool_] | slice:
+def labelled_rows(table: Table) -> Mask | slice:
     if table.target is None:
         return slice(0)
     absent = np.isnan(table.target)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.core import weighted
-from reportgen.core.model import Floats, respond
+from reportgen.core.arrays import Floats
+from reportgen.core.model import respond
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.grids import Grid, grid_rows
 from reportgen.explain.route import Route

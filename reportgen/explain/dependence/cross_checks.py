@@ -8,7 +8,7 @@ import numpy as np
 from reportgen import progress, wording
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.engine import engine_for

@@ -7,8 +7,8 @@ import numpy as np
 from reportgen import progress
 from reportgen.config import Config
 from reportgen.core import weighted
+from reportgen.core.arrays import Floats
 from reportgen.core.bins import Binning, as_numbers
-from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.dependence import ice

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.closed_forms import LinearEngine, TreeEngine
 from reportgen.explain.dependence.grids import Grid

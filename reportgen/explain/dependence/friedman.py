@@ -9,8 +9,8 @@ import numpy as np
 from reportgen import progress
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
+from reportgen.core.arrays import Floats
 from reportgen.core.bins import Codes
-from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.closed_forms import TreeEngine

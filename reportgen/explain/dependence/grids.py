@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from reportgen import limits
 from reportgen.config import Config
 from reportgen.core import cuts
+from reportgen.core.arrays import Floats
 from reportgen.core.bins import Binning, Codes, as_numbers, is_date, is_ordered
-from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.core.weighted import ROUNDING, Weights, pick, quantiles
 from reportgen.explain.rows import SORTED_ROWS, cycled, raw_values

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.core import weighted
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.results import Reversals
 
 # A row's curve counts if it has the (correlation with the common shape, swing in standard deviations

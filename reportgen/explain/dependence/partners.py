@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.special import chdtri
 
 from reportgen.core import weighted
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.bins import Binning, as_numbers, is_ordered
-from reportgen.core.model import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.results import Partner
@@ -47,7 +47,7 @@ class _Column:
         codes = Binning.fit(column, weights, most=_LEVELS).codes(column)
         return cls(codes.astype(np.intp), weights, ordered=False)
 
-    def among(self, rows: NDArray[np.bool_]) -> "_Column":
+    def among(self, rows: Mask) -> "_Column":
         return self if rows.all() else _Column(self.codes[rows], self.weights[rows], self.ordered)
 
     @cached_property

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.core import weighted
-from reportgen.core.model import Floats, Model
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Model
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.grids import Grid
 from reportgen.progress import Advance

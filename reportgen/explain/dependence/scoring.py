@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core import weighted
-from reportgen.core.model import Floats, respond
+from reportgen.core.arrays import Floats
+from reportgen.core.model import respond
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.grids import Grid, grid_rows
 from reportgen.explain.route import Route

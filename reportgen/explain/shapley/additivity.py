@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen import wording
-from reportgen.core.model import Floats, Unsupported, respond
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Unsupported, respond
 from reportgen.core.table import Table
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows

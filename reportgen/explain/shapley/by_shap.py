@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.core import weighted
-from reportgen.core.model import Floats, Unsupported, respond
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Unsupported, respond
 from reportgen.errors import ReportgenError
 from reportgen.explain.background import Background
 from reportgen.explain.route import Route

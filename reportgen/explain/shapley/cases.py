@@ -7,7 +7,8 @@ import numpy as np
 
 from reportgen.config import Config
 from reportgen.core import weighted
-from reportgen.core.model import Floats, Model, margin_scale
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Model, margin_scale
 from reportgen.core.table import Table
 from reportgen.errors import listing
 from reportgen.explain.rows import SORTED_ROWS, raw_values

@@ -8,7 +8,8 @@ import pandas as pd
 
 from reportgen import progress
 from reportgen.config import Config
-from reportgen.core.model import Floats, Model, Unsupported
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Model, Unsupported
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.route import Route

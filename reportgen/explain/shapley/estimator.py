@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from reportgen import progress
 from reportgen.core import weighted
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.explain.background import Background, at_shares
 from reportgen.explain.route import Route
 from reportgen.explain.rows import stacked

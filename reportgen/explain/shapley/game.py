@@ -4,16 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats, Mask
 from reportgen.explain.route import Route
 from reportgen.explain.rows import slices, value_codes
 from reportgen.explain.scorer import Scorer
 from reportgen.explain.shapley.values import Positions
 from reportgen.progress import Advance
-
-Flags = NDArray[np.bool_]
 
 
 class Game:
@@ -32,7 +29,7 @@ class Game:
         )
         self.outputs = self.margins.shape[1]
 
-    def differing(self, rows: Positions, partners: Positions) -> Flags:
+    def differing(self, rows: Positions, partners: Positions) -> Mask:
         """(pairs, inputs). An input on which the two agree adds nothing, and costs no prediction."""
         return np.asarray(self._codes[rows] != self._codes[partners])
 
@@ -43,7 +40,7 @@ class Game:
         )
 
     def blend(
-        self, rows: Positions, partners: Positions, from_row: Callable[[slice], Flags], advance: Advance
+        self, rows: Positions, partners: Positions, from_row: Callable[[slice], Mask], advance: Advance
     ) -> Floats:
         """Margins of one blend per pair. `from_row` gives (inputs, pairs) flags for a slice of the pairs."""
         margins = np.empty((len(rows), self.outputs))

@@ -10,8 +10,8 @@ from math import comb
 import numpy as np
 from numpy.random import Generator
 
-from reportgen.core.model import Floats
-from reportgen.explain.shapley.game import Flags, Game
+from reportgen.core.arrays import Floats, Mask
+from reportgen.explain.shapley.game import Game
 from reportgen.explain.shapley.values import Method, Positions
 from reportgen.progress import Advance
 
@@ -36,7 +36,7 @@ def _enumerate(game: Game, rows: Positions, partners: Positions, _: Generator, a
     pair, coalition = _steps(blends)
     bits = coalition.astype(np.int32)
 
-    def from_row(batch: slice) -> Flags:
+    def from_row(batch: slice) -> Mask:
         return np.asarray((bits[batch] >> by_input.take(pair[batch], axis=1)) & 1 == 1)
 
     scored = game.blend(rows[pair], partners[pair], from_row, advance)
@@ -79,7 +79,7 @@ def _walk(
     twice, steps = pair.repeat(2), step.repeat(2).astype(np.int16)
     reverse = np.tile([False, True], len(pair))
 
-    def from_row(batch: slice) -> Flags:
+    def from_row(batch: slice) -> Mask:
         return np.asarray((by_input.take(twice[batch], axis=1) < steps[batch]) ^ reverse[batch])
 
     scored = game.blend(rows[twice], partners[twice], from_row, advance)
@@ -115,7 +115,7 @@ def _regress(game: Game, rows: Positions, partners: Positions, rng: Generator, a
     return np.asarray(mean + fitted.reshape(by_order.shape).mean(axis=1))
 
 
-def _ranks(keys: Floats | Flags) -> Positions:
+def _ranks(keys: Floats | Mask) -> Positions:
     order = np.argsort(keys, axis=1, kind="stable")
     ranks = np.empty_like(order)
     np.put_along_axis(ranks, order, np.arange(keys.shape[1]), axis=1)

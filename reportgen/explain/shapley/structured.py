@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.core import weighted
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.explain.background import Background
 from reportgen.explain.route import Route
 from reportgen.explain.shapley.values import Values, column_treatment, summed

@@ -6,8 +6,9 @@ import pandas as pd
 from reportgen import wording
 from reportgen.config import Config
 from reportgen.core import weighted
+from reportgen.core.arrays import Floats
 from reportgen.core.bins import Binning, Codes
-from reportgen.core.model import Floats, Model, margin_scale
+from reportgen.core.model import Model, margin_scale
 from reportgen.core.table import Table
 from reportgen.core.weighted import Weights
 from reportgen.explain.background import systematic_sample

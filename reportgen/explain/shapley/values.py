@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.explain.route import Route
 
 Method = Literal["tree", "interventional", "linear", "exact", "permutation", "kernel"]

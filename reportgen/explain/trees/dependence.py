@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Link, respond
+from reportgen.core.model import Link, respond
 from reportgen.explain.rows import slices
 from reportgen.explain.trees.leaves import CURVES, SURFACES, Sums
 from reportgen.explain.trees.nodes import Owners, checked_rows, row_shares

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.explain.trees.compiling import inlined
 from reportgen.explain.trees.nodes import Ints
 

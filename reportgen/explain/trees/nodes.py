@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats
 from reportgen.explain.trees import lanes
 from reportgen.explain.trees.compiling import inlined
 
@@ -22,7 +22,7 @@ class Nodes(NamedTuple):
     right: NDArray[np.int32]
     column: NDArray[np.int32]
     threshold: Floats
-    missing_left: NDArray[np.bool_]
+    missing_left: Mask
     code_set: NDArray[np.int32]
     code_starts: Ints
     codes: Floats

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import progress
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats
 from reportgen.explain.rows import slices
 from reportgen.explain.trees.leaves import PAIRS, Sums
 from reportgen.explain.trees.nodes import Ints, Owners, checked_rows, row_shares

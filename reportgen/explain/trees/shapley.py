@@ -22,8 +22,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats
 from reportgen.explain.rows import slices
 from reportgen.explain.trees.compiling import kernel
 from reportgen.explain.trees.lanes import WIDTH, aligned_zeros, load, store, where

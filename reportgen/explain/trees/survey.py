@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats
 from reportgen.explain.trees.compiling import kernel
 from reportgen.explain.trees.nodes import Ints, depth_of, left_share, tree_table
 
@@ -14,7 +14,7 @@ from reportgen.explain.trees.nodes import Ints, depth_of, left_share, tree_table
 class Survey(NamedTuple):
     most_players: Ints  # for each tree, on any one path
     mean: Floats  # of the leaves by their training weight, summed over the trees
-    meet: NDArray[np.bool_]  # (players, players): the second is split on below the first
+    meet: Mask  # (players, players): the second is split on below the first
 
 
 def survey(forest: Forest, players: Ints, *, meetings: int = 0) -> Survey:
@@ -55,7 +55,7 @@ def _survey(
     place: Ints,
     most_players: Ints,
     mean: Floats,
-    meet: NDArray[np.bool_],
+    meet: Mask,
 ) -> None:
     waiting, waiting_length, path = stack[:, 0], stack[:, 1], stack[:, 2]
     for tree in range(len(trees)):

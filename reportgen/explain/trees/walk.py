@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats
 from reportgen.explain.trees.compiling import inlined, kernel
 from reportgen.explain.trees.leaves import (
     CURVES,

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]
+from reportgen.core.arrays import Mask
+
 CHUNK_ROWS = 1 << 18
 # Exports pad with no-break spaces and NULs as well as with blanks.
 PADDING = " \t\r\n\x00\xa0\u2009\u202f\u3000\ufeff"

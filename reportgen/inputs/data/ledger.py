@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen import limits
+from reportgen.core.arrays import Mask
 from reportgen.core.model import Input
 from reportgen.errors import DataError, listing
-from reportgen.inputs.data.cells import Mask, spell
+from reportgen.inputs.data.cells import spell
 from reportgen.inputs.data.values.conform import Conformed
 from reportgen.results import DataNote
 from reportgen.wording import count

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.core.model import Floats, Input, Model
+from reportgen.core.arrays import Floats, Mask
+from reportgen.core.model import Input, Model
 from reportgen.errors import ModelError
-from reportgen.inputs.data.cells import Mask, distinct, is_text, spell, trimmed
+from reportgen.inputs.data.cells import distinct, is_text, spell, trimmed
 from reportgen.inputs.data.ordering import Hashes, row_hashes
 from reportgen.inputs.data.storage import ColumnStore
 from reportgen.inputs.data.values import levels

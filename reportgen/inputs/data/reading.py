@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from reportgen import names, progress
 from reportgen.config import Config, Source
 from reportgen.config.sources import ReferenceConfig
-from reportgen.core.model import Floats, Input, Model
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Input, Model
 from reportgen.core.table import Table
 from reportgen.errors import DataError, ModelError
 from reportgen.inputs.data.ledger import Ledger

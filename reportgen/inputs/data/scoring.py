@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen import progress
-from reportgen.core.model import Floats, Model
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Model
 from reportgen.errors import ModelError
 from reportgen.inputs.data.storage import ColumnStore
 

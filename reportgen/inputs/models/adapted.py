@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Input, Internals, Linear, Unsupported
+from reportgen.core.model import Input, Internals, Linear, Unsupported
 from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import Column, as_level
 from reportgen.inputs.models.conversion.converter import Converter, Score

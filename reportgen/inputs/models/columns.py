@@ -86,10 +86,6 @@ def is_gap(value: Any) -> bool:
     return pd.isna(value) is True
 
 
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
 def merged(specs: Sequence[ColumnSpec]) -> ColumnSpec:
     """One spec that satisfies every step that reads the column."""
     kinds = {spec.kind for spec in specs}

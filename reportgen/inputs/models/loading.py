@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import joblib
 import pandas as pd
 
 from reportgen.config import Config, ModelConfig
@@ -56,7 +55,7 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
         raise ModelError(
             f"The model is the class {loaded.obj.__name__}. Give a fitted instance of it, or a function."
         )
-    limits = ThreadLimits(config.jobs or joblib.cpu_count())
+    limits = ThreadLimits(config.threads)
     remedy = " ".join(
         [*loaded.version_gaps, "Check that every step is fitted, by the library versions installed here."]
     )

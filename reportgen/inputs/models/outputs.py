@@ -7,8 +7,9 @@ import numpy as np
 
 from reportgen import limits
 from reportgen.config import ModelConfig
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Link
+from reportgen.core.model import Link
 from reportgen.errors import ModelError, listing
 from reportgen.inputs.models.libraries.adapter import Adapter, refuse_several_targets
 from reportgen.names import find

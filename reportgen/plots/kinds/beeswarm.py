@@ -7,10 +7,11 @@ from matplotlib.colors import to_rgba
 from numpy.typing import NDArray
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.plots import axes, labels, layouts, legend, marks, palette, selection, style
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
-from reportgen.plots.scales import Axis, Floats, Ruler
+from reportgen.plots.scales import Axis, Ruler
 from reportgen.plots.sheet import Box, Sheet
 from reportgen.plots.spec import span_of
 from reportgen.plots.words import Words

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.plots import axes, layouts, legend, palette, selection, style
 from reportgen.plots.legend import Key
-from reportgen.plots.scales import Floats
 from reportgen.plots.sheet import Box, Sheet
 from reportgen.plots.words import Words
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.plots import axes, labels, palette, style
-from reportgen.plots.scales import Axis, Floats, Form, Ruler
+from reportgen.plots.scales import Axis, Form, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
 from reportgen.plots.spec import ROUNDING
 from reportgen.plots.words import Words

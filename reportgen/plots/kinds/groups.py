@@ -3,10 +3,11 @@
 import numpy as np
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.plots import axes, labels, legend, marks, palette, selection, style
 from reportgen.plots.layouts import Rows
 from reportgen.plots.legend import Key
-from reportgen.plots.scales import Axis, Floats, Form, Ruler
+from reportgen.plots.scales import Axis, Form, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
 from reportgen.plots.spec import span_of
 from reportgen.plots.words import Words

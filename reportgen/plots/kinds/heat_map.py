@@ -7,10 +7,11 @@ import numpy as np
 from matplotlib.colors import Colormap, to_rgba
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.core.drawing import upright
 from reportgen.plots import axes, labels, legend, palette, selection, style
 from reportgen.plots.legend import Key
-from reportgen.plots.scales import Axis, Floats, Ruler
+from reportgen.plots.scales import Axis, Ruler
 from reportgen.plots.sheet import LINE, Box, Sheet
 from reportgen.plots.words import Words
 from reportgen.results import Interaction, Value

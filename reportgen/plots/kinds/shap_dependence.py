@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen import wording
+from reportgen.core.arrays import Floats
 from reportgen.plots import layouts, marks, palette, style
 from reportgen.plots.legend import Key
 from reportgen.plots.positions import Positions
-from reportgen.plots.scales import Axis, Floats
+from reportgen.plots.scales import Axis
 from reportgen.plots.sheet import Sheet
 from reportgen.plots.spec import Span
 from reportgen.plots.words import Words

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.core.arrays import Mask
 from reportgen.errors import DataError
-from reportgen.inputs.data.cells import Mask, as_mask, is_text, spell
+from reportgen.inputs.data.cells import as_mask, is_text, spell
 from reportgen.inputs.data.sources.base import Cells, Preview
 from reportgen.inputs.data.storage import ArrowStore
 from reportgen.results import DataNote

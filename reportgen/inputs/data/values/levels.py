@@ -13,7 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen import names
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
+from reportgen.core.model import is_number
 from reportgen.inputs.data.cells import distinct, is_text, spell, trimmed
 from reportgen.inputs.data.values.gaps import GAPS
 from reportgen.inputs.data.values.numbers import TRUTHS, read_numbers
@@ -92,10 +93,6 @@ def categorical(levels: Sequence[Value], codes: NDArray[Any]) -> pd.Categorical:
     return pd.Categorical.from_codes(recoded[codes], categories=pd.Index(ordered), validate=False)
 
 
-def _is_number(level: object) -> bool:
-    return isinstance(level, int | float) and not isinstance(level, bool)
-
-
 def of_numbers(column: RawColumn, numbers: Floats, known: Sequence[Level] = ()) -> pd.Categorical:
     """Numbers as categories: in the model's own types where it has the level, else whole where all are."""
     codes, found = pd.factorize(numbers + 0.0)  # minus zero is zero
@@ -132,7 +129,7 @@ def _has_floats(column: RawColumn) -> bool:
 
 def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
     """Match the cells to the model's levels. Those that match none stay, as unseen categories."""
-    if all(map(_is_number, known)):
+    if all(map(is_number, known)):
         return Levels(of_numbers(column, read_numbers(column), known))
     written, codes = distinct(column.cells)
     cells = np.bincount(codes + 1, minlength=len(written) + 1)[1:].tolist()

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.inputs.data.cells import as_mask, distinct, is_text
 from reportgen.inputs.data.values.gaps import declared_numbers, without_gaps
 from reportgen.inputs.data.values.raw import Ambiguous, RawColumn, RawTable

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.errors import ConfigError, DataError, listing
 from reportgen.inputs.data.cells import distinct, spell, trimmed
 from reportgen.inputs.data.values.gaps import GAPS

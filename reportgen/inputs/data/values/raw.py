@@ -7,17 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.config import Source
+from reportgen.core.arrays import Mask
 from reportgen.errors import DataError
-from reportgen.inputs.data.cells import (
-    PADDING,
-    STORED_NUMBER,
-    Mask,
-    as_mask,
-    as_text,
-    blanked,
-    is_text,
-    spell,
-)
+from reportgen.inputs.data.cells import PADDING, STORED_NUMBER, as_mask, as_text, blanked, is_text, spell
 from reportgen.inputs.data.sources.base import Cells, Opened, key_of
 from reportgen.inputs.data.values.gaps import without_declared_gaps
 

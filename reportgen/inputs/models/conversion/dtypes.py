@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.inputs.models.columns import Column, as_level, is_number
+from reportgen.core.arrays import Mask
+from reportgen.core.model import is_number
+from reportgen.inputs.models.columns import Column, as_level
 
 _TEXT = pd.Series([""]).dtype  # what this pandas reads text as
 
@@ -18,7 +20,7 @@ def narrow_dtype(values: pd.Series) -> Any:
     return bool if kind == "b" else np.int64 if kind in "iuf" else None
 
 
-def fits_narrow(values: pd.Series) -> NDArray[np.bool_]:
+def fits_narrow(values: pd.Series) -> Mask:
     if narrow_dtype(values) is None:
         return np.zeros(len(values), dtype=bool)
     numbers = values.astype(float).to_numpy()

@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from reportgen import wording
-from reportgen.core.model import Floats, Unsupported
+from reportgen.core.arrays import Floats, Mask
+from reportgen.core.model import Unsupported
 from reportgen.inputs.models.columns import Column
 from reportgen.inputs.models.conversion.converter import Converter, Score
 from reportgen.inputs.models.conversion.dtypes import fits_narrow, narrow_dtype
@@ -100,7 +100,7 @@ def _moves(predictions: Floats, other: Floats) -> Floats:
     return np.where(moves > _NEGLIGIBLE * np.abs(predictions).max(), moves, 0)
 
 
-def _outweighs(hits: NDArray[np.bool_], other: NDArray[np.bool_]) -> bool:
+def _outweighs(hits: Mask, other: Mask) -> bool:
     """The wrong precision hits many splits too, but seldom one that the right precision misses.
 
     Where neither is better, chance gives such a lead less than once in a hundred.
@@ -108,7 +108,7 @@ def _outweighs(hits: NDArray[np.bool_], other: NDArray[np.bool_]) -> bool:
     return bool((hits & ~other).sum() >= 4 * (other & ~hits).sum() + 8)
 
 
-def _splits_hit(converter: Converter, parts: Parts, final: Adapter, rows: pd.DataFrame) -> NDArray[np.bool_]:
+def _splits_hit(converter: Converter, parts: Parts, final: Adapter, rows: pd.DataFrame) -> Mask:
     """For each split of each estimator in the model, whether these rows reproduce it."""
     hits = [np.zeros(0, dtype=bool)]
     for member in members(final.estimator):
@@ -127,7 +127,7 @@ def _splits_hit(converter: Converter, parts: Parts, final: Adapter, rows: pd.Dat
     return np.concatenate(hits)
 
 
-def _lie_on(thresholds: Floats, points: Floats) -> NDArray[np.bool_]:
+def _lie_on(thresholds: Floats, points: Floats) -> Mask:
     thresholds, points = np.unique(thresholds), np.sort(points)
     slack = _SAME_NUMBER * np.abs(thresholds)
     return points.searchsorted(thresholds - slack) < points.searchsorted(thresholds + slack, side="right")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NoReturn
 
-import joblib
 import numpy as np
 import pandas as pd
 
 from reportgen.config import Config
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Linear, Link, Unsupported
+from reportgen.core.model import Linear, Link, Unsupported
 from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import NUMERIC, ColumnSpec
 from reportgen.inputs.models.inspection import stored_names, stored_width
@@ -51,7 +51,7 @@ class Adapter:
     def __init__(self, estimator: Any, config: Config) -> None:
         self.estimator = estimator  # as shap should see it
         self.config = config
-        self.jobs = config.jobs or joblib.cpu_count()
+        self.jobs = config.threads
         self.names = stored_names(estimator)
         self.width = stored_width(estimator)
 

@@ -14,7 +14,8 @@ import pandas as pd
 from scipy import sparse
 
 from reportgen.config import Config
-from reportgen.core.model import Floats, Link, respond
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Link, respond
 from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import GAP_SPELLINGS, NUMERIC, ColumnSpec
 from reportgen.inputs.models.libraries.adapter import (

@@ -10,8 +10,9 @@ import pandas as pd
 from scipy import sparse
 
 from reportgen.config import Config
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Link, Unsupported
+from reportgen.core.model import Link, Unsupported
 from reportgen.errors import ModelError, listing
 from reportgen.inputs.models.columns import NUMERIC, ColumnSpec, categorical
 from reportgen.inputs.models.libraries.adapter import (

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from reportgen.core.model import Floats, Unsupported
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Unsupported
 
 Matrix = Any  # whatever the steps before the estimator return: a frame, an array or a sparse matrix
 

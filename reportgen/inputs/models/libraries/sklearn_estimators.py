@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from reportgen.config import Config
-from reportgen.core.model import Floats, Linear, Link, respond
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Linear, Link, respond
 from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import CUSTOM_CODE, NUMERIC, ColumnSpec
 from reportgen.inputs.models.inspection import changed, is_a, package_of

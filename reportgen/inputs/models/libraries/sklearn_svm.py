@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from reportgen.core.model import Floats
+from reportgen.core.arrays import Floats
 from reportgen.inputs.models.inspection import changed, is_a, nested, package_of
 
 _KERNEL_CELLS = 2**20

@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from reportgen.config import Config
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Unsupported
+from reportgen.core.model import Unsupported
 from reportgen.inputs.models.columns import NUMERIC, ColumnSpec, categorical
 from reportgen.inputs.models.inspection import changed, is_a
 from reportgen.inputs.models.libraries.matrices import Matrix, dense

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Unsupported
+from reportgen.core.model import Unsupported
 
 # The codes of treelite's model format, version 4.
 _NUMERIC, _CATEGORICAL = 1, 2
@@ -73,7 +74,7 @@ def flatten(model: Any) -> Forest:
     )
 
 
-def _thresholds(field: _Field, numeric: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.bool_]]:
+def _thresholds(field: _Field, numeric: Mask) -> tuple[Floats, Mask]:
     """Restate every test as `x <= threshold`, and say where that swaps the children."""
     operator, threshold = field("cmp", np.int8), field("threshold", float)
     if (numeric & (operator < _LESS)).any():
@@ -93,7 +94,7 @@ def _code_sets(trees: list[Any]) -> tuple[NDArray[np.int64], Floats]:
     return np.cumsum([0, *map(len, sets)], dtype=np.int64), np.concatenate([np.empty(0), *sets])
 
 
-def _leaf_values(trees: list[Any], field: _Field, is_leaf: NDArray[np.bool_], width: int) -> Floats:
+def _leaf_values(trees: list[Any], field: _Field, is_leaf: Mask, width: int) -> Floats:
     vectors = field("leaf_vector", float)
     if not len(vectors):
         return field("leaf_value", float)[:, None]

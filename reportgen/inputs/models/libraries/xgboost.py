@@ -10,8 +10,9 @@ import xgboost
 from scipy import sparse
 
 from reportgen.config import Config
+from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Floats, Unsupported, respond
+from reportgen.core.model import Unsupported, respond
 from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import NUMERIC, ColumnSpec, categorical
 from reportgen.inputs.models.libraries.adapter import (

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from reportgen.config import Config
+from reportgen.core.model import is_number
 from reportgen.inputs.models.columns import (
     CUSTOM_CODE,
     GAP_SPELLINGS,
     NUMERIC,
     ColumnSpec,
     is_gap,
-    is_number,
     merged,
 )
 from reportgen.inputs.models.inspection import is_a, package_of, stored_names, stored_width

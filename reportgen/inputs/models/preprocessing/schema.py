@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 from reportgen import limits, wording
 from reportgen.config import Config
+from reportgen.core.model import is_number
 from reportgen.errors import ModelError, listing, suggest
-from reportgen.inputs.models.columns import Column, ColumnSpec, is_number, merged
+from reportgen.inputs.models.columns import Column, ColumnSpec, merged
 from reportgen.inputs.models.inspection import is_a, stored_names, stored_width
 from reportgen.inputs.models.libraries import adapter_for
 from reportgen.inputs.models.libraries.adapter import Adapter
