@@ -7,7 +7,7 @@ from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer, OneHotEncoder, StandardScaler
 from xgboost import XGBRegressor
 
 from reportgen import wording
@@ -99,3 +99,13 @@ def test_the_types_that_a_file_states_are_kept(k, features, tmp_path):
 
 def test_float64_that_a_file_states_is_kept_too(tmp_path):
     check_file(tmp_path, trained(SINGLE, StandardScaler(), boosted()), DOUBLE, ".parquet")
+
+
+@pytest.mark.parametrize(("frame", "other"), [(SINGLE, DOUBLE), (DOUBLE, SINGLE)], ids=["float32", "float64"])
+@pytest.mark.filterwarnings("ignore:.*(quantile_method|Bins whose width).*")  # of fitting, in some versions
+def test_a_scorecard_is_scored_in_the_precision_that_its_bins_show(frame, other, tmp_path):
+    columns = make_column_transformer((KBinsDiscretizer(10, encode="onehot-dense"), ["a", "b"]))
+    model = trained(frame, columns, Ridge())
+    assert np.abs(model.predict(frame) - model.predict(other)).max() > 0.01
+    notes = check_file(tmp_path, model, frame, stored=DOUBLE).model.info.notes
+    assert [note for note in notes if "float32" in note] == [SHOWN] * (frame is SINGLE)

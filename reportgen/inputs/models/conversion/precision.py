@@ -17,6 +17,7 @@ from reportgen.core.model import Unsupported
 from reportgen.inputs.models.columns import Column
 from reportgen.inputs.models.conversion.converter import Converter, Score
 from reportgen.inputs.models.conversion.dtypes import fits_narrow, narrow_dtype
+from reportgen.inputs.models.inspection import is_a, nested
 from reportgen.inputs.models.libraries import adapter_for
 from reportgen.inputs.models.libraries.adapter import Adapter
 from reportgen.inputs.models.preprocessing.steps import Parts, members, take_apart
@@ -45,7 +46,14 @@ def settle_precision(
     if not any(_moves(usual, found).any() for _, found in options):
         return converter, []
 
-    hits = [_splits_hit(each, parts, final, rows) for each, _ in options]
+    steps = nested([*parts.transformers, final.estimator])
+    edges = [
+        edges for step in steps if is_a(step, "KBinsDiscretizer") for edges in getattr(step, "bin_edges_", ())
+    ]
+    hits = [
+        np.concatenate([_splits_hit(each, parts, final, rows), *_edges_hit(each, edges, rows)])
+        for each, _ in options
+    ]
     best = max(hits, key=np.count_nonzero)
     (chosen, predictions), *rivals = (
         option for option, own in zip(options, hits, strict=True) if not _outweighs(best, own)
@@ -125,6 +133,14 @@ def _splits_hit(converter: Converter, parts: Parts, final: Adapter, rows: pd.Dat
             values = encoded[:, column]
             hits.append(_lie_on(own, final.possible_thresholds(np.unique(values[~np.isnan(values)]))))
     return np.concatenate(hits)
+
+
+def _edges_hit(converter: Converter, edges: list[Floats], rows: pd.DataFrame) -> list[Mask]:
+    """A scorecard's bins are splits too, and those cut at quantiles lie on its raw values."""
+    numbers = rows.select_dtypes("number")
+    numbers = numbers.astype(dict.fromkeys(converter.float32 & set(numbers), np.float32))
+    values = np.unique(numbers.to_numpy(dtype=float)) if edges else np.empty(0)
+    return [_lie_on(own[np.isfinite(own)].astype(float), values) for own in edges]
 
 
 def _lie_on(thresholds: Floats, points: Floats) -> Mask:
