@@ -21,6 +21,7 @@ import xgboost
 from benchmarks.subjects import open_subject, tolerance
 from benchmarks.table import Row, difference, seconds
 from benchmarks.timing import timed, typical
+from reportgen import pipeline
 from reportgen.explain import trees
 
 TARGET = 10
@@ -33,7 +34,8 @@ def run(folder: Path, few: int, many: int) -> Iterator[Row]:
     rows = subject.table.take(np.arange(many) % len(subject.table))
     _ours(subject, rows[:1])
     ours = {n: typical(partial(_ours, subject, rows[:n]))[1] for n in (few, many)}
-    notes = [f"reading the trees took reportgen {seconds(timed(subject.model.internals().forest)[1])} more"]
+    unread = pipeline.open_model(subject.loaded, pipeline.InMemory(), trust=True)  # a model keeps its forest
+    notes = [f"reading the trees took reportgen {seconds(timed(unread.internals().forest)[1])} more"]
 
     scale = 1.0
     if hasattr(model, "estimators_"):

@@ -103,6 +103,7 @@ def cases() -> dict[str, Case]:
         "300 rows, SVM": Case(SVC, trained_on=700, rows=300),
         **{f"5 features, {name}": Case(make, {"features": 5}, 2000) for name, make in kinds.items()},
         **{f"500 features, {name}": Case(make, wide, 1000, 10_000) for name, make in kinds.items()},
+        "500 features, SVM, many rows": Case(SVC, wide, 1000),
         **{
             f"{count} classes, {name}": Case(make, {"classes": count}, 3000)
             for count in (10, 30)
