@@ -203,7 +203,7 @@ def test_merged_and_faulty_cells(tmp_path):
 def test_a_stored_number_keeps_its_value_among_text_with_decimal_commas(tmp_path, decimal):
     columns = {"a": [1.234, "NA", 2.345], "b": [0.5, "2,5", 1.234], "c": ["1.500", "2.000", "3.250"]}
     workbook(tmp_path / "book.xlsx", loans=[list(columns), *zip(*columns.values(), strict=True)])
-    for source in (tmp_path / "book.xlsx", pd.DataFrame(columns)):
+    for source in (tmp_path / "book.xlsx", pd.DataFrame(columns), pd.DataFrame(columns, dtype="category")):
         table = read(source, *map(number, columns), decimal=decimal)
         assert [values(table, name) for name in columns] == [
             [1.234, None, 2.345],

@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from reportgen.config import Source
 from reportgen.errors import DataError
-from reportgen.inputs.data.cells import CHUNK_ROWS, STORED_NUMBER, from_objects, is_text
+from reportgen.inputs.data.cells import CHUNK_ROWS, from_objects
 from reportgen.inputs.data.sources.base import Cells, Hints, Opened, Preview
 from reportgen.inputs.data.sources.staging import from_columns
 
@@ -68,8 +67,6 @@ def _from_series(series: pd.Series) -> pa.ChunkedArray:
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
         levels = _from_series(series.cat.categories.to_series()).combine_chunks()
-        if is_text(levels):  # a category is no amount
-            levels = pc.utf8_ltrim(levels, STORED_NUMBER)
         cells = pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels)
     elif series.dtype.kind in "biufmM" or isinstance(series.dtype, pd.StringDtype | pd.ArrowDtype):
         cells = pa.array(series, from_pandas=True)

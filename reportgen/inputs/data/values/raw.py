@@ -34,11 +34,13 @@ class RawTable:
     def column(self, position: int) -> "RawColumn":
         cells = self.cells.column(position)
         name = self.opened.names[position].strip(PADDING)
-        stored = None
-        if is_text(cells) and pc.any(marked := pc.starts_with(cells, STORED_NUMBER)).as_py():
+        column = RawColumn(name, cells, cells.type, position in self.redacted, self)
+        cells, stored = _plain(column), None
+        may_be_mixed = is_text(cells) and self.opened.format not in ("CSV", "TSV")
+        if may_be_mixed and pc.any(marked := pc.starts_with(cells, STORED_NUMBER)).as_py():
             cells, stored = pc.utf8_ltrim(cells, STORED_NUMBER), as_mask(marked)
-        column = RawColumn(name, cells, cells.type, position in self.redacted, self, stored)
-        return replace(column, cells=without_declared_gaps(_plain(column), cells.type, column.source.missing))
+        cells = without_declared_gaps(cells, column.stored_type, column.source.missing)
+        return replace(column, cells=cells, stored_numbers=stored)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ class RawColumn:
     stored_type: pa.DataType
     redacted: bool
     table: RawTable
-    stored_numbers: Mask | None  # the rows of a text column that the source holds as numbers
+    stored_numbers: Mask | None = None  # the rows of a text column that the source holds as numbers
 
     @property
     def written(self) -> pa.ChunkedArray:
