@@ -13,3 +13,8 @@ PAIRS = 50
 
 # A level or bin held by fewer rows could point at a person, so it is pooled.
 SMALLEST_SHOWN = 5
+
+
+def could_identify(distinct: int, rows: int) -> bool:
+    """Whether a column of text is like names or ids, in which most rows have a value of their own."""
+    return distinct > max(20, rows / 2)

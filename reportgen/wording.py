@@ -192,6 +192,12 @@ def metric_format(name: str, values: Sequence[float]) -> Format:
     return partial(metric, name) if has_fixed_decimals else alike(values)
 
 
+def with_interval(value: float, low: float | None, high: float | None, write: Format) -> str:
+    if low is None or high is None:
+        return write(value)
+    return f"{write(value)} (95% interval {write(low)} to {write(high)})"
+
+
 def are_years(values: Iterable[object]) -> bool:
     """Whether a column's values read as years. Zero and below often stand for "never".
 

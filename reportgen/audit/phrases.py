@@ -1,6 +1,7 @@
 """Pieces of sentences that checks and findings share."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from reportgen import wording
 from reportgen.results import Breakdown, Estimate, Group, Results
@@ -15,12 +16,7 @@ def figure(metric: str, value: Estimate) -> str:
     """
     if value.value is None:
         return "unknown"
-    text = wording.metric(metric, value.value)
-    if value.low is None or value.high is None:
-        return text
-    return (
-        f"{text} (95% interval {wording.metric(metric, value.low)} to {wording.metric(metric, value.high)})"
-    )
+    return wording.with_interval(value.value, value.low, value.high, partial(wording.metric, metric))
 
 
 def noun(metric: str) -> str:

@@ -36,8 +36,7 @@ def card_lines(entry: OverviewEntry, results: Results, folder: Path) -> Iterator
     yield entry_line(entry)
     for check in results.checks:
         if check.status in ("failed", "error", "waived"):
-            name = "" if check.detail.startswith(check.name) else f"{check.name}. "
-            yield f"  {check.status}: {name}{check.detail}"
+            yield f"  {check.status}: {check.named_detail}"
     for finding in results.findings[:MOST_FINDINGS]:
         yield f"  {finding.severity} finding: {finding.title}"
     if more := results.findings[MOST_FINDINGS:]:

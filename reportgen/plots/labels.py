@@ -111,6 +111,4 @@ def wrap_all(texts: Sequence[str], room: float, measure: Measure) -> list[list[s
 def with_interval(estimate: Estimate, write: wording.Format) -> str:
     if estimate.value is None:
         return "too few rows"
-    if estimate.low is None or estimate.high is None:
-        return write(estimate.value)
-    return f"{write(estimate.value)} (95% interval {write(estimate.low)} to {write(estimate.high)})"
+    return wording.with_interval(estimate.value, estimate.low, estimate.high, write)

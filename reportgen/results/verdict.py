@@ -23,6 +23,11 @@ class Check(Result):
     waiver_reason: str | None = None
     waiver_expires: date | None = None
 
+    @property
+    def named_detail(self) -> str:
+        """The detail for a place where the name does not stand beside it."""
+        return self.detail if self.detail.startswith(self.name) else f"{self.name}. {self.detail}"
+
 
 class Finding(Result):
     code: str

@@ -67,9 +67,8 @@ def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
         raise Unmeasurable(f"the earlier run has no comparable {phrases.noun(check.metric)}")
     was, became = (wording.metric(check.metric, each.value or 0.0) for each in (moved.before, moved.after))
     change = difference(moved.after, moved.before)
-    if (
-        evidence.previous.data.sha256 == evidence.results.data.sha256
-    ):  # the interval is for independent samples
+    # The interval is for independent samples.
+    if evidence.previous.data.sha256 == evidence.results.data.sha256:
         change = Estimate(value=change.value, rows=change.rows)
     return [Reading(change, f", from {was} to {became}", now.bars_pass)]
 

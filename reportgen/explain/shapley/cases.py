@@ -13,12 +13,12 @@ from reportgen.core.table import Table
 from reportgen.errors import listing
 from reportgen.explain.rows import SORTED_ROWS, raw_values
 from reportgen.explain.shapley.values import Values
+from reportgen.limits import could_identify
 from reportgen.results import ModelInfo, Sample, Value
 
 Why = Literal["named", "typical", "highest", "lowest", "most_wrong"]
 
 _LONGEST_TEXT = 200
-_FEW_LEVELS = 20
 _SHOWN_ORDER: tuple[Why, ...] = ("typical", "highest", "lowest", "most_wrong")
 
 
@@ -91,9 +91,7 @@ def _identifying(table: Table, config: Config) -> list[str]:
         f.name for f in table.features if f.kind in ("categorical", "text") and f.name != config.data.id
     )
     sample = min(len(table), SORTED_ROWS)
-    return [
-        name for name in worded if table.column(name).iloc[:sample].nunique() > max(_FEW_LEVELS, sample / 2)
-    ]
+    return [name for name in worded if could_identify(table.column(name).iloc[:sample].nunique(), sample)]
 
 
 def samples(

@@ -66,8 +66,7 @@ def _breach(check: Check) -> tuple[str, str]:
     if check.status != "waived":
         return check.name, check.detail
     until = f" to {day(check.waiver_expires)}" if check.waiver_expires else ""
-    name = "" if check.detail.startswith(check.name) else f"{check.name}. "
-    return f"Waived{until}", name + check.detail
+    return f"Waived{until}", check.named_detail
 
 
 def _fitted(voice: Voice, room: float, brevity: float) -> Summary:

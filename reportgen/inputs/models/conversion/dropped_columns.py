@@ -12,12 +12,12 @@ from scipy import sparse
 from reportgen.inputs.models.columns import Column
 from reportgen.inputs.models.conversion.converter import Converter, Score
 from reportgen.inputs.models.libraries.matrices import Matrix
+from reportgen.limits import could_identify
 
 Chunks = Callable[[], Iterable[pd.DataFrame]]
 
 MOST_TRIED_SINGLY = 100  # columns, since each costs a call of the model
 _ROWS_PER_COLUMN = 16
-_MOST_ORDINARY_LEVELS = 20
 _FAR_NUMBERS = (np.nan, 0, 1, -1, 10**3, -(10**3), 10**12, -(10**12))
 _ROWS_FOR_FAR_VALUES = 8
 
@@ -94,7 +94,7 @@ def _suspects(converter: Converter, rows: pd.DataFrame, only_ids: bool) -> Itera
         if column.spec.kind is None and not column.spec.is_encoded and values.nunique() > 1:
             first = converter.first_value(column, values)
             is_text = isinstance(first, str)
-            if not only_ids or (is_text and values.nunique() > max(_MOST_ORDINARY_LEVELS, len(values) / 2)):
+            if not only_ids or (is_text and could_identify(values.nunique(), len(values))):
                 yield replace(column, is_input=False, filler="-" if is_text else first)
 
 

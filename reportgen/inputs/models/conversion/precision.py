@@ -137,9 +137,11 @@ def _splits_hit(converter: Converter, parts: Parts, final: Adapter, rows: pd.Dat
 
 def _edges_hit(converter: Converter, edges: list[Floats], rows: pd.DataFrame) -> list[Mask]:
     """A scorecard's bins are splits too, and those cut at quantiles lie on its raw values."""
+    if not edges:
+        return []
     numbers = rows.select_dtypes("number")
     numbers = numbers.astype(dict.fromkeys(converter.float32 & set(numbers), np.float32))
-    values = np.unique(numbers.to_numpy(dtype=float)) if edges else np.empty(0)
+    values = np.unique(numbers.to_numpy(dtype=float))
     return [_lie_on(own[np.isfinite(own)].astype(float), values) for own in edges]
 
 
