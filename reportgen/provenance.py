@@ -27,7 +27,7 @@ IF_IMPORTED = (
 # Paths and queries may be private. The rest changes no number, or is in the card already.
 PRIVATE_SOURCE = {"path": True, "query": True, "url_env": True}
 NOT_SETTINGS: dict[str, Any] = {
-    **dict.fromkeys(("card", "theme", "jobs", "id", "title"), True),
+    **dict.fromkeys(("card", "theme", "jobs", "id", "title", "period", "baseline"), True),
     "model": {"path"},
     "data": {**PRIVATE_SOURCE, "reference": PRIVATE_SOURCE},
 }

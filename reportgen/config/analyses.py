@@ -65,14 +65,3 @@ class ShapConfig(Section):
 class SamplesConfig(Section):
     rows: Annotated[list[Text], OneOrMore, Field(max_length=limits.SAMPLE_CASES)] | None = None
     """0-based data rows, or values of `data.id`. Default: typical, highest, lowest and most wrong."""
-
-
-class GroupConfig(Section):
-    short_form = "name"
-
-    name: Text
-    """A column of the data; it need not be a model input."""
-    bands: Annotated[list[float], Field(min_length=1, max_length=50)] | None = None
-    """Where a numeric column's bands start. Default: quartiles."""
-    reference: Text | None = None
-    """The group that others are compared with. Default: the most favoured."""

@@ -8,17 +8,18 @@ from pydantic import Field, model_validator
 from reportgen import limits
 from reportgen.config.analyses import (
     FeatureConfig,
-    GroupConfig,
     InteractionsConfig,
     OutcomeConfig,
     PdpConfig,
     SamplesConfig,
     ShapConfig,
 )
-from reportgen.config.base import OneOrMore, Section, Text
+from reportgen.config.base import FilePath, OneOrMore, Section, Text
 from reportgen.config.checks import CheckConfig, Thresholds
+from reportgen.config.groups import GroupConfig
+from reportgen.config.model import ModelConfig
 from reportgen.config.presentation import Declared, Framework, Theme
-from reportgen.config.sources import DataConfig, ModelConfig
+from reportgen.config.sources import DataConfig
 
 DEFAULT_SECTIONS = 8
 
@@ -32,6 +33,10 @@ class Config(Section):
     """Names the card's output folder, and so its history. Default: this file's folder and stem."""
     title: Text | None = None
     """The card's title."""
+    period: Annotated[Text, Field(pattern=r"\S", max_length=60)] | None = None
+    """The time that the data covers, such as `2026-Q2`. Runs are ordered by it, digits as numbers."""
+    baseline: FilePath | None = None
+    """The run folder to compare with. Default: the newest accepted run of an earlier period."""
     model: ModelConfig
     """The trained model. A bare value is its `path`."""
     data: DataConfig

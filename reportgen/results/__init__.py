@@ -2,25 +2,8 @@
 
 from reportgen.results.base import Bin, Estimate, Kind, Level, Result, Scale, Task, Value
 from reportgen.results.card import Results, importance_shares
-from reportgen.results.evidence import (
-    Breakdown,
-    Calibration,
-    CalibrationBin,
-    ColumnProfile,
-    Condition,
-    Curve,
-    Drift,
-    FeatureFit,
-    Group,
-    Metric,
-    Monotonicity,
-    Performance,
-    Profile,
-    ResidualBin,
-    Shift,
-    WeakSpot,
-    WeakSpotSearch,
-)
+from reportgen.results.comparison import Comparison, CurveChange, Difference, DriverChange, MetricChange
+from reportgen.results.drift import Drift, Shift
 from reportgen.results.explanations import (
     CrossCheck,
     Distribution,
@@ -35,20 +18,26 @@ from reportgen.results.explanations import (
     ShapPoints,
     ShapSummary,
 )
+from reportgen.results.groups import Breakdown, Group
 from reportgen.results.listings import OverviewEntry, RunSummary
-from reportgen.results.subject import DataInfo, DataNote, Feature, ModelInfo, Outcome, Provenance
-from reportgen.results.verdict import (
-    Check,
-    Comparison,
-    CurveChange,
-    Difference,
-    Doubt,
-    DriverChange,
-    Finding,
-    MetricChange,
-    Status,
-    Verdict,
+from reportgen.results.model import ModelInfo
+from reportgen.results.monotonicity import Monotonicity
+from reportgen.results.performance import (
+    Calibration,
+    CalibrationBin,
+    Condition,
+    Curve,
+    FeatureFit,
+    Metric,
+    Performance,
+    ResidualBin,
+    WeakSpot,
+    WeakSpotSearch,
 )
+from reportgen.results.profile import ColumnProfile, Profile
+from reportgen.results.provenance import Provenance
+from reportgen.results.subject import DataInfo, DataNote, Feature, Outcome
+from reportgen.results.verdict import Check, Doubt, Finding, Status, Verdict
 
 __all__ = [
     "Bin",

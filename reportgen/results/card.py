@@ -4,15 +4,8 @@ from typing import Literal
 
 from reportgen import wording
 from reportgen.results.base import Result
-from reportgen.results.evidence import (
-    Breakdown,
-    Drift,
-    FeatureFit,
-    Monotonicity,
-    Performance,
-    Profile,
-    WeakSpotSearch,
-)
+from reportgen.results.comparison import Comparison
+from reportgen.results.drift import Drift
 from reportgen.results.explanations import (
     CrossCheck,
     Effect,
@@ -22,8 +15,14 @@ from reportgen.results.explanations import (
     Sample,
     ShapSummary,
 )
-from reportgen.results.subject import DataInfo, Feature, ModelInfo, Outcome, Provenance
-from reportgen.results.verdict import Check, Comparison, Doubt, Finding, Verdict
+from reportgen.results.groups import Breakdown
+from reportgen.results.model import ModelInfo
+from reportgen.results.monotonicity import Monotonicity
+from reportgen.results.performance import FeatureFit, Performance, WeakSpotSearch
+from reportgen.results.profile import Profile
+from reportgen.results.provenance import Provenance
+from reportgen.results.subject import DataInfo, Feature, Outcome
+from reportgen.results.verdict import Check, Doubt, Finding, Verdict
 
 
 class Results(Result):

@@ -9,7 +9,8 @@ from scipy.special import expit, softmax
 
 from reportgen.audit import History, audit, describe_outcome
 from reportgen.config import Config
-from reportgen.core.table import Table
+from reportgen.core.dataset import Dataset
+from reportgen.core.table import Scores, Table
 from reportgen.results import (
     DataInfo,
     Distribution,
@@ -38,6 +39,8 @@ class Rows:
     decisions: np.ndarray | None = None
     weights: np.ndarray | None = None
     exposure: np.ndarray | None = None
+    entities: np.ndarray | None = None
+    unscored: np.ndarray | None = None
 
     def but(self, **changes):
         return replace(self, **changes)
@@ -131,28 +134,32 @@ def table_of(rows, groups=(), fingerprints=None):
     if fingerprints is None:
         fingerprints = pd.util.hash_pandas_object(rows.inputs, index=False).to_numpy()
     n, decisions = len(rows.inputs), rows.decided()
-    return Table(
+    scored = np.ones(n, bool) if rows.unscored is None else ~rows.unscored
+    dataset = Dataset(
         info=DataInfo(
             source="data.csv",
             format="csv",
             sha256=f"{int(fingerprints.sum()):064x}",
             rows_read=n,
-            rows=n,
+            rows=int(scored.sum()),
+            rows_unscored=int((~scored).sum()),
             target=None if rows.y is None else "y",
         ),
         features=tuple(_feature(column) for _, column in rows.inputs.items()),
         groups=tuple(_feature(columns[name]) for name in groups),
         column=columns.__getitem__,
         take=rows.inputs.take,
-        predictions=rows.predictions.reshape(n, -1),
-        decisions=None if decisions is None else decisions.astype(np.int16),
         target=rows.y,
         weights=rows.weights,
         exposure=rows.exposure,
+        entities=rows.entities,
+        identifiers={},
         fingerprints=fingerprints,
         name_of=int,
         position_of=int,
     )
+    decided = None if decisions is None else decisions.astype(np.int16)[scored]
+    return Table.of(dataset, Scores(scored, rows.predictions.reshape(n, -1)[scored], decided))
 
 
 def explained(rows, table, reference, config, **changes):

@@ -5,30 +5,30 @@ not mistaken for all clear.
 """
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.findings import data, groups, model
+from reportgen.audit.findings import change, data, drift, groups, leaks, model, monotone, software, weak_spots
 from reportgen.results import Doubt, Finding
 
 # Among findings of equal severity, this is the card's order.
 FINDINGS = (
-    model.cross_check_failed,
-    data.target_leak,
-    data.reference_overlap,
+    software.cross_check_failed,
+    leaks.target_leak,
+    drift.reference_overlap,
     model.no_skill,
-    model.performance_fell,
+    change.performance_fell,
     groups.disparity,
-    model.not_monotone,
-    data.score_drift,
-    data.input_drift,
+    monotone.not_monotone,
+    drift.score_drift,
+    drift.input_drift,
     model.miscalibration,
-    groups.weak_spot,
+    weak_spots.weak_spot,
     groups.group_weakness,
     groups.group_bias,
     groups.error_rate_gap,
     data.unseen_categories,
-    data.new_categories,
-    data.new_gaps,
+    drift.new_categories,
+    drift.new_gaps,
     data.rows_set_aside,
-    model.library_version,
+    software.library_version,
 )
 # The most pressing first. They may read the findings and the checks.
 DOUBTS = (
@@ -37,8 +37,8 @@ DOUBTS = (
     model.close_checks,
     model.unconfirmed_miscalibration,
     model.one_decision,
-    data.strong_input,
-    data.unjudged_drift,
+    leaks.strong_input,
+    drift.unjudged_drift,
     groups.unjudged_groups,
 )
 _SEVERITIES = ("high", "medium", "low")

@@ -1,4 +1,4 @@
-"""Findings and doubts about parts of the data: groups and weak spots."""
+"""Findings and doubts about groups."""
 
 from collections.abc import Iterator
 
@@ -178,28 +178,3 @@ def unjudged_groups(evidence: Evidence) -> Iterator[Doubt]:
     if small := phrases.small_groups(evidence.results):
         text = f"There are too few rows to judge the model where {phrases.series(small, 2)}."
         yield Doubt(code="group_weakness", text=text)
-
-
-def weak_spot(evidence: Evidence) -> Iterator[Finding]:
-    """Named by its features alone, since the edges of a segment move a little from run to run."""
-    told = set()
-    for spot in evidence.results.weak_spots.spots if evidence.results.weak_spots else []:
-        subject = " × ".join(sorted(condition.feature for condition in spot.conditions))
-        if subject in told:
-            continue
-        told.add(subject)
-        where = " and ".join(
-            f"{evidence.label(condition.feature)} {condition.text}" for condition in spot.conditions
-        )
-        yield Finding(
-            code="weak_spot",
-            severity="medium" if spot.share >= 0.05 else "low",
-            subject=subject,
-            title=f"The model does worse where {where}",
-            detail=f"{LOSS_NAMES[spot.metric]} is {phrases.figure(spot.metric, spot.inside)} for this "
-            f"{wording.percent(spot.share)} of rows, against "
-            f"{wording.metric(spot.metric, ends(spot.outside)[0])} "
-            "for the rest. Other rows with similar predictions have smaller errors.",
-            next_step="Treat predictions for these rows with more caution, and look for missing inputs or "
-            "thin training data there.",
-        )

@@ -8,7 +8,7 @@ from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures.calibration import Misfit
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.intervals import Sandwich, difference, ends, estimate
+from reportgen.audit.stats.intervals import Sandwich, ends, estimate
 from reportgen.audit.stats.significance import ALPHA, DOUBT_ALPHA, holm, p_beyond
 from reportgen.core.weighted import effective_rows
 from reportgen.results import Doubt, Estimate, Finding, Metric
@@ -17,8 +17,6 @@ from reportgen.results import Doubt, Estimate, Finding, Metric
 USEFUL = {"roc_auc": 0.15, "rmse": 0.1, "poisson_deviance": 0.02}
 BIAS = 0.1  # these two are shares of the outcome's yardstick
 MISCALIBRATION = 0.15
-FALL = 0.02  # in ROC AUC or accuracy
-RISE = 0.1  # of a loss, as a share of it
 SELDOM = 0.1  # of the rows that belong to the class; without a target, of a tenth of all rows
 
 
@@ -154,82 +152,3 @@ def close_checks(evidence: Evidence) -> Iterator[Doubt]:
     if names := [check.name for check in evidence.results.checks if check.is_close]:
         text = f"Passed, but with an interval that reaches past the limit: {phrases.series(names, 3)}."
         yield Doubt(code="close_check", text=text)
-
-
-def performance_fell(evidence: Evidence) -> Iterator[Finding]:
-    change, performance = evidence.results.change, evidence.results.performance
-    main = performance.headline[:1] if performance else []
-    for moved in change.metrics if change else []:
-        if moved.metric not in main:
-            continue
-        gap, before = difference(moved.after, moved.before), ends(moved.before)[0]
-        is_loss = moved.metric in wording.LOWER_IS_BETTER
-        worse_by = ends(gap)[0] / (RISE * before or 1.0) if is_loss else -ends(gap)[0] / FALL
-        if worse_by >= 1 and 2 * p_beyond(gap, 0.0) <= ALPHA:
-            yield Finding(
-                code="performance_fell",
-                severity="high" if worse_by >= 2.5 else "medium",
-                subject=moved.metric,
-                title="Performance is worse than in the earlier run",
-                detail=f"{wording.METRIC_LABELS[moved.metric]} {'rose' if is_loss else 'fell'} from "
-                f"{wording.metric(moved.metric, before)} to {phrases.figure(moved.metric, moved.after)}, "
-                "which is more than sampling explains.",
-                next_step="See what changed in the model and the data since that run, then decide whether "
-                "to retrain.",
-            )
-
-
-def not_monotone(evidence: Evidence) -> Iterator[Finding]:
-    """Needs no test of significance: one row that goes the other way disproves the declaration."""
-    for found in evidence.results.monotonicity:
-        share, label = found.violating.value, evidence.label(found.feature)
-        if not share:
-            continue
-        should, does = ("fall", "falls") if found.direction == "increasing" else ("rise", "rises")
-        is_probability = evidence.results.model.scale == "probability"
-        largest = (
-            f"{wording.number(100 * found.largest)} points"
-            if is_probability
-            else evidence.amount(found.largest)
-        )
-        yield Finding(
-            code="not_monotone",
-            severity="low" if share < 0.01 else "medium",
-            subject=found.feature,
-            title=f"Predictions do not always follow the declared direction of {label}",
-            detail=f"The prediction should never {should} as {label} rises. It {does} somewhere for "
-            f"{wording.percent(share)} of {wording.count(found.violating.rows)}, by up to {largest}. "
-            + ("The average curve hides this." if found.mean_curve_holds else "So does the average curve."),
-            next_step="Retrain with a monotone constraint on this input, or record why the reversals are "
-            "acceptable.",
-        )
-
-
-def cross_check_failed(evidence: Evidence) -> Iterator[Finding]:
-    failed = {
-        c.analysis: c for c in evidence.results.cross_checks if c.rows and c.largest_difference > c.tolerance
-    }
-    for analysis, check in failed.items():
-        yield Finding(
-            code="cross_check_failed",
-            severity="high",
-            subject=analysis,
-            title="An independent library does not reproduce a result",
-            detail=f"{analysis}: {check.reference} differs by up to "
-            f"{wording.number(check.largest_difference)}, where {wording.number(check.tolerance)} is "
-            "allowed.",
-            next_step="Do not rely on that part of the card. Build it again with `engine: reference`, and "
-            "report the difference.",
-        )
-
-
-def library_version(evidence: Evidence) -> Iterator[Finding]:
-    if notes := evidence.results.model.version_gaps:
-        yield Finding(
-            code="library_version",
-            severity="medium",
-            subject="",
-            title="The model was saved with another version of its library",
-            detail=" ".join(notes),
-            next_step="Build the card with the version that the model runs under in production.",
-        )

@@ -22,7 +22,8 @@ _MOST_ORDINARY_LEVELS = 60
 
 class Ledger:
     def __init__(self, rows: int) -> None:
-        self.kept: Mask = np.ones(rows, dtype=bool)
+        self.kept: Mask = np.ones(rows, dtype=bool)  # in the data set
+        self.scorable: Mask = self.kept.copy()  # of those, the rows that the model takes
         self._notes: list[DataNote] = []
         self._unusable: list[DataNote] = []
         self._respelled: Counter[str] = Counter()
@@ -32,9 +33,11 @@ class Ledger:
 
     def set_aside(self, rows: Mask, column: str, reason: str, *, on_purpose: bool = False) -> None:
         """A row with several reasons counts under the first."""
-        newly = int((rows & self.kept).sum())
-        if newly:
+        newly = int((rows & self.scorable).sum())
+        if on_purpose:
             self.kept &= ~rows
+        if newly:
+            self.scorable &= ~rows
             note = DataNote(
                 kind="set_aside", column=column, rows=newly, text=f"Set aside {count(newly)} {reason}."
             )
@@ -90,7 +93,7 @@ class Ledger:
 
     def check_enough_left(self, title: str) -> None:
         """A card on the lesser part of the rows would describe another population."""
-        left = int(self.kept.sum())
+        left = int(self.scorable.sum())
         if not left or sum(note.rows for note in self._unusable) > left:
             reasons = " ".join(
                 note.text for note in self._notes if note.kind in ("set_aside", "unseen_category")

@@ -40,6 +40,8 @@ def _bits(values: Values) -> Hashes:
         bits[:-1][spelt] = text_hashes(np.array([str(level) for level in levels[spelt]], dtype=object))
         bits[:-1][~spelt] = _bits(levels[~spelt].astype(float))
         return bits[values.codes]  # type: ignore[no-any-return]
+    if values.dtype == np.uint64:
+        return values
     if values.dtype.kind == "M":
         return np.asarray(values.astype("datetime64[us]").view(np.uint64))
     bits = (values + 0.0).view(np.uint64)  # minus zero is zero

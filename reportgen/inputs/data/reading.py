@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 from reportgen import names, progress
 from reportgen.config import Config, Source
 from reportgen.config.sources import ReferenceConfig
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Floats, Mask
+from reportgen.core.dataset import Dataset, Entities
 from reportgen.core.model import Input, Model
 from reportgen.core.table import Table
 from reportgen.errors import DataError, ModelError
+from reportgen.inputs.data.entities import entity_hashes, repeating
 from reportgen.inputs.data.ledger import Ledger
 from reportgen.inputs.data.ordering import Hashes, row_hashes, seeded_order
 from reportgen.inputs.data.probing import Adaptable, Prober, is_in_doubt
@@ -72,27 +74,27 @@ class _Reading:
         pa.default_memory_pool().release_unused()
         store, inputs = self.store, [self.features[at].name for at in rows.roles.inputs]
         store.keep(rows.order)
-        try:
-            predictions, decisions = score(self.model, store, inputs, len(rows.order), f"Scoring the {noun}")
-        except ModelError as error:
-            if self.frame is not None:
-                raise
-            raise ModelError(f"{rows.info.source}: {error}") from error
-        return Table(
+        dataset = Dataset(
             info=rows.info,
             features=tuple(self.features[at] for at in rows.roles.inputs),
             groups=tuple(self.features[at] for at in rows.roles.groups),
             column=lambda name: pd.Series(store.get(name), name=name, copy=False),
             take=partial(store.take, inputs),
-            predictions=predictions,
-            decisions=decisions,
             target=rows.outcomes.get("target"),
             weights=rows.outcomes.get("weight"),
             exposure=rows.outcomes.get("exposure"),
+            entities=rows.entities,
+            identifiers=rows.identifiers,
             fingerprints=rows.fingerprints,
             name_of=rows.row_names.name_of,
             position_of=rows.row_names.position_of,
         )
+        try:
+            return Table.of(dataset, score(self.model, dataset, rows.scorable, f"Scoring the {noun}"))
+        except ModelError as error:
+            if self.frame is not None:
+                raise
+            raise ModelError(f"{rows.info.source}: {error}") from error
 
     def _read(self, sha256: str | None) -> "_Rows":
         with open_source(self.source, self.frame, hints_for(self.config, self.model)) as opened:
@@ -118,7 +120,12 @@ class _Reading:
             redacted = {at for at in roles.needed if names.fold(opened.names[at]) in listed}
         # A level or an id such as "1,2" says nothing about the decimal mark.
         inputs = zip(roles.inputs, self.model.inputs, strict=True)
-        codes = {roles.id, *(at for at, wanted in inputs if _is_text(wanted))}
+        codes = {
+            roles.id,
+            roles.entity,
+            *roles.identifiers,
+            *(at for at, wanted in inputs if _is_text(wanted)),
+        }
         return RawTable(opened, cells, redacted, [at for at in roles.needed if at not in codes])
 
     def _conform(self, raw: RawTable, roles: Roles, sha256: str | None) -> "_Rows":
@@ -135,8 +142,8 @@ class _Reading:
             self._keep(at, groups[at], conform_group(raw.column(at)), ledger)
         ledger.check_enough_left(raw.opened.title)
         if data.target and "target" in outcomes:
-            absent = np.isnan(outcomes["target"]) & ledger.kept
-            if absent.sum() == ledger.kept.sum():
+            absent = np.isnan(outcomes["target"]) & ledger.scorable
+            if absent.sum() == ledger.scorable.sum():
                 raise DataError(
                     f"Column {data.target!r} of {raw.opened.title} is empty. "
                     "Remove `data.target`, or fill it."
@@ -145,6 +152,9 @@ class _Reading:
 
         hashes = row_hashes(outcomes.values(), fingerprints)
         hashes = row_hashes((self.store.get(groups[at]) for at in others), hashes)
+        entities = None if roles.entity is None else entity_hashes(raw.column(roles.entity))
+        if entities is not None:
+            hashes = row_hashes([entities], hashes)
         order = seeded_order(hashes, self.config.seed, None if ids is None else ids.hashes)
         order = order[ledger.kept[order]]
         info = DataInfo(
@@ -152,15 +162,27 @@ class _Reading:
             format=raw.opened.format,
             sha256=sha256 or self._frame_sha256(hashes, ids),
             rows_read=raw.cells.rows,
-            rows=len(order),
+            rows=int(ledger.scorable.sum()),
+            rows_unscored=len(order) - int(ledger.scorable.sum()),
             notes=raw.opened.notes + raw.cells.notes + ledger.notes(),
+            entity=None if entities is None else data.entity,
             id=None if ids is None else data.id,
             **{role: getattr(data, role) for role in outcomes},
         )
         del hashes
         for role in outcomes:
             outcomes[role] = outcomes[role][order]
-        return _Rows(info, roles, order, fingerprints[order], outcomes, RowNames(raw, order, ids))
+        return _Rows(
+            info=info,
+            roles=roles,
+            order=order,
+            scorable=ledger.scorable[order],
+            fingerprints=fingerprints[order],
+            outcomes=outcomes,
+            entities=None if entities is None else pd.factorize(entities[order])[0].astype(np.int32),
+            identifiers=repeating(map(raw.column, roles.identifiers), order),
+            row_names=RowNames(raw, order, ids),
+        )
 
     def _outcomes(self, raw: RawTable, roles: Roles) -> dict[str, Floats]:
         labels = partial(
@@ -193,14 +215,14 @@ class _Reading:
             self._keep(at, name, read, ledger)
             if dtype := unkept_type(column, is_date=read.kind == "date" or name in like_dates):
                 stored[index] = dtype
-            secret[name] = column.redacted or at == roles.id
+            secret[name] = column.redacted or at in (roles.id, roles.entity)
             if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
                 ledger.record_unseen(name, read.values, wanted, secret=secret[name])
             del column, read
 
         if self.like is None and isinstance(self.model, Adaptable):
             self.model.expect(stored)
-        prober = Prober(self.model, self.store, inputs, ledger.kept)
+        prober = Prober(self.model, self.store, inputs, ledger.scorable)
         position = dict(zip(inputs, roles.inputs, strict=True))
         if dated := prober.needs_dates(like_dates):
             for name in dated:
@@ -243,14 +265,17 @@ class _Rows:
     info: DataInfo
     roles: Roles
     order: NDArray[np.intp]
+    scorable: Mask
     fingerprints: Hashes
     outcomes: dict[str, Floats]
+    entities: Entities | None
+    identifiers: dict[str, Entities]
     row_names: RowNames
 
 
 def _conform_reference(column: RawColumn, wanted: Input, like: Table, index: int) -> Conformed:
     kind = like.features[index].kind
-    levels = like.column(like.features[index].name).cat.categories if kind == "categorical" else None
+    levels = like.dataset.column(like.features[index].name).cat.categories if kind == "categorical" else None
     return conform_like(column, wanted, kind, levels)
 
 

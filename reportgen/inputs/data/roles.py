@@ -1,13 +1,14 @@
 """Finds the source's column for each of the model's inputs and each column that the config names."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen import names
 from reportgen.config import Config
 from reportgen.core.model import Input, Model
 from reportgen.errors import ConfigError, DataError, listing, suggest
 from reportgen.inputs.data.cells import PADDING
+from reportgen.inputs.data.entities import MOST_IDENTIFIERS, is_named_like_an_id
 from reportgen.inputs.data.sources.base import Hints, Opened
 
 
@@ -21,17 +22,19 @@ class Roles:
     weight: int | None = None
     exposure: int | None = None
     id: int | None = None
+    entity: int | None = None
+    identifiers: tuple[int, ...] = ()  # columns that may be entities, if the config names none
 
     @property
     def needed(self) -> list[int]:
-        others = (self.target, self.weight, self.exposure, self.id)
+        others = (self.target, self.weight, self.exposure, self.id, self.entity, *self.identifiers)
         return sorted({*self.inputs, *self.groups, *(at for at in others if at is not None)})
 
 
 def hints_for(config: Config, model: Model) -> Hints:
     data = config.data
     named = [*(i.name for i in model.inputs), *(group.name for group in config.groups)]
-    named += filter(None, (data.target, data.weight, data.exposure, data.id))
+    named += filter(None, (data.target, data.weight, data.exposure, data.id, data.entity))
     levels = (level for i in model.inputs for level in i.levels or () if isinstance(level, str))
     return Hints(frozenset(named), frozenset([*levels, *model.info.classes, *data.target_labels]))
 
@@ -102,6 +105,7 @@ def find_roles(opened: Opened, config: Config, model: Model) -> Roles:
         weight=finder.require(data.weight, "data.weight"),
         exposure=finder.require(data.exposure, "data.exposure"),
         id=finder.require(data.id, "data.id"),
+        entity=finder.require(data.entity, "data.entity"),
     )
     if roles.target in roles.inputs:
         raise DataError(
@@ -112,12 +116,17 @@ def find_roles(opened: Opened, config: Config, model: Model) -> Roles:
         same = [group.name for group, at in zip(config.groups, roles.groups, strict=True) if at == position]
         if len(same) > 1:
             raise ConfigError(f"`groups` names one column twice, as {listing(same)}. Remove one.")
-    return roles
+    if roles.entity is not None:
+        return roles
+    taken = set(roles.needed)
+    spare = [at for at, name in enumerate(opened.names) if at not in taken and is_named_like_an_id(name)]
+    return replace(roles, identifiers=tuple(spare[:MOST_IDENTIFIERS]))
 
 
 def find_reference_roles(opened: Opened, config: Config, model: Model) -> Roles:
-    finder, weight = _Finder(opened), config.data.weight
-    return Roles(finder.inputs(model.inputs), [], weight=None if weight is None else finder.find(weight))
+    finder, data = _Finder(opened), config.data
+    weight, entity = (None if name is None else finder.find(name) for name in (data.weight, data.entity))
+    return Roles(finder.inputs(model.inputs), [], weight=weight, entity=entity)
 
 
 def trained_name(wanted: Input, stored: str) -> str:

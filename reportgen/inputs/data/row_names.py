@@ -1,6 +1,8 @@
 """How the card and the config name a row: by its number, or by its id."""
 
 import re
+from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
@@ -21,8 +23,7 @@ class Ids:
         self.title = column.title
         self.hashes: Hashes = np.empty(len(column.cells), np.uint64)
         self._store = ArrowStore()
-        for start in range(0, len(column.cells), CHUNK_ROWS):
-            text = _as_ids(column, start)
+        for start, text in zip(count(0, CHUNK_ROWS), id_chunks(column, "data.id")):
             self.hashes[start : start + len(text)] = text_hashes(text.to_numpy(zero_copy_only=False))
             self._store.append(start // CHUNK_ROWS, text)
         self._check_unique(column)
@@ -42,21 +43,24 @@ class Ids:
                 raise column.fault(second, "which another row has too. `data.id` must name a unique column.")
 
 
-def _as_ids(column: RawColumn, start: int) -> pa.Array:
+def id_chunks(column: RawColumn, key: str) -> Iterator[pa.Array]:
+    """The column that `key` names, as exact text."""
+    return (_as_ids(column, start, key) for start in range(0, len(column.cells), CHUNK_ROWS))
+
+
+def _as_ids(column: RawColumn, start: int, key: str) -> pa.Array:
     cells = column.cells.slice(start, CHUNK_ROWS).combine_chunks()
     if pa.types.is_floating(cells.type):
         rounded = as_mask(pc.greater_equal(pc.abs(cells), 2.0**53))
         if rounded.any():
-            problem = (
-                "stored as a float, which has lost its last digits. Store `data.id` as text or integers."
-            )
+            problem = f"stored as a float, which has lost its last digits. Store `{key}` as text or integers."
             raise column.fault(start + int(rounded.argmax()), problem)
     exact = is_text(cells) or pa.types.is_integer(cells.type)
     text = unpadded(cells.cast(pa.string()) if exact else as_text(cells.to_pylist()))
     absent = ~as_mask(pc.not_equal(text, ""))
     if absent.any():
         raise column.fault(
-            start + int(absent.argmax()), "but `data.id` must name a column with an id in every row."
+            start + int(absent.argmax()), f"but `{key}` must name a column with an id in every row."
         )
     return text
 

@@ -1,22 +1,22 @@
-"""Scores every row, a chunk at a time."""
+"""Scores the rows of a data set, a chunk at a time."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reportgen import progress
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Mask
+from reportgen.core.dataset import Dataset
 from reportgen.core.model import Model
+from reportgen.core.table import Scores
 from reportgen.errors import ModelError
-from reportgen.inputs.data.storage import ColumnStore
 
 _ENCODED_CELLS = 1 << 22  # in a chunk, if every category becomes a column
 _FEWEST_ROWS, MOST_ROWS = 1024, 1 << 16
 
 
-def score(
-    model: Model, store: ColumnStore, names: list[str], rows: int, label: str
-) -> tuple[Floats, NDArray[np.int16] | None]:
+def score(model: Model, dataset: Dataset, scorable: Mask, label: str) -> Scores:
     """Rows are scored in their final order, so not even the last bit depends on how they arrived."""
+    dataset = dataset.subset(scorable)
+    rows = len(dataset)
     width = sum(len(wanted.levels or "1") for wanted in model.inputs)
     size = min(max(_ENCODED_CELLS // width, _FEWEST_ROWS), MOST_ROWS)
     predictions = np.empty((rows, len(model.info.outputs)))
@@ -25,7 +25,7 @@ def score(
     starts = [0, *range(min(_FEWEST_ROWS, size), rows, size)] if rows > size else [0]
     with progress.step(label, rows) as advance:
         for start, stop in zip(starts, [*starts[1:], rows], strict=True):
-            chunk = store.span(names, start, stop)
+            chunk = dataset.take(slice(start, stop))
             predictions[start:stop] = scores = model.predict(chunk)
             if not np.isfinite(scores).all():
                 raise ModelError(
@@ -35,4 +35,4 @@ def score(
             if decisions is not None:
                 decisions[start:stop] = model.decide(chunk, scores)
             advance(stop - start)
-    return predictions, decisions
+    return Scores(scorable, predictions, decisions)

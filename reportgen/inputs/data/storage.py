@@ -112,17 +112,16 @@ class ColumnStore:
         place = self._places[name]
         return place.decode(self._read(place, 0, place.length))
 
-    def span(self, names: list[str], start: int, stop: int) -> pd.DataFrame:
-        places = ((name, self._places[name]) for name in names)
-        return pd.DataFrame({name: place.decode(self._read(place, start, stop)) for name, place in places})
-
     def _read(self, place: _Place, start: int, stop: int) -> NDArray[Any]:
         return self._spool.read(place.start + start * place.dtype.itemsize, stop - start, place.dtype)
 
-    def take(self, names: list[str], positions: NDArray[np.intp]) -> pd.DataFrame:
+    def take(self, names: list[str], positions: NDArray[np.intp] | slice) -> pd.DataFrame:
         """These rows of these columns, read in as few runs as pays."""
         places = {name: self._places[name] for name in names}
         length = places[names[0]].length
+        if isinstance(positions, slice):
+            start, stop, _ = positions.indices(length)
+            return pd.DataFrame({name: at.decode(self._read(at, start, stop)) for name, at in places.items()})
         positions = np.asarray(positions, dtype=np.intp)
         if positions.size and not (positions.min() >= 0 and positions.max() < length):
             raise IndexError(f"positions must lie between 0 and {length - 1}")

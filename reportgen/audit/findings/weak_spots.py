@@ -1,0 +1,35 @@
+"""The finding that the model does worse in one segment."""
+
+from collections.abc import Iterator
+
+from reportgen import wording
+from reportgen.audit import phrases
+from reportgen.audit.evidence import Evidence
+from reportgen.audit.findings.groups import LOSS_NAMES
+from reportgen.audit.stats.intervals import ends
+from reportgen.results import Finding
+
+
+def weak_spot(evidence: Evidence) -> Iterator[Finding]:
+    """Named by its features alone, since the edges of a segment move a little from run to run."""
+    told = set()
+    for spot in evidence.results.weak_spots.spots if evidence.results.weak_spots else []:
+        subject = " × ".join(sorted(condition.feature for condition in spot.conditions))
+        if subject in told:
+            continue
+        told.add(subject)
+        where = " and ".join(
+            f"{evidence.label(condition.feature)} {condition.text}" for condition in spot.conditions
+        )
+        yield Finding(
+            code="weak_spot",
+            severity="medium" if spot.share >= 0.05 else "low",
+            subject=subject,
+            title=f"The model does worse where {where}",
+            detail=f"{LOSS_NAMES[spot.metric]} is {phrases.figure(spot.metric, spot.inside)} for this "
+            f"{wording.percent(spot.share)} of rows, against "
+            f"{wording.metric(spot.metric, ends(spot.outside)[0])} "
+            "for the rest. Other rows with similar predictions have smaller errors.",
+            next_step="Treat predictions for these rows with more caution, and look for missing inputs or "
+            "thin training data there.",
+        )

@@ -1,0 +1,57 @@
+"""Where the model comes from, and what it does not say of itself."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from reportgen import limits
+from reportgen.config.base import FilePath, OneOrMore, Section, Text
+from reportgen.config.written import Written
+
+
+class ModelConfig(Section):
+    short_form = "path"
+
+    path: FilePath | None = None
+    """The model's file, or an MLflow model directory."""
+    callable: Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")] | None = None
+    """`package.module:name` of any other predictor. Needs `--trust-model`."""
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
+    """Checked before the model is loaded."""
+    inputs: Annotated[list[Text], OneOrMore, Field(min_length=1, max_length=limits.INPUTS)] | None = None
+    """The input columns in training order, for a model that stores no names."""
+    classes: Annotated[list[Text], Field(min_length=2, max_length=limits.CLASSES)] | None = None
+    """The labels in the order of the model's outputs, for a model that stores none or only numbers."""
+    categories: dict[Text, list[Text]] = {}
+    """Each categorical input's levels in code order, for a model that stores only codes."""
+    positive_class: Text | None = None
+    """The class that a binary card reports. Default: the model's second class."""
+    threshold: float | None = None
+    """Decide for the positive class from this prediction up. Default: the model's own decision."""
+    missing: float | None = None
+    """The number that stood for a gap when a native XGBoost file was trained."""
+    base_margin: bool | None = None
+    """Whether an XGBoost model was trained with log(exposure) as its `base_margin`."""
+    _folder: Path = PrivateAttr(default=Path())
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_folder(cls, written: Any, validate: Callable[[Any], Self]) -> Self:
+        section = validate(written)
+        name = written.get("callable") if isinstance(written, dict) else None
+        if isinstance(name, Written):
+            section._folder = name.file.parent
+        return section
+
+    @property
+    def folder(self) -> Path:
+        """The config file's folder, where the module of `callable` may stand."""
+        return self._folder
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.path and self.callable:
+            raise ValueError("give `path` or `callable`, not both")
+        return self

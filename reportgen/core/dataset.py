@@ -1,0 +1,87 @@
+"""Every row that was read, with its roles. It holds no prediction.
+
+Conformed rows are a DataFrame with one column per model input, in the model's order:
+
+    numeric            float64, NaN for a gap; it may be infinite
+    categorical, text  pandas Categorical whose categories have the types the model was trained on
+    date               datetime64, NaT for a gap
+
+Rows stand in a seeded order that depends on their content alone. So the first n are a random
+sample, and no number depends on the order in which rows arrived. Columns are fetched one at a
+time, so memory grows with the rows and not with rows times columns.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.core.arrays import Floats, Mask
+from reportgen.errors import DataError
+from reportgen.results import DataInfo, Feature
+
+Entities = NDArray[np.int32]  # from 0, and equal for rows that belong together
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Only rows whose weight or exposure is zero are left out, since the author asked for that."""
+
+    info: DataInfo
+    features: tuple[Feature, ...]  # the model's inputs, in its order
+    groups: tuple[Feature, ...]  # the config's `groups`, in its order; they may be inputs too
+    column: Callable[[str], pd.Series]  # an input or group over all rows; categories are sorted
+    take: Callable[[NDArray[np.intp] | slice], pd.DataFrame]  # conformed rows there, indexed from 0
+
+    target: Floats | None  # the value, or the position in the model's classes; NaN where absent
+    weights: Floats | None  # all above zero
+    exposure: Floats | None  # the expected target is prediction x exposure
+    entities: Entities | None  # from `data.entity`
+    identifiers: dict[str, Entities]  # without it: other columns that are named like ids, and repeat
+    fingerprints: NDArray[np.uint64]  # of the inputs alone: equal rows match, across tables too
+
+    # A row's name in the card: its 0-based data row, or its `data.id` if the config names one.
+    name_of: Callable[[int], int | str]
+    position_of: Callable[[str], int]  # the reverse, from the config's text; raises DataError
+
+    def __len__(self) -> int:
+        return len(self.fingerprints)
+
+    def subset(self, rows: Mask) -> "Dataset":
+        """These rows, with only the categories that they hold."""
+        if rows.all():
+            return self
+        positions = np.flatnonzero(rows)
+
+        def column(name: str) -> pd.Series:
+            values = self.column(name).take(positions).reset_index(drop=True)
+            return values.cat.remove_unused_categories() if values.dtype == "category" else values
+
+        categories = cache(lambda name: column(name).cat.categories)
+
+        def take(wanted: NDArray[np.intp] | slice) -> pd.DataFrame:
+            taken = self.take(positions[wanted])
+            for name in taken.select_dtypes("category"):
+                taken[name] = taken[name].cat.set_categories(categories(name))
+            return taken
+
+        def position_of(text: str) -> int:
+            if not rows[position := self.position_of(text)]:
+                raise DataError(
+                    f"`samples.rows` names the row {text!r}, which the model cannot score. Name another."
+                )
+            return int(positions.searchsorted(position))
+
+        arrays = ("target", "weights", "exposure", "entities", "fingerprints")
+        return replace(
+            self,
+            column=column,
+            take=take,
+            identifiers={name: codes[positions] for name, codes in self.identifiers.items()},
+            name_of=lambda position: self.name_of(int(positions[position])),
+            position_of=position_of,
+            **{name: values[positions] for name in arrays if (values := getattr(self, name)) is not None},
+        )

@@ -1,0 +1,35 @@
+"""The model that was audited."""
+
+from reportgen.results.base import Result, Scale, Task
+
+
+class ModelInfo(Result):
+    source: str
+    """The file's name without its folder, the callable's name, or "in memory"."""
+    format: str
+    sha256: str | None
+    trusted: bool
+    """Loading it could run code, and the operator allowed that."""
+    estimator: str
+    """The class of the final estimator."""
+    steps: list[str] = []
+    """The classes around and before it, outermost first."""
+    library: str
+    parameters: dict[str, str] = {}
+    """Settings that differ from the library's defaults."""
+    task: Task
+    classes: list[str] = []
+    outputs: list[str | None]
+    """[None] for regression, the positive class of a binary model, or every class."""
+    scale: Scale
+    """Of the predictions: probability, response, or margin if there is only a decision function."""
+    threshold: float | None = None
+    """Where a binary model's decision turns, on `scale`, if that is known."""
+    counts: bool = False
+    """It was fitted to counts, with a Poisson loss."""
+    unread: list[str] = []
+    """Columns that it is handed but drops. They are no features, and their values are not shown."""
+    version_gaps: list[str] = []
+    """Where the library that runs it is not the one that saved it."""
+    notes: list[str] = []
+    """What a reviewer should know about how it was loaded, those gaps included."""

@@ -1,0 +1,85 @@
+"""How well the model does."""
+
+from reportgen.results.base import Bin, Estimate, Result
+
+
+class Metric(Estimate):
+    baseline: float | None = None
+    """The same metric for a no-skill model."""
+
+
+class Curve(Result):
+    output: str | None
+    x: list[float]
+    y: list[float]
+
+
+class CalibrationBin(Result):
+    predicted: float
+    observed: Estimate
+
+
+class Calibration(Result):
+    """Observed against predicted, in bins of the prediction."""
+
+    output: str | None
+    bins: list[CalibrationBin]
+
+
+class ResidualBin(Result):
+    """Observed minus predicted, in one bin of the prediction."""
+
+    predicted: float
+    percentiles: tuple[float, float, float, float, float]
+    """5th, 25th, 50th, 75th and 95th."""
+    rows: int
+
+
+class Performance(Result):
+    rows: int
+    headline: list[str]
+    """The metrics for page one, the main one first."""
+    metrics: dict[str, Metric]
+    per_class: dict[str, dict[str, Metric]] = {}
+    roc: list[Curve] = []
+    precision_recall: list[Curve] = []
+    """x is recall."""
+    calibration: list[Calibration] = []
+    confusion: list[list[float]] | None = None
+    """Weighted counts, [observed][predicted], in the order of the model's classes."""
+    residuals: list[ResidualBin] = []
+    """Of the target itself: with an exposure, the prediction is multiplied by it."""
+
+
+class FeatureFit(Result):
+    """Observed against predicted along one feature."""
+
+    feature: str
+    output: str | None
+    bins: list[Bin]
+    centres: list[float | str | None]
+    """A typical value in each range of an ordered feature; None for other bins."""
+    predicted: list[float]
+    observed: list[Estimate]
+
+
+class Condition(Result):
+    feature: str
+    text: str
+    """Follows the feature's label: "is rent", "is below 25"."""
+
+
+class WeakSpot(Result):
+    """A segment with a higher loss. Its figures come from rows that the search did not see."""
+
+    conditions: list[Condition]
+    metric: str
+    inside: Estimate
+    outside: Estimate
+    share: float
+
+
+class WeakSpotSearch(Result):
+    searched_rows: int
+    confirming_rows: int
+    spots: list[WeakSpot]

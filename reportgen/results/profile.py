@@ -1,0 +1,27 @@
+"""What the data holds."""
+
+from reportgen.results.base import Estimate, Result
+
+
+class ColumnProfile(Result):
+    feature: str
+    missing: int
+    distinct: int
+    percentiles: tuple[float, float, float] | tuple[str, str, str] | None = None
+    """5th, 50th and 95th: the extremes belong to single rows."""
+    top_levels: dict[str, float] = {}
+    """The share of each of the most frequent levels."""
+
+
+class Profile(Result):
+    columns: list[ColumnProfile]
+    duplicate_rows: int
+    class_shares: dict[str, float] = {}
+    target_mean: float | None = None
+    """Per unit of any exposure."""
+    predicted: dict[str, Estimate] = {}
+    """What needs no target, over all rows: `selection_rate` and `mean_prediction`."""
+    selection: str | None = None
+    """Completes "the selection rate is the share of rows ...": "classed as good"."""
+    decision_shares: dict[str, float] = {}
+    """The share of rows given each class."""

@@ -1,0 +1,17 @@
+"""The run that made a card."""
+
+from datetime import datetime
+
+from reportgen.results.base import Result
+
+
+class Provenance(Result):
+    run_id: str
+    created: datetime
+    config_source: str
+    config_sha256: str
+    settings: dict[str, str]
+    """The config by dotted key, without paths, queries, declared text or theme."""
+    seed: int
+    engine: str
+    versions: dict[str, str]
