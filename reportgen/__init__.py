@@ -7,7 +7,7 @@ from reportgen.errors import ReportgenError
 if TYPE_CHECKING:
     from reportgen.api import Card, analyze, build, load
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Card", "ReportgenError", "analyze", "build", "load"]
 
 
