@@ -8,6 +8,7 @@ import numpy as np
 from reportgen import wording
 from reportgen.results import Level
 
+ANY = "any value"
 OTHER = "other"
 UNSEEN = "unseen"
 
@@ -40,7 +41,7 @@ def span_words(spans: Sequence[Span], grain: float | None, *, dates: bool) -> li
         if span.is_single:
             label = low
         elif span.low is None:
-            label = end or "any value"
+            label = end or ANY
         elif span.high is None:
             label = start if span.is_above else f"{low} {onwards}"
         elif grain:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from reportgen import limits, wording
 from reportgen.core import cuts, weighted
 from reportgen.core.arrays import Floats
-from reportgen.core.bin_labels import OTHER, UNSEEN, Span, date_text, level_labels, span_words
+from reportgen.core.bin_labels import ANY, OTHER, UNSEEN, Span, date_text, level_labels, span_words
 from reportgen.core.weighted import Weights
 from reportgen.results import Bin, Level, Value
 
@@ -25,6 +25,7 @@ class Binning:
     """Bins fitted to one column: ascending ranges and values, or levels by weight; then `other`, `missing`.
 
     A range holds its `low` and not its `high`. The outer ranges are open (None), so no extreme shows.
+    Edges and centres rest on the finite values, and the outer ranges take the infinite ones.
 
     >>> ages = pd.Series([*range(20, 60), None], dtype=float)
     >>> binning = Binning.fit(ages, most=4)
@@ -35,7 +36,7 @@ class Binning:
     """
 
     bins: list[Bin]
-    centres: list[Value]  # a range's median, or the level; None for the other kinds
+    centres: list[Value]  # a range's finite median, or the level; None if there is neither
     ordered: bool
     edges: Floats = field(default_factory=lambda: np.zeros(0))  # between ordered bins; dates in seconds
     exact: dict[int, float] = field(default_factory=dict)  # ordered bins that hold a single value
@@ -156,7 +157,11 @@ def _fit_ranges(
 ) -> Binning:
     values = tally.values
     if not len(values):
-        return Binning([], [], ordered=True)
+        return (
+            Binning([Bin(kind="range", label=ANY)], [None], ordered=True, phrases=[("", "")])
+            if any(tally.infinite)
+            else Binning([], [], ordered=True)
+        )
     grain = cuts.grain_of(np.append(values, given) if given else values, dates=dates)
     if given is not None:
         edges = sorted(set(given))
@@ -168,15 +173,10 @@ def _fit_ranges(
     else:
         edges = cuts.well_filled(tally, cuts.equal_shares(tally, most, dates=dates), smallest)
 
+    exact: dict[int, float] = {}
+    if given is None and (spacing == "quantile" or len(values) <= most):
+        edges, exact = cuts.single_values(tally, edges, most, smallest)
     held = list(pairwise([0, *np.searchsorted(values, edges).tolist(), len(values)]))
-    keeps_ranges = given is not None or (spacing == "equal" and len(values) > most)
-    exact = {
-        code: float(values[start])
-        for code, (start, stop) in enumerate(held)
-        if not keeps_ranges
-        and stop - start == 1
-        and tally.rows_below[stop] - tally.rows_below[start] >= smallest
-    }
     spans = _spans(edges, exact, grain)
     words = span_words(spans, grain, dates=dates)
 

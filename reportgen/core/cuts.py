@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,21 +17,24 @@ SLACK = 0.05  # the share of a range's weight that may change sides for the sake
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """A column's distinct values, ascending, with the rows and the weight below each and in all."""
+    """A column's distinct finite values, ascending, with the rows and the weight below each and in all."""
 
     values: Floats
     rows_below: NDArray[np.intp]
     weight_below: Floats
+    infinite: tuple[int, int]  # the rows at minus and at plus infinity
 
     @classmethod
     def of(cls, numbers: Floats, weights: Weights) -> "Tally":
-        if not (present := ~np.isnan(numbers)).all():
+        infinite = (0, 0)
+        if not (present := np.isfinite(numbers)).all():
+            infinite = (int((numbers == -np.inf).sum()), int((numbers == np.inf).sum()))
             numbers, weights = numbers[present], None if weights is None else weights[present]
         if weights is None:
             values, rows = np.unique(numbers, return_counts=True)
-            return cls(values, _below(rows), _below(rows).astype(np.float64))
+            return cls(values, _below(rows), _below(rows).astype(np.float64), infinite)
         values, positions, rows = np.unique(numbers, return_inverse=True, return_counts=True)
-        return cls(values, _below(rows), _below(np.bincount(positions, weights)))
+        return cls(values, _below(rows), _below(np.bincount(positions, weights)), infinite)
 
     def quantile(self, share: float, start: int = 0, stop: int | None = None) -> float:
         """Of the values from position `start` up to `stop`."""
@@ -112,6 +116,33 @@ def well_filled(tally: Tally, edges: list[float], smallest: int) -> list[float]:
             kept.append(edge)
             done = below
     return kept
+
+
+def single_values(
+    tally: Tally, edges: list[float], most: int, smallest: int
+) -> tuple[list[float], dict[int, float]]:
+    """The edges, and by position the ranges that hold a single value.
+
+    Infinite rows beyond such a value get a range of their own if they fill one, and else join it.
+    """
+    values = tally.values
+    held = pairwise([0, *np.searchsorted(values, edges).tolist(), len(values)])
+    only = [
+        float(values[start])
+        if stop - start == 1 and tally.rows_below[stop] - tally.rows_below[start] >= smallest
+        else None
+        for start, stop in held
+    ]
+    (below, above), fewest = tally.infinite, max(smallest, 1)
+    if only[0] is not None and below >= fewest and len(only) < most:
+        edges, only = [only[0], *edges], [None, *only]
+    elif below:
+        only[0] = None
+    if only[-1] is not None and above >= fewest and len(only) < most:
+        edges, only = [*edges, math.nextafter(only[-1], math.inf)], [*only, None]
+    elif above:
+        only[-1] = None
+    return edges, {code: value for code, value in enumerate(only) if value is not None}
 
 
 def roundest(above: float, up_to: float, *, dates: bool = False) -> float:

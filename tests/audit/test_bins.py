@@ -15,6 +15,10 @@ SHAPES = {
     "narrow": lambda rng, n: 0.3 + rng.random(n) * 1e-9,
     "far out": lambda rng, n: 1.7e9 + rng.random(n),
     "gaps": lambda rng, n: np.where(rng.random(n) < 0.3, np.nan, rng.random(n)),
+    "ratio": lambda rng, n: np.where(rng.random(n) < 0.3, np.inf, rng.lognormal(size=n)),
+    "few and infinite": lambda rng, n: rng.choice([-np.inf, 0.5, 2, np.inf], n, p=[0.01, 0.5, 0.4, 0.09]),
+    "zero or infinite": lambda rng, n: rng.choice([-np.inf, 0, np.inf], n),
+    "only infinite": lambda rng, n: rng.choice([-np.inf, np.inf], n),
     "days": lambda rng, n: pd.Timestamp("1960") + pd.to_timedelta(rng.integers(0, 9000, n), "D"),
     "moments": lambda rng, n: pd.Timestamp("2020") + pd.to_timedelta(rng.integers(0, 90_000, n), "s"),
     "levels": lambda rng, n: pd.Categorical(rng.zipf(1.5, n).astype(str)),
@@ -58,6 +62,14 @@ def test_one_rows_extreme_is_never_shown(spacing):
     column = pd.Series([*range(1, 9)] * 10 + [7_654_321], dtype=float)
     binning = Binning.fit(column, spacing=spacing)
     assert "654" not in repr((binning.bins, binning.centres))
+
+
+def test_infinite_values_lie_in_the_outer_ranges():
+    column = pd.Series([-np.inf] * 2 + [0.0, 1.0, 2.5, np.inf] * 10)
+    binning = Binning.fit(column)
+    assert [bin.label for bin in binning.bins] == ["below 1", "1", "2.5", "above 2.5"]
+    assert np.bincount(binning.codes(column)).tolist() == [12, 10, 10, 10]
+    assert np.isfinite(binning.edges).all()
 
 
 def test_rare_levels_are_pooled_and_special_names_stay_apart():
