@@ -125,7 +125,7 @@ def _measure(
         results=_with_change(results, previous),
         previous=previous,
         thresholds=config.thresholds,
-        effective_rows=effective_rows(len(table), table.weights),
+        effective_rows=effective_rows(len(table), table.weights, table.entities),
         scored=scored,
         misfits=misfits,
         leaks=list(filter(None, suspects)),

@@ -1,18 +1,32 @@
 """Sums, means and quantiles in which a weight of 2 equals a repeated row."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Weights = NDArray[np.float64] | None
+Clusters = NDArray[np.int32] | None  # each row's entity; None where rows are independent
+_Item = TypeVar("_Item", bound=np.generic)
 
 # Running sums of weights carry rounding error, which must not decide a tie.
 ROUNDING = 1e-12
 
 
-def pick(weights: Weights, rows: NDArray[Any] | slice) -> Weights:
-    return None if weights is None else weights[rows]
+def pick(values: NDArray[_Item] | None, rows: NDArray[Any] | slice) -> NDArray[_Item] | None:
+    return None if values is None else values[rows]
+
+
+def entity_totals(entities: NDArray[np.int32], *amounts: NDArray[Any] | None) -> list[NDArray[np.float64]]:
+    """Each of `amounts` summed over every entity that occurs. None counts the rows.
+
+    >>> [each.tolist() for each in entity_totals(np.array([7, 2, 7]), None, np.array([1.0, 2.0, 4.0]))]
+    [[1.0, 2.0], [2.0, 5.0]]
+    """
+    if len(entities) * 20 < entities.max(initial=0):  # a small part of a large table
+        entities = np.unique(entities, return_inverse=True)[1].astype(np.int32)
+    present = np.bincount(entities) > 0
+    return [np.bincount(entities, each)[present].astype(np.float64, copy=False) for each in amounts]
 
 
 def total(values: NDArray[Any], weights: Weights) -> float:
@@ -53,14 +67,19 @@ def quantiles(values: NDArray[Any], shares: ArrayLike, weights: Weights = None) 
     return np.quantile(values, lowered, axis=0, weights=weights, method="inverted_cdf")
 
 
-def effective_rows(rows: int, weights: Weights) -> float:
+def effective_rows(rows: int, weights: Weights, entities: Clusters = None) -> float:
     """The number of equally weighted rows that would give a mean as precise (Kish).
 
+    An entity counts as one row with the weight of all its rows, since they may be copies of each other.
     It is rounded, so that 30 rows of equal weight never fall short of a minimum of 30.
 
     >>> effective_rows(30, np.full(30, 0.1))
     30.0
+    >>> effective_rows(6, None, np.array([0, 0, 0, 1, 1, 1]))
+    2.0
     """
+    if entities is not None:
+        (weights,) = entity_totals(entities, weights)
     if weights is None or not rows:
         return float(rows)
     return round(float(weights.sum() ** 2 / np.square(weights).sum()), 9)

@@ -76,10 +76,17 @@ def predicted_figures(
 ) -> dict[str, Estimate]:
     """The figures that need no target."""
     weights, exposure = pick(table.weights, rows), pick(table.exposure, rows)
-    figures = {"selection_rate": proportion(selection.rows[rows], weights)} if selection else {}
+    entities = pick(table.entities, rows)
+    figures = (
+        {"selection_rate": proportion(selection.rows[rows], weights, entities=entities)} if selection else {}
+    )
     if model.task != "multiclass":
         figures["mean_prediction"] = metrics.mean_prediction(
-            table.predictions[rows, 0], weights, exposure, probabilities=model.scale == "probability"
+            table.predictions[rows, 0],
+            weights,
+            exposure,
+            entities,
+            probabilities=model.scale == "probability",
         )
     return figures
 

@@ -1,4 +1,7 @@
-"""95% intervals in closed form."""
+"""95% intervals in closed form.
+
+Whatever takes `entities` treats the entities as independent, and not the rows.
+"""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +13,15 @@ from numpy.typing import NDArray
 from scipy import special
 
 from reportgen.core.arrays import Floats, Mask
-from reportgen.core.weighted import Weights, effective_rows, pick, total, total_weight
+from reportgen.core.weighted import (
+    Clusters,
+    Weights,
+    effective_rows,
+    entity_totals,
+    pick,
+    total,
+    total_weight,
+)
 from reportgen.results import Estimate
 
 Z = float(special.ndtri(0.975))
@@ -40,24 +51,43 @@ class Sandwich:
     skew: float = 0.0  # of the figure, which is the rows' skewness over the root of their number
 
     @classmethod
-    def of(cls, value: float, influence: Floats, weights: Weights) -> "Sandwich":
-        """`influence` is the figure's derivative by each row's weight. It is overwritten."""
+    def of(
+        cls,
+        value: float,
+        influence: Floats,
+        weights: Weights,
+        entities: Clusters = None,
+        per: Floats | None = None,
+    ) -> "Sandwich":
+        """`influence` is the figure's derivative by each row's weight. It is overwritten.
+
+        `per` is each row's part in the denominator of a ratio.
+        """
         rows = len(influence)
-        if rows < 2:
-            return cls(value, math.nan, 1.0, rows)
         if weights is not None:
             influence *= weights
+        if entities is not None:
+            amounts = weights if per is None else per if weights is None else per * weights
+            influence, held = entity_totals(entities, influence, amounts)
+        units = len(influence)
+        if units < 2:
+            return cls(value, math.nan, 1.0, rows)
+        if entities is not None:
+            # A large entity pulls the figure towards itself, which hides its distance (Bell and McCaffrey).
+            influence *= np.sqrt((1 - 1 / units) / np.maximum(1 - held / held.sum(), 1e-12))
         cubes = float(np.einsum("i,i,i->", influence, influence, influence))
         squares = np.square(influence, out=influence)
         variance = float(squares.sum())
         cubed_error = variance * math.sqrt(variance)
         skew = cubes / cubed_error if cubed_error > 0 else 0.0
-        unevenness = total(squares, squares) - variance * variance / rows
-        freedom = 2 * variance * variance / unevenness if unevenness > 0 else rows
-        return cls(value, math.sqrt(variance * rows / (rows - 1)), min(freedom, rows - 1), rows, skew)
+        unevenness = total(squares, squares) - variance * variance / units
+        freedom = 2 * variance * variance / unevenness if unevenness > 0 else units
+        return cls(value, math.sqrt(variance * units / (units - 1)), min(freedom, units - 1), rows, skew)
 
     @classmethod
-    def mean(cls, values: NDArray[Any], weights: Weights, per: Floats | None = None) -> "Sandwich":
+    def mean(
+        cls, values: NDArray[Any], weights: Weights, per: Floats | None = None, entities: Clusters = None
+    ) -> "Sandwich":
         """The weighted sum of `values` over that of `per`, which is 1 for each row by default."""
         whole = total_weight(len(values), weights) if per is None else total(per, weights)
         if whole <= 0:
@@ -65,7 +95,7 @@ class Sandwich:
         value = total(values, weights) / whole
         influence = values - (value if per is None else value * per)
         influence /= whole
-        return cls.of(value, influence, weights)
+        return cls.of(value, influence, weights, entities, per)
 
     @classmethod
     def pooled(cls, parts: Sequence[tuple["Sandwich", float]]) -> "Sandwich":
@@ -125,8 +155,10 @@ def wilson(share: float, trials: float, rows: int) -> Estimate:
     return estimate(share, max(centre - margin, 0.0), min(centre + margin, 1.0), rows)
 
 
-def share_and_trials(hits: Mask, weights: Weights) -> tuple[float, float]:
+def share_and_trials(hits: Mask, weights: Weights, entities: Clusters = None) -> tuple[float, float]:
     """A weighted share, and the effective rows behind it: fewer still if the weights follow the outcome."""
+    if entities is not None:
+        return _clustered_share(hits, weights, entities)
     if weights is None:
         return int(np.count_nonzero(hits)) / len(hits), len(hits)
     hit, missed = total(hits, weights), total(~hits, weights)
@@ -138,23 +170,43 @@ def share_and_trials(hits: Mask, weights: Weights) -> tuple[float, float]:
     return share, min(trials, share * (1 - share) / variance) if 0 < share < 1 else trials
 
 
-def proportion(hits: Mask, weights: Weights, among: Mask | None = None) -> Estimate:
+def _clustered_share(hits: Mask, weights: Weights, entities: NDArray[np.int32]) -> tuple[float, float]:
+    """The trials that would give the variance seen between entities (Korn and Graubard)."""
+    share, most = share_and_trials(hits, weights)
+    if not 0 < share < 1:
+        return share, effective_rows(len(hits), weights, entities)
+    margin = Sandwich.mean(hits, weights, entities=entities).error * _reach(len(hits), weights, entities)
+    if math.isnan(margin):
+        return share, 1.0
+    return share, max(min(most, share * (1 - share) * (Z / margin) ** 2), 1.0) if margin else most
+
+
+def _reach(rows: int, weights: Weights, entities: Clusters) -> float:
+    """The standard errors in half an interval, which are more where entities are few."""
+    if entities is None:
+        return Z
+    return float(special.stdtrit(max(effective_rows(rows, weights, entities) - 1, 1.0), 0.975))
+
+
+def proportion(
+    hits: Mask, weights: Weights, among: Mask | None = None, entities: Clusters = None
+) -> Estimate:
     if among is not None:
         rows = np.flatnonzero(among)
-        hits, weights = hits[rows], pick(weights, rows)
-    return wilson(*share_and_trials(hits, weights), len(hits)) if len(hits) else unknown(0)
+        hits, weights, entities = hits[rows], pick(weights, rows), pick(entities, rows)
+    return wilson(*share_and_trials(hits, weights, entities), len(hits)) if len(hits) else unknown(0)
 
 
-def rate(counts: Floats, weights: Weights, exposure: Floats | None) -> Estimate:
+def rate(counts: Floats, weights: Weights, exposure: Floats | None, entities: Clusters = None) -> Estimate:
     """Events per unit of exposure, with a quasi-Poisson score interval, which holds with no events too."""
-    mean = Sandwich.mean(counts, weights, exposure)
+    mean = Sandwich.mean(counts, weights, exposure, entities)
     if not mean.value >= 0:
         return mean.symmetric()
     amounts = np.ones(len(counts)) if exposure is None else exposure
     squares = None if weights is None else np.square(weights)
     pull = Z**2 * total(amounts, squares) / total(amounts, weights) ** 2
     if mean.value > 0 and mean.error > 0:
-        pull = max(pull, (Z * mean.error) ** 2 / mean.value)
+        pull = max(pull, (_reach(mean.rows, weights, entities) * mean.error) ** 2 / mean.value)
     centre, margin = mean.value + pull / 2, math.sqrt(pull * (mean.value + pull / 4))
     return estimate(mean.value, centre - margin, centre + margin, mean.rows)
 

@@ -18,7 +18,7 @@ from reportgen.audit.stats.metrics import squared_errors
 from reportgen.audit.stats.scored import Scored
 from reportgen.audit.stats.significance import p_above
 from reportgen.core.arrays import Floats, Mask
-from reportgen.core.weighted import Weights, pick, total, total_weight
+from reportgen.core.weighted import Clusters, Weights, effective_rows, pick, total, total_weight
 
 WORSE = 1.25  # a weakness has at least this many times the loss of other rows
 
@@ -28,12 +28,15 @@ class Losses:
     actual: Floats  # they average to `loss_metric`; for accuracy, they are the mistakes
     usual: Floats
     weights: Weights
+    entities: Clusters = None
 
     def __getitem__(self, rows: NDArray[Any] | slice) -> "Losses":
-        return Losses(self.actual[rows], self.usual[rows], pick(self.weights, rows))
+        return Losses(
+            self.actual[rows], self.usual[rows], pick(self.weights, rows), pick(self.entities, rows)
+        )
 
     def ratio(self) -> Sandwich:
-        return Sandwich.mean(self.actual, self.weights, self.usual)
+        return Sandwich.mean(self.actual, self.weights, self.usual, self.entities)
 
 
 def loss_metric(scored: Scored) -> str:
@@ -49,14 +52,14 @@ def row_losses(scored: Scored) -> Losses:
     if loss_metric(scored) == "brier":
         chance = _recalibrated(_log_odds(scored.predicted), scored.observed, scored.weights)
         usual = chance * (1 - 2 * scored.predicted) + np.square(scored.predicted)
-        return Losses(squared_errors(scored), usual, scored.weights)
+        return Losses(squared_errors(scored), usual, scored.weights, scored.entities)
     wrong = scored.decided != scored.observed
     if scored.task == "multiclass":
         usual = _recalibrated(_confidence(scored), wrong, scored.weights)
     else:
         chance = _recalibrated(scored.predicted, scored.observed, scored.weights)
         usual = np.where(scored.decided, 1 - chance, chance)
-    return Losses(wrong.astype(np.float64), usual, scored.weights)
+    return Losses(wrong.astype(np.float64), usual, scored.weights, scored.entities)
 
 
 @dataclass(frozen=True)
@@ -67,22 +70,26 @@ class Excess:
     loss: float  # these three are totals
     usual: float
     weight: float
+    units: float  # effective rows
 
     @classmethod
     def of(cls, rows: Losses) -> "Excess":
         loss, usual = total(rows.actual, rows.weights), total(rows.usual, rows.weights)
-        return cls(rows.ratio(), loss, usual, total_weight(len(rows.actual), rows.weights))
+        units = effective_rows(len(rows.actual), rows.weights, rows.entities)
+        return cls(rows.ratio(), loss, usual, total_weight(len(rows.actual), rows.weights), max(units, 2.0))
 
     @classmethod
     def pooled(cls, parts: list["Excess"]) -> "Excess":
-        loss, usual, weight = np.sum(
-            [(part.loss, part.usual, part.weight) for part in parts], axis=0
+        loss, usual, weight, units = np.sum(
+            [(part.loss, part.usual, part.weight, part.units) for part in parts], axis=0
         ).tolist()
-        return cls(Sandwich.pooled([(part.ratio, part.usual) for part in parts]), loss, usual, weight)
+        return cls(Sandwich.pooled([(part.ratio, part.usual) for part in parts]), loss, usual, weight, units)
 
     def p_worse(self, rest: "Excess") -> float:
         excess = self.ratio.value - max(rest.ratio.value, 1.0)
-        return p_above(excess, math.hypot(self.ratio.error, rest.ratio.error))
+        return p_above(
+            excess, math.hypot(self.ratio.error, rest.ratio.error), min(self.units, rest.units) - 1
+        )
 
     def is_much_worse(self, rest: "Excess") -> bool:
         """Both as the card shows it, and after allowing for difficulty."""
@@ -151,4 +158,4 @@ def _absolute_errors(scored: Scored) -> Losses:
     # Rounding error is no loss, and a bin that happens to hold no error still has some.
     losses[losses <= 1e-6 * np.abs(expected).mean()] = 0.0
     usual = np.interp(expected, x, np.maximum(y, 0.01 * scored.mean(losses)))
-    return Losses(losses, usual, scored.weights)
+    return Losses(losses, usual, scored.weights, scored.entities)

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from reportgen.audit.stats.intervals import Sandwich, ends, estimate, proportion, rate, unknown
+from reportgen.audit.stats.intervals import Sandwich, ends, estimate, rate, unknown
 from reportgen.audit.stats.ranking import RANKED, rank
 from reportgen.audit.stats.scored import Scored
 from reportgen.core.arrays import Floats
-from reportgen.core.weighted import Weights, effective_rows, total
+from reportgen.core.weighted import Clusters, Weights, entity_totals
 from reportgen.results import Estimate, Metric
 
 FEWEST_CASES = 10  # of the rows that a rate is taken over, or of the rarer class in a ranking
@@ -52,15 +52,15 @@ def with_baselines(scored: Scored, figures: dict[str, Estimate]) -> dict[str, Me
 
 def too_thin(scored: Scored, names: Collection[str], fewest_rows: int) -> set[str]:
     """The metrics that rest on too few effective rows to judge by."""
-    if effective_rows(len(scored), scored.weights) < fewest_rows:
+    if scored.effective_rows() < fewest_rows:
         return set(names)
     if scored.task == "regression":
         return set()
-    observed = _cases(scored.observed, scored.weights)
+    observed = _cases(scored, scored.observed)
     behind = dict.fromkeys(RANKED, np.sort(observed)[-2])
     if scored.task == "binary":
         behind |= {
-            "precision": _cases(scored.decided, scored.weights)[1],
+            "precision": _cases(scored, scored.decided)[1],
             "recall": observed[1],
             "false_negative_rate": observed[1],
             "false_positive_rate": observed[0],
@@ -68,8 +68,12 @@ def too_thin(scored: Scored, names: Collection[str], fewest_rows: int) -> set[st
     return {name for name in names if behind.get(name, math.inf) < min(FEWEST_CASES, fewest_rows)}
 
 
-def _cases(labels: NDArray[Any], weights: Weights, classes: int = 2) -> Floats:
+def _cases(scored: Scored, labels: NDArray[Any], classes: int = 2) -> Floats:
     """The effective rows of each class."""
+    if scored.entities is not None:
+        positions = range(max(classes, int(labels.max()) + 1))
+        return np.array([scored.effective_rows(labels == position) for position in positions])
+    weights = scored.weights
     sums = np.bincount(labels, weights, classes).astype(np.float64)
     squares = sums if weights is None else np.bincount(labels, np.square(weights), classes)
     return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0).round(9)
@@ -96,16 +100,16 @@ def deviances(scored: Scored) -> Floats:
 
 def _log_loss(scored: Scored) -> Estimate:
     chance = np.clip(_chance_of_outcome(scored), _EPSILON, 1 - _EPSILON)
-    return Sandwich.mean(-np.log(chance), scored.weights).skewed()
+    return scored.average(-np.log(chance)).skewed()
 
 
 def _brier(scored: Scored) -> Estimate:
     highest = 1.0 if scored.task == "binary" else 2.0
-    return Sandwich.mean(squared_errors(scored), scored.weights).skewed(highest)
+    return scored.average(squared_errors(scored)).skewed(highest)
 
 
 def _rmse(scored: Scored) -> Estimate:
-    value, low, high = map(math.sqrt, ends(Sandwich.mean(squared_errors(scored), scored.weights).skewed()))
+    value, low, high = map(math.sqrt, ends(scored.average(squared_errors(scored)).skewed()))
     return estimate(value, low, high, len(scored))
 
 
@@ -113,7 +117,7 @@ def _r2(scored: Scored) -> Estimate:
     if scored.observed.min() == scored.observed.max():
         return unknown(len(scored))
     spread = np.square(scored.observed - scored.mean(scored.observed))
-    value, low, high = ends(Sandwich.mean(squared_errors(scored), scored.weights, spread).on_log_scale())
+    value, low, high = ends(scored.average(squared_errors(scored), spread).on_log_scale())
     return estimate(1 - value, 1 - high, 1 - low, len(scored))
 
 
@@ -121,66 +125,75 @@ def _hit_rate(scored: Scored, by: NDArray[np.int16]) -> Estimate:
     """The share of right decisions among each class of `by`, averaged over the classes that occur."""
     right = scored.decided == scored.observed
     if scored.task == "binary":
-        return proportion(right, scored.weights, by.astype(bool, copy=False))
+        return scored.share(right, by.astype(bool, copy=False))
     classes = scored.predicted.shape[1]
     present = scored.class_shares(scored.observed) > 0
     totals = np.bincount(by, scored.weights, classes)
     scale = np.divide(present, totals, out=np.zeros(classes), where=totals > 0)
     rates = np.bincount(by, right if scored.weights is None else right * scored.weights, classes) * scale
     influence = (right - rates[by]) * (scale / present.sum())[by]
-    macro = Sandwich.of(float(rates[present].mean()), influence, scored.weights)
+    macro = Sandwich.of(float(rates[present].mean()), influence, scored.weights, scored.entities)
     # A class of a few rows, all right or all wrong, shows no variance. Add one of each.
-    cases = _cases(by, scored.weights, classes)
+    cases = _cases(scored, by, classes)
     smoothed = (rates * cases + 1) / (cases + 2)
     least = math.sqrt((smoothed * (1 - smoothed) / (cases + 2))[scale > 0].sum()) / present.sum()
-    return replace(macro, error=max(macro.error, least)).bounded(effective_rows(len(scored), scored.weights))
+    return replace(macro, error=max(macro.error, least)).bounded(scored.effective_rows())
 
 
 def mean_prediction(
-    predicted: Floats, weights: Weights, exposure: Floats | None, *, probabilities: bool
+    predicted: Floats,
+    weights: Weights,
+    exposure: Floats | None,
+    entities: Clusters = None,
+    *,
+    probabilities: bool,
 ) -> Estimate:
     """It takes arrays, since it needs no target."""
-    mean = Sandwich.mean(predicted if exposure is None else predicted * exposure, weights, exposure)
+    mean = Sandwich.mean(predicted if exposure is None else predicted * exposure, weights, exposure, entities)
     return mean.symmetric(0.0, 1.0) if probabilities else mean.symmetric()
 
 
 def mean_observed(scored: Scored) -> Estimate:
     if scored.task == "binary":
-        return proportion(scored.observed, scored.weights)
+        return scored.share(scored.observed)
     if scored.counts:
-        return rate(scored.observed, scored.weights, scored.exposure)
-    return Sandwich.mean(scored.observed, scored.weights).symmetric()
+        return rate(scored.observed, scored.weights, scored.exposure, scored.entities)
+    return scored.average(scored.observed).symmetric()
 
 
 def bias(scored: Scored) -> Sandwich:
     """Predicted minus observed. Where events are rare, their absence must not pass for precision."""
     expected = scored.expected()
-    gap = Sandwich.mean(expected - scored.observed, scored.weights, scored.exposure)
+    gap = scored.average(expected - scored.observed, scored.exposure)
     if scored.task == "regression" and not scored.counts:
         return gap
     variances = expected * (1 - expected) if scored.task == "binary" else expected
-    squares = None if scored.weights is None else np.square(scored.weights)
-    claimed = math.sqrt(max(total(variances, squares), 0.0)) / scored.amount()
+    variances = np.maximum(variances, 0.0) * (1.0 if scored.weights is None else np.square(scored.weights))
+    variance = float(variances.sum())
+    if scored.entities is not None and (not scored.observed.any() or scored.observed.all()):
+        # With no event, nothing shows how alike an entity's rows are. They may be copies.
+        variance = float(np.square(entity_totals(scored.entities, np.sqrt(variances))).sum())
+    claimed = math.sqrt(variance) / scored.amount()
     return replace(gap, error=claimed, freedom=len(scored)) if not gap.error >= claimed else gap
 
 
 _METRICS: dict[str, Callable[[Scored], Estimate]] = {
     "log_loss": _log_loss,
     "brier": _brier,
-    "accuracy": lambda s: proportion(s.decided == s.observed, s.weights),
+    "accuracy": lambda s: s.share(s.decided == s.observed),
     "precision": lambda s: _hit_rate(s, s.decided),
     "recall": lambda s: _hit_rate(s, s.observed),
-    "false_positive_rate": lambda s: proportion(s.decided, s.weights, ~s.observed),
-    "false_negative_rate": lambda s: proportion(~s.decided, s.weights, s.observed),
+    "false_positive_rate": lambda s: s.share(s.decided, ~s.observed),
+    "false_negative_rate": lambda s: s.share(~s.decided, s.observed),
     "mean_prediction": lambda s: mean_prediction(
-        s.predicted, s.weights, s.exposure, probabilities=s.probabilities
+        s.predicted, s.weights, s.exposure, s.entities, probabilities=s.probabilities
     ),
     "mean_observed": mean_observed,
     "bias": lambda s: bias(s).symmetric(),
     "rmse": _rmse,
-    "mae": lambda s: Sandwich.mean(np.abs(s.expected() - s.observed), s.weights).skewed(),
+    "mae": lambda s: s.average(np.abs(s.expected() - s.observed)).skewed(),
     "r2": _r2,
-    "poisson_deviance": lambda s: Sandwich.mean(deviances(s), s.weights).skewed(),
+    "poisson_deviance": lambda s: s.average(deviances(s)).skewed(),
 }
 
 

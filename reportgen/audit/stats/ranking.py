@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from reportgen.audit.stats.intervals import Sandwich, difference, estimate, unknown, wilson
 from reportgen.audit.stats.scored import Scored
 from reportgen.core.arrays import Floats, Mask
-from reportgen.core.weighted import effective_rows, pick, total
+from reportgen.core.weighted import pick, total
 from reportgen.results import Curve, Estimate
 
 RANKED = ("roc_auc", "average_precision", "ks")
@@ -46,7 +46,7 @@ class Ranking:
         for rows in (positive, ~positive):
             weights = pick(scored.weights, rows)
             above.append(np.cumsum(np.bincount(ranks[rows] + 1, weights, ranks.max() + 2), dtype=np.float64))
-            sizes.append(effective_rows(int(rows.sum()), weights))
+            sizes.append(scored.effective_rows(rows))
         return cls(positive, ranks, above[0], above[1], (sizes[0], sizes[1]))
 
     def roc_auc(self) -> tuple[float, Floats]:
@@ -74,11 +74,17 @@ class Ranking:
         influence /= hits[-1]
         return average, influence
 
-    def ks(self) -> Estimate:
+    def ks(self, scored: Scored) -> Estimate:
         """The widest gap between the two classes' distributions."""
         recall, fallout = self.hits / self.hits[-1], self.alarms / self.alarms[-1]
         widest = np.argmax(np.abs(recall - fallout))
         a, b = float(recall[widest]), float(fallout[widest])
+        if scored.entities is not None:
+            above = self.ranks < widest
+            influence = np.where(self.positive, (above - a) / self.hits[-1], (b - above) / self.alarms[-1])
+            return Sandwich.of(abs(a - b), influence, scored.weights, scored.entities).bounded(
+                min(self.sizes)
+            )
         shares = [wilson(a, self.sizes[0], 0), wilson(b, self.sizes[1], 0)]
         gap = difference(*(shares if a > b else shares[::-1]))
         return estimate(abs(a - b), max(gap.low or 0.0, 0.0), min(gap.high or 0.0, 1.0), len(self.ranks))
@@ -125,17 +131,21 @@ def rank(scored: Scored, names: Collection[str], outputs: Sequence[str | None] =
             curves.append(ranking.curves(outputs[position]))
         for name in undefined:
             if name == "ks":
-                figures[name] = ranking.ks()
+                figures[name] = ranking.ks(one)
                 continue
             value, influence = ranking.roc_auc() if name == "roc_auc" else ranking.average_precision()
             if scored.task == "multiclass":
                 values[name].append(value)
                 influences[name] = influences.get(name, 0.0) + influence
-            figures[name] = Sandwich.of(value, influence, scored.weights).bounded(min(ranking.sizes))
+            figures[name] = Sandwich.of(value, influence, scored.weights, scored.entities).bounded(
+                min(ranking.sizes)
+            )
             del influence  # at ten million rows, these arrays set the card's peak memory
         del ranking
     means = {
-        name: Sandwich.of(float(np.mean(each)), influences[name] / len(each), scored.weights).bounded(fewest)
+        name: Sandwich.of(
+            float(np.mean(each)), influences[name] / len(each), scored.weights, scored.entities
+        ).bounded(fewest)
         for name, each in values.items()
     }
     return Ranked(undefined | means if scored.task == "multiclass" else per_output[0], per_output, curves)

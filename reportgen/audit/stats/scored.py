@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.audit.stats.intervals import Sandwich, proportion
 from reportgen.core import weighted
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.table import Table
-from reportgen.core.weighted import Weights, pick, shares, total, total_weight
-from reportgen.results import ModelInfo, Task
+from reportgen.core.weighted import Clusters, Weights, pick, shares, total, total_weight
+from reportgen.results import Estimate, ModelInfo, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Scored:
     decided: NDArray[Any]
     weights: Weights
     exposure: Floats | None
+    entities: Clusters = None
 
     def __len__(self) -> int:
         return len(self.observed)
@@ -42,6 +44,7 @@ class Scored:
             decided=self.decided[rows],
             weights=pick(self.weights, rows),
             exposure=pick(self.exposure, rows),
+            entities=pick(self.entities, rows),
         )
 
     @property
@@ -54,6 +57,16 @@ class Scored:
 
     def mean(self, values: NDArray[Any]) -> float:
         return float(weighted.mean(values, self.weights))
+
+    def average(self, values: NDArray[Any], per: Floats | None = None) -> Sandwich:
+        return Sandwich.mean(values, self.weights, per, self.entities)
+
+    def share(self, hits: Mask, among: Mask | None = None) -> Estimate:
+        return proportion(hits, self.weights, among, self.entities)
+
+    def effective_rows(self, among: Mask | slice = slice(None)) -> float:
+        rows = len(self.observed[among])
+        return weighted.effective_rows(rows, pick(self.weights, among), pick(self.entities, among))
 
     def amount(self) -> float:
         """The total weight, times any exposure."""
@@ -124,4 +137,5 @@ def score(table: Table, model: ModelInfo, rows: NDArray[Any] | slice) -> Scored 
         decided=decided,
         weights=pick(table.weights, rows),
         exposure=pick(table.exposure, rows),
+        entities=pick(table.entities, rows),
     )
