@@ -33,7 +33,7 @@ def check_request(table: Table, config: Config) -> None:
     """Refuse bands or a reference group that do not fit the data, before the long work."""
     for feature, group in zip(table.groups, config.groups, strict=True):
         if group.bands or group.reference is not None:
-            partition(table, feature, group, config.thresholds.group_rows)
+            partition(table.dataset, feature, group, config.thresholds.group_rows)
 
 
 def audit(

@@ -11,6 +11,15 @@ class Group(Result):
     levels: list[str]
     """One for each of the breakdown's columns."""
     rows: int
+    """Those that were scored."""
+    rows_unscored: int = 0
+    """Further rows, which the model cannot score."""
+    rows_unlabelled: int = 0
+    """Those that were scored, but have no outcome although there is a target."""
+    rows_pooled: int = 0
+    """Those of groups too small to judge, which joined it so that subtraction cannot reveal them."""
+    withheld: list[str] = []
+    """Metrics that were measured but have no value here, since subtraction would reveal a few rows."""
     sufficient: bool
     metrics: dict[str, Estimate]
     disparity: Estimate | None = None

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from reportgen.audit.measures.calibration import yardstick
 from reportgen.audit.measures.group_gaps import Gaps, GroupKey
-from reportgen.audit.measures.partitions import Partition, cross, partition
+from reportgen.audit.measures.partitions import Partition, cross, partitions
 from reportgen.audit.measures.profile import class_shares, predicted_figures
 from reportgen.audit.outcome import Selection
 from reportgen.audit.stats import metrics
@@ -39,10 +39,7 @@ class Grouping:
 
     def breakdowns(self) -> list[Breakdown]:
         """Each column in the config's order, then the crossings of the first few."""
-        singles = [
-            partition(self.table, feature, group, self.config.thresholds.group_rows)
-            for feature, group in zip(self.table.groups, self.config.groups, strict=True)
-        ]
+        singles = partitions(self.table, self.config)
         crossable = [single for single in singles if single.codes.min() < single.codes.max()][:CROSSED]
         # Corrected apart, so that the many cells of crossings do not drown a gap in a single column.
         return self._family(singles) + self._family(cross(*pair) for pair in combinations(crossable, 2))
@@ -64,9 +61,13 @@ class Grouping:
         unmeasured = dict.fromkeys(self._names(), unknown(0))
         groups: dict[GroupKey, Group] = {}
         rates = {}
-        for code, rows in members(parts.codes):
+        by_code = dict(members(parts.codes[self.table.has_score]))
+        for code, read in enumerate(np.bincount(parts.codes).tolist()):
+            if not read:
+                continue
+            rows = by_code.get(code, np.zeros(0, np.intp))
             key: GroupKey = parts.names, code
-            groups[key] = self._group(parts.levels[code], rows, measured.get(key, unmeasured))
+            groups[key] = self._group(parts.levels[code], rows, read, measured.get(key, unmeasured))
             if self.selection and groups[key].sufficient:
                 rates[key] = share_and_trials(self.selection.rows[rows], pick(self.table.weights, rows))
         reference = None
@@ -102,11 +103,15 @@ class Grouping:
             name for name in metrics.applicable(self.scored, asked) if name in asked or name not in costly
         ]
 
-    def _group(self, levels: list[str], rows: NDArray[np.intp], figures: dict[str, Estimate]) -> Group:
+    def _group(
+        self, levels: list[str], rows: NDArray[np.intp], read: int, figures: dict[str, Estimate]
+    ) -> Group:
         table, model = self.table, self.results.model
         weights = pick(table.weights, rows)
         sufficient = effective_rows(len(rows), weights) >= self.config.thresholds.group_rows
-        unlabelled = predicted_figures(table, model, None, rows) if self.scored is None else {}
+        unlabelled = {}
+        if self.scored is None:
+            unlabelled = predicted_figures(table, model, None, rows)
         if self.selection:
             unlabelled["selection_rate"] = proportion(self.selection.rows[rows], weights)
         figures = unlabelled | figures
@@ -118,6 +123,8 @@ class Grouping:
         return Group(
             levels=levels,
             rows=len(rows),
+            rows_unscored=read - len(rows),
+            rows_unlabelled=0 if table.target is None else int(np.isnan(table.target[rows]).sum()),
             sufficient=sufficient,
             metrics=figures,
             decision_shares=decision_shares,
@@ -128,7 +135,7 @@ class Grouping:
         assert self.losses is not None
         names = self._names()
         measured, excesses, biases = {}, {}, {}
-        for code, rows in members(parts.codes[self.labelled]):
+        for code, rows in members(parts.codes[self.table.has_score][self.labelled]):
             key: GroupKey = parts.names, code
             part = scored[rows]
             thin = metrics.too_thin(part, names, self.config.thresholds.group_rows)

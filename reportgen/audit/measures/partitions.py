@@ -8,9 +8,10 @@ import pandas as pd
 from reportgen import limits
 from reportgen.audit.outcome import as_number, find_label
 from reportgen.audit.stats.binning import binned
-from reportgen.config import GroupConfig
+from reportgen.config import Config, GroupConfig
 from reportgen.core.bin_labels import OTHER
 from reportgen.core.bins import Binning, Codes, is_date, is_ordered
+from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, suggest
 from reportgen.results import Feature
@@ -22,7 +23,7 @@ CELLS = 60  # of a crossing
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """Every row's group."""
+    """The group of every row that was read. `levels[code]` are the `levels` of that group in the card."""
 
     columns: tuple[Feature, ...]
     levels: list[list[str]]
@@ -35,21 +36,29 @@ class Partition:
         return tuple(column.name for column in self.columns)
 
 
-def partition(table: Table, feature: Feature, group: GroupConfig, fewest_rows: int) -> Partition:
-    column = table.column(feature.name)
+def partitions(table: Table, config: Config) -> list[Partition]:
+    """One for each of the config's `groups`, over the rows of `table.dataset`."""
+    return [
+        partition(table.dataset, feature, group, config.thresholds.group_rows)
+        for feature, group in zip(table.groups, config.groups, strict=True)
+    ]
+
+
+def partition(dataset: Dataset, feature: Feature, group: GroupConfig, fewest_rows: int) -> Partition:
+    column = dataset.column(feature.name)
     if group.bands:
         if not is_ordered(column) or is_date(column):
             raise ConfigError(
                 f"`groups` gives bands for {feature.name!r}, which is not numeric. Remove `bands`."
             )
-        binning = Binning.fit(column, table.weights, edges=group.bands)
+        binning = Binning.fit(column, dataset.weights, edges=group.bands)
         codes = binning.codes(column)
     elif not is_ordered(column):
-        binning, codes = _ascending(*binned(column, table.weights, most=LEVELS))
+        binning, codes = _ascending(*binned(column, dataset.weights, most=LEVELS))
     elif column.iloc[:1000].nunique() <= FEW_VALUES and column.nunique() <= FEW_VALUES:
-        binning, codes = _coded(column, table)
+        binning, codes = _coded(column, dataset)
     else:
-        binning, codes = binned(column, table.weights, most=4)
+        binning, codes = binned(column, dataset.weights, most=4)
     left_out = 0
     if len(binning.bins) > LEVELS and not binning.ordered:
         left_out = int((column[codes == binning.position("other")].value_counts() >= fewest_rows).sum())
@@ -57,11 +66,11 @@ def partition(table: Table, feature: Feature, group: GroupConfig, fewest_rows: i
     return Partition((feature,), [[bin.label] for bin in binning.bins], codes, reference, left_out)
 
 
-def _coded(column: pd.Series, table: Table) -> tuple[Binning, Codes]:
+def _coded(column: pd.Series, dataset: Dataset) -> tuple[Binning, Codes]:
     """A rare code is pooled, never merged with its neighbour: the numbers may have no order."""
     if is_date(column):
-        return binned(column, table.weights, most=FEW_VALUES)
-    return _ascending(*binned(column.astype("category"), table.weights, most=FEW_VALUES))
+        return binned(column, dataset.weights, most=FEW_VALUES)
+    return _ascending(*binned(column.astype("category"), dataset.weights, most=FEW_VALUES))
 
 
 def _ascending(binning: Binning, codes: Codes) -> tuple[Binning, Codes]:
