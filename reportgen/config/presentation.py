@@ -64,6 +64,8 @@ class Declared(Section):
     """Origin, selection, labelling and cleaning."""
     evaluation_data: Statement = Field(default=None, title="Evaluation data")
     """The period it covers, and whether it was held out."""
+    metric_choice: Statement = Field(default=None, title="Choice of metrics")
+    """Why the metrics, and their limits, are appropriate for this model and its use."""
     limitations: Statement = Field(default=None, title="Limitations")
     """Where it is known to be weak."""
     risks: Statement = Field(default=None, title="Risks")
