@@ -16,8 +16,6 @@ from reportgen.wording import count
 
 # A column with more new values than this is more likely to hold names or numbers of people than categories.
 _MOST_NAMED_UNSEEN = 20
-# A rare value is named too where the column's levels, old and new, are so few that they name no people.
-_MOST_ORDINARY_LEVELS = 60
 
 
 class Ledger:
@@ -48,13 +46,12 @@ class Ledger:
         self._respelled[name] = read.respelled
         self._gap_cells[name] = sum(read.gap_words.values())
         self._gap_words.update(read.gap_words)
-        self._zoned += [name] * (read.zone is not None)
-        values = read.values
-        if isinstance(values, pd.Categorical):
-            infinite = np.isin(values.codes, np.flatnonzero(values.categories.isin([np.inf, -np.inf])))
-        else:
-            infinite = np.isinf(values)
-        self.set_aside(infinite, name, f"with an infinite value in {name!r}")
+        if read.zone is not None:
+            self._zoned.append(name)
+
+    def record_refused(self, name: str, odd: float, rows: Mask) -> None:
+        what = "without a value for" if np.isnan(odd) else f"with {'minus ' if odd < 0 else ''}infinity in"
+        self.set_aside(rows, name, f"{what} {name!r}, which the model cannot score")
 
     def record_unseen(self, name: str, values: pd.Categorical, wanted: Input, *, secret: bool) -> None:
         found = values.categories.tolist()
@@ -66,11 +63,8 @@ class Ledger:
         if not rows.any():
             return
         held = np.bincount(values.codes[rows], minlength=len(values.categories))
-        is_ordinary = len(known) + unseen.sum() <= min(
-            _MOST_ORDINARY_LEVELS, len(values) / limits.SMALLEST_SHOWN
-        )
-        least = 1 if is_ordinary else limits.SMALLEST_SHOWN
-        common = [at for at in np.argsort(-held, kind="stable") if held[at] >= least]
+        # A rarer value may be a stray cell that names a person.
+        common = [at for at in np.argsort(-held, kind="stable") if held[at] >= limits.SMALLEST_SHOWN]
         named = [] if secret or unseen.sum() > _MOST_NAMED_UNSEEN else common[:6]
         parts = [f"{spell(values.categories[at])!r} ({count(int(held[at]))})" for at in named]
         if rest := int(unseen.sum()) - len(named):

@@ -1,4 +1,4 @@
-"""Asks the model what it does not declare: which text is dates, how levels are spelt, if it takes gaps."""
+"""Asks the model what it does not declare: which text is dates, how levels are spelt, what it refuses."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Mask
@@ -13,9 +14,10 @@ from reportgen.core.model import Input, Model
 from reportgen.errors import ModelError
 from reportgen.inputs.data.cells import distinct, is_text, spell, trimmed
 from reportgen.inputs.data.ordering import Hashes, row_hashes
-from reportgen.inputs.data.storage import ColumnStore
+from reportgen.inputs.data.storage import ColumnStore, Values
 from reportgen.inputs.data.values import levels
 from reportgen.inputs.data.values.conform import Conformed, has_leading_zeros
+from reportgen.inputs.data.values.dates import Dates, form_of, starts_with_a_date
 from reportgen.inputs.data.values.gaps import GAPS, PANDAS_GAPS
 from reportgen.inputs.data.values.numbers import numbers_if_all
 from reportgen.inputs.data.values.raw import RawColumn
@@ -24,6 +26,7 @@ _ROWS = 256
 _PRECISION_ROWS = 1000
 _CHUNK_ROWS = 8192
 _NONSENSE = ("no such category", "zq~7", "Qxj_unheard-of")
+_ODD_VALUES = (np.nan, np.inf, -np.inf)  # which some models take and others refuse
 _GAP_MARKS = ("?", "\\N")  # which pandas takes for gaps only when told to
 
 
@@ -33,6 +36,9 @@ class Adaptable(Protocol):
 
     def expect(self, stored: Mapping[int, Any]) -> None:
         """Take the inputs at these positions in these types, which conformed rows do not keep."""
+
+    def expect_date_text(self, position: int, form: str) -> None:
+        """From now on this input arrives as dates, and is wanted as text in this strftime form."""
 
     def takes_as_text(self, position: int) -> bool:
         """It turned out to want this input's numbers as text."""
@@ -49,6 +55,14 @@ def is_in_doubt(column: RawColumn, wanted: Input, read: Conformed) -> bool:
     if wanted.levels or wanted.kind not in (None, "categorical") or column.typed:
         return False
     return is_text(column.cells) and (read.kind == "categorical" or has_leading_zeros(column))
+
+
+def may_be_dates(column: RawColumn, wanted: Input, read: Conformed) -> bool:
+    """Text that the model says nothing about, and that the source does not store as categories."""
+    is_open = wanted.kind is None and not wanted.levels and not pa.types.is_dictionary(column.stored_type)
+    return (
+        is_open and read.kind == "categorical" and is_text(column.cells) and starts_with_a_date(column.cells)
+    )
 
 
 @dataclass(eq=False)
@@ -69,12 +83,13 @@ class Prober:
             map(self.store.get, self.names), np.zeros(len(self.kept), np.uint64)
         )
         self._complete = self.kept.copy()
-        self._gap_examples = {}
+        self._odd_examples: list[tuple[str, float, NDArray[np.intp]]] = []
         for name in self.names:
-            gaps = self._gaps(name) & self.kept
-            if gaps.any():
-                self._gap_examples[name] = self._some(gaps, 1)
-                self._complete &= ~gaps
+            values = self.store.get(name)
+            for odd in _ODD_VALUES:
+                if (rows := _holding(values, odd) & self.kept).any():
+                    self._odd_examples.append((name, odd, self._some(rows, 1)))
+                    self._complete &= ~rows
 
     def needs_dates(self, names: list[str]) -> list[str]:
         """Those of these text columns that the model fails on until they are dates."""
@@ -89,6 +104,18 @@ class Prober:
         # It may still want one of them as text.
         choices = [[], names, *([other for other in names if other != name] for name in names)]
         return next(filter(works_with, choices), [])
+
+    def adopts_dates(self, name: str, dates: Dates) -> bool:
+        """Whether the model, which takes this column as text, predicts the same from these dates."""
+        if isinstance(self.model, Adaptable) and (
+            form := form_of(dates, pd.Categorical(self.store.get(name)))
+        ):
+            self.model.expect_date_text(self.names.index(name), form)
+            return True
+        positions = self._usable(self.kept)
+        rows = self.store.take(self.names, positions)
+        from_text = self._try(rows)
+        return from_text is not None and _alike(from_text, self._try(_with(rows, name, dates[positions])))
 
     def settle_spellings(self, in_doubt: dict[str, Callable[[], RawColumn]]) -> list[str]:
         """Store another reading of a column if the model knows that one, and takes ours for nonsense."""
@@ -109,18 +136,18 @@ class Prober:
             self.survey()
         return changed
 
-    def refused_gaps(self) -> Iterator[tuple[str, Mask]]:
-        """The inputs in which the model fails on a gap, each with the rows that have one."""
-        if not self._gap_examples or self._try(self._typical_rows()) is not None:
+    def refused(self) -> Iterator[tuple[str, float, Mask]]:
+        """Each input in which the model fails on a gap or an infinity, with that value and its rows."""
+        if not self._odd_examples or self._try(self._typical_rows()) is not None:
             return
         candidates = self._some(self._complete, 1) if self._complete.any() else self._some(self.kept, _ROWS)
         rows = (self.store.take(self.names, np.array([at])) for at in candidates)
         working = next((row for row in rows if self._try(row) is not None), None)
         if working is None:  # the fault lies elsewhere, and scoring will report it in the model's words
             return
-        for name in self._gap_examples:
-            if self._try(_with(working, name, working[name].where(np.array([False])))) is None:
-                yield name, self._gaps(name)
+        for name, odd, example in self._odd_examples:
+            if self._try(_with(working, name, self.store.take([name], example)[name])) is None:
+                yield name, odd, _holding(self.store.get(name), odd)
 
     def shed_unread(self) -> list[int]:
         """The positions of the inputs that remain once those that the model's own code drops are gone."""
@@ -222,11 +249,8 @@ class Prober:
         return self._try(_with(rows, name, pd.Categorical.from_codes(codes, [text or ""])))
 
     def _typical_rows(self) -> pd.DataFrame:
-        positions = [self._some(self._complete, _ROWS), *self._gap_examples.values()]
+        positions = [self._some(self._complete, _ROWS), *(example for _, _, example in self._odd_examples)]
         return self.store.take(self.names, np.concatenate(positions))
-
-    def _gaps(self, name: str) -> Mask:
-        return np.asarray(pd.isna(self.store.get(name)))
 
     def _some(self, rows: Mask, most: int) -> NDArray[np.intp]:
         found = np.flatnonzero(rows)
@@ -237,12 +261,21 @@ class Prober:
     def _try(self, rows: pd.DataFrame) -> Floats | None:
         try:
             predictions = self.model.predict(rows)
+            # An infinite input can give a probability of 1 from an infinite margin, which nothing explains.
+            if np.isinf(rows.select_dtypes("float").to_numpy()).any():
+                self.model.margins(rows)
         except ModelError:
             return None
         return predictions if np.isfinite(predictions).all() else None
 
 
-def _with(rows: pd.DataFrame, name: str, values: pd.Series | pd.Categorical) -> pd.DataFrame:
+def _holding(values: Values, odd: float) -> Mask:
+    if np.isnan(odd):
+        return np.asarray(pd.isna(values))
+    return np.zeros(len(values), bool) if values.dtype.kind == "M" else np.asarray(values == odd)
+
+
+def _with(rows: pd.DataFrame, name: str, values: pd.Series | Values) -> pd.DataFrame:
     changed = rows.copy()
     changed[name] = values
     return changed

@@ -22,7 +22,7 @@ from reportgen.errors import DataError, ModelError
 from reportgen.inputs.data.entities import entity_hashes, repeating
 from reportgen.inputs.data.ledger import Ledger
 from reportgen.inputs.data.ordering import Hashes, row_hashes, seeded_order
-from reportgen.inputs.data.probing import Adaptable, Prober, is_in_doubt
+from reportgen.inputs.data.probing import Adaptable, Prober, is_in_doubt, may_be_dates
 from reportgen.inputs.data.roles import Roles, find_reference_roles, find_roles, hints_for, trained_name
 from reportgen.inputs.data.row_names import Ids, RowNames
 from reportgen.inputs.data.scoring import score
@@ -37,7 +37,6 @@ from reportgen.inputs.data.values.conform import (
     conform_like,
     unkept_type,
 )
-from reportgen.inputs.data.values.dates import starts_with_a_date
 from reportgen.inputs.data.values.outcomes import read_amounts, read_target
 from reportgen.inputs.data.values.raw import Ambiguous, RawColumn, RawTable
 from reportgen.results import DataInfo, Feature, Kind
@@ -200,7 +199,7 @@ class _Reading:
         inputs = self._input_names(raw.opened.names, roles)
         as_categories = {names.find(f.name, inputs) for f in self.config.features or [] if f.categorical}
         in_doubt: dict[str, Callable[[], RawColumn]] = {}
-        like_dates = []
+        like_dates: list[str] = []
         stored, secret = {}, {}
         for index, (at, name, wanted) in enumerate(zip(roles.inputs, inputs, self.model.inputs, strict=True)):
             column = raw.column(at)
@@ -210,8 +209,8 @@ class _Reading:
                 read = _conform_reference(column, wanted, self.like, index)
             if is_in_doubt(column, wanted, read) and (self.like is None or read.kind == "categorical"):
                 in_doubt[name] = partial(raw.column, at)
-                if self.like is None and wanted.kind is None and starts_with_a_date(column.cells):
-                    like_dates.append(name)
+            if self.like is None and name not in as_categories and may_be_dates(column, wanted, read):
+                like_dates.append(name)
             self._keep(at, name, read, ledger)
             if dtype := unkept_type(column, is_date=read.kind == "date" or name in like_dates):
                 stored[index] = dtype
@@ -224,23 +223,39 @@ class _Reading:
             self.model.expect(stored)
         prober = Prober(self.model, self.store, inputs, ledger.scorable)
         position = dict(zip(inputs, roles.inputs, strict=True))
-        if dated := prober.needs_dates(like_dates):
-            for name in dated:
-                read = conform_input(in_doubt.pop(name)(), Input(name, "date"), as_categories=False)
-                self._keep(position[name], name, read, ledger)
-            prober.survey()
+        for name in self._settle_dates({name: position[name] for name in like_dates}, raw, prober, ledger):
+            in_doubt.pop(name, None)
         for name in prober.settle_spellings(in_doubt):
             self.features[position[name]] = _describe(name, "categorical", self.config)
         for name, wanted in zip(inputs, self.model.inputs, strict=True):
             if wanted.unseen_among:  # only now is it settled how these are spelt
                 ledger.record_unseen(name, pd.Categorical(self.store.get(name)), wanted, secret=secret[name])
-        for name, gaps in prober.refused_gaps():
-            ledger.set_aside(gaps, name, f"without a value for {name!r}, which the model cannot score")
+        for name, odd, rows in prober.refused():
+            ledger.record_refused(name, odd, rows)
         if self.like is None:
             roles = replace(roles, inputs=[roles.inputs[index] for index in prober.shed_unread()])
-            if not raw.opened.typed:
-                prober.settle_precision()
+            prober.settle_precision()
         return roles, prober.fingerprints
+
+    def _settle_dates(
+        self, texts: dict[str, int], raw: RawTable, prober: Prober, ledger: Ledger
+    ) -> list[str]:
+        """Store as dates those of these text columns that hold dates, and return their names."""
+        needed, dated = prober.needs_dates(list(texts)), []
+        # Those that the model needs come first, since no trial works without them.
+        for name in sorted(texts, key=lambda name: name not in needed):
+            try:
+                read = conform_input(raw.column(texts[name]), Input(name, "date"), as_categories=False)
+            except DataError:
+                if name in needed:
+                    raise
+                continue  # the model takes the text, so it stays text
+            if name in needed or prober.adopts_dates(name, np.asarray(read.values)):
+                self._keep(texts[name], name, read, ledger)
+                dated.append(name)
+        if dated:
+            prober.survey()
+        return dated
 
     def _input_names(self, header: list[str], roles: Roles) -> list[str]:
         if self.like is not None:

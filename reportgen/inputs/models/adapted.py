@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,10 @@ class AdaptedModel:
 
     def expect(self, stored: Mapping[int, Any]) -> None:
         self._converter = self._converter.with_stored_types(stored)
+
+    def expect_date_text(self, position: int, form: str) -> None:
+        forms = self._converter.date_forms | {self.inputs[position].name: form}
+        self._converter = replace(self._converter, date_forms=forms)
 
     def takes_as_text(self, position: int) -> bool:
         return self.inputs[position].name in self._converter.text

@@ -23,6 +23,7 @@ _DAYS = [
     *("%Y%m%d", "%Y-%m", "%Y年%m月%d日", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
     *("%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b-%Y"),
 ]
+_TIMES = ("", *(f"{mark}%H:%M{rest}" for mark in " T" for rest in ("", ":%S", ":%SZ", ":%S.%f")))
 _ZONE = r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
 _DAY_AND_TIME = (
     r"(?s)^(?P<day>.*?)(?:(?:T|,? +)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
@@ -52,6 +53,17 @@ def starts_with_a_date(text: pa.ChunkedArray) -> bool:
     """Its least value, which is the same in any order of rows, is a date in some spelling."""
     least = pc.min(without_gaps(text)).as_py()
     return least is not None and any(_parse(_split(pa.array([least]))[0].to_pylist(), form) for form in _DAYS)
+
+
+def form_of(dates: Dates, texts: pd.Categorical) -> str | None:
+    """The strftime form that turns each row's date into exactly its text, if there is one."""
+    by_text = np.empty(len(texts.categories) + 1, dates.dtype)
+    by_text[texts.codes] = dates
+    days, written = pd.DatetimeIndex(by_text[:-1]), texts.categories.tolist()
+    if days.hasnans:
+        return None
+    likely = (day + time for time in _TIMES for day in _DAYS if days[0].strftime(day + time) == written[0])
+    return next((form for form in likely if days.strftime(form).tolist() == written), None)
 
 
 def read_dates(column: RawColumn) -> Dates:

@@ -26,6 +26,7 @@ class Converter:
     text: frozenset[str] = frozenset()  # numbers that are given as text
     float32: frozenset[str] = frozenset()
     zones: dict[str, Any] = field(default_factory=dict)  # of dates
+    date_forms: dict[str, str] = field(default_factory=dict)  # of dates that are given as text, for strftime
 
     @property
     def inputs(self) -> list[Column]:
@@ -90,6 +91,10 @@ class Converter:
         name = column.name
         if name in self.text:
             column = replace(column, spec=replace(column.spec, as_text=True))
+        elif name in self.date_forms:
+            codes, dates = pd.factorize(values)  # days repeat, and strftime is slow
+            texts = pd.Categorical(dates.strftime(self.date_forms[name]))
+            values = pd.Series(texts.take(codes, allow_fill=True))
         elif name in self.zones and values.dtype.kind == "M":
             in_winter = np.zeros(len(values), dtype=bool)  # of the hour that the clock shows twice
             values = values.dt.tz_localize(self.zones[name], ambiguous=in_winter, nonexistent="shift_forward")
