@@ -9,8 +9,10 @@ import numpy as np
 from reportgen import pipeline
 from reportgen.config.loading import LoadedConfig, config_from
 from reportgen.core.model import Model
-from reportgen.errors import DataError, OutputError, listing, suggest
+from reportgen.core.table import Table
+from reportgen.errors import DataError, ModelError, OutputError, listing, suggest
 from reportgen.inputs.data import peek_columns, read_table
+from reportgen.inputs.data.entities import is_named_like_an_id
 from reportgen.names import find
 
 TEMPLATE = """\
@@ -21,7 +23,7 @@ model:
 {positive_class}data:
   path: {data}
   {target}
-{exposure}  # reference: training.csv    # drift is measured against it
+{entity}{exposure}  # reference: training.csv    # drift is measured against it
 
 # What is predicted, and which outcome people want. Disparity ratios need the latter.
 # outcome: {{label: what is predicted, favourable: {favourable}}}    # one of {outcomes}
@@ -73,6 +75,7 @@ def write_starter(
         positive_class=positive if info.task == "binary" else "",
         data=_quoted(_relative(data_file, config)),
         target=f"target: {_quoted(target)}" if target else no_target,
+        entity=_entity_line(spare, loaded, model),
         exposure=EXPOSURE if info.counts else "",
         favourable=_quoted(outcomes[0]),
         outcomes=listing(outcomes),
@@ -86,14 +89,29 @@ def write_starter(
     return target is not None, info.trusted
 
 
+def _table_with(loaded: LoadedConfig, model: Model, **keys: str | None) -> Table | None:
+    """The data under these keys of `data`, if it can be read so."""
+    config = loaded.config.model_copy(update={"data": loaded.config.data.model_copy(update=keys)})
+    try:
+        return read_table(config, model)
+    except (DataError, ModelError):  # `build` will say what is wrong
+        return None
+
+
+def _entity_line(spare: list[str], loaded: LoadedConfig, model: Model) -> str:
+    """Names an identifier that repeats. One with empty cells is only suggested, since it would be refused."""
+    table = _table_with(loaded, model, target=None) if any(map(is_named_like_an_id, spare)) else None
+    if table is None or not table.identifiers:
+        return ""
+    name = max(table.identifiers, key=lambda name: len(np.unique(table.identifiers[name])))
+    mark = "" if _table_with(loaded, model, target=None, entity=name) else "# "
+    return f"  {mark}entity: {_quoted(name)}    # it repeats, so its rows are not taken as independent\n"
+
+
 def _fits_as_target(column: str, loaded: LoadedConfig, model: Model) -> bool:
     """Whether the one column left over could be the outcome, and is not, say, an id."""
-    config = loaded.config.model_copy(
-        update={"data": loaded.config.data.model_copy(update={"target": column})}
-    )
-    try:
-        table = read_table(config, model)
-    except DataError:
+    table = _table_with(loaded, model, target=column)
+    if table is None:
         return False
     if model.info.classes:
         return True

@@ -58,6 +58,8 @@ class Fake:
         total = sum((at + 1) * as_numbers(column) for at, (_, column) in enumerate(rows.items()))
         return (np.sin(total) ** 2 if self.classes else total)[:, None]
 
+    margins = predict
+
     def decide(self, rows, predictions):
         return (predictions[:, 0] > 0.5).astype(np.int16)
 

@@ -106,7 +106,7 @@ def test_text_becomes_dates_where_the_model_needs_them(write):
 
     columns = ["start", "end", "label"]
     table = table_of(predict, write("start,end,label\n31/01/2024,2024-02-03,2024-01-01\n"), columns)
-    assert [feature.kind for feature in table.features] == ["date", "date", "categorical"]
+    assert [feature.kind for feature in table.features] == ["date", "date", "date"]
     assert table.predictions.tolist() == [[13]]
     with pytest.raises(DataError, match="two dates"):
         table_of(predict, write("start,end,label\n02/01/2024,2024-02-03,2024-01-01\n"), columns)
@@ -121,3 +121,47 @@ def test_rows_with_a_gap_that_the_model_refuses_are_set_aside(write):
     )
     with pytest.raises(DataError, match=r"Only 1 of the 3 rows.*without a value for 'a'"):
         table_of(model, write("a,b\n1,1\n,2\n,3\n"), ["a", "b"])
+
+
+def test_an_infinite_value_is_scored_by_a_model_that_takes_it(write):
+    lightgbm = pytest.importorskip("lightgbm")
+    frame = pd.DataFrame({"ratio": [*range(60), *[np.inf] * 20, *[-np.inf] * 20], "b": 1.0})
+    model = lightgbm.LGBMRegressor(n_estimators=5, min_child_samples=5, verbose=-1, n_jobs=1)
+    model.fit(frame, np.arange(100))
+    table = table_of(model, write(frame.to_csv(index=False)), ["ratio", "b"])
+    np.testing.assert_array_equal(in_file_order(table, table.predictions[:, 0]), model.predict(frame))
+    assert table.info.notes == []
+
+
+def test_only_the_infinities_that_a_model_refuses_are_set_aside(write):
+    path = write("a,b\n1,inf\n-inf,1\ninf,2\n3,3\n4,4\n")
+    table = table_of(lambda rows: np.minimum(rows.a, 9) + np.minimum(rows.b, 9), path, ["a", "b"])
+    assert in_file_order(table, table.predictions[:, 0]).tolist() == [10, 11, 6, 8]
+    assert notes(table) == "Set aside 1 row with minus infinity in 'a', which the model cannot score."
+    linear = LinearRegression().fit(pd.DataFrame({"a": [0, 1, 0], "b": [0, 0, 1]}), [0, 1, 10])
+    table = table_of(linear, write("a,b\n1,inf\n,inf\n3,3\n4,4\n5,5\n"), ["a", "b"])
+    assert (len(table), len(table.dataset)) == (3, 5)
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+@pytest.mark.parametrize(
+    ("written", "year_of", "kind"),
+    [
+        (["2021-03-04", "2019-12-31", None], lambda text: pd.to_datetime(text).dt.year, "date"),
+        (["2021-03-04", "2019-12-31", None], lambda text: text.str[:4].astype(float), "date"),
+        (["04/03/2021 10:15", "31/12/2019 00:00"], lambda text: text.str[6:10].astype(float), "date"),
+        (["3/4/2021", "12/31/2019"], lambda text: pd.to_datetime(text, format="%m/%d/%Y").dt.year, "date"),
+        # No form gives this text back, and the model takes no dates.
+        (["3/4/2021", "12/31/2019"], lambda text: text.str[-4:].astype(float), "categorical"),
+        (["03/04/2021", "01/02/2019"], lambda text: text.str[-4:].astype(float), "categorical"),
+    ],
+)
+def test_date_text_that_the_model_parses_is_a_date(write, written, year_of, kind, in_memory):
+    frame = pd.DataFrame({"joined": written, "a": 1.0})
+    config = configure(None if in_memory else write(frame.to_csv(index=False)))
+    model = adapt_model(
+        lambda rows: year_of(rows.joined).fillna(0) + rows.a, config, columns=lambda: [*frame]
+    )
+    table = read_table(config, model, frame if in_memory else None)
+    assert table.features[0].kind == kind
+    assert in_file_order(table, table.predictions[:, 0]).tolist() == [2022, 2020, 1][: len(frame)]

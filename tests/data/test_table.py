@@ -215,19 +215,20 @@ def test_weights_and_exposure_start_at_zero(key, bad):
 def test_nothing_is_dropped_silently():
     frame = sample(100)
     frame = frame.assign(y=frame.y.astype(float), e=1.0)
-    frame.loc[0:2, "w"], frame.loc[2:3, "e"], frame.loc[10, "x"] = 0, 0, np.inf
+    frame.loc[0:2, "w"], frame.loc[2:3, "e"] = 0, 0
     frame.loc[20:25, "c"], frame.loc[30:31, "y"] = "pink", np.nan
     strict = category("c", "red", "green", "blue", refuses_unseen=True)
     table = read(frame, number("x"), strict, target="y", weight="w", exposure="e")
     assert [(note.kind, note.column, note.rows) for note in table.info.notes] == [
         ("set_aside", "w", 3),
         ("set_aside", "e", 1),
-        ("set_aside", "x", 1),
         ("unseen_category", "c", 6),
         ("set_aside", "c", 6),
         ("no_target", "y", 2),
     ]
-    assert (table.info.rows_read, table.info.rows, len(table)) == (100, 89, 89)
+    assert (table.info.rows_read, table.info.rows, len(table)) == (100, 90, 90)
+    assert (table.info.rows_unscored, len(table.dataset)) == (6, 96)
+    assert (table.dataset.column("c") == "pink").sum() == 6
     assert "pink" not in table.column("c").cat.categories
     assert np.isnan(table.target).sum() == 2
 
@@ -250,7 +251,7 @@ def test_unseen_categories_are_named_unless_that_could_point_at_a_person():
     for redact in (True, ["C"]):
         assert notes(read(frame, INPUTS[1], redact=redact)).endswith(": 2 values not shown.")
     ordinary = pd.concat([frame[:9]] * 10 + [frame[9:11]])
-    assert notes(read(ordinary, INPUTS[1])).endswith(": 'pink' (2 rows).")
+    assert notes(read(ordinary, INPUTS[1])).endswith(": 1 value not shown.")
     customers = pd.DataFrame({"c": ["red"] + [f"customer {n}" for n in range(30)] * 12})
     assert "customer" not in notes(read(customers, INPUTS[1]))
 

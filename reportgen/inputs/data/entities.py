@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.core.dataset import Entities
+from reportgen.errors import DataError
 from reportgen.inputs.data.cells import is_text
 from reportgen.inputs.data.ordering import Hashes, text_hashes
 from reportgen.inputs.data.row_names import id_chunks
-from reportgen.inputs.data.values.raw import RawColumn
+from reportgen.inputs.data.values.raw import RawColumn, RawTable
 
 MOST_IDENTIFIERS = 3  # each is one more column to read
 _FEWEST_ENTITIES = 10  # with fewer values, a column is a category
@@ -40,10 +41,14 @@ def entity_hashes(column: RawColumn) -> Hashes:
     return np.concatenate([text_hashes(text.to_numpy(zero_copy_only=False)) for text in chunks])
 
 
-def repeating(columns: Iterable[RawColumn], order: NDArray[np.intp]) -> dict[str, Entities]:
+def repeating(raw: RawTable, positions: Iterable[int], order: NDArray[np.intp]) -> dict[str, Entities]:
     """Those of the columns in which values repeat, as codes for the rows of `order`."""
     found = {}
-    for column in columns:
+    for position in positions:
+        try:
+            column = raw.column(position)
+        except DataError:  # nobody asked for this column, so its type must not stop the run
+            continue
         cells = column.cells
         encoded = pc.dictionary_encode(cells).combine_chunks()
         codes = pc.fill_null(encoded.indices, -1).to_numpy()[order]

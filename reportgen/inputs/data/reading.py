@@ -23,7 +23,14 @@ from reportgen.inputs.data.entities import entity_hashes, repeating
 from reportgen.inputs.data.ledger import Ledger
 from reportgen.inputs.data.ordering import Hashes, row_hashes, seeded_order
 from reportgen.inputs.data.probing import Adaptable, Prober, is_in_doubt, may_be_dates
-from reportgen.inputs.data.roles import Roles, find_reference_roles, find_roles, hints_for, trained_name
+from reportgen.inputs.data.roles import (
+    Roles,
+    find_reference_roles,
+    find_roles,
+    hints_for,
+    trained_name,
+    with_identifiers,
+)
 from reportgen.inputs.data.row_names import Ids, RowNames
 from reportgen.inputs.data.scoring import score
 from reportgen.inputs.data.sources.base import Cells, Opened, key_of
@@ -179,7 +186,7 @@ class _Reading:
             fingerprints=fingerprints[order],
             outcomes=outcomes,
             entities=None if entities is None else pd.factorize(entities[order])[0].astype(np.int32),
-            identifiers=repeating(map(raw.column, roles.identifiers), order),
+            identifiers=repeating(raw, roles.identifiers, order),
             row_names=RowNames(raw, order, ids),
         )
 
@@ -234,6 +241,7 @@ class _Reading:
             ledger.record_refused(name, odd, rows)
         if self.like is None:
             roles = replace(roles, inputs=[roles.inputs[index] for index in prober.shed_unread()])
+            roles = with_identifiers(roles, raw.opened, among=position.values())
             prober.settle_precision()
         return roles, prober.fingerprints
 

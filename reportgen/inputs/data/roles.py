@@ -1,6 +1,7 @@
 """Finds the source's column for each of the model's inputs and each column that the config names."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from reportgen import names
@@ -116,11 +117,16 @@ def find_roles(opened: Opened, config: Config, model: Model) -> Roles:
         same = [group.name for group, at in zip(config.groups, roles.groups, strict=True) if at == position]
         if len(same) > 1:
             raise ConfigError(f"`groups` names one column twice, as {listing(same)}. Remove one.")
+    return with_identifiers(roles, opened, among=range(len(opened.names)))
+
+
+def with_identifiers(roles: Roles, opened: Opened, among: Iterable[int]) -> Roles:
+    """Add the columns that have no role and are named like ids, unless the config names the entity."""
     if roles.entity is not None:
         return roles
     taken = set(roles.needed)
-    spare = [at for at, name in enumerate(opened.names) if at not in taken and is_named_like_an_id(name)]
-    return replace(roles, identifiers=tuple(spare[:MOST_IDENTIFIERS]))
+    spare = [at for at in among if at not in taken and is_named_like_an_id(opened.names[at])]
+    return replace(roles, identifiers=(*roles.identifiers, *spare[:MOST_IDENTIFIERS]))
 
 
 def find_reference_roles(opened: Opened, config: Config, model: Model) -> Roles:

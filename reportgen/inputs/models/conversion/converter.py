@@ -91,7 +91,7 @@ class Converter:
         name = column.name
         if name in self.text:
             column = replace(column, spec=replace(column.spec, as_text=True))
-        elif name in self.date_forms:
+        elif name in self.date_forms and values.dtype.kind == "M":
             codes, dates = pd.factorize(values)  # days repeat, and strftime is slow
             texts = pd.Categorical(dates.strftime(self.date_forms[name]))
             values = pd.Series(texts.take(codes, allow_fill=True))
