@@ -1,5 +1,7 @@
 """The model that was audited."""
 
+import hashlib
+
 from reportgen.results.base import Result, Scale, Task
 
 
@@ -8,6 +10,8 @@ class ModelInfo(Result):
     """The file's name without its folder, the callable's name, or "in memory"."""
     format: str
     sha256: str | None
+    code: dict[str, str] | None = None
+    """The SHA-256 of each of the user's own modules that it loads, by name. None: not recorded."""
     trusted: bool
     """Loading it could run code, and the operator allowed that."""
     estimator: str
@@ -33,3 +37,9 @@ class ModelInfo(Result):
     """Where the library that runs it is not the one that saved it."""
     notes: list[str] = []
     """What a reviewer should know about how it was loaded, those gaps included."""
+
+    @property
+    def code_sha256(self) -> str | None:
+        """One hash for all of `code`, if there is any."""
+        lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sorted((self.code or {}).items()))
+        return hashlib.sha256(lines.encode()).hexdigest() if lines else None

@@ -197,8 +197,7 @@ def test_mlflow_stays_inside_its_directory(tmp_path):
         load(folder, trust=True)
 
 
-def test_a_callable_beside_the_config_is_imported_only_with_trust(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_a_callable_beside_the_config_is_imported_only_with_trust(tmp_path):
     (tmp_path / "our_scorer.py").write_text("def score(rows):\n    return rows['a'] * rows['k']\n")
 
     def loaded(model, trust=True):
@@ -214,4 +213,4 @@ def test_a_callable_beside_the_config_is_imported_only_with_trust(tmp_path, monk
     check(None, FRAME, model=model, expected=(FRAME.a * FRAME.k).to_numpy()[:, None])
     with pytest.raises(ModelError, match="cannot be imported"):
         loaded({"callable": "our_scorer:scor"})
-    del sys.modules["our_scorer"]
+    assert "our_scorer" not in sys.modules

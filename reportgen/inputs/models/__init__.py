@@ -8,7 +8,7 @@
 `loading` runs these in turn, and `adapted` is the result.
 """
 
-from reportgen.inputs.models.files.reading import model_sha256
+from reportgen.inputs.models.files.reading import current_code, model_sha256
 from reportgen.inputs.models.loading import adapt_model, load_model
 
-__all__ = ["adapt_model", "load_model", "model_sha256"]
+__all__ = ["adapt_model", "current_code", "load_model", "model_sha256"]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.core.model import Input, Internals, Linear, Unsupported
-from reportgen.errors import ModelError
+from reportgen.errors import ModelError, listing
 from reportgen.inputs.models.columns import Column, as_level
 from reportgen.inputs.models.conversion.converter import Converter, Score
 from reportgen.inputs.models.conversion.dropped_columns import Chunks, row_digests, without_unread
@@ -43,13 +43,16 @@ class AdaptedModel:
         receive = self._after_steps(row_digests) if parts.transformers else predict
         self._trials, self._trials_lock = TypeTrials(schema, predict, receive), threading.Lock()
         self._precision_notes: list[str] = []
-        self._adopt(Converter(schema.form, tuple(schema.columns)))
+        self._adopt(Converter(schema.form, tuple(schema.columns)).with_stored_types({}))
 
     def _adopt(self, converter: Converter) -> None:
         self._converter = converter
         self.inputs = tuple(_as_input(column, self._schema.mangled) for column in converter.inputs)
+        notes = list(self._precision_notes)
+        if absent := self._schema.absent:
+            notes.append(f"The data lacks the optional {listing(absent)}, so the model ran without that.")
         self.info = describe_model(
-            self._loaded, self._parts, self._final, self._outputs, converter.columns, self._precision_notes
+            self._loaded, self._parts, self._final, self._outputs, converter.columns, notes
         )
 
     # What the data's reader tells and asks while it conforms the rows.

@@ -28,6 +28,7 @@ class ColumnSpec:
     needs_levels: bool = False  # the model splits on codes and has not kept what they stand for
     custom_code: bool = False  # code that we cannot read gets it, and may tell 3 from 3.0
     whole: bool | None = None  # it was trained on integers, as far as is known
+    dtype: Any = None  # as a signature states it
     has_text_levels: bool = False  # in an encoder that probably gets it from such code
     is_encoded: bool = False  # there probably is such an encoder, whatever its levels
     truths: tuple[str, str] = ("False", "True")  # as text
@@ -105,6 +106,7 @@ def merged(specs: Sequence[ColumnSpec]) -> ColumnSpec:
         needs_levels=any(spec.needs_levels for spec in specs),
         custom_code=any(spec.custom_code for spec in specs),
         whole=next((spec.whole for spec in specs if spec.whole is not None), None),
+        dtype=next((spec.dtype for spec in specs if spec.dtype is not None), None),
         has_text_levels=any(spec.has_text_levels for spec in specs),
         is_encoded=any(spec.is_encoded for spec in specs),
         truths=next((spec.truths for spec in specs if spec.as_text), ColumnSpec.truths),

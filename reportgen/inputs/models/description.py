@@ -34,6 +34,7 @@ def describe_model(
         source=loaded.source,
         format=loaded.format,
         sha256=loaded.sha256,
+        code=loaded.code,
         trusted=loaded.trusted,
         estimator=getattr(parts.final, "__name__", type(parts.final).__name__),
         steps=[type(step).__name__ for step in parts.around],

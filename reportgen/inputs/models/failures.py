@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import numpy as np
 import pandas as pd
 
 from reportgen.core.model import Input, Unsupported
@@ -41,6 +42,9 @@ def scoring_remedy(error: BaseException, rows: pd.DataFrame, inputs: Sequence[In
     """What to do about a model that failed on these rows."""
     if "nan" in str(error).lower() and (remedy := gaps_remedy(rows)):
         return remedy
+    numbers = rows.select_dtypes("float")
+    if "inf" in str(error).lower() and (infinite := numbers.columns[np.isinf(numbers).any()].tolist()):
+        return f"The rows have infinite values in {listing(infinite)}: cap them, or make them gaps."
     guessed = defaultdict(list)
     for wanted, (name, values) in zip(inputs, rows.items(), strict=False):
         if wanted.kind is None:

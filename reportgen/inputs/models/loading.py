@@ -55,7 +55,7 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
         raise ModelError(
             f"The model is the class {loaded.obj.__name__}. Give a fitted instance of it, or a function."
         )
-    limits = ThreadLimits(config.threads)
+    limits = ThreadLimits(config.threads, loaded.folder)
     remedy = " ".join(
         [*loaded.version_gaps, "Check that every step is fitted, by the library versions installed here."]
     )

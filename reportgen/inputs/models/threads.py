@@ -9,6 +9,8 @@ import joblib
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from reportgen.inputs.models.files.imports import CodeFolder, importing_from
+
 
 class _WholeProcess:
     """Settings that threads share: the first one in applies them, and the last one out restores them."""
@@ -40,14 +42,15 @@ _whole_process = _WholeProcess()
 class ThreadLimits:
     """BLAS and joblib run on one thread, because their sums depend on how the work is shared out."""
 
-    def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
+    def __init__(self, jobs: int, folder: CodeFolder | None) -> None:
+        self._jobs, self._folder = jobs, folder
         pools = ThreadpoolController()
         self._blas, self._openmp = pools.select(user_api="blas"), pools.select(user_api="openmp")
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
         with (
+            importing_from(self._folder),
             _whole_process.held(self._blas),
             self._openmp.limit(limits=self._jobs),
             joblib.parallel_config(backend="sequential"),

@@ -37,15 +37,22 @@ class Converter:
         return replace(self, columns=tuple(by_name.get(column.name, column) for column in self.columns))
 
     def with_stored_types(self, stored: Mapping[int, Any]) -> "Converter":
-        """Give the inputs at these positions as the data holds them: in float32, or in a time zone."""
+        """Give the inputs at these positions as the data holds them: in float32, or in a time zone.
+
+        The type that a signature states goes before the data's.
+        """
         inputs, float32 = self.inputs, set()
+        stored = {**stored, **{at: c.spec.dtype for at, c in enumerate(inputs) if c.spec.dtype is not None}}
+        has_float32 = any(dtype == np.float32 for dtype in stored.values())
         zones: dict[str, Any] = {}
         for position, dtype in stored.items():
             column = inputs[position]
             if isinstance(dtype, pd.DatetimeTZDtype):
                 zones |= {column.name: dtype.tz} if column.spec.custom_code else {}
             # NumPy widens flags and small integers no further than the float32 beside them.
-            elif dtype == np.float32 or (np.float32 in stored.values() and not column.spec.custom_code):
+            elif dtype == np.float32 or (
+                has_float32 and np.can_cast(dtype, np.float32) and not column.spec.custom_code
+            ):
                 float32.add(column.name)
         return replace(self, float32=frozenset(float32), zones=zones)
 

@@ -126,5 +126,5 @@ def _narrow(converter: Converter, rows: pd.DataFrame) -> dict[str, Any]:
             continue
         # Where the model does not say, go by how pandas would have read the column.
         if dtype is bool or (fits_narrow(values).all() if whole is None else whole):
-            narrow[column.name] = dtype
+            narrow[column.name] = column.spec.dtype if whole and column.spec.dtype else dtype
     return narrow

@@ -11,10 +11,11 @@ from typing import Any
 import joblib
 
 from reportgen.errors import ModelError, listing
-from reportgen.inputs.models.columns import ColumnSpec
 from reportgen.inputs.models.failures import failing_as
+from reportgen.inputs.models.files.imports import CodeFolder
 from reportgen.inputs.models.files.pickles import restore
 from reportgen.inputs.models.libraries import load_native
+from reportgen.inputs.models.signature import Signature
 from reportgen.trust import require_trust
 
 # A pickle of any protocol, or one that joblib compressed with zlib, gzip, bz2, xz, lzma or lz4.
@@ -31,7 +32,9 @@ class Loaded:
     trusted: bool = False
     version_gaps: tuple[str, ...] = ()
     sha256: str | None = None
-    signature: dict[str, ColumnSpec] = field(default_factory=dict)  # MLflow's
+    code: dict[str, str] | None = None  # the hashes of the user's own modules
+    folder: CodeFolder | None = None  # where it imports from
+    signature: Signature = field(default_factory=Signature)
 
 
 def load_content(name: str, content: bytes, *, trust: bool) -> Loaded:

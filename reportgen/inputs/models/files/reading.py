@@ -2,9 +2,8 @@
 
 import hashlib
 import pkgutil
-import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +13,9 @@ from reportgen.digests import file_sha256
 from reportgen.errors import ModelError
 from reportgen.inputs.models.failures import failing_as
 from reportgen.inputs.models.files.formats import Loaded, load_content
-from reportgen.inputs.models.files.mlflow import MANIFEST, load_directory
+from reportgen.inputs.models.files.imports import CodeFolder, importing_from
+from reportgen.inputs.models.files.mlflow import MANIFEST, load_directory, saved_code
+from reportgen.inputs.models.files.own_code import forget_edited, hash_modules, hash_own_code
 from reportgen.trust import require_trust
 
 T = TypeVar("T")
@@ -30,20 +31,51 @@ def load_path(path: Path, pinned: str | None, *, trust: bool) -> Loaded:
             "Restore the file, or update the key if the change is intended."
         )
     if "" in files:
-        return replace(load_content(path.name, files[""], trust=trust), sha256=sha256)
-    return replace(load_directory(path, files, trust=trust), sha256=sha256)
+        loaded = _with_code(lambda: load_content(path.name, files[""], trust=trust), None)
+    else:
+        folder = _saved_folder(path, files[MANIFEST]) if trust else None
+        loaded = _with_code(lambda: load_directory(path, files, trust=trust), folder)
+    return replace(loaded, sha256=sha256)
 
 
 def load_callable(name: str, folder: Path, *, trust: bool) -> Loaded:
     require_trust(trust, f"`model.callable` imports {name}, which runs its code")
-    if str(folder.resolve()) not in sys.path:
-        sys.path.append(str(folder.resolve()))
     remedy = "Put its module beside the config file or on PYTHONPATH."
     with (
         failing_as(f"`model.callable` {name} cannot be imported", remedy),
         warnings.catch_warnings(action="ignore"),
     ):
-        return Loaded(pkgutil.resolve_name(name), name, "callable", trusted=True)
+        return _with_code(
+            lambda: Loaded(pkgutil.resolve_name(name), name, "callable", trusted=True),
+            CodeFolder(folder, is_saved=False),
+            named=[name.partition(":")[0]],
+        )
+
+
+def _with_code(load: Callable[[], Loaded], folder: CodeFolder | None, named: Iterable[str] = ()) -> Loaded:
+    forget_edited()
+    with importing_from(folder):
+        loaded = load()
+        code = hash_own_code(loaded.obj, named) if loaded.trusted else {}
+    # MLflow imports a model's script, which its directory's hash covers, under a random name.
+    code = {name: sha256 for name, sha256 in code.items() if not name.startswith("code_model_")}
+    return replace(loaded, code=code, folder=folder)
+
+
+def _saved_folder(path: Path, manifest: bytes) -> CodeFolder | None:
+    code = saved_code(path, manifest)
+    return code and CodeFolder(code, is_saved=True)
+
+
+def current_code(stated: ModelConfig, modules: Iterable[str] | None) -> dict[str, str | None]:
+    """The hashes that these modules of the model have now, without running any. None if one is not found."""
+    folder = None
+    if modules and stated.callable is not None:
+        folder = CodeFolder(stated.folder, is_saved=False)
+    elif modules and stated.path is not None and (stated.path / MANIFEST).is_file():
+        folder = _saved_folder(stated.path, (stated.path / MANIFEST).read_bytes())
+    with importing_from(folder):
+        return hash_modules(modules or ())
 
 
 def model_sha256(stated: ModelConfig) -> str | None:

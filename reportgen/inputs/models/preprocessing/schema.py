@@ -17,6 +17,7 @@ from reportgen.inputs.models.libraries.adapter import Adapter
 from reportgen.inputs.models.libraries.function import FunctionAdapter
 from reportgen.inputs.models.preprocessing.column_specs import column_specs
 from reportgen.inputs.models.preprocessing.steps import is_passthrough, members, take_apart
+from reportgen.inputs.models.signature import Signature
 from reportgen.names import find, fold
 
 DataColumns = Callable[[], list[str]]
@@ -31,6 +32,7 @@ class Schema:
     mangled: bool  # the library rewrote spaces in their names
     # Set where the columns are just the data's: what to ask if the model turns out to mind their order.
     request: str | None = None
+    absent: tuple[str, ...] = ()  # optional inputs that the data lacks
 
 
 @dataclass(frozen=True)
@@ -52,26 +54,32 @@ def read_schema(
     final: Adapter,
     columns: DataColumns,
     *,
-    signature: dict[str, ColumnSpec],
+    signature: Signature,
     in_memory: bool,
 ) -> Schema:
     config = final.config
     stored = _stored(transformers, final)
-    names = stored.names or list(signature) or None
+    absent = []
+    if signature.optional and stored.names is None and stored.width is None:
+        available = columns()
+        absent = sorted(name for name in signature.optional if find(name, available) is None)
+        signature = signature.without(absent)
+    names = stored.names or list(signature.names or ()) or None
+    width = stored.width or (None if names else len(signature.specs) or None)
     request = None
     if names:
         names = _agreed(names, config.model.inputs)
     elif not (names := config.model.inputs):
         names = _without_roles(config, columns())
         is_free = isinstance(final, FunctionAdapter) and not transformers
-        if not (in_memory and (is_free or names == _array_names(stored.width or len(names)))):
-            request = _request(names, stored.width)
-            if not transformers or stored.width is not None:
+        if not (in_memory and (is_free or names == _array_names(width or len(names)))):
+            request = _request(names, width)
+            if not transformers or width is not None:
                 raise ModelError(request)
             names = _as_later_steps_spell(names, transformers, final)
-    _check_names(names, stored.width)
+    _check_names(names, width)
 
-    signed = {fold(name): spec for name, spec in signature.items()}
+    signed = dict(zip(map(fold, signature.names or names), signature.specs, strict=False))
     found = [
         Column(name, _signed(spec or ColumnSpec(), signed.get(fold(name))), is_input=spec is not None)
         for name, spec in zip(names, column_specs(names, transformers, final), strict=True)
@@ -84,6 +92,7 @@ def read_schema(
         is_ordered=stored.names is None and (bool(config.model.inputs) or names == _array_names(len(names))),
         mangled=stored.mangled,
         request=request,
+        absent=tuple(absent),
     )
 
 
@@ -157,7 +166,9 @@ def _check_names(names: list[str], width: int | None) -> None:
 
 def _signed(spec: ColumnSpec, signed: ColumnSpec | None) -> ColumnSpec:
     """A signature settles what the model itself leaves open."""
-    return merged([spec, signed]) if signed and spec.kind is None else spec
+    if signed is None:
+        return spec
+    return merged([spec, signed]) if spec.kind is None else replace(spec, dtype=signed.dtype)
 
 
 def _with_stated_levels(columns: list[Column], stated: dict[str, list[str]]) -> list[Column]:
