@@ -39,6 +39,7 @@ def record_run(loaded: LoadedConfig) -> Provenance:
     return Provenance(
         run_id=now.strftime("%Y%m%d-%H%M%S-%f"),
         created=now.replace(microsecond=0),
+        period=loaded.config.period,
         config_source=loaded.source,
         config_sha256=loaded.sha256,
         settings=dict(_flattened(settings, "")),

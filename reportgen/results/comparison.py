@@ -45,6 +45,9 @@ class CurveChange(Result):
 class Comparison(Result):
     before_run: str
     before_created: datetime
+    before_period: str | None = None
+    before_named: bool = False
+    """The author named that run, with `baseline`."""
     not_comparable: str | None = None
     """Why the runs were not compared."""
     differences: list[Difference] = []

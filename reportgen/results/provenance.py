@@ -8,6 +8,8 @@ from reportgen.results.base import Result
 class Provenance(Result):
     run_id: str
     created: datetime
+    period: str | None = None
+    """The time that the data covers, in the author's words."""
     config_source: str
     config_sha256: str
     settings: dict[str, str]
