@@ -44,7 +44,7 @@ class Renderer:
             check.result()
 
     def files(self, results: "Results", card_json: bytes) -> dict[str, bytes]:
-        from reportgen.render import exports, pages, tables
+        from reportgen.render import exports, pages, seal, tables
 
         page = self._page_arguments(results, card_json)
         with progress.step("Laying out the card"):
@@ -56,7 +56,7 @@ class Renderer:
                 )
             files = {"card.json": card_json, "card.html": pages.html_page(*page).encode()}
             files |= tables.csv_files(results) | exports.export_files(results)
-            return files | ({"card.pdf": printing.result()} if printing else {})
+            return files | ({"card.pdf": seal.sealed(printing.result(), files)} if printing else {})
 
     def html(self, results: "Results", card_json: bytes) -> str:
         from reportgen.render.pages import html_page

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from io import BytesIO, StringIO
 from typing import Any
 
+from reportgen import __version__
 from reportgen.errors import OutputError
 from reportgen.render.pdf_images import lift_images
 
@@ -115,6 +116,8 @@ def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
         warnings.filterwarnings("ignore", r"unclosed file.*\.icc", ResourceWarning)
         document = lay_out(print_html)
         document.metadata.created = document.metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
+        # The version also tells a PDF that has lost its seal from one that never had any.
+        document.metadata.generator = f"reportgen {__version__}"
         pdf: bytes = document.write_pdf(pdf_variant=_VARIANT, attachments=[results], finisher=_finish)
     return pdf
 

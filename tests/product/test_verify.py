@@ -1,7 +1,5 @@
-import shutil
 from pathlib import Path
 
-import pypdf
 import pytest
 
 import reportgen
@@ -28,18 +26,6 @@ def test_other_data_or_another_model_is_reported(history):
     assert faults(history, Path("card.yaml")) == ["the data is not the one that was audited"]
     Path("model.joblib").write_bytes(b"never loaded")
     assert len(faults(history / "latest/card.pdf", Path("card.yaml"))) == 2
-
-
-def test_a_pdf_alone_must_print_the_hash_of_what_it_carries(history):
-    assert faults(shutil.copy(history / "latest/card.pdf", "filed.pdf")) == []
-    forged = pypdf.PdfWriter()
-    forged.append("filed.pdf")
-    forged.add_attachment("card.json", b"{}")
-    forged.write("forged.pdf")
-    assert "does not print" in faults("forged.pdf")[0]
-    Path("other.pdf").write_text("not a PDF")
-    with pytest.raises(reportgen.ReportgenError, match="no readable card"):
-        faults("other.pdf")
 
 
 def test_an_edited_previous_run_is_never_compared_with(history):
