@@ -13,11 +13,12 @@ from reportgen.config.loading import LoadedConfig
 from reportgen.config.resolving import with_input_names
 from reportgen.core.model import Model
 from reportgen.core.table import Table
-from reportgen.explain import dependence, shapley
+from reportgen.explain import shapley
 from reportgen.explain.route import Route, choose_route
+from reportgen.explain.run import explain
 from reportgen.inputs import data, models
 from reportgen.provenance import record_run
-from reportgen.results import Outcome, Results, importance_shares
+from reportgen.results import Outcome, Results
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,16 +71,7 @@ def prepare(loaded: LoadedConfig, model: Model, given: InMemory) -> Subject:
 
 def compute(subject: Subject, history: audit.History) -> tuple[Results, shapley.Attribution]:
     config, route, table = subject.config, subject.route, subject.table
-    attribution = shapley.attribute(route, table, config)
-    ranked = list(importance_shares(attribution.summaries))
-    shown = config.featured(ranked)
-    effects = dependence.effects(route, table, config, shown)
-    ranking, interactions = dependence.interactions(route, table, config, ranked)
-    cross_checks = []
-    if config.cross_check:
-        cross_checks = dependence.cross_check(route, table, config, shown) + shapley.cross_check(
-            route, table, config, attribution
-        )
+    explanations = explain(route, table, subject.reference, config)
     explained = Results(
         id=subject.loaded.id,
         title=config.title
@@ -92,13 +84,8 @@ def compute(subject: Subject, history: audit.History) -> tuple[Results, shapley.
         data=table.info,
         reference=subject.reference.info if subject.reference else None,
         features=list(table.features),
-        route=route.result.model_copy(update={"notes": route.result.notes + attribution.notes}),
-        shap=attribution.summaries,
-        effects=effects,
-        pair_ranking=ranking,
-        interactions=interactions,
-        samples=attribution.samples,
-        cross_checks=cross_checks,
+        **explanations.fields,
     )
     today = datetime.now(UTC).date()
-    return audit.audit(explained, table, subject.reference, config, history=history, today=today), attribution
+    audited = audit.audit(explained, table, subject.reference, config, history=history, today=today)
+    return audited, explanations.attribution

@@ -90,12 +90,20 @@ class Results(Result):
     def importance_shares(self) -> dict[str, float]:
         return importance_shares(self.shap)
 
+    def reference_importance_shares(self) -> dict[str, float]:
+        """The same on the reference's rows. Empty if that was not measured."""
+        return _shares([summary.reference_importance or {} for summary in self.shap])
+
 
 def importance_shares(summaries: list[ShapSummary]) -> dict[str, float]:
     """Each input's share of the mean absolute SHAP values over all outputs, largest first."""
+    return _shares([summary.importance for summary in summaries])
+
+
+def _shares(by_output: list[dict[str, float]]) -> dict[str, float]:
     totals: dict[str, float] = {}
-    for summary in summaries:
-        for name, importance in summary.importance.items():
+    for importances in by_output:
+        for name, importance in importances.items():
             totals[name] = totals.get(name, 0.0) + importance
     whole = sum(totals.values()) or 1.0
     return {name: totals[name] / whole for name in sorted(totals, key=lambda name: -totals[name])}

@@ -108,6 +108,8 @@ class ShapSummary(Result):
     base_value: float
     importance: dict[str, float]
     """Mean absolute SHAP value of every input, largest first."""
+    reference_importance: dict[str, float] | None = None
+    """The same, roughly, on a few hundred of the reference's rows and against their own background."""
     rows: int
     background_rows: int | None = None
     standard_error: float | None = None

@@ -34,11 +34,15 @@ class ReferenceEngine:
         return "PDPbox" if self._use_pdpbox and all(map(self._suits_pdpbox, grids)) else "scikit-learn"
 
     def _suits_pdpbox(self, grid: Grid) -> bool:
-        """It takes numbers without gaps, some inside the grid, and puts any 0/1 column on its own grid."""
+        """It takes finite numbers, some inside the grid, and puts any 0/1 column on its own grid."""
         column = self._background.rows.iloc[:, grid.input]
         if not grid.ordered or column.dtype.kind != "f" or len(grid) < 2:
             return False
-        if column.hasnans or grid.values.hasnans or not column.between(*grid.numbers[[0, -1]]).any():
+        if (
+            not np.isfinite(column).all()
+            or grid.values.hasnans
+            or not column.between(*grid.numbers[[0, -1]]).any()
+        ):
             return False
         return set(column) != {0, 1} or grid.values.tolist() == [0, 1]
 

@@ -9,9 +9,9 @@ from reportgen.explain.background import Background
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
 from reportgen.explain.shapley import budget, by_shap
-from reportgen.explain.shapley.estimator import Estimator, Task
+from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.splitters import PERMUTATION, SPLITTERS
-from reportgen.explain.shapley.values import Explained, Method, Positions
+from reportgen.explain.shapley.values import Explained, Method, Positions, Values
 
 _SHAP_CASE_REPLICATES = 16
 
@@ -34,6 +34,17 @@ def with_estimator(route: Route, table: Table, config: Config, cases: Positions)
     summary, *each_case = estimator.run(tasks, stream(3))
     notes = allowed.notes(wording.count(estimator.predictions, "prediction"), plan.rows, wanted)
     return Explained(summary, each_case, notes)
+
+
+def roughly(route: Route, table: Table, config: Config) -> Values:
+    """The table's first rows, each against a few of the others."""
+    effort = Effort(PERMUTATION, replicates=2, partners=2)
+    each = 5 * 2 * len(table.features)  # with the control's walk
+    affordable = max(budget.FEWEST_EXACT_ROWS, budget.Budget.of(route, config).usual // 4 // each)
+    background = Background.of(table, min(budget.wanted_rows(config, len(table)), affordable))
+    rng = np.random.default_rng([config.seed, 5])
+    task = Task(np.arange(len(background)), effort, rng)
+    return Estimator(route, background.rows, background).run([task], rng)[0]
 
 
 def with_shap(route: Route, table: Table, config: Config, cases: Positions) -> Explained:

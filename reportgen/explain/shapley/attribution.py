@@ -14,7 +14,7 @@ from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows, raw_values
 from reportgen.explain.shapley import methods
 from reportgen.explain.shapley.cases import choose_cases, named_cases, samples
-from reportgen.explain.shapley.summary import noise_notes, summaries
+from reportgen.explain.shapley.summary import importance, noise_notes, summaries
 from reportgen.explain.shapley.values import Values
 from reportgen.results import Sample, ShapSummary
 
@@ -63,15 +63,17 @@ def check_request(route: Route, table: Table, config: Config) -> None:
     named_cases(table, config)
 
 
-def attribute(route: Route, table: Table, config: Config) -> Attribution:
+def attribute(route: Route, table: Table, config: Config, reference: Table | None = None) -> Attribution:
     """For a request that has passed `check_request`."""
     cases = choose_cases(route.model.info, table, config)
     found = methods.explain(route, table, config, np.array(list(cases.reasons), dtype=np.intp))
     rows = first_rows(table, len(found.summary))
     named = rows.set_axis([feature.name for feature in table.features], axis=1)
     notes = found.notes + noise_notes(found.summary) + cases.notes
+    on_reference = methods.roughly(route, reference, config) if reference else None
+    earlier = importance(on_reference, reference.weights) if reference and on_reference else None
     return Attribution(
-        summaries=summaries(route.model, table, config, rows, found.summary),
+        summaries=summaries(route.model, table, config, rows, found.summary, earlier),
         samples=samples(route.model, table, config, cases, found.cases),
         notes=notes,
         values=found.summary,

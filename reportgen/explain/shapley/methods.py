@@ -1,6 +1,7 @@
 """Choosing a method, checking its values against the model, and falling back if they fail."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from reportgen import progress
 from reportgen.config import Config
+from reportgen.config.analyses import ShapConfig
 from reportgen.core.model import Internals, Unsupported
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, ModelError
@@ -20,6 +22,7 @@ from reportgen.explain.shapley.values import Explained, Positions, Values, joine
 Explainer = Callable[[pd.DataFrame, progress.Advance], Values]
 
 _BLOCK_ROWS = 5000
+_ROUGH_ROWS = 200
 _SHAP_BLOCK_ROWS = 250  # shap is slow enough to want more reports of progress
 _PREDICTIONS_PER_WALK = 10  # what shap's walk of the trees with one row and one partner costs
 _NAMES = {"tree": "Tree SHAP", "interventional": "Interventional Tree SHAP", "linear": "Linear SHAP"}
@@ -66,6 +69,18 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
                 )
     found = _from_predictions(route, table, config, cases, check)
     return Explained(found.summary, found.cases, notes + found.notes)
+
+
+def roughly(route: Route, table: Table, config: Config) -> Values | None:
+    """Values for a few of another table's first rows, enough to rank the inputs. None if they fail."""
+    light = config.model_copy(update={"shap": ShapConfig(rows=_ROUGH_ROWS, background=_ROUGH_ROWS)})
+    with suppress(ModelError):
+        if method := _family(route.internals):
+            with suppress(Unsupported):
+                no_cases = np.zeros(0, np.intp)
+                return _from_structure(route, table, light, method, no_cases, SumCheck(route, table)).summary
+        return agnostic.roughly(route, table, light)
+    return None
 
 
 class _NotOnRoute(Unsupported):

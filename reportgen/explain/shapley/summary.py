@@ -26,7 +26,12 @@ _VISIBLE_NOISE = 0.2
 
 
 def summaries(
-    model: Model, table: Table, config: Config, rows: pd.DataFrame, values: Values
+    model: Model,
+    table: Table,
+    config: Config,
+    rows: pd.DataFrame,
+    values: Values,
+    on_reference: Floats | None,
 ) -> list[ShapSummary]:
     names = [feature.name for feature in table.features]
     weights = weighted.pick(table.weights, slice(len(values)))
@@ -46,6 +51,9 @@ def summaries(
             method=values.method,
             base_value=float(values.base[output]),
             importance=by_name(names, sizes[:, output], sizes[:, output]),
+            reference_importance=None
+            if on_reference is None
+            else by_name(names, on_reference[:, output], on_reference[:, output]),
             rows=len(values),
             background_rows=values.background_rows,
             standard_error=None if values.errors is None else _root_mean_square(values.errors[..., output]),
@@ -65,7 +73,7 @@ def importance(values: Values, weights: Weights) -> Floats:
     if values.errors is not None:
         # Moving each value up and down by its error adds, to first order, as much again as the noise did.
         sizes -= np.maximum(values.errors - sizes, 0.0)
-    return np.asarray(np.maximum(weighted.mean(sizes, weights), 0.0))
+    return np.asarray(np.maximum(weighted.mean(sizes, weighted.pick(weights, slice(len(values)))), 0.0))
 
 
 def noise_notes(values: Values) -> list[str]:

@@ -1,0 +1,70 @@
+"""A card's explanations, in order."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.config import Config
+from reportgen.core.table import Scores, Table
+from reportgen.errors import ModelError
+from reportgen.explain import dependence, shapley
+from reportgen.explain.route import Route
+from reportgen.results import importance_shares
+
+
+@dataclass(frozen=True, eq=False)
+class Explanations:
+    fields: dict[str, Any]  # of the `Results`
+    attribution: shapley.Attribution
+
+
+def explain(route: Route, table: Table, reference: Table | None, config: Config) -> Explanations:
+    try:
+        return _explain(route, table, reference, config, [])
+    except ModelError:
+        # A model may score every real row, and still fail where an infinity meets another row's zero.
+        finite = _without_infinities(table)
+        if len(finite) in (0, len(table)):
+            raise
+    note = (
+        f"Curves, SHAP values and sample cases leave out the {wording.count(len(table) - len(finite))} with "
+        "an infinite input: the model fails when such a value is combined with those of other rows."
+    )
+    return _explain(route, finite, reference and _without_infinities(reference), config, [note])
+
+
+def _explain(
+    route: Route, table: Table, reference: Table | None, config: Config, notes: list[str]
+) -> Explanations:
+    attribution = shapley.attribute(route, table, config, reference)
+    ranked = list(importance_shares(attribution.summaries))
+    shown = config.featured(ranked)
+    effects = dependence.effects(route, table, config, shown)
+    ranking, interactions = dependence.interactions(route, table, config, ranked)
+    cross_checks = []
+    if config.cross_check:
+        cross_checks += dependence.cross_check(route, table, config, shown)
+        cross_checks += shapley.cross_check(route, table, config, attribution)
+    fields = {
+        "route": route.result.model_copy(update={"notes": route.result.notes + notes + attribution.notes}),
+        "shap": attribution.summaries,
+        "effects": effects,
+        "pair_ranking": ranking,
+        "interactions": interactions,
+        "samples": attribution.samples,
+        "cross_checks": cross_checks,
+    }
+    return Explanations(fields, attribution)
+
+
+def _without_infinities(table: Table) -> Table:
+    kept = np.ones(len(table), bool)
+    for feature in table.features:
+        if (column := table.column(feature.name)).dtype.kind == "f":
+            kept &= ~np.isinf(column.to_numpy())
+    has_score = table.has_score.copy()
+    has_score[table.has_score] = kept
+    decisions = None if table.decisions is None else table.decisions[kept]
+    return Table.of(table.dataset, Scores(has_score, table.predictions[kept], decisions))
