@@ -1,11 +1,13 @@
-"""Queries, on SQLite and on a PostgreSQL that these tests start."""
+"""Queries, on SQLite, DuckDB, and a PostgreSQL and a MariaDB that these tests start."""
 
 import os
 import shutil
 import socket
 import sqlite3
 import subprocess
+import sys
 import tempfile
+import time
 import traceback
 from contextlib import closing
 from datetime import datetime
@@ -17,7 +19,7 @@ from reportgen.core.model import Input
 from reportgen.errors import ConfigError, DataError
 from reportgen.inputs.data import peek_columns, read_reference, read_table, source_sha256
 from reportgen.inputs.data.sources import database
-from tests.data.fakes import Fake, assert_same, category, configure, number, read
+from tests.data.fakes import Fake, assert_same, category, configure, number, read, values
 from tests.support import lacking
 
 PASSWORD = "s3cr3t/pa@ss"
@@ -49,6 +51,7 @@ def postgres():
         port = free_port()
         run("initdb", "-U", "auditor", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-sync")
         settings = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        settings += " -c timezone=UTC"
         run("pg_ctl", "-l", "log", "-o", settings, "-w", "start")
         try:
             url = f"postgresql://auditor:{IN_URL}@127.0.0.1:{port}/postgres"
@@ -58,6 +61,69 @@ def postgres():
             yield url
         finally:
             run("pg_ctl", "-m", "immediate", "-w", "stop")
+
+
+@pytest.fixture(scope="module")
+def mariadb():
+    """Its URL, without the driver. MyISAM has no transactions, so no rollback hides a write."""
+    pymysql = pytest.importorskip("pymysql")
+    server = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin") or lacking("MariaDB")
+    with tempfile.TemporaryDirectory() as folder:
+        address = f"{folder}/socket"
+        options = [f"--datadir={folder}", f"--socket={address}", "--skip-networking", "--skip-grant-tables"]
+        options += [
+            "--skip-innodb",
+            "--default-storage-engine=MyISAM",
+            *["--user=root"] * (os.geteuid() == 0),
+        ]
+        with subprocess.Popen([server, "--no-defaults", *options], stderr=subprocess.DEVNULL) as process:
+            try:
+                while process.poll() is None and not Path(address).exists():
+                    time.sleep(0.05)
+                with pymysql.connect(unix_socket=address, user="auditor") as db, db.cursor() as cursor:
+                    cursor.execute("CREATE DATABASE bank")
+                    cursor.execute("CREATE TABLE bank.loans (`key` bigint, x double, c text)")
+                    cursor.executemany("INSERT INTO bank.loans VALUES (%s, %s, %s)", ROWS)
+                    cursor.execute("CREATE TABLE bank.flags (id int, flag bit(1), mask bit(12))")
+                    cursor.execute("INSERT INTO bank.flags VALUES (0, 0, 32), (1, 1, 2049), (2, NULL, 0)")
+                    cursor.execute("CREATE SEQUENCE bank.counter")
+                yield f"mysql://auditor@/bank?unix_socket={address}"
+            finally:
+                process.kill()
+
+
+# By SQLAlchemy's name for the driver: its server and its module.
+DRIVERS = {
+    "psycopg": ("postgres", "psycopg"),
+    "psycopg2": ("postgres", "psycopg2"),
+    "pg8000": ("postgres", "pg8000"),
+    "pymysql": ("mariadb", "pymysql"),
+    "mysqldb": ("mariadb", "MySQLdb"),
+    "mysqlconnector": ("mariadb", "mysql.connector"),
+}
+POSTGRES, MYSQL = list(DRIVERS)[:3], list(DRIVERS)[3:]
+
+
+@pytest.fixture(params=[*DRIVERS, "sqlite", "duckdb"])
+def driver(request, monkeypatch):
+    if request.param in DRIVERS:
+        server, module = DRIVERS[request.param]
+        pytest.importorskip(module)
+        monkeypatch.setenv("WAREHOUSE", request.getfixturevalue(server).replace(":", f"+{request.param}:", 1))
+    else:
+        request.getfixturevalue(f"on_{request.param}")
+    return request.param
+
+
+@pytest.fixture
+def on_duckdb(tmp_path, monkeypatch):
+    pytest.importorskip("duckdb_engine")
+    path = tmp_path / "warehouse.duckdb"
+    with pytest.importorskip("duckdb").connect(path) as db:
+        db.execute("CREATE TABLE loans (key bigint, x double, c text)")
+        db.execute(f"INSERT INTO loans VALUES {', '.join(map(repr, ROWS))}")
+    monkeypatch.setenv("WAREHOUSE", f"duckdb:///{path}")
+    return path
 
 
 @pytest.fixture
@@ -142,20 +208,91 @@ def test_faulty_queries(on_either):
         ask("SELECT x, c, key AS x FROM loans")
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "DELETE FROM loans RETURNING x, c",
-        "WITH one AS (SELECT 1) DELETE FROM loans RETURNING x, c",
-        "WITH gone AS (DELETE FROM loans RETURNING *) SELECT * FROM gone",
-        "SELECT * FROM loans; COMMIT; DELETE FROM loans",
-        "SELECT nextval('counter') AS x, c FROM loans",
-    ],
-)
-def test_a_query_cannot_write(on_either, query):
-    with pytest.raises((DataError, ConfigError), match=r"only read|read-only"):
-        ask(query)
+WRITES = [
+    "DELETE FROM loans RETURNING x, c",
+    "WITH one AS (SELECT 1) DELETE FROM loans RETURNING x, c",
+    "WITH gone AS (DELETE FROM loans RETURNING *) SELECT * FROM gone",
+    "SELECT * FROM loans; COMMIT; DELETE FROM loans; COMMIT",
+    "SELECT * FROM loans; COMMIT; SET TRANSACTION READ WRITE; DELETE FROM loans; COMMIT",
+    "SELECT ';' AS c, 1 AS x /* ; */; DROP TABLE loans -- ;",
+    "SELECT * INTO spare FROM loans",
+    "SELECT * FROM loans INTO OUTFILE '{file}'",
+    "COPY loans TO '{file}'",
+    "SELECT * FROM loans; COPY loans TO '{file}'",
+    "ATTACH '{file}' AS other",
+    "VACUUM INTO '{file}'",
+    "PRAGMA user_version = 7",
+]
+
+
+def assert_nothing_is_written(queries, folder):
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    for query in queries:
+        with pytest.raises((DataError, ConfigError), match=r"only read|one SELECT"):
+            ask(query.format(file=folder / "spare"))
     assert len(ask("SELECT * FROM loans")) == 300
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+def test_a_query_cannot_write(driver, tmp_path):
+    assert_nothing_is_written(WRITES, tmp_path)
+
+
+def test_the_connection_cannot_write_whatever_the_parser_lets_through(driver, tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "check_reads_only", lambda *_: None)
+    queries = [
+        *WRITES[:3],
+        "SELECT nextval('counter') AS x, c FROM loans",
+        "SELECT nextval(counter) AS x, c FROM loans",
+    ]
+    if driver in MYSQL:
+        queries.append("SELECT * FROM loans; SET SESSION TRANSACTION READ WRITE; COMMIT; DELETE FROM loans")
+    if driver == "duckdb":
+        queries.append(WRITES[3])
+    assert_nothing_is_written(queries, tmp_path)
+
+
+def test_sqlite_needs_no_parser(on_sqlite, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sqlglot", None)
+    assert_nothing_is_written(WRITES, tmp_path)
+    monkeypatch.setenv("WAREHOUSE", f"duckdb:///{tmp_path / 'other'}")
+    with pytest.raises(DataError, match=r"needs sqlglot\. Run: pip install 'reportgen\[sql\]'"):
+        ask("SELECT 1")
+
+
+def test_every_driver_reads_the_same_rows(driver, small_chunks):
+    query = "/* ; */ SELECT * FROM loans WHERE c LIKE '5%' OR c IN ('; DELETE', ' :b %s ?'); -- that's all;"
+    table = ask(query, id="key")
+    assert sorted(table.column("x")) == sorted(x for _, x, c in ROWS if c == "50%")
+    assert peek_columns(source("SELECT c, x FROM loans")) == ["c", "x"]
+
+
+@pytest.mark.parametrize("driver", MYSQL, indirect=True)
+def test_mysqls_bits_are_numbers(driver):
+    table = ask("SELECT * FROM flags", category("flag", False, True), number("mask"), id="id")
+    assert (values(table, "flag"), values(table, "mask")) == ([False, True, None], [32, 2049, 0])
+
+
+@pytest.mark.parametrize("driver", DRIVERS, indirect=True)
+def test_rows_are_streamed(driver, small_chunks, monkeypatch):
+    """The last row fails on the server, so a driver that fetches all at once never gives the first."""
+    fetched, plain = [], database._plain
+    monkeypatch.setattr(database, "_plain", lambda *column: fetched.append(1) or plain(*column))
+    query = "SELECT (SELECT a.x FROM loans b WHERE b.key = 0 OR a.key = 299) AS x, c FROM loans a"
+    with pytest.raises(DataError, match=r"stopped coming: .*more than (one|1) row.* Mend the query"):
+        ask(query)
+    assert fetched
+
+
+@pytest.mark.parametrize("driver", POSTGRES, indirect=True)
+@pytest.mark.parametrize("kind", ["date", "timestamp", "timestamptz"])
+def test_an_infinite_date(driver, kind):
+    query = f"SELECT * FROM (VALUES (0, 'infinity'::{kind}), (1, '2024-01-31')) AS t(x, ends)"
+    assert values(ask(query, number("x"), id="x"), "x") == [0, 1]
+    with pytest.raises(DataError, match=r"'ends' .* holds 'infinity', which is not a date"):
+        ask(query, Input("ends", "date"))
+    table = ask(query, Input("ends", "date"), id="x", missing=["infinity"])
+    assert values(table, "ends") == [None, datetime(2024, 1, 31)]
 
 
 def test_a_reference_query_uses_the_same_database(on_sqlite):
@@ -196,13 +333,13 @@ def test_a_connection_lost_in_mid_read_gives_no_table(on_postgres, small_chunks,
 
     fetched, plain = [], database._plain
 
-    def cut_after_some(column):
+    def cut_after_some(column, is_bits):
         fetched.append(len(column))
         if len(fetched) == 10:
             with psycopg.connect(on_postgres) as db:
                 readers = "backend_type = 'client backend' AND pid <> pg_backend_pid()"
                 db.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {readers}")
-        return plain(column)
+        return plain(column, is_bits)
 
     monkeypatch.setattr(database, "_plain", cut_after_some)
     with pytest.raises(DataError, match="stopped coming") as raised:

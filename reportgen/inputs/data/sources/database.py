@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote, quote_plus
 
@@ -19,50 +18,41 @@ from reportgen.errors import ConfigError, DataError, ReportgenError
 from reportgen.inputs.data.cells import from_objects
 from reportgen.inputs.data.sources import staging
 from reportgen.inputs.data.sources.base import Cells, Opened, Preview, key_of
+from reportgen.inputs.data.sources.connecting import MYSQL, connect, quietly
+from reportgen.inputs.data.sources.statements import check_reads_only
 
 if TYPE_CHECKING:
-    from sqlalchemy import URL, Connection, CursorResult
+    from sqlalchemy import URL, Connection
 
 T = TypeVar("T")
-_READ_ONLY = {
-    # The second setting holds if the query ends this transaction and starts another.
-    "postgresql": ["SET TRANSACTION READ ONLY", "SET default_transaction_read_only = on"],
-    "mysql": ["SET SESSION TRANSACTION READ ONLY"],
-    "mariadb": ["SET SESSION TRANSACTION READ ONLY"],
-    "oracle": ["SET TRANSACTION READ ONLY"],
-}
-_ASKS_FOR_ROWS = re.compile(r"(?>[\s(]|--[^\n]*|/\*.*?\*/)*+(select|with|values|table|from)\b", re.I | re.S)
+_MYSQL_BIT = 16  # the type's code in the protocol
 
 
 @contextmanager
 def open_query(query: str, source: Source) -> Iterator[Opened]:
     key = key_of(source)
-    if not _ASKS_FOR_ROWS.match(query):
-        raise ConfigError(f"`{key}.query` must only read. Start it with SELECT or WITH.")
     url = _url(source, key)
+    check_reads_only(query, url.get_backend_name(), key)
     with ExitStack() as stack:
         connection = _guarded(
-            lambda: _connect(url, stack),
+            lambda: connect(url, stack),
             url,
             f"Cannot connect to the database that {source.url_env} names",
             "Check the URL, and that its driver is installed and the server is up.",
         )
-        # Passed as it stands: neither ":name" nor "%" is taken for a parameter.
-        options = {"no_parameters": True, "stream_results": True}
-        result = _guarded(
-            lambda: connection.exec_driver_sql(query, execution_options=options),
+        cursor, description = _guarded(
+            lambda: _execute(query, connection, stack),
             url,
             f"`{key}.query` failed",
             "It must be one statement that only reads.",
         )
-        stack.callback(_quietly, result.close)
-        if not result.returns_rows:
+        if not description:
             raise DataError(f"`{key}.query` returns no rows. It must be one SELECT statement.")
-        names = [str(name) for name in result.keys()]  # noqa: SIM118 (not a mapping)
+        names = [name for name, _ in description]
 
         def read(needed: list[int], preview: Preview) -> Cells:
             digests = bytearray()
-            cells = staging.stage(_chunks(result, names, digests, url, key), needed, preview, file=None)
+            cells = staging.stage(_chunks(cursor, description, digests, url, key), needed, preview, file=None)
             in_any_order = np.frombuffer(digests, dtype="S16")
             in_any_order.sort()
             digest = hashlib.sha256(repr(names).encode())
@@ -98,24 +88,27 @@ def _url(source: Source, key: str) -> "URL":
     )
 
 
-def _connect(url: "URL", stack: ExitStack) -> "Connection":
-    import sqlalchemy
-
-    backend = url.get_backend_name()
-    if backend == "sqlite" and url.database:
-        file = url.database if "uri" in url.query else Path(url.database).absolute().as_uri()
-        url = url.set(database=file).update_query_dict({"mode": "ro", "uri": "true"})
-    connection = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect()
-    stack.callback(_quietly, connection.close)
-    stack.callback(_quietly, connection.rollback)
-    for statement in _READ_ONLY.get(backend, []):
-        connection.exec_driver_sql(statement)
-    return connection
-
-
-def _quietly(clean_up: Callable[[], None]) -> None:
-    with suppress(Exception):  # a lost connection has nothing left to undo, and its error is already out
-        clean_up()
+def _execute(query: str, connection: "Connection", stack: ExitStack) -> tuple[Any, list[tuple[str, bool]]]:
+    """Something to `fetchmany` from, and each column's name and whether it is MySQL's BIT."""
+    cursor: Any
+    if connection.dialect.driver == "mysqlconnector":  # through SQLAlchemy it fetches all rows at once
+        cursor = connection.connection.cursor(buffered=False)
+        stack.callback(quietly, cursor.close)
+        cursor.execute(query)
+        columns = cursor.description or []
+        return cursor, [(column[0], False) for column in columns]  # it gives bits as numbers
+    # Passed as it stands: neither ":name" nor "%" is taken for a parameter.
+    options = {"no_parameters": True, "stream_results": True}
+    cursor = connection.exec_driver_sql(query, execution_options=options)
+    stack.callback(quietly, cursor.close)
+    if not cursor.returns_rows:
+        return cursor, []
+    names = [str(name) for name in cursor.keys()]  # noqa: SIM118 (not a mapping)
+    if connection.dialect.name not in MYSQL or cursor.cursor is None:
+        return cursor, [(name, False) for name in names]
+    return cursor, [
+        (name, of[1] == _MYSQL_BIT) for name, of in zip(names, cursor.cursor.description, strict=True)
+    ]
 
 
 def _guarded(call: Callable[[], T], url: "URL", what: str, remedy: str) -> T:
@@ -145,25 +138,35 @@ def _masked(text: str, url: "URL") -> str:
 
 
 def _chunks(
-    result: "CursorResult[Any]", names: list[str], digests: bytearray, url: "URL", key: str
+    cursor: Any, description: list[tuple[str, bool]], digests: bytearray, url: "URL", key: str
 ) -> Iterator[pa.Table]:
+    names, are_bits = zip(*description, strict=True)
     while rows := _guarded(
-        lambda: result.fetchmany(max(1, staging.CHUNK_CELLS // len(names))),
+        lambda: cursor.fetchmany(max(1, staging.CHUNK_CELLS // len(names))),
         url,
         f"The rows of `{key}.query` stopped coming",
-        "No card is made from part of the data. Run it again.",
+        "No card is made from part of the data. Mend the query or, if the connection was lost, run it again.",
     ):
-        columns = [_plain(column) for column in zip(*rows, strict=True)]
+        columns = list(map(_plain, zip(*rows, strict=True), are_bits))
         for row in zip(*columns, strict=True):
             digests += hashlib.sha256(repr(row).encode()).digest()[:16]
-        yield pa.table([from_objects(column) for column in columns], names)
+        yield pa.table([from_objects(column) for column in columns], list(names))
 
 
-def _plain(column: Sequence[Any]) -> Sequence[Any]:
-    """Values that read the same in every session."""
-    first = next((value for value in column if value is not None), None)
-    if isinstance(first, memoryview):
-        return [value and bytes(value) for value in column]
+def _plain(column: Sequence[Any], is_bits: bool) -> Sequence[Any]:
+    """Values that read the same in every session and through every driver."""
+    first = next((value for value in column if value is not None and type(value) is not str), None)
+    if isinstance(first, bytes) and is_bits:
+        return [None if value is None else int.from_bytes(value) for value in column]
+    if isinstance(first, memoryview | bytearray):
+        return [bytes(value) if isinstance(value, memoryview | bytearray) else value for value in column]
     if isinstance(first, datetime) and first.tzinfo is not None:
-        return [value and value.astimezone(UTC) for value in column]
+        return [_in_utc(value) if isinstance(value, datetime) else value for value in column]
     return column
+
+
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC)
+    except OverflowError:  # the last or first day that there is
+        return moment.replace(tzinfo=UTC)
