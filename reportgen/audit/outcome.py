@@ -1,6 +1,5 @@
 """What is predicted, and which way is favourable. That is the author's to declare, never ours to guess."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +8,12 @@ from reportgen import names
 from reportgen.config import Config
 from reportgen.core import weighted
 from reportgen.core.arrays import Mask
+from reportgen.core.class_names import YES, find_class
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, suggest
 from reportgen.results import ModelInfo, Outcome, Sample
 
 ADVERSE_REASONS = 4
-_YES = ("1", "1.0", "true", "yes", "y")
 
 
 def describe_outcome(model: ModelInfo, config: Config, target: str | None) -> Outcome:
@@ -24,7 +23,7 @@ def describe_outcome(model: ModelInfo, config: Config, target: str | None) -> Ou
     if model.task == "binary":
         positive = str(model.outputs[0])
         if column:
-            event = column if positive.casefold() in _YES else f"{column} = {positive}"
+            event = column if positive.casefold() in YES else f"{column} = {positive}"
         else:
             event = f"class {positive}"
         label = f"{'probability of' if model.scale == 'probability' else 'score for'} {given or event}"
@@ -35,36 +34,22 @@ def describe_outcome(model: ModelInfo, config: Config, target: str | None) -> Ou
     return Outcome(label=label, unit=config.outcome.unit, favourable=_favourable(model, config))
 
 
-def find_label(written: str, labels: Sequence[str]) -> str | None:
-    """The label that the author means, who may write 1 for 1.0.
-
-    >>> find_label("1", ["0.0", "1.0"]), find_label("GOOD", ["bad", "good"]), find_label("2", ["a"])
-    ('1.0', 'good', None)
-    """
-    number = as_number(written)
-    equal = [label for label in labels if number is not None and as_number(label) == number]
-    return names.find(written, labels) or (equal[0] if len(equal) == 1 else None)
-
-
-def as_number(text: str) -> float | None:
-    try:
-        return float(text)
-    except ValueError:
-        return None
-
-
 def _favourable(model: ModelInfo, config: Config) -> str | None:
     written = config.outcome.favourable
     if written is None:
         return None
     options = ["high", "low"] if model.task == "regression" else model.classes
-    found = find_label(config.data.target_labels.get(written, written), options)
+    stored = model.stored_classes or options
+    own = names.find_label(written, stored)
+    found = find_class(
+        "outcome.favourable", written, None if own is None else stored.index(own), stored, config.data
+    )
     if found is None:
         what = "a direction" if model.task == "regression" else "one of the model's classes"
         raise ConfigError(
             f"`outcome.favourable` is {written!r}, which is not {what}. {suggest(written, options)}"
         )
-    return found
+    return options[found]
 
 
 @dataclass(frozen=True, eq=False)

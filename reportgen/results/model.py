@@ -23,6 +23,8 @@ class ModelInfo(Result):
     """Settings that differ from the library's defaults."""
     task: Task
     classes: list[str] = []
+    stored_classes: list[str] = []
+    """The model's own names for them, if the card uses the data's from `data.target_labels`."""
     outputs: list[str | None]
     """[None] for regression, the positive class of a binary model, or every class."""
     scale: Scale
@@ -43,3 +45,8 @@ class ModelInfo(Result):
         """One hash for all of `code`, if there is any."""
         lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sorted((self.code or {}).items()))
         return hashlib.sha256(lines.encode()).hexdigest() if lines else None
+
+    def stored_outputs(self) -> list[str | None]:
+        """`outputs` by the model's own names, which hold from run to run whatever the data calls them."""
+        own = dict(zip(self.classes, self.stored_classes, strict=False))
+        return [output and own.get(output, output) for output in self.outputs]

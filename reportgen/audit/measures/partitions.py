@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from reportgen import limits
-from reportgen.audit.outcome import as_number, find_label
 from reportgen.audit.stats.binning import binned
 from reportgen.config import Config, GroupConfig
 from reportgen.core.bin_labels import OTHER
@@ -14,6 +13,7 @@ from reportgen.core.bins import Binning, Codes, is_date, is_ordered
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, suggest
+from reportgen.names import as_number, find_label
 from reportgen.results import Feature
 
 LEVELS = 60

@@ -191,9 +191,8 @@ class _Reading:
         )
 
     def _outcomes(self, raw: RawTable, roles: Roles) -> dict[str, Floats]:
-        labels = partial(
-            read_target, classes=self.model.info.classes, relabelled=self.config.data.target_labels
-        )
+        classes = self.model.info.stored_classes or self.model.info.classes
+        labels = partial(read_target, classes=classes, relabelled=self.config.data.target_labels)
         readers: list[tuple[str, int | None, Callable[[RawColumn], Floats]]] = [
             ("target", roles.target, labels),
             ("weight", roles.weight, partial(read_amounts, noun="weight")),

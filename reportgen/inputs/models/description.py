@@ -42,6 +42,7 @@ def describe_model(
         parameters=_parameters(parts.final),
         task=outputs.task,
         classes=outputs.classes,
+        stored_classes=[] if outputs.stored_classes == outputs.classes else outputs.stored_classes,
         outputs=outputs.names,
         scale=final.scale,
         threshold=outputs.threshold,
@@ -51,10 +52,19 @@ def describe_model(
         notes=[
             *loaded.version_gaps,
             *final.notes,
+            *_class_notes(outputs),
             *_column_notes(columns, final.config.data.exposure),
             *notes,
         ],
     )
+
+
+def _class_notes(outputs: Outputs) -> Iterator[str]:
+    if outputs.stored_classes != outputs.classes:
+        yield (
+            f"This card names classes as the data does. The model's own {listing(outputs.stored_classes)} "
+            f"are {listing(outputs.classes)} here, in that order."
+        )
 
 
 def _column_notes(columns: Sequence[Column], exposure: str | None) -> Iterator[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen import limits
 from reportgen.config import ModelConfig
 from reportgen.core.arrays import Floats
+from reportgen.core.class_names import card_names, find_class
 from reportgen.core.forest import Forest
 from reportgen.core.model import Link
 from reportgen.errors import ModelError, listing
@@ -21,7 +22,8 @@ ROUNDING = 1e-6  # how far a score may stray in single precision
 @dataclass(frozen=True, eq=False)
 class Outputs:
     task: Task
-    classes: list[str]
+    classes: list[str]  # as the card names them
+    stored_classes: list[str]
     positive: int  # a binary model's reported class
     link: Link
     mix: Floats  # reported margins = the library's margins @ mix
@@ -70,7 +72,8 @@ class Outputs:
 
 def read_outputs(final: Adapter, decider: Any) -> Outputs:
     stated = final.config.model
-    classes = _class_names(final, stated)
+    stored = _class_names(final, stated)
+    classes = card_names(stored, final.config.data.target_labels)
     if classes and final.config.data.exposure:
         raise ModelError("`data.exposure` is for models of counts, but this is a classifier. Remove the key.")
     if len(classes) != 2:
@@ -79,9 +82,9 @@ def read_outputs(final: Adapter, decider: Any) -> Outputs:
                 found = f"has {len(classes)} classes" if classes else "is a regressor"
                 raise ModelError(f"`model.{key}` is for two classes, but the model {found}. Remove the key.")
         task: Task = "multiclass" if classes else "regression"
-        return Outputs(task, classes, 0, final.link, final.factor * np.eye(max(1, len(classes))))
+        return Outputs(task, classes, stored, 0, final.link, final.factor * np.eye(max(1, len(classes))))
 
-    positive = _positive(classes, final, stated.positive_class)
+    positive = _positive(stored, final, stated.positive_class)
     sign = 1.0 if positive else -1.0
     if final.margin_columns == 1:
         mix = [sign]
@@ -91,7 +94,9 @@ def read_outputs(final: Adapter, decider: Any) -> Outputs:
         mix = [1.0 - positive, float(positive)]
     link: Link = "logit" if final.link == "softmax" else final.link
     threshold = _threshold(final, decider, stated.threshold, positive)
-    return Outputs("binary", classes, positive, link, final.factor * np.array(mix)[:, None], threshold)
+    return Outputs(
+        "binary", classes, stored, positive, link, final.factor * np.array(mix)[:, None], threshold
+    )
 
 
 def _class_names(final: Adapter, stated: ModelConfig) -> list[str]:
@@ -125,15 +130,23 @@ def _class_names(final: Adapter, stated: ModelConfig) -> list[str]:
 def _positive(classes: list[str], final: Adapter, written: str | None) -> int:
     if written is None:
         return 1
+    own = _own_position(classes, final, written)
+    found = find_class("model.positive_class", written, own, classes, final.config.data)
+    if found is None:
+        raise ModelError(
+            f"`model.positive_class` is {written!r}, but the model's classes are {listing(classes)}."
+        )
+    return found
+
+
+def _own_position(classes: list[str], final: Adapter, written: str) -> int | None:
     if (name := find(written, classes)) is not None:
         return classes.index(name)
     for position, label in enumerate(final.classes or ()):  # 1, 1.0 and True are one label
         is_numeric = not isinstance(label, str) and isinstance(label, int | float | np.number | np.bool_)
         if is_numeric and written in (f"{float(label):g}", str(float(label))):
             return position
-    raise ModelError(
-        f"`model.positive_class` is {written!r}, but the model's classes are {listing(classes)}."
-    )
+    return None
 
 
 def _threshold(final: Adapter, decider: Any, stated: float | None, positive: int) -> float | None:
