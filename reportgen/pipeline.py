@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen import audit, progress
 from reportgen.config import Config
 from reportgen.config.loading import LoadedConfig
-from reportgen.config.resolving import with_input_names
+from reportgen.config.resolving import check_probability_limits, with_input_names
 from reportgen.core.model import Model
 from reportgen.core.table import Table
 from reportgen.explain import shapley
@@ -54,6 +54,8 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
     # A misspelt feature or class is refused before the data is read.
     with_input_names(loaded, [column.name for column in model.inputs], model.info.unread)
     audit.describe_outcome(model.info, config, config.data.target)
+    if model.info.task == "binary" and model.info.scale == "probability":
+        check_probability_limits(loaded)
     return model
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from reportgen import wording
 from reportgen.audit.measures.calibration import Misfit
+from reportgen.audit.measures.incomplete import IncompleteRows
 from reportgen.audit.measures.leaks import Leak
 from reportgen.audit.stats.scored import Scored
 from reportgen.config.checks import Thresholds
@@ -20,9 +21,14 @@ class Evidence:
     misfits: list[Misfit]
     leaks: list[Leak]
     untested_directions: dict[str, str]  # the reason, by feature
+    incomplete: IncompleteRows | None  # None if every row has a score and any outcome, or nothing is checked
+    last_run: Results | None  # the one made most recently, whatever its period and verdict
 
-    def label(self, feature: str | None) -> str:
-        return next((each.label for each in self.results.features if each.name == feature), str(feature))
+    def label(self, column: str | None) -> str:
+        """Of an input or a group column."""
+        labels = {each.columns[0]: each.labels[0] for each in self.results.groups}
+        labels |= {each.name: each.label for each in self.results.features}
+        return labels.get(str(column), str(column))
 
     def threshold(self, key: str) -> str:
         """A cut-off, and whose it is."""

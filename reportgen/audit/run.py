@@ -15,6 +15,7 @@ from reportgen.audit.measures import leaks, weak_spots
 from reportgen.audit.measures.calibration import Misfit, fit_along
 from reportgen.audit.measures.drift import DriftMeter
 from reportgen.audit.measures.groups import Grouping
+from reportgen.audit.measures.incomplete import incomplete_rows
 from reportgen.audit.measures.monotone import monotonicity
 from reportgen.audit.measures.partitions import partition
 from reportgen.audit.measures.performance import performance
@@ -130,6 +131,8 @@ def _measure(
         misfits=misfits,
         leaks=list(filter(None, suspects)),
         untested_directions=untested_directions,
+        incomplete=incomplete_rows(table, results, config) if config.checks else None,
+        last_run=history.newest,
     )
 
 

@@ -1,17 +1,28 @@
 """The author's limits."""
 
+import math
 from datetime import date
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from reportgen import limits
-from reportgen.config.base import Section, Text
+from reportgen.config.base import OneOrMore, Section, Text
 from reportgen.errors import suggest
-from reportgen.wording import METRIC_LABELS
+from reportgen.wording import METRIC_LABELS, SHARE_METRICS
 
 PER_FEATURE = ("psi", "monotone", "importance_share")
 NOT_PERFORMANCE = (*PER_FEATURE, "score_psi", "disparity")
+# The values that each metric can take, for any model.
+RANGES = {
+    **dict.fromkeys([*SHARE_METRICS, "roc_auc", "average_precision", "ks"], (0.0, 1.0)),
+    **dict.fromkeys(["log_loss", "rmse", "mae", "poisson_deviance"], (0.0, math.inf)),
+    **dict.fromkeys(["disparity", "psi", "score_psi"], (0.0, math.inf)),
+    **dict.fromkeys(["mean_prediction", "mean_observed", "bias"], (-math.inf, math.inf)),
+    "brier": (0.0, 2.0),
+    "r2": (-math.inf, 1.0),
+}
+PROBABILITY_RANGES = {"mean_prediction": (0, 1), "mean_observed": (0, 1), "bias": (-1, 1), "brier": (0, 1)}
 
 
 class Waiver(Section):
@@ -19,6 +30,12 @@ class Waiver(Section):
     """Why the failure is accepted."""
     expires: date
     """The last day on which it holds, in UTC."""
+    covers: Annotated[list[Text], OneOrMore] = []
+    """The group columns or inputs whose breach it accepts. Default: the one that first broke the limit."""
+    min: float | None = None
+    """The lowest value that it accepts. Default: the first failing value, less its sampling error."""
+    max: float | None = None
+    """The highest value that it accepts. Default: the first failing value, plus its sampling error."""
 
 
 class Thresholds(Section):
@@ -51,6 +68,8 @@ class CheckConfig(Section):
     """For `disparity` and `worst_group`: one of `groups`. Default: each of them."""
     small_groups: Literal["error", "ignore"] = "error"
     """`ignore` lets a check on groups pass although some have too few rows to judge."""
+    incomplete_rows: Literal["error", "ignore"] = "error"
+    """`ignore` lets the check be decided although rows without a score or an outcome could overturn it."""
     feature: Text | None = None
     """For `psi`, `monotone` and `importance_share`: one input. Default: the worst."""
     name: Text | None = None
@@ -75,6 +94,45 @@ class CheckConfig(Section):
             raise ValueError(f"`feature` does not apply to {self.metric}. Remove it")
         if self.scope != "overall" and self.metric in NOT_PERFORMANCE:
             raise ValueError(f"`scope` does not apply to {self.metric}. Remove it")
-        if self.group and self.metric != "disparity" and self.scope != "worst_group":
+        if self.group and not self.is_by_group:
             raise ValueError("`group` needs `scope: worst_group`")
+        if self.waiver:
+            self._check_waiver(self.waiver)
+        if problem := self.out_of_range(*RANGES[self.metric]):
+            raise ValueError(problem)
         return self
+
+    def _check_waiver(self, waiver: Waiver) -> None:
+        if waiver.covers and not self.is_by_group and self.metric not in PER_FEATURE:
+            raise ValueError(
+                "`waiver.covers` names group columns or inputs, and this check has none. Remove it"
+            )
+        if waiver.min is not None and (self.min is None or waiver.min > self.min):
+            raise ValueError(
+                "`waiver.min` accepts nothing unless it is below the check's own `min`. Lower it"
+            )
+        own_max = 0.0 if self.max is None and self.metric == "monotone" else self.max
+        if waiver.max is not None and (own_max is None or waiver.max < own_max):
+            raise ValueError(
+                "`waiver.max` accepts nothing unless it is above the check's own `max`. Raise it"
+            )
+
+    @property
+    def is_by_group(self) -> bool:
+        return self.metric == "disparity" or self.scope == "worst_group"
+
+    def out_of_range(self, low: float, high: float) -> str | None:
+        """What is wrong, if a limit lies outside these values that the metric can take."""
+        what = self.metric
+        if self.scope == "change":
+            what, low, high = f"a change in {what}", low - high, high - low
+        given = {"min": self.min, "max": self.max}
+        if self.waiver:
+            given |= {"waiver.min": self.waiver.min, "waiver.max": self.waiver.max}
+        for key, limit in given.items():
+            if limit is not None and not low <= limit <= high:
+                side = f"below {low:g}" if limit < low else f"above {high:g}"
+                is_percent = math.isfinite(high - low) and low <= limit / 100 <= high
+                remedy = f"If you mean {limit:g}%, write {limit / 100:g}" if is_percent else "Correct it"
+                return f"`{key}` is {limit:g}, but {what} is never {side}. {remedy}"
+        return None

@@ -1,7 +1,8 @@
-"""Holding the feature names in a config against the model's."""
+"""Holding a config's feature names and limits against the model."""
 
 from collections.abc import Collection
 
+from reportgen.config.checks import PER_FEATURE, PROBABILITY_RANGES
 from reportgen.config.loading import LoadedConfig, validated
 from reportgen.config.root import Config
 from reportgen.errors import LocatedConfigError, suggest
@@ -35,6 +36,8 @@ def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Coll
     for n, check in enumerate(written.get("checks", [])):
         if check.get("feature"):
             check["feature"] = exact(check["feature"], "checks", n, "feature")
+        if check["metric"] in PER_FEATURE and (covers := (check.get("waiver") or {}).get("covers")):
+            check["waiver"]["covers"] = [exact(name, "checks", n, "waiver", "covers") for name in covers]
     if config.interactions.pairs:
         written["interactions"]["pairs"] = [
             [exact(name, "interactions", "pairs", n) for name in pair]
@@ -43,3 +46,12 @@ def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Coll
     if isinstance(config.redact, list):
         written["redact"] = [exact(name, "redact", n) for n, name in enumerate(config.redact)]
     return validated(Config, written, loaded.source)  # again: two spellings may have become one name
+
+
+def check_probability_limits(loaded: LoadedConfig) -> None:
+    """Refuse a limit that the figures of a binary model with probabilities can never reach."""
+    for n, check in enumerate(loaded.config.checks):
+        if check.metric in PROBABILITY_RANGES and (
+            problem := check.out_of_range(*PROBABILITY_RANGES[check.metric])
+        ):
+            raise LocatedConfigError(f"{loaded.place('checks', n)}: {problem}.")

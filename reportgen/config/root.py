@@ -92,8 +92,10 @@ class Config(Section):
             if first == second:
                 raise ValueError(f"`interactions.pairs` pairs {first!r} with itself. Name two features")
         for check in self.checks:
-            if check.group and check.group not in groups:
-                raise ValueError(f"a check names the group {check.group!r}. Add it to `groups`")
+            covered = check.waiver.covers if check.waiver and check.is_by_group else []
+            for name in filter(None, (check.group, *covered)):
+                if name not in groups:
+                    raise ValueError(f"a check names the group {name!r}. Add it to `groups`")
         return self
 
     @property

@@ -37,7 +37,7 @@ from reportgen.results.performance import (
 from reportgen.results.profile import ColumnProfile, Profile
 from reportgen.results.provenance import Provenance
 from reportgen.results.subject import DataInfo, DataNote, Feature, Outcome
-from reportgen.results.verdict import Check, Doubt, Finding, Status, Verdict
+from reportgen.results.verdict import Check, Doubt, Finding, Status, Verdict, WaiverTerms
 
 __all__ = [
     "Bin",
@@ -94,6 +94,7 @@ __all__ = [
     "Task",
     "Value",
     "Verdict",
+    "WaiverTerms",
     "WeakSpot",
     "WeakSpotSearch",
     "importance_shares",

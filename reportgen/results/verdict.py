@@ -9,6 +9,17 @@ Status = Literal["passed", "failed", "error", "waived", "skipped"]
 Verdict = Literal["passed", "failed", "no_checks"]
 
 
+class WaiverTerms(Result):
+    """What a waiver covers. What the author left unsaid comes from the first failure that it met."""
+
+    reason: str
+    expires: date
+    covers: list[str] = []
+    """Group columns or inputs; the empty name for a check that has neither."""
+    min: float | None = None
+    max: float | None = None
+
+
 class Check(Result):
     name: str
     status: Status
@@ -22,6 +33,7 @@ class Check(Result):
     """It passed, but the figure's interval reaches past the limit."""
     waiver_reason: str | None = None
     waiver_expires: date | None = None
+    waiver_terms: WaiverTerms | None = None
 
     @property
     def named_detail(self) -> str:

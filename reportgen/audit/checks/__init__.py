@@ -1,16 +1,25 @@
 """The author's limits, held against the evidence."""
 
+import math
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import date
 
 from reportgen import wording
 from reportgen.audit import phrases
+from reportgen.audit.checks import waivers
+from reportgen.audit.checks.limits import Limits
 from reportgen.audit.checks.readings import NothingYet, Reading, Unmeasurable, read
 from reportgen.audit.evidence import Evidence
 from reportgen.config import CheckConfig
-from reportgen.results import Check, Estimate, Results, Status
+from reportgen.results import Check, Estimate, Results, Status, WaiverTerms
 
-_ROUNDING = 1e-12  # 0.7 - 0.75 must not break a limit of -0.05
+
+@dataclass(frozen=True)
+class _Decision:
+    status: Status
+    measured: Estimate | None
+    detail: str
 
 
 def run_checks(checks: list[CheckConfig], evidence: Evidence, today: date) -> list[Check]:
@@ -19,99 +28,123 @@ def run_checks(checks: list[CheckConfig], evidence: Evidence, today: date) -> li
 
 
 def _evaluate(check: CheckConfig, name: str, evidence: Evidence, today: date) -> Check:
-    status: Status
+    limits, readings = Limits.of(check), []
     try:
-        status, measured, detail = _decide(check, read(check, evidence))
+        readings = read(check, evidence)
+        decision = _decide(readings, lambda _: limits)
     except Unmeasurable as reason:
-        status, measured, detail = "error", None, f"Could not be evaluated: {reason}."
+        decision = _unmeasured(str(reason))
     except NothingYet as reason:
-        status, measured, detail = "skipped", None, str(reason)
-    is_close = status == "passed" and _reaches_past(check, measured)
-    detail += " The interval reaches past the limit." if is_close else ""
-    waiver = check.waiver if status == "failed" else None
-    if waiver and today <= waiver.expires:
-        status = "waived"
-    elif waiver:
-        detail += f" Its waiver expired on {waiver.expires.isoformat()}."
-    elif check.waiver and status == "error":
-        detail += " A waiver covers only a measured failure."
+        decision = _Decision("skipped", None, str(reason))
+    breaches = [each for each in readings if not limits.allow(each.figure.value) and not each.bars_failure]
+    waiver, terms = check.waiver, None
+    if waiver:
+        earlier = evidence.last_run.checks if evidence.last_run else []
+        last = next((each for each in earlier if each.name == name), None)
+        terms = waivers.terms_of(waiver, limits, breaches, last)
+        if breaches and today <= waiver.expires:
+            decision = _under_waiver(decision, readings, breaches, limits, terms, evidence)
+        elif breaches:
+            decision = _adding(decision, f"Its waiver expired on {waiver.expires.isoformat()}.")
+        elif decision.status == "error":
+            decision = _adding(decision, "A waiver covers only a measured failure.")
+    figure = decision.measured if decision.status == "passed" and check.metric != "monotone" else None
+    is_close = figure is not None and not limits.allow(figure.low, figure.high)
     return Check(
         name=name,
-        status=status,
+        status=decision.status,
         metric=check.metric,
-        limit=_limit(check),
-        measured=measured,
-        detail=detail,
+        limit=str(limits),
+        measured=decision.measured,
+        detail=decision.detail + (" The interval reaches past the limit." if is_close else ""),
         is_close=is_close,
-        waiver_reason=waiver.reason if waiver else None,
-        waiver_expires=waiver.expires if waiver else None,
+        waiver_reason=waiver.reason if waiver and breaches else None,
+        waiver_expires=waiver.expires if waiver and breaches else None,
+        waiver_terms=terms,
     )
 
 
-def _decide(check: CheckConfig, readings: list[Reading]) -> tuple[Status, Estimate | None, str]:
+def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> _Decision:
     """A clear breach fails, whatever else is unknown. Short of that, anything unknown bars a pass."""
     known = sorted(
         (each for each in readings if each.figure.value is not None),
-        key=lambda each: _room(check, each.figure.value),
+        key=lambda each: limits_of(each).room(each.figure.value),
     )
-    breaches = [each for each in known if _room(check, each.figure.value) < 0]
-    if clear := [each for each in breaches if not each.bars_failure]:
+    doubts = [(each, _doubt(each, limits_of(each))) for each in known]
+    clear = [each for each, doubt in doubts if not doubt and not limits_of(each).allow(each.figure.value)]
+    if clear:
+        worst, limits = clear[0], limits_of(clear[0])
         others = f" {wording.count(len(clear) - 1, 'other')} also broke it." if len(clear) > 1 else ""
-        return (
-            "failed",
-            clear[0].figure,
-            f"{_sentence(check, clear[0])}; the limit is {_limit(check)}.{others}",
+        return _Decision(
+            "failed", worst.figure, f"{_sentence(worst, limits)}; the limit is {limits}.{others}"
         )
-    doubts = [(each, each.bars_failure) for each in breaches]
-    doubts += [(each, each.bars_pass) for each in (*known, *readings) if each.bars_pass]
-    if doubts:
-        reading, reason = doubts[0]
-        if reading.figure.value is None:
-            raise Unmeasurable(reason)
-        return "error", reading.figure, f"{_sentence(check, reading)}, but {reason}."
+    for reading, doubt in doubts:
+        if doubt:
+            return _Decision(
+                "error", reading.figure, f"{_sentence(reading, limits_of(reading))}, but {doubt}."
+            )
+    if reasons := [each.bars_pass for each in readings if each.bars_pass]:
+        return _unmeasured(reasons[0])
     if not known:
-        raise Unmeasurable("there is nothing to measure")
+        return _unmeasured("there is nothing to measure")
     worst = known[0]
     nearest = ", the nearest to the limit" if len(known) > 1 else ""
-    return "passed", worst.figure, f"{_sentence(check, worst)}{nearest}."
+    safe = f" The {worst.left_out.rows} could not break the limit." if worst.left_out else ""
+    return _Decision("passed", worst.figure, f"{_sentence(worst, limits_of(worst))}{nearest}.{safe}")
 
 
-def _reaches_past(check: CheckConfig, figure: Estimate | None) -> bool:
-    if figure is None or check.metric == "monotone":
-        return False
-    return min(_room(check, figure.low), _room(check, figure.high)) < 0
-
-
-def _bounds(check: CheckConfig) -> tuple[float | None, float | None]:
-    return check.min, 0.0 if check.max is None and check.metric == "monotone" else check.max
-
-
-def _room(check: CheckConfig, value: float | None) -> float:
-    """The distance to the nearer limit; negative beyond it."""
-    if value is None:
-        return float("inf")
-    low, high = _bounds(check)
-    return min(
-        sign * (value - limit) + _ROUNDING * abs(limit)
-        for sign, limit in ((1, low), (-1, high))
-        if limit is not None
+def _doubt(reading: Reading, limits: Limits) -> str | None:
+    """Why the figure does not settle the check."""
+    passes, extremes = limits.allow(reading.figure.value), reading.extremes()
+    if reason := reading.bars_pass if passes else reading.bars_failure:
+        return reason
+    if reading.left_out is None or (limits.allow(*extremes) if passes else not limits.allow_some(*extremes)):
+        return None
+    where = "could lie on either side of the limit"
+    if all(map(math.isfinite, extremes)):
+        low, high = (limits.write(end, 3) for end in extremes)
+        where = f"would be {low}" if low == high else f"could lie anywhere from {low} to {high}"
+    return (
+        f"with the {reading.left_out.rows} it {where}; the limit is {limits}. Complete those rows, or set "
+        "`incomplete_rows: ignore` on the check"
     )
 
 
-def _writer(check: CheckConfig) -> Callable[[float], str]:
-    """Limits keep every digit that the author gave."""
-    if check.metric in wording.SHARE_METRICS:
-        return lambda value: wording.number(100 * value, 10) + (" points" if check.scope == "change" else "%")
-    return lambda value: wording.number(value, 10)
+def _under_waiver(
+    failure: _Decision,
+    readings: list[Reading],
+    breaches: list[Reading],
+    limits: Limits,
+    terms: WaiverTerms,
+    evidence: Evidence,
+) -> _Decision:
+    """Decide again with the waiver's limits, so that it hides neither another breach nor an error."""
+    if not terms.covers:
+        broken = ", ".join(dict.fromkeys(breach.subject for breach in breaches))
+        ask = (
+            f"Its waiver does not say what it covers. To accept all of these, add `covers: [{broken}]` to it."
+        )
+        return _adding(failure, ask)
+    wider = waivers.widened(limits, terms)
+    again = _decide(readings, lambda each: wider if each.subject in terms.covers else limits)
+    subjects = [evidence.label(subject) for subject in terms.covers if subject]
+    scope = f"for {phrases.series(subjects)} while the figure is" if subjects else "while the figure is"
+    if again.status == "passed":
+        return _adding(replace(failure, status="waived"), f"The waiver holds {scope} {wider}.")
+    return _adding(again, f"The waiver does not cover this: it holds {scope} {wider}.")
 
 
-def _limit(check: CheckConfig) -> str:
-    low, high = (None if bound is None else _writer(check)(bound) for bound in _bounds(check))
-    return f"between {low} and {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+def _unmeasured(reason: str) -> _Decision:
+    return _Decision("error", None, f"Could not be evaluated: {reason}.")
 
 
-def _sentence(check: CheckConfig, reading: Reading) -> str:
-    label, value = wording.METRIC_LABELS[check.metric], reading.figure.value
+def _adding(decision: _Decision, sentence: str) -> _Decision:
+    return replace(decision, detail=f"{decision.detail} {sentence}")
+
+
+def _sentence(reading: Reading, limits: Limits) -> str:
+    check, value = limits.check, reading.figure.value
+    label = wording.METRIC_LABELS[check.metric]
     assert value is not None
     if check.scope == "change":
         is_share = check.metric in wording.SHARE_METRICS
@@ -126,11 +159,12 @@ def _sentence(check: CheckConfig, reading: Reading) -> str:
         )
     text = phrases.figure(check.metric, reading.figure)
     shown = wording.metric(check.metric, value)
-    if _room(check, value) < 0 and any(
-        bound is not None and wording.metric(check.metric, bound) == shown for bound in _bounds(check)
+    if not limits.allow(value) and any(
+        bound is not None and wording.metric(check.metric, bound) == shown
+        for bound in (limits.low, limits.high)
     ):
         # Rounded, it would equal the limit.
-        text = text.replace(shown, _writer(check)(float(f"{value:.7g}")), 1)
+        text = text.replace(shown, limits.write(value, 7), 1)
     return f"{label} is {text}{reading.place}"
 
 
@@ -139,7 +173,7 @@ def _names(checks: list[CheckConfig], results: Results) -> list[str]:
     plain = [check.name or _default_name(check, results) for check in checks]
     names: list[str] = []
     for check, name in zip(checks, plain, strict=True):
-        base = f"{name}, {_limit(check)}" if plain.count(name) > 1 and not check.name else name
+        base = f"{name}, {Limits.of(check)}" if plain.count(name) > 1 and not check.name else name
         unique, number = base, 1
         while unique in names:
             number += 1

@@ -1,13 +1,14 @@
 """The figures that each kind of check holds against its limits. A new check is one function here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen import wording
 from reportgen.audit import phrases
 from reportgen.audit.comparison import overall_figures
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures.drift import STABLE_ROWS, can_rule_out
+from reportgen.audit.measures.incomplete import IncompleteRows, Lacking
 from reportgen.audit.stats import metrics
 from reportgen.audit.stats.intervals import difference, unknown
 from reportgen.config import CheckConfig
@@ -24,15 +25,47 @@ class NothingYet(Exception):
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """Rows that a figure leaves out, and the least and most that they could add to it."""
+
+    rows: Lacking
+    least: float
+    most: float
+
+
+@dataclass(frozen=True)
 class Reading:
     figure: Estimate
     place: str = ""  # follows the figure: " for income", " where sex is female"
     bars_pass: str | None = None  # why a figure within the limits would not show that they hold
     bars_failure: str | None = None  # why one beyond them would not show that they are broken
+    subject: str = ""  # the group column or the input, by which a waiver names it
+    left_out: LeftOut | None = None
+
+    def extremes(self) -> tuple[float, float]:
+        """The lowest and highest that the figure could be on all rows."""
+        value, left_out = self.figure.value, self.left_out
+        assert value is not None
+        return (value, value) if left_out is None else (value + left_out.least, value + left_out.most)
 
 
 def _unknown(reason: str) -> Reading:
     return Reading(unknown(0), bars_pass=reason)
+
+
+def _with_left_out(
+    check: CheckConfig, reading: Reading, rows: Lacking, extremes: Callable[[], tuple[float, float]]
+) -> Reading:
+    if not rows or reading.figure.value is None:
+        return reading
+    if check.incomplete_rows == "ignore":
+        return replace(reading, place=f"{reading.place}, leaving out {rows}")
+    low, high = extremes()
+    return replace(reading, left_out=LeftOut(rows, low - reading.figure.value, high - reading.figure.value))
+
+
+def _on_all(check: CheckConfig, reading: Reading, rows: IncompleteRows) -> Reading:
+    return _with_left_out(check, reading, rows.lacking(check.metric), lambda: rows.extremes(check.metric))
 
 
 def read(check: CheckConfig, evidence: Evidence) -> list[Reading]:
@@ -51,9 +84,10 @@ def _overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
         is_thin = evidence.effective_rows < fewest
     else:
         is_thin = bool(metrics.too_thin(evidence.scored, [check.metric], fewest))
-    return [
-        Reading(figure, bars_pass="it rests on too few rows, or too few of one class" if is_thin else None)
-    ]
+    reading = Reading(
+        figure, bars_pass="it rests on too few rows, or too few of one class" if is_thin else None
+    )
+    return [_on_all(check, reading, evidence.incomplete) if evidence.incomplete else reading]
 
 
 def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
@@ -70,21 +104,21 @@ def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     # The interval is for independent samples.
     if evidence.previous.data.sha256 == evidence.results.data.sha256:
         change = Estimate(value=change.value, rows=change.rows)
-    return [Reading(change, f", from {was} to {became}", now.bars_pass)]
+    return [replace(now, figure=change, place=f", from {was} to {became}{now.place}")]
 
 
 def _worst_group(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     breakdowns = _breakdowns(check, evidence.results)
     if not any(check.metric in group.metrics for group in breakdowns[0].groups):
         raise Unmeasurable(_why_absent(check.metric, evidence.results))
-    return _by_group(check, breakdowns, lambda group: group.metrics[check.metric])
+    return _by_group(check, breakdowns, evidence)
 
 
 def _disparity(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     breakdowns = _breakdowns(check, evidence.results)
     if evidence.results.outcome.favourable is None:
         raise Unmeasurable("no favourable outcome is declared. Set `outcome.favourable`")
-    readings = _by_group(check, breakdowns, lambda group: group.disparity or unknown(group.rows))
+    readings = _by_group(check, breakdowns, evidence)
     for breakdown in breakdowns:
         if sum(group.sufficient for group in breakdown.groups) < 2:
             reason = f"{breakdown.labels[0]} has fewer than two groups that are large enough to compare"
@@ -107,33 +141,61 @@ def _breakdowns(check: CheckConfig, results: Results) -> list[Breakdown]:
     return [each for each in singles if check.group is None or fold(check.group) == fold(each.columns[0])]
 
 
-def _by_group(
-    check: CheckConfig, breakdowns: list[Breakdown], figure_of: Callable[[Group], Estimate]
-) -> list[Reading]:
+def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidence) -> list[Reading]:
     """A group that cannot be judged might be the worst, so by default it bars a pass."""
-    readings, unjudged = [], []
+    readings, small = [], []
     for breakdown in breakdowns:
         for group in breakdown.groups:
-            figure, where = figure_of(group), phrases.where(breakdown, group)
-            if figure.value is None:
-                unjudged.append(f"where {where} ({wording.count(group.rows)})")
-            elif check.metric != "disparity" or group.levels != breakdown.reference:
-                readings.append(Reading(figure, f" where {where}"))
+            figure = group.disparity if check.metric == "disparity" else group.metrics[check.metric]
+            where = f"where {phrases.where(breakdown, group)}"
+            if group.rows_pooled:
+                small.append(f"for {wording.count(group.rows_pooled)} of those {where}")
+            if figure is not None and figure.value is not None:
+                reading = Reading(figure, f" {where}", subject=breakdown.columns[0])
+                readings += _of_group(check, reading, breakdown, group, evidence.incomplete)
+            elif check.metric in group.withheld:
+                readings.append(_unknown(f"the figure {where} is withheld, since it would reveal a few rows"))
+            elif lacking := _lacking_too_many(check, breakdown, group, evidence):
+                remedy = "Complete those rows, or set `incomplete_rows: ignore` on the check"
+                readings.append(_unknown(f"the group {where} has {lacking}, and too few others. {remedy}"))
+            else:
+                small.append(f"{where} ({wording.count(group.rows + group.rows_unscored)})")
         if breakdown.levels_left_out:
             reason = (
                 f"{breakdown.labels[0]} has too many levels, so {breakdown.levels_left_out:,} were pooled"
             )
             readings.append(_unknown(f"{reason}. Use a coarser column"))
-    if unjudged:
-        gap = f"there is insufficient data {phrases.series(unjudged, 3)}"
-        if check.small_groups == "error" or not readings:
-            remedy = (
-                ". Add rows, merge groups, or set `small_groups: ignore` on the check" if readings else ""
-            )
-            return [*readings, _unknown(gap + remedy)]
-        left_out = f", leaving out {wording.count(len(unjudged), 'group')} with insufficient data"
-        return [Reading(reading.figure, reading.place + left_out, reading.bars_pass) for reading in readings]
-    return readings
+    if not small:
+        return readings
+    if check.small_groups == "error" or not readings:
+        remedy = ". Add rows, merge groups, or set `small_groups: ignore` on the check" if readings else ""
+        return [*readings, _unknown(f"there is insufficient data {phrases.series(small, 3)}{remedy}")]
+    left_out = f", leaving out {wording.count(len(small), 'group')} with insufficient data"
+    return [replace(reading, place=reading.place + left_out) for reading in readings]
+
+
+def _lacking_too_many(
+    check: CheckConfig, breakdown: Breakdown, group: Group, evidence: Evidence
+) -> Lacking | None:
+    """The group's incomplete rows, if it is they and not its size that keep it from being judged."""
+    if evidence.incomplete is None or check.incomplete_rows == "ignore":
+        return None
+    lacking = evidence.incomplete.of_group(breakdown, group).lacking(check.metric)
+    rows, fewest = group.rows + group.rows_unscored, evidence.thresholds.group_rows
+    would_do = rows >= fewest and (rows - len(lacking) < fewest or len(lacking) >= metrics.FEWEST_CASES)
+    return lacking if would_do else None
+
+
+def _of_group(
+    check: CheckConfig, reading: Reading, breakdown: Breakdown, group: Group, rows: IncompleteRows | None
+) -> list[Reading]:
+    if check.metric != "disparity":
+        return [_on_all(check, reading, rows.of_group(breakdown, group)) if rows else reading]
+    is_reference = group.levels == breakdown.reference
+    if rows and not (is_reference and breakdown.reference_declared):
+        reading = _with_left_out(check, reading, *rows.disparity(breakdown, group))
+    # The reference's own ratio is 1, unless the rows without a score could make it another group's.
+    return [] if is_reference and reading.left_out is None else [reading]
 
 
 def _input_drift(check: CheckConfig, evidence: Evidence) -> list[Reading]:
@@ -168,15 +230,14 @@ def _shift(check: CheckConfig, shift: Shift, place: str, results: Results) -> Re
     is_small = not can_rule_out(shift, check.max or 0.0, results.drift.fewest_rows)
     too_few = f"there is insufficient data to rule drift out; {STABLE_ROWS} rows on each side would do"
     chance = f"there is insufficient data to tell it from sampling, which alone gives about {shift.noise:.3f}"
-    return Reading(
-        shift.psi, place, too_few if is_small else None, None if "shifted" in shift.flags else chance
-    )
+    bars = too_few if is_small else None, None if "shifted" in shift.flags else chance
+    return Reading(shift.psi, place, *bars, subject=shift.feature or "")
 
 
 def _monotone(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     results = evidence.results
     readings = [
-        Reading(found.violating, f" for {results.feature(found.feature).label}")
+        Reading(found.violating, f" for {results.feature(found.feature).label}", subject=found.feature)
         for found in results.monotonicity
         if check.feature in (None, found.feature)
     ] + [
@@ -194,7 +255,11 @@ def _importance(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     if not results.shap:
         raise Unmeasurable("there are no SHAP values")
     return [
-        Reading(Estimate(value=share, rows=results.shap[0].rows), f" for {results.feature(name).label}")
+        Reading(
+            Estimate(value=share, rows=results.shap[0].rows),
+            f" for {results.feature(name).label}",
+            subject=name,
+        )
         for name, share in results.importance_shares().items()
         if check.feature in (None, name)
     ]

@@ -28,6 +28,7 @@ FINDINGS = (
     drift.new_categories,
     drift.new_gaps,
     data.rows_set_aside,
+    data.missing_outcomes,
     software.library_version,
 )
 # The most pressing first. They may read the findings and the checks.

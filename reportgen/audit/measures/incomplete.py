@@ -1,5 +1,6 @@
 """Rows without a score or an outcome, and how far they could move a figure."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -33,7 +34,9 @@ class Lacking:
         >>> str(Lacking(1, 0)), str(Lacking(2, 3))
         ('1 row without a score', '5 rows without a score or an outcome')
         """
-        absent = [what for what, rows in (("a score", self.unscored), ("an outcome", self.unlabelled)) if rows]
+        absent = [
+            what for what, rows in (("a score", self.unscored), ("an outcome", self.unlabelled)) if rows
+        ]
         return f"{wording.count(len(self))} without {' or '.join(absent)}"
 
 
@@ -48,7 +51,9 @@ class IncompleteRows:
 
     def of_group(self, breakdown: Breakdown, group: Group) -> "IncompleteRows":
         rows = self.groups[breakdown.columns[0], group.levels[0]]
-        return replace(self, known=self.known[rows], selected=None if self.selected is None else self.selected[rows])
+        return replace(
+            self, known=self.known[rows], selected=None if self.selected is None else self.selected[rows]
+        )
 
     def lacking(self, metric: str) -> Lacking:
         known = self.known
@@ -60,7 +65,29 @@ class IncompleteRows:
         if metric != "selection_rate":
             return self.known.extremes(metric)
         assert self.selected is not None
-        return self.known.scored.mean(self.selected), self.known.scored.mean(self.selected | ~self.known.has_score)
+        return self.known.scored.mean(self.selected), self.known.scored.mean(
+            self.selected | ~self.known.has_score
+        )
+
+    def disparity(
+        self, breakdown: Breakdown, group: Group
+    ) -> tuple[Lacking, Callable[[], tuple[float, float]]]:
+        """The rows that bear on the group's ratio, and its extremes."""
+        rivals = [
+            other
+            for other in breakdown.groups
+            if other is not group
+            and (other.levels == breakdown.reference if breakdown.reference_declared else other.sufficient)
+        ]
+
+        def extremes() -> tuple[float, float]:
+            own = np.array(self.of_group(breakdown, group).extremes("selection_rate"))
+            rates = [self.of_group(breakdown, other).extremes("selection_rate") for other in rivals]
+            best = np.max([(0.0, 0.0), *rates], axis=0)[::-1]
+            low, high = own / (best if breakdown.reference_declared else np.maximum(best, own))
+            return low, high
+
+        return Lacking(sum(each.rows_unscored for each in (group, *rivals)), 0), extremes
 
 
 def incomplete_rows(table: Table, results: Results, config: Config) -> IncompleteRows | None:
@@ -78,7 +105,9 @@ def incomplete_rows(table: Table, results: Results, config: Config) -> Incomplet
 
     decisions = None if table.decisions is None else padded(table.decisions)
     scores = Scores(np.ones(len(dataset), bool), padded(table.predictions), decisions)
-    scored = score(Table.of(replace(dataset, target=np.nan_to_num(target)), scores), results.model, slice(None))
+    scored = score(
+        Table.of(replace(dataset, target=np.nan_to_num(target)), scores), results.model, slice(None)
+    )
     assert scored is not None
     selection = select(table, results.model, results.outcome)
     return IncompleteRows(

@@ -81,7 +81,9 @@ class PartlyKnown:
             guessed = np.where(self.has_score, guess if is_right else _far_end(guess, least, most), blind)
             outcomes = np.where(self.has_outcome, scored.observed, guessed)
             near = (outcomes if scored.exposure is None else outcomes / scored.exposure).clip(low, high)
-            yield self._filled(outcomes, near if is_right else _far_end(near, low, high), outcomes == is_right)
+            yield self._filled(
+                outcomes, near if is_right else _far_end(near, low, high), outcomes == is_right
+            )
         yield self._filled(least, high, True)
         yield self._filled(most, low, False)
 
@@ -96,7 +98,7 @@ class PartlyKnown:
             yield self._filled(outcomes, rows[outcomes], outcomes if is_right else -1)
 
     def _ranking_extreme(self, metric: str, *, is_right: bool) -> float:
-        """However many unlabelled rows are positive, it is best if they score highest, and worst if lowest."""
+        """However many unlabelled rows are positive, it is best if they score highest, worst if lowest."""
         scored = self.scored
         weights = np.ones(len(scored)) if scored.weights is None else scored.weights
         distinct, found = np.unique(-scored.predicted, return_inverse=True)
@@ -113,7 +115,9 @@ class PartlyKnown:
         sign = -1 if is_right else 1
 
         def at(cut: int) -> float:
-            hits, alarms = (np.bincount(ranks[rows], weights[rows], size) for rows in np.split(unlabelled, [cut]))
+            hits, alarms = (
+                np.bincount(ranks[rows], weights[rows], size) for rows in np.split(unlabelled, [cut])
+            )
             hits, alarms = hits + positives, alarms + negatives
             # Rows that have neither count most as one class, or where they even out the classes.
             even = np.clip((alarms.sum() + blind - hits.sum()) / 2, 0, blind)
