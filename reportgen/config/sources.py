@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from reportgen.config.base import FilePath, OneOrMore, Section, Text
 
+Spellings = Annotated[list[Text], OneOrMore]
+
 
 class Source(Section):
     short_form = "path"
@@ -28,8 +30,10 @@ class Source(Section):
     """The decimal mark, where numbers such as `1,234` can be read two ways."""
     date_format: str | None = None
     """Such as `%d/%m/%Y`, where dates can be read two ways."""
-    missing: Annotated[list[Text], OneOrMore] = []
-    """Further spellings of a gap, such as `-999`."""
+    missing: Spellings | dict[Text, Spellings] = []
+    """Further spellings of a missing value: `[-999]` for every column, or `{income: [0]}` by column."""
+    keep_totals: bool = False
+    """Read rows that are the sum of other rows as data."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

@@ -44,6 +44,7 @@ from reportgen.inputs.data.values.conform import (
     conform_like,
     unkept_type,
 )
+from reportgen.inputs.data.values.gaps import declared_by_column
 from reportgen.inputs.data.values.outcomes import read_amounts, read_target
 from reportgen.inputs.data.values.raw import Ambiguous, RawColumn, RawTable
 from reportgen.results import DataInfo, Feature, Kind
@@ -132,7 +133,10 @@ class _Reading:
             *roles.identifiers,
             *(at for at, wanted in inputs if _is_text(wanted)),
         }
-        return RawTable(opened, cells, redacted, [at for at in roles.needed if at not in codes])
+        numeric = [at for at in roles.needed if at not in codes]
+        inherited = self.like is not None and self.source.missing == self.config.data.missing
+        missing = declared_by_column(opened, inherited=inherited)
+        return RawTable(opened, cells, redacted, numeric, missing, [*roles.inputs, *roles.groups])
 
     def _conform(self, raw: RawTable, roles: Roles, sha256: str | None) -> "_Rows":
         data, ledger = self.config.data, Ledger(raw.cells.rows)

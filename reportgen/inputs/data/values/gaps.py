@@ -5,7 +5,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen import names
+from reportgen.errors import DataError, suggest
 from reportgen.inputs.data.cells import PADDING, blanked, is_text, spell, unpadded
+from reportgen.inputs.data.sources.base import Opened, key_of
 
 # What pandas.read_csv takes for a gap, and so what the model's author most likely saw as one.
 PANDAS_GAPS = frozenset(
@@ -20,6 +23,23 @@ def without_gaps(text: Any) -> Any:
     """Trimmed text, null wherever it spells a gap."""
     text = unpadded(text)
     return blanked(text, pc.is_in(text, pa.array(sorted(GAPS), text.type)))
+
+
+def declared_by_column(opened: Opened, *, inherited: bool) -> list[list[str]]:
+    """What `missing` lists for each column. A reference need not have the columns that `data` names."""
+    missing, header = opened.source.missing, [name.strip(PADDING) for name in opened.names]
+    if isinstance(missing, list):
+        return [missing] * len(header)
+    declared: dict[str, list[str]] = {name: [] for name in header}
+    for name, spellings in missing.items():
+        if (found := names.find(name, declared)) is not None:
+            declared[found] += spellings
+        elif not inherited:
+            raise DataError(
+                f"`{key_of(opened.source)}.missing` names {name!r}, which is not a column of "
+                f"{opened.title}. {suggest(name, header)}"
+            )
+    return [declared[name] for name in header]
 
 
 def declared_numbers(missing: list[str]) -> list[float]:

@@ -64,7 +64,7 @@ def _from_text(column: RawColumn, *, accounting: bool) -> Floats:
     numbers = _only_reading(column, accounting)
     if (stored := column.stored_numbers) is not None:
         numbers[stored] = column.cells.filter(stored).cast(pa.float64())
-    for gap in declared_numbers(column.source.missing):  # such as "-9,999.00", which only now shows as one
+    for gap in declared_numbers(column.missing):  # such as "-9,999.00", which only now shows as one
         numbers[numbers == gap] = np.nan
     return numbers
 

@@ -1,21 +1,27 @@
 """Reads the target, the weights and the exposure."""
 
 import json
+import re
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from reportgen.core.arrays import Floats
 from reportgen.errors import ConfigError, DataError, listing
 from reportgen.inputs.data.cells import distinct, spell, trimmed
-from reportgen.inputs.data.values.gaps import GAPS
+from reportgen.inputs.data.values.gaps import GAPS, declared_numbers
 from reportgen.inputs.data.values.levels import Matcher
 from reportgen.inputs.data.values.numbers import read_numbers
-from reportgen.inputs.data.values.raw import RawColumn
+from reportgen.inputs.data.values.raw import Ambiguous, RawColumn
 
 
 def read_target(column: RawColumn, classes: list[str], relabelled: dict[str, str]) -> Floats:
     """Each row's value, or its position among the classes; NaN where it has none."""
+    if isinstance(column.source.missing, list):
+        taken = _classes_taken(column, classes, relabelled) if classes else _numbers_taken(column)
+        if taken:
+            raise _which_columns(column, taken)
     if classes:
         return _read_labels(column, classes, relabelled)
     if relabelled:
@@ -26,6 +32,54 @@ def read_target(column: RawColumn, classes: list[str], relabelled: dict[str, str
     if np.isinf(values).any():
         raise column.unreadable(int(np.isinf(values).argmax()), "a finite number")
     return values
+
+
+def _classes_taken(column: RawColumn, classes: list[str], relabelled: dict[str, str]) -> list[str]:
+    """The spellings in `missing` that blank a label which stands for a class."""
+    match = Matcher([*classes, *relabelled], ())
+    taken = []
+    for spelling in column.missing:
+        labels = pc.unique(column.unblanked.filter(column.without([spelling]).cells.is_null())).drop_null()
+        if any(_find(match, label) is not None for label in labels.to_pylist()):
+            taken.append(spelling)
+    return taken
+
+
+def _numbers_taken(column: RawColumn) -> list[str]:
+    """The spellings in `missing` that blank a number which could be an outcome."""
+    numbers = {text: number for text in column.missing for number in declared_numbers([text])}
+    if not numbers:
+        return []
+    kept = read_numbers(column)
+    known = kept[~np.isnan(kept)]
+    taken = []
+    for spelling, number in numbers.items():
+        # A row of nines is a code where it has another sign than all outcomes, or lies far beyond them.
+        is_apart = (number < 0 <= known.min(initial=0)) or abs(number) > 2 * np.abs(known).max(initial=0)
+        if not np.isfinite(number) or (is_apart and re.fullmatch(r"-?99+(\.9+)?", spell(number))):
+            continue
+        others = [text for text in column.missing if numbers.get(text) != number]
+        if np.count_nonzero(~np.isnan(read_numbers(column.without(others)))) > len(known):
+            taken.append(spelling)
+    return taken
+
+
+def _which_columns(target: RawColumn, taken: list[str]) -> DataError:
+    meant = {}
+    for column in map(target.table.column, target.table.described):
+        gaps = column.unblanked.null_count
+        if held := [text for text in column.missing if column.without([text]).cells.null_count > gaps]:
+            meant[column.name] = held
+    others = [text for text in target.missing if text not in taken]
+    kept, blanked = (
+        json.dumps(meant | ({target.name: own} if own else {}), ensure_ascii=False)
+        for own in (others, target.missing)
+    )
+    return Ambiguous(
+        f"`data.missing` lists {listing(taken)}, which is also a value of the outcome {target.name!r}. "
+        "Name the columns that it is meant for, under `data`. To keep those outcomes:\n"
+        f"  missing: {kept}\nIf those rows have no outcome:\n  missing: {blanked}"
+    )
 
 
 def read_amounts(column: RawColumn, noun: str) -> Floats:

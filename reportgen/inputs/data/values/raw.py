@@ -1,7 +1,7 @@
 """A column as it was stored, with what is needed to read it and to word its faults."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,6 +26,8 @@ class RawTable:
     cells: Cells
     redacted: set[int]  # columns whose values stay out of messages
     numeric: list[int]  # columns that may hold amounts
+    missing: list[list[str]]  # each column's declared spellings of a gap
+    described: list[int]  # the inputs and groups
     decimal_marks: set[str] | None = None  # that those show; worked out once, if a number is in doubt
 
     def row_number(self, row: int) -> int:
@@ -34,23 +36,29 @@ class RawTable:
     def column(self, position: int) -> "RawColumn":
         cells = self.cells.column(position)
         name = self.opened.names[position].strip(PADDING)
-        column = RawColumn(name, cells, cells.type, position in self.redacted, self)
+        column = RawColumn(name, cells, cells, cells.type, position in self.redacted, self)
         cells, stored = _plain(column), None
         may_be_mixed = is_text(cells) and self.opened.format not in ("CSV", "TSV")
         if may_be_mixed and pc.any(marked := pc.starts_with(cells, STORED_NUMBER)).as_py():
             cells, stored = pc.utf8_ltrim(cells, STORED_NUMBER), as_mask(marked)
-        cells = without_declared_gaps(cells, column.stored_type, column.source.missing)
-        return replace(column, cells=cells, stored_numbers=stored)
+        return replace(column, unblanked=cells, stored_numbers=stored).without(self.missing[position])
 
 
 @dataclass(frozen=True, eq=False)
 class RawColumn:
     name: str
     cells: pa.ChunkedArray  # text, whole numbers, float64, decimals, booleans or timestamps
+    unblanked: pa.ChunkedArray  # the same, with the values that `missing` lists
     stored_type: pa.DataType
     redacted: bool
     table: RawTable
     stored_numbers: Mask | None = None  # the rows of a text column that the source holds as numbers
+    missing: list[str] = field(default_factory=list)
+
+    def without(self, missing: list[str]) -> "RawColumn":
+        """The column with these spellings of a gap, in place of its own."""
+        cells = without_declared_gaps(self.unblanked, self.stored_type, missing)
+        return replace(self, cells=cells, missing=missing)
 
     @property
     def written(self) -> pa.ChunkedArray:
@@ -77,6 +85,8 @@ class RawColumn:
         """An error that quotes one cell and gives its place."""
         cell = self.cells[int(row)].as_py()
         shown = "a value" if self.redacted else "a gap" if cell in (None, "") else repr(spell(cell)[:60])
+        if cell is None and self.unblanked[int(row)].is_valid:
+            shown = f"a value that `{self.key}.missing` makes a gap"
         if self.table.opened.numbered:
             shown += f" in data row {self.table.row_number(int(row))} (counted from 0)"
         return kind(f"{self.title} holds {shown}, {problem}")
