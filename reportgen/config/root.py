@@ -62,7 +62,7 @@ class Config(Section):
     thresholds: Thresholds = Field(default_factory=Thresholds)
     """Cut-offs for findings."""
     redact: bool | Annotated[list[Text], OneOrMore] = Field(default=False, union_mode="left_to_right")
-    """Hide the sample cases' values: all of them, or those of the listed inputs."""
+    """Keep single rows' values from being read or worked out: of all inputs, or of those listed."""
     card: Declared = Field(default_factory=Declared)
     """The author's statements, in Markdown."""
     frameworks: Annotated[list[Framework], OneOrMore] = []

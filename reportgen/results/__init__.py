@@ -5,6 +5,7 @@ from reportgen.results.card import Results, importance_shares
 from reportgen.results.comparison import Comparison, CurveChange, Difference, DriverChange, MetricChange
 from reportgen.results.drift import Drift, Shift
 from reportgen.results.explanations import (
+    POOLED,
     CrossCheck,
     Distribution,
     Effect,
@@ -40,6 +41,7 @@ from reportgen.results.subject import DataInfo, DataNote, Feature, Outcome
 from reportgen.results.verdict import Check, Doubt, Finding, Status, Verdict, WaiverTerms
 
 __all__ = [
+    "POOLED",
     "Bin",
     "Breakdown",
     "Calibration",

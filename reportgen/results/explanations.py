@@ -4,6 +4,8 @@ from typing import Literal
 
 from reportgen.results.base import Bin, Result, Scale, Value
 
+POOLED = "(hidden inputs)"  # the name of their sum among a case's contributions
+
 
 class Distribution(Result):
     """Where a feature's values lie, over all rows."""
@@ -38,7 +40,7 @@ class Effect(Result):
     ordered: bool
     rows: int
     curves: list[list[float]]
-    """ICE curves of a few rows, not linked to their values or to other features' curves."""
+    """ICE curves of a few rows, not linked to their values or to other curves. None under `redact`."""
     low: list[float]
     """10th percentile of all ICE curves at each grid value."""
     high: list[float]
@@ -99,6 +101,8 @@ class ShapPoints(Result):
     values: list[float]
     bin_means: list[float]
     """Mean SHAP value of all explained rows in each bin."""
+    averaged: bool = False
+    """Each point is drawn at its bin's mean, since its own value would give a redacted input away."""
 
 
 class ShapSummary(Result):
@@ -131,10 +135,14 @@ class Sample(Result):
     scale: Scale
     base_value: float
     contributions: dict[str, float]
-    """Every input, largest in size first."""
+    """Every input, largest in size first. Those in `pooled` are one entry, `POOLED`."""
+    pooled: list[str] = []
+    """The redacted inputs, and as many others as it takes to keep them from being worked out."""
+    rounded_to: float | None = None
+    """Where inputs are pooled: the step of the contributions and their total, which gives `prediction`."""
     standard_errors: dict[str, float] | None = None
     values: dict[str, Value]
-    """The row's inputs, less those that are redacted."""
+    """The row's inputs, less those that are pooled or could identify it."""
     observed: float | str | None = None
     exposure: float | None = None
     decision: str | None = None

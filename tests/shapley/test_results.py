@@ -109,10 +109,10 @@ def test_dates_and_long_text_are_stored_as_short_text():
 
 def test_redaction(staff):
     model, frame, y = staff
-    for case in explain(model, frame, y, redact=True).samples:
-        assert (case.values, case.observed, len(case.contributions)) == ({}, None, 4)
-    for case in explain(model, frame, y, redact=["age"]).samples:
-        assert (list(case.values), case.observed) == (["job", "town", "income"], y[case.row])
+    cases = explain(model, frame, y, redact=True).samples
+    assert {(len(case.values), case.observed, len(case.contributions)) for case in cases} == {(0, None, 1)}
+    cases = explain(model, frame, y, redact=["age"]).samples
+    assert cases and all("age" not in case.values and case.observed == y[case.row] for case in cases)
 
 
 def test_points_are_capped_sorted_and_pooled():

@@ -16,6 +16,7 @@ from reportgen.explain.dependence.engine import engine_for
 from reportgen.explain.dependence.grids import Grid, drawn_grid, sorted_sample
 from reportgen.explain.dependence.partners import Partners
 from reportgen.explain.dependence.sample_size import rows_for
+from reportgen.explain.redaction import decimals_for, fewest_rows, redacted_inputs
 from reportgen.explain.route import Route
 from reportgen.explain.scorer import finite
 from reportgen.results import Distribution, Effect, Partner
@@ -60,11 +61,16 @@ def _by_output(
     # Each feature draws its own rows in its own order, so curves cannot be joined up into a person.
     count = min(_SHOWN_CURVES, max(_FEWEST_SHOWN_CURVES, _SHOWN_CURVES_OVER_CLASSES // len(outputs)))
     drawn = np.random.default_rng([config.seed, grid.input]).permutation(len(background))[:count]
+    # A row's curve stands as high as its other inputs put it, and so tells their values.
+    is_telling = bool(set(redacted_inputs(table, config)) - {grid.input})
+    drawn = drawn[:0] if is_telling else drawn
     points = grid.numbers if grid.ordered else np.zeros(0)
     for k, output in enumerate(outputs):
         curves = np.ascontiguousarray(all_curves[:, :, k])
         slack = route.slack(curves)
         low, high = weighted.quantiles(curves, [0.1, 0.9], None if table.weights is None else weights)
+        if is_telling:
+            low, high = (band.round(decimals_for(own)) for band in (low, high))
         along = curves[:, : len(points)]
         ale = None
         if partner and grid.ordered:
@@ -81,8 +87,8 @@ def _by_output(
             low=low.tolist(),
             high=high.tolist(),
             disagreeing_share=ice.disagreeing_share(curves, weights, deviations[k], slack),
-            rising=ice.rises(along, slack) if grid.ordered else None,
-            falling=ice.rises(-along, slack) if grid.ordered else None,
+            rising=ice.rises(along, slack, rough=is_telling) if grid.ordered else None,
+            falling=ice.rises(-along, slack, rough=is_telling) if grid.ordered else None,
             distribution=distribution,
             levels_left_out=grid.levels_left_out,
             partner=partner,
@@ -91,14 +97,15 @@ def _by_output(
 
 
 def _distribution(table: Table, config: Config, grid: Grid) -> Distribution:
-    column = table.column(table.features[grid.input].name)
+    name = table.features[grid.input].name
+    column, smallest = table.column(name), fewest_rows(table, config, name, len(table))
     if not grid.ordered:
-        binning = Binning.fit(column, table.weights, most=config.pdp.points)
+        binning = Binning.fit(column, table.weights, most=config.pdp.points, smallest=smallest)
         return Distribution(bins=binning.bins, shares=binning.shares(column, table.weights))
     sample = sorted_sample(column, table.weights)
-    binning = Binning.fit(*sample, most=_HISTOGRAM_BINS, spacing="equal")
+    binning = Binning.fit(*sample, most=_HISTOGRAM_BINS, spacing="equal", smallest=smallest)
     shares = zip(binning.bins, binning.shares(*sample), strict=True)
     if any(bin.kind == "range" and share > _CROWDED for bin, share in shares):  # a long tail
-        binning = Binning.fit(*sample, most=_HISTOGRAM_BINS)
+        binning = Binning.fit(*sample, most=_HISTOGRAM_BINS, smallest=smallest)
     binning = binning.including("missing") if column.hasnans else binning
     return Distribution(bins=binning.bins, shares=binning.shares(column, table.weights))

@@ -15,6 +15,7 @@ from reportgen.core.arrays import Floats
 from reportgen.core.bins import Binning, Codes, as_numbers, is_date, is_ordered
 from reportgen.core.table import Table
 from reportgen.core.weighted import ROUNDING, Weights, pick, quantiles
+from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.rows import SORTED_ROWS, cycled, raw_values
 from reportgen.results import Value
 
@@ -69,13 +70,32 @@ def drawn_grid(table: Table, config: Config, name: str, most: int = limits.GRID_
     """A grid that is fit to publish. It is empty if every value is too rare to show."""
     position, column = [feature.name for feature in table.features].index(name), table.column(name)
     points = min(config.pdp.points, most)
+    smallest = fewest_rows(table, config, name, len(table))
     if not is_ordered(column):
-        binning = Binning.fit(column, table.weights, most=points)
+        binning = Binning.fit(column, table.weights, most=points, smallest=smallest)
         shown = [code for code, bin in enumerate(binning.bins) if bin.kind == "level"]
         values = _examples(column, binning.codes(column), shown)
         return Grid(position, _with_gap(values, column), False, len(binning.levels) - len(shown))
-    numbers = _ordered_points(*sorted_sample(column, table.weights), len(table), points, config.pdp.grid)
-    return Grid(position, _with_gap(_conformed(numbers, column), column), ordered=True)
+    is_redacted = config.is_redacted(name)
+    # The ends lie a few rows in from the extremes. A handful of rows has no few rows to spare.
+    inset = smallest if is_redacted else min(smallest, max(1, len(table) // 4))
+    numbers = _ordered_points(*sorted_sample(column, table.weights), inset, points, config.pdp.grid)
+    if is_redacted and not is_date(column):
+        numbers = _nobodys(numbers, as_numbers(column), smallest)
+    return Grid(position, _with_gap(conformed(numbers, column), column), ordered=True)
+
+
+def _nobodys(points: Floats, numbers: Floats, smallest: int) -> Floats:
+    """Points that few rows hold are rounded, by less than half the way to the next."""
+    if len(points) < 2:
+        return points if (numbers == points[:, None]).sum() >= smallest else points[:0]
+    places = np.floor(np.log10(np.gradient(points)))
+    places = places if (points % 1).any() else places.clip(0)
+    rounded = [round(float(point), -int(place)) for point, place in zip(points, places, strict=True)]
+    is_shared = [np.count_nonzero(numbers == point) >= smallest for point in points]
+    # Rounding stays within the data, where the model is known to work.
+    inside = (np.nanmin(numbers) < rounded) & (rounded < np.nanmax(numbers))
+    return np.unique(np.where(is_shared, points, rounded)[inside | is_shared])
 
 
 def sorted_sample(column: pd.Series, weights: Weights) -> tuple[pd.Series, Weights]:
@@ -94,19 +114,14 @@ def coarse_grid(position: int, column: pd.Series, weights: Weights) -> tuple[Gri
         numbers = as_numbers(column)
         members = (codes == code for code in range(len(used) - column.hasnans))
         medians = [quantiles(numbers[rows], 0.5, pick(weights, rows)) for rows in members]
-        values = _with_gap(_conformed(np.array(medians, float), column), column)
+        values = _with_gap(conformed(np.array(medians, float), column), column)
     else:
         values = _examples(column, codes, list(range(len(used))))
     return Grid(position, values, binning.ordered), codes.astype(np.int16)
 
 
-def _ordered_points(
-    column: pd.Series, weights: Weights, table_rows: int, points: int, spacing: str
-) -> Floats:
-    numbers = as_numbers(column)
-    tally = cuts.Tally.of(np.where(np.isinf(numbers), np.nan, numbers), weights)
-    # The ends lie a few rows in from the extremes. A handful of rows has no few rows to spare.
-    inset = min(limits.SMALLEST_SHOWN, max(1, table_rows // 4))
+def _ordered_points(column: pd.Series, weights: Weights, inset: int, points: int, spacing: str) -> Floats:
+    tally = cuts.Tally.of(as_numbers(column), weights)
     if tally.rows_below[-1] < inset:
         return np.zeros(0)
     lowest, highest = tally.inner_span(inset)
@@ -139,7 +154,7 @@ def _percentiles(values: Floats, mass: Floats, points: int) -> Floats:
     return np.union1d(values[heavy], rest)
 
 
-def _conformed(numbers: Floats, like: pd.Series) -> pd.Series:
+def conformed(numbers: Floats, like: pd.Series) -> pd.Series:
     if not is_date(like):
         return pd.Series(numbers, dtype=like.dtype)
     moments = pd.Series(numbers.astype(np.int64).astype("datetime64[s]"))

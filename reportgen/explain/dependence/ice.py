@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.core import weighted
 from reportgen.core.arrays import Floats
+from reportgen.explain.redaction import upper_bound
 from reportgen.results import Reversals
 
 # A row's curve counts if it has the (correlation with the common shape, swing in standard deviations
@@ -18,15 +19,18 @@ _DOMINANT = 0.7  # a main shape holds at least this share of it
 _NEAREST_ROWS = 5
 
 
-def rises(curves: Floats, slack: float) -> Reversals:
+def rises(curves: Floats, slack: float, *, rough: bool = False) -> Reversals:
     """Rows whose curve climbs above an earlier point of its own by more than rounding.
+
+    With `rough`, the largest climb is rounded up, since it tells of one row.
 
     >>> rises(np.array([[3.0, 1.0, 1.5, 2.0], [3.0, 2.0, 2.0, 1.0]]), 1e-9)
     Reversals(rows=1, largest=1.0)
     """
     climbs = (curves - np.minimum.accumulate(curves, axis=1)).max(axis=1, initial=0.0)
     climbs = climbs[climbs > slack]
-    return Reversals(rows=len(climbs), largest=float(climbs.max(initial=0.0)))
+    largest = float(climbs.max(initial=0.0))
+    return Reversals(rows=len(climbs), largest=upper_bound(largest) if rough else largest)
 
 
 def disagreeing_share(curves: Floats, weights: Floats, deviation: float, slack: float) -> float:

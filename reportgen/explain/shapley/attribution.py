@@ -10,13 +10,17 @@ import pandas as pd
 from reportgen import wording
 from reportgen.config import Config
 from reportgen.core.table import Table
+from reportgen.explain.redaction import redacted_inputs
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows, raw_values
 from reportgen.explain.shapley import methods
 from reportgen.explain.shapley.cases import choose_cases, named_cases, samples
+from reportgen.explain.shapley.pooling import Pool, pool
 from reportgen.explain.shapley.summary import importance, noise_notes, summaries
-from reportgen.explain.shapley.values import Values
+from reportgen.explain.shapley.values import Explained, Positions, Values, joined
 from reportgen.results import Sample, ShapSummary
+
+_CROWD_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +67,30 @@ def check_request(route: Route, table: Table, config: Config) -> None:
     named_cases(table, config)
 
 
+def _pool(table: Table, config: Config, found: Explained, cases: Positions) -> Pool:
+    if not (redacted := redacted_inputs(table, config)):
+        return Pool()
+    crowd = found.summary[:_CROWD_ROWS]
+    rows = table.take(np.concatenate([np.arange(len(crowd)), cases]))
+    return pool(rows, joined([crowd, *found.cases]).contributions, len(cases), redacted)
+
+
 def attribute(route: Route, table: Table, config: Config, reference: Table | None = None) -> Attribution:
     """For a request that has passed `check_request`."""
     cases = choose_cases(route.model.info, table, config)
-    found = methods.explain(route, table, config, np.array(list(cases.reasons), dtype=np.intp))
+    positions = np.array(list(cases.reasons), dtype=np.intp)
+    found = methods.explain(route, table, config, positions)
     rows = first_rows(table, len(found.summary))
     named = rows.set_axis([feature.name for feature in table.features], axis=1)
-    notes = found.notes + noise_notes(found.summary) + cases.notes
+    pooled = _pool(table, config, found, positions)
+    shown, left_out = samples(route.model, table, config, cases, found.cases, pooled)
+    # A note on which case is which would tell of one that is left out.
+    notes = found.notes + noise_notes(found.summary) + (left_out or cases.notes)
     on_reference = methods.roughly(route, reference, config) if reference else None
     earlier = importance(on_reference, reference.weights) if reference and on_reference else None
     return Attribution(
-        summaries=summaries(route.model, table, config, rows, found.summary, earlier),
-        samples=samples(route.model, table, config, cases, found.cases),
+        summaries=summaries(route.model, table, config, rows, found.summary, earlier, pooled.telling),
+        samples=shown,
         notes=notes,
         values=found.summary,
         rows=named.set_axis([table.name_of(position) for position in range(len(rows))]),

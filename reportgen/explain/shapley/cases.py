@@ -1,20 +1,22 @@
 """Which rows to take apart, and what the card shows of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from reportgen import wording
 from reportgen.config import Config
 from reportgen.core import weighted
 from reportgen.core.arrays import Floats
-from reportgen.core.model import Model, margin_scale
+from reportgen.core.model import Model, margin_scale, respond
 from reportgen.core.table import Table
 from reportgen.errors import listing
 from reportgen.explain.rows import SORTED_ROWS, raw_values
+from reportgen.explain.shapley.pooling import Pool
 from reportgen.explain.shapley.values import Values
 from reportgen.limits import could_identify
-from reportgen.results import ModelInfo, Sample, Value
+from reportgen.results import POOLED, ModelInfo, Sample, Value
 
 Why = Literal["named", "typical", "highest", "lowest", "most_wrong"]
 
@@ -45,7 +47,8 @@ def choose_cases(model: ModelInfo, table: Table, config: Config) -> Cases:
 def _default_cases(model: ModelInfo, table: Table) -> tuple[dict[int, Why], list[str]]:
     """A different row for each reason, and notes. Ties follow the table's seeded order."""
     score = table.predictions.max(axis=1)  # with many classes, the confidence in the likeliest
-    merits: dict[Why, Floats] = {"highest": score, "lowest": -score}
+    # Where all rows get one prediction, none is the highest.
+    merits: dict[Why, Floats] = {"highest": score, "lowest": -score} if np.ptp(score) else {}
     if table.target is not None:
         merits["most_wrong"] = _wrongness(model, table, table.target)
     weights = weighted.pick(table.weights, slice(SORTED_ROWS))
@@ -95,30 +98,43 @@ def _identifying(table: Table, config: Config) -> list[str]:
 
 
 def samples(
-    model: Model, table: Table, config: Config, cases: Cases, explained: list[Values]
-) -> list[Sample]:
+    model: Model, table: Table, config: Config, cases: Cases, explained: list[Values], pool: Pool
+) -> tuple[list[Sample], list[str]]:
+    """The cases that may be shown, and notes."""
     info, names = model.info, [feature.name for feature in table.features]
     rows = table.take(np.array(list(cases.reasons), dtype=np.intp))
-    hidden = {*cases.identifying, *filter(config.is_redacted, names)}
+    pooled = [name for i, name in enumerate(names) if i in pool.inputs]
+    hidden = {*cases.identifying, *pooled}
     shown = {name: raw_values(rows.iloc[:, i]) for i, name in enumerate(names) if name not in hidden}
+    parts = [name for i, name in enumerate(names) if i not in pool.inputs] + ([POOLED] if pooled else [])
+    # Leaving out one of several named rows would point at it.
+    left_out = range(len(rows)) if pool.exposed and config.samples.rows else pool.exposed
     found = []
     for case, (position, why) in enumerate(cases.reasons.items()):
-        values = explained[case]
+        if case in left_out:
+            continue
+        values, predictions = explained[case], table.predictions[position]
+        if pooled:
+            values = _pooled(values, pool)
+            predictions = respond(model.link, values.totals)[0]
         target = _visible(table.target, position, table.info.target, config)
         for output, label in enumerate(info.outputs):
             contributions = values.contributions[0, :, output]
-            errors = (
-                None if values.errors is None else by_name(names, values.errors[0, :, output], contributions)
-            )
+            errors = None
+            if values.errors is not None:
+                of_inputs = values.errors[0, :, output]
+                errors = by_name(parts, of_inputs, contributions[: len(of_inputs)])
             found.append(
                 Sample(
                     row=table.name_of(position),
                     why=why,
                     output=label,
-                    prediction=float(table.predictions[position, output]),
+                    prediction=float(predictions[output]),
                     scale=margin_scale(model),
                     base_value=float(values.base[output]),
-                    contributions=by_name(names, contributions, contributions),
+                    contributions=by_name(parts, contributions, contributions),
+                    pooled=pooled,
+                    rounded_to=None if pool.decimals is None else 10.0**-pool.decimals,
                     standard_errors=errors,
                     values={name: _shortened(column[case]) for name, column in shown.items()},
                     observed=target
@@ -128,7 +144,21 @@ def samples(
                     decision=None if table.decisions is None else info.classes[table.decisions[position]],
                 )
             )
-    return found
+    note = (
+        f"The card leaves out {wording.count(len(left_out), 'sample case')}, from whose figures a redacted "
+        "value could be worked out."
+    )
+    return found, [note] if left_out else []
+
+
+def _pooled(values: Values, pool: Pool) -> Values:
+    """One row's values, rounded, with the pool's sum last. That has no standard error."""
+    assert pool.decimals is not None
+    kept = [i for i in range(values.contributions.shape[1]) if i not in pool.inputs]
+    own = values.contributions[:, kept].round(pool.decimals)
+    rest = values.totals.round(pool.decimals) - values.base - own.sum(axis=1)
+    errors = values.errors[:, kept] if values.errors is not None and kept else None
+    return replace(values, contributions=np.concatenate([own, rest[:, None]], axis=1), errors=errors)
 
 
 def by_name(names: list[str], numbers: Floats, sizes: Floats) -> dict[str, float]:

@@ -1,5 +1,7 @@
 """What the card keeps of many rows' SHAP values: importance, and points that link to no row."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -12,9 +14,10 @@ from reportgen.core.model import Model, margin_scale
 from reportgen.core.table import Table
 from reportgen.core.weighted import Weights
 from reportgen.explain.background import systematic_sample
+from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.shapley.cases import by_name
 from reportgen.explain.shapley.values import Values
-from reportgen.results import ShapPoints, ShapSummary
+from reportgen.results import Bin, ShapPoints, ShapSummary, Value
 
 _LEADING_INPUTS = 12
 _LEADING_OF_A_CLASS = 8  # beside those that lead over all classes
@@ -32,7 +35,9 @@ def summaries(
     rows: pd.DataFrame,
     values: Values,
     on_reference: Floats | None,
+    telling: frozenset[int],
 ) -> list[ShapSummary]:
+    """`telling` holds the inputs whose single values would give a redacted one away."""
     names = [feature.name for feature in table.features]
     weights = weighted.pick(table.weights, slice(len(values)))
     sizes = importance(values, weights)
@@ -42,7 +47,10 @@ def summaries(
     binned = {}
     for i in set().union(*plotted):
         column = rows.iloc[:, i]
-        binning = Binning.fit(column, weights, most=most_bins)
+        smallest = fewest_rows(table, config, names[i], len(rows))
+        binning = Binning.fit(column, weights, most=most_bins, smallest=smallest)
+        if config.is_redacted(names[i]):
+            binning = replace(binning, centres=list(map(_without_median, binning.bins, binning.centres)))
         binned[i] = binning, binning.codes(column)
     return [
         ShapSummary(
@@ -59,7 +67,14 @@ def summaries(
             standard_error=None if values.errors is None else _root_mean_square(values.errors[..., output]),
             encoded_columns=values.encoded_columns,
             points=[
-                _points(names[i], *binned[i], values.contributions[:, i, output], weights, most_points)
+                _points(
+                    names[i],
+                    *binned[i],
+                    values.contributions[:, i, output],
+                    weights,
+                    most_points,
+                    i in telling,
+                )
                 for i in plotted[output]
             ],
         )
@@ -104,13 +119,24 @@ def _plotted(sizes: Floats, names: list[str], config: Config) -> list[list[int]]
     ]
 
 
+def _without_median(bin: Bin, centre: Value) -> Value:
+    """A range's median is one row's value, so the range is drawn by its ends."""
+    if bin.kind != "range" or centre is None:
+        return centre
+    if isinstance(bin.low, float) and isinstance(bin.high, float):
+        return (bin.low + bin.high) / 2
+    return bin.high if bin.low is None else bin.low
+
+
 def _points(
-    name: str, binning: Binning, codes: Codes, values: Floats, weights: Weights, most: int
+    name: str, binning: Binning, codes: Codes, values: Floats, weights: Weights, most: int, averaged: bool
 ) -> ShapPoints:
     mass = np.ones(len(values)) if weights is None else weights
     bins = len(binning.bins)
     in_bin = np.bincount(codes, mass, bins)
     means = np.bincount(codes, mass * values, bins) / np.where(in_bin > 0, in_bin, 1.0)
+    if averaged:
+        values = means[codes]
     # Sorting cuts the link between a row's points. Thinning evenly along that order keeps the shape.
     order = np.lexsort((values, codes))
     if len(order) > most:
@@ -123,4 +149,5 @@ def _points(
         bin=codes[order].tolist(),
         values=[float(f"{value:.{_DIGITS}g}") + 0.0 for value in values[order].tolist()],
         bin_means=(means + 0.0).tolist(),
+        averaged=averaged,
     )

@@ -7,7 +7,7 @@ from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.curves import Course
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
 from reportgen.render.pages.text import either, joined
-from reportgen.results import Sample, Scale, ShapPoints, ShapSummary
+from reportgen.results import POOLED, Sample, Scale, ShapPoints, ShapSummary
 
 METHODS = {
     "tree": "Tree SHAP, path-dependent",
@@ -17,6 +17,7 @@ METHODS = {
     "permutation": "Permutation SHAP, estimated",
     "kernel": "Kernel SHAP, estimated",
 }
+_AVERAGED = "To keep redacted values hidden, the points{} are drawn at the mean of their bin."
 _ON_AXIS = ("range", "level")  # the kinds of bin that stand for values of the input
 
 
@@ -48,16 +49,21 @@ def importance(voice: Voice, key: FigureKey) -> Caption:
 def beeswarm(voice: Voice, key: FigureKey) -> Caption:
     summary = of_key(key, voice.results.shap)
     name = max(summary.importance, key=summary.importance.__getitem__)
-    values = next((points.values for points in summary.points if points.feature == name), [])
-    if not any(values):
+    points = next((points for points in summary.points if points.feature == name), None)
+    if not summary.importance[name] or not points:
         sentence = "No input moves the prediction for the rows drawn."
     else:
+        values = points.values
         written = voice.amounts(values, summary.scale, signed=True)
         baseline = wording.levels(summary.base_value, values, summary.scale)(summary.base_value)
+        among = "on average in its bins" if points.averaged else "in the rows drawn"
         sentence = (
             f"On average, {voice.label(name)} contributes most: from {written(min(values))} to "
-            f"{written(max(values))} in the rows drawn, added to a baseline of {baseline}."
+            f"{written(max(values))} {among}, added to a baseline of {baseline}."
         )
+    if averaged := [voice.label(points.feature) for points in summary.points if points.averaged]:
+        which = "" if len(averaged) == len(summary.points) else f" of {joined(averaged)}"
+        sentence += f" {_AVERAGED.format(which if len(averaged) <= 3 or not which else ' of some inputs')}"
     return Caption(_for_class("Contributions, row by row", key), sentence, _basis(voice, summary, key.output))
 
 
@@ -116,6 +122,8 @@ def dependence(voice: Voice, key: FigureKey) -> Caption:
         )
     if few := [voice.bin(points.feature, held) for at, held in enumerate(points.bins) if at not in judged]:
         sentence += f" This leaves out {joined(few)}, which few rows have."
+    if points.averaged:
+        sentence += f" {_AVERAGED.format('')}"
     return Caption(
         voice.small_title("contribution by value", key), sentence, _basis(voice, summary, key.output)
     )
@@ -143,15 +151,18 @@ def force(voice: Voice, key: FigureKey) -> Caption:
         name = end(pushes, key=pushes.__getitem__)
         if (push := sign * pushes[name]) > noise and size(push) != size(0):
             value = f" ({voice.level(name, sample.values[name])})" if name in sample.values else ""
-            moves.append(f"{voice.label(name)}{value} {verb} it most, by {size(push)}")
-    sentence = f"The predicted {voice.outcome(sample.output)} is "
+            subject = "the sum of the hidden inputs" if name == POOLED else voice.label(name)
+            moves.append(f"{subject}{value} {verb} it most, by {size(push)}")
+    sentence = f"The predicted {voice.outcome(sample.output)} is {'about ' if sample.pooled else ''}"
     if sample.scale == results.model.scale:
         unit = results.outcome.unit if sample.scale == "response" else None
         sentence += level(total(sample)) + (f" {unit}" if unit else "")
     else:
         prediction = voice.predictions([sample.prediction])(sample.prediction)
         sentence += f"{prediction}, or {level(total(sample))} as {voice.scale(sample.scale)}"
-    moved = "; ".join(moves) or "no input moves it"
+    moved = "; ".join(moves) or (
+        "the inputs together leave it there" if sample.pooled else "no input moves it"
+    )
     sentence += f". From the baseline of {level(sample.base_value)}, {moved}."
     summary = of_key(key, results.shap)
     title = _for_class("From the baseline to the prediction", key)
