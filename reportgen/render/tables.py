@@ -99,7 +99,7 @@ def profile(results: Results) -> Iterator[Row]:
 
 def checks(results: Results) -> Iterator[Row]:
     for check in results.checks:
-        yield check.model_dump(exclude={"measured"}) | _estimate(check.measured)
+        yield check.model_dump(exclude={"measured", "waiver_terms"}) | _estimate(check.measured)
 
 
 def findings(results: Results) -> Iterator[Row]:
@@ -125,7 +125,10 @@ TABLES: dict[str, Callable[[Results], Iterator[Row]]] = {
 # These two are expected even when empty.
 HEADERS = {
     "findings": list(Finding.model_fields),
-    "checks": [*(key for key in Check.model_fields if key != "measured"), *_estimate(None)],
+    "checks": [
+        *(key for key in Check.model_fields if key not in ("measured", "waiver_terms")),
+        *_estimate(None),
+    ],
 }
 
 
