@@ -1,9 +1,9 @@
 """The Python API: build from a config, analyze objects in memory, or load a stored run."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reportgen.baselines import history_of, named_baseline
 from reportgen.card import Card, add_to_history, default_output
 from reportgen.config.loading import LoadedConfig, config_from, load_config, load_theme
 from reportgen.config.presentation import Theme
@@ -25,12 +25,15 @@ def build(
     pdf: bool = True,
     cross_check: bool | None = None,
     jobs: int | None = None,
+    period: str | None = None,
+    baseline: str | Path | None = None,
 ) -> Card:
     """Build the card of a YAML config into `output/<run id>/`. `output` defaults to `output/<id>`.
 
-    A failed check raises nothing: see `Card.verdict`. Bad input raises `ReportgenError`.
+    `period` and `baseline` take the place of the config's. A failed check raises nothing: see `Card.verdict`.
+    Bad input raises `ReportgenError`.
     """
-    loaded = load_config(Path(config), cross_check=cross_check, jobs=jobs)
+    loaded = load_config(Path(config), cross_check=cross_check, jobs=jobs, period=period, baseline=baseline)
     folder = default_output(loaded.id) if output is None else Path(output)
     return build_loaded(loaded, folder, trust_model=trust_model, pdf=pdf)
 
@@ -41,12 +44,11 @@ def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: 
         loaded.named_in_errors(),
         Renderer(loaded.config.theme, pdf=pdf, jobs=loaded.config.jobs) as renderer,
     ):
-        newest = store.newest_results(output)
+        named = named_baseline(loaded.config.baseline, output)
         subject = _prepare(loaded, renderer, trust_model)
-        from reportgen.audit import History
         from reportgen.pipeline import compute
 
-        results, attribution = compute(subject, History(newest, partial(store.baseline_of, output)))
+        results, attribution = compute(subject, history_of(loaded.id, output, named))
         card_json = store.to_json(results)
         folder = add_to_history(results, card_json, output, renderer)
     return Card(results, card_json, loaded.config.theme, folder, attribution.explanation)
@@ -56,6 +58,7 @@ def validate(config: str | Path, *, trust_model: bool = False) -> "Subject":
     """Do all that `build` does before the analyses, and raise what it would raise."""
     loaded = load_config(Path(config))
     with loaded.named_in_errors(), Renderer(loaded.config.theme, pdf=False) as renderer:
+        named_baseline(loaded.config.baseline)
         return _prepare(loaded, renderer, trust_model)
 
 
@@ -74,20 +77,25 @@ def analyze(
     *,
     reference: Any = None,
     previous: Card | None = None,
+    baseline: Card | str | Path | None = None,
     **settings: Any,
 ) -> Card:
     """Analyze a fitted model, or a function of a DataFrame, on rows in memory. Writes nothing.
 
     `data` and `reference` are DataFrames or arrays. `target` is a column's name, or the observed
-    values. `previous` is a card to compare with. Other arguments are the config's keys, with those
-    under `model` and `data` given directly: `features=["age"]`, `positive_class="bad"`, `weight="w"`.
+    values. `previous` is the card before this one: if it failed a check on change, its own baseline
+    stands. `baseline` is a card or a run folder to compare with, whatever its verdict. Other arguments
+    are the config's keys, with those under `model` and `data` given directly: `features=["age"]`,
+    `positive_class="bad"`, `weight="w"`.
     """
     from reportgen import arguments, audit, pipeline
 
     given, keys = arguments.sort_out(model, data, target, reference, settings)
     loaded = config_from(keys)
+    named = baseline.results if isinstance(baseline, Card) else named_baseline(baseline)
+    history = audit.History(previous.results if previous else None, named=named)
     subject = pipeline.prepare(loaded, pipeline.open_model(loaded, given, trust=False), given)
-    results, attribution = pipeline.compute(subject, audit.History(previous.results if previous else None))
+    results, attribution = pipeline.compute(subject, history)
     return Card(results, store.to_json(results), loaded.config.theme, None, attribution.explanation)
 
 

@@ -1,14 +1,18 @@
 """The record of how a run was made."""
 
+import hashlib
 import platform
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
-from importlib import metadata
+from importlib import import_module, metadata
 from typing import Any
 
 from reportgen import __version__
+from reportgen.config import Theme
 from reportgen.config.loading import LoadedConfig
+from reportgen.digests import file_sha256
 from reportgen.results import Provenance
 
 ALWAYS_USED = ("numpy", "pandas", "scikit-learn", "matplotlib", "weasyprint")
@@ -42,16 +46,38 @@ def record_run(loaded: LoadedConfig) -> Provenance:
         period=loaded.config.period,
         config_source=loaded.source,
         config_sha256=loaded.sha256,
+        theme_sha256=theme_sha256(loaded.config.theme),
         settings=dict(_flattened(settings, "")),
         seed=loaded.config.seed,
         engine=loaded.config.engine,
         versions={
-            "reportgen": __version__,
-            "python": platform.python_version(),
-            **{name: metadata.version(name) for name in ALWAYS_USED},
+            **{name: installed_version(name) or "" for name in ("reportgen", "python", *ALWAYS_USED)},
             **{name: sys.modules[name].__version__ for name in IF_IMPORTED if name in sys.modules},
         },
     )
+
+
+def installed_version(name: str) -> str | None:
+    """As a run would record it now."""
+    if name in ("reportgen", "python"):
+        return __version__ if name == "reportgen" else platform.python_version()
+    with suppress(metadata.PackageNotFoundError):
+        return metadata.version(name)
+    with suppress(ImportError):
+        return str(import_module(name).__version__) if name in IF_IMPORTED else None
+    return None
+
+
+def theme_sha256(theme: Theme) -> str | None:
+    templates = theme.templates
+    files = {"logo": theme.logo, "css": theme.css}
+    files |= (
+        {file.relative_to(templates).as_posix(): file for file in templates.rglob("*")} if templates else {}
+    )
+    lines = [
+        f"{file_sha256(file)}  {name}\n" for name, file in sorted(files.items()) if file and file.is_file()
+    ]
+    return hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest() if lines else None
 
 
 def _flattened(value: Any, key: str) -> Iterator[tuple[str, str]]:

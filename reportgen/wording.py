@@ -47,6 +47,10 @@ SHARE_METRICS = frozenset(
     | {"monotone", "importance_share"}
 )
 HIGHER_IS_BETTER = frozenset({"roc_auc", "average_precision", "ks", "accuracy", "precision", "recall", "r2"})
+UNPAIRED = {
+    "shared": "The runs share rows, so whether a change is chance was not judged.",
+    "unknown": "The runs may share rows, so whether a change is chance was not judged.",
+}
 LOWER_IS_BETTER = frozenset(
     {"log_loss", "brier", "false_positive_rate", "false_negative_rate", "rmse", "mae", "poisson_deviance"}
 )

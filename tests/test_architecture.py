@@ -11,7 +11,7 @@ LAYERS = [
     {"config", "results", "trust", "worker"},
     {"core"},
     STAGES,
-    {"provenance", "renderer", "verification", "demo"},
+    {"baselines", "provenance", "renderer", "verification", "demo"},
     {"pipeline", "card"},
     {"arguments", "starter"},
     {"api"},

@@ -1,17 +1,14 @@
 """What differs between two runs: their ingredients, then metrics, drivers, curves, findings and checks."""
 
-import math
 from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from reportgen import names
-from reportgen.audit import phrases
-from reportgen.audit.findings.groups import FLAG_CODES
-from reportgen.audit.measures import leaks
-from reportgen.audit.stats.intervals import difference, ends
+from reportgen.audit.measures.shared_rows import overlap
+from reportgen.audit.movement import metric_changes, obstacle
+from reportgen.audit.resolution import is_resolved
 from reportgen.core.arrays import Floats
 from reportgen.results import (
     Comparison,
@@ -20,10 +17,10 @@ from reportgen.results import (
     Difference,
     DriverChange,
     Effect,
-    Estimate,
     Finding,
-    MetricChange,
     Results,
+    RunRecord,
+    record_of,
 )
 
 Part = Literal["model", "data", "reference", "config", "software"]
@@ -31,20 +28,34 @@ LEADING_DRIVERS = 10
 CURVES = 20
 
 
+def compare_figures(before: RunRecord, after: RunRecord) -> Comparison:
+    """All that can be said where only a record is left of the earlier run."""
+    reason = obstacle(before, after)
+    return Comparison(
+        before_run=before.run_id,
+        before_created=before.created,
+        before_period=before.period,
+        not_comparable=reason and f"The runs cannot be compared: {reason}.",
+        figures_only=True,
+        rows=overlap(before, after),
+        metrics=metric_changes(before, after),
+    )
+
+
 def compare(before: Results, after: Results) -> Comparison:
     """Set a run beside an earlier one, or a challenger beside its champion."""
-    comparison = Comparison(before_run=before.provenance.run_id, before_created=before.provenance.created)
-    if reason := _obstacle(before, after):
-        return comparison.model_copy(update={"not_comparable": reason})
+    comparison = compare_figures(record_of(before), record_of(after))
+    if comparison.not_comparable:
+        return comparison
     old, new = ({check.name: check.status for check in run.checks} for run in (before, after))
     return comparison.model_copy(
         update={
+            "figures_only": False,
             "differences": list(_differences(before, after)),
-            "metrics": _metrics(before, after),
             "drivers": _drivers(before, after),
             "curves": _curves(before, after),
             "new_findings": _only_in(after, before),
-            "resolved_findings": [each for each in _only_in(before, after) if _was_tested_again(each, after)],
+            "resolved_findings": [each for each in _only_in(before, after) if is_resolved(each, after)],
             "changed_checks": {
                 name: (old.get(name), new.get(name)) for name in new | old if old.get(name) != new.get(name)
             },
@@ -52,57 +63,13 @@ def compare(before: Results, after: Results) -> Comparison:
     )
 
 
-def overall_figures(results: Results) -> dict[str, Estimate]:
-    """Every metric over all rows, the headline first."""
-    figures = dict(results.profile.predicted) if results.profile else {}
-    if not results.performance:
-        return figures
-    measured = {
-        name: Estimate(value=metric.value, low=metric.low, high=metric.high, rows=metric.rows)
-        for name, metric in results.performance.metrics.items()
-    }
-    return {name: measured[name] for name in results.performance.headline} | figures | measured
-
-
-def _metrics(before: Results, after: Results) -> list[MetricChange]:
-    old = overall_figures(before)
-    if before.profile and after.profile and before.profile.selection != after.profile.selection:
-        old.pop("selection_rate", None)  # it counts other rows now
-    changes = []
-    for name, figure in overall_figures(after).items():
-        if name in old and old[name].value is not None and figure.value is not None:
-            gap = difference(figure, old[name])
-            is_clear = gap.low is not None and gap.high is not None and (gap.low > 0 or gap.high < 0)
-            changes.append(MetricChange(metric=name, before=old[name], after=figure, clear=is_clear))
-    return changes
-
-
-def measures_the_same(before: Results, after: Results) -> bool:
-    """Every figure that both runs have is equal, but for rounding."""
-    pairs = [(change.before.value, change.after.value) for change in _metrics(before, after)]
-    return bool(pairs) and all(math.isclose(old or 0, new or 0, abs_tol=1e-12) for old, new in pairs)
-
-
-def _obstacle(before: Results, after: Results) -> str | None:
-    old, new = before.data.target, after.data.target
-    # A run whose outcomes are not yet known has no target, and is still a run of the same model.
-    if old and new and names.fold(old) != names.fold(new):
-        return f"The runs have different targets, {old} and {new}, so they were not compared."
-    if before.model.task != after.model.task:
-        return (
-            f"One run is of a {before.model.task} model and the other of a {after.model.task} model, so they "
-            "were not compared."
-        )
-    if set(before.model.outputs) != set(after.model.outputs):
-        if before.model.task == "binary":
-            classes = f"{before.model.outputs[0]} and {after.model.outputs[0]}"
-            return f"The runs report different positive classes, {classes}, so they were not compared."
-        return "The runs' models have different classes, so they were not compared."
-    return None
-
-
 def _differences(before: Results, after: Results) -> Iterator[Difference]:
     old, new = _ingredients(before), _ingredients(after)
+    if before.model.code is not None and after.model.code is not None:  # else it was not recorded
+        for run, ingredients in ((before, old), (after, new)):
+            ingredients["model"] |= {
+                f"module {name}": sha256 for name, sha256 in (run.model.code or {}).items()
+            }
     for part, facts in new.items():
         # A run lists the libraries that it happened to use, so an absent one is no change.
         for what in (
@@ -157,7 +124,10 @@ def _drivers(before: Results, after: Results) -> list[DriverChange]:
 def _curves(before: Results, after: Results) -> list[CurveChange]:
     if before.model.scale != after.model.scale:
         return []
-    old = {(effect.feature, effect.output): effect for effect in before.effects}
+    # By the model's own names for its classes, which hold whatever the data calls them.
+    renamed = dict(zip(after.model.stored_outputs(), after.model.outputs, strict=True))
+    outputs = dict(zip(before.model.outputs, map(renamed.get, before.model.stored_outputs()), strict=True))
+    old = {(effect.feature, outputs.get(effect.output, effect.output)): effect for effect in before.effects}
     changes = [
         _curve_change(old[effect.feature, effect.output], effect)
         for effect in after.effects
@@ -201,53 +171,3 @@ def _positions(effect: Effect) -> Floats:
 def _only_in(results: Results, other: Results) -> list[Finding]:
     known = {(finding.code, finding.subject) for finding in other.findings}
     return [finding for finding in results.findings if (finding.code, finding.subject) not in known]
-
-
-def _was_tested_again(finding: Finding, after: Results) -> bool:
-    """A finding is not resolved by a run that did not look for it, or that could not rule it out."""
-    drift, subject = after.drift, finding.subject
-    if any((doubt.code, doubt.subject) == (finding.code, subject) for doubt in after.doubts):
-        return False
-    match finding.code:
-        case "performance_fell":
-            return False  # to fall no further is not to recover
-        case "input_drift":
-            return drift is not None and all(
-                s.status != "insufficient" for s in drift.inputs if s.feature == subject
-            )
-        case "score_drift":
-            return drift is not None and all(shift.status == "stable" for shift in drift.scores)
-        case "new_categories":  # it gives way to the finding that the model does not know them either
-            gave_way = any(
-                (each.code, each.subject) == ("unseen_categories", subject) for each in after.findings
-            )
-            return drift is not None and not gave_way
-        case "new_gaps" | "reference_overlap":
-            return drift is not None
-        case code if code in FLAG_CODES.values():
-            looked = after.outcome.favourable if code == "disparity" else after.performance
-            groups = [
-                group for each in after.groups if phrases.subject(each) == subject for group in each.groups
-            ]
-            lingers = any(
-                FLAG_CODES[gap] == code for group in groups for gap in (*group.flags, *group.unconfirmed)
-            )
-            if code == "disparity":  # a ratio just above the threshold may well be below it
-                limit = after.thresholds.get("disparity", 0.0)
-                lingers |= any(g.sufficient and g.disparity and ends(g.disparity)[1] < limit for g in groups)
-            return looked is not None and sum(group.sufficient for group in groups) > 1 and not lingers
-        case "bias" | "miscalibration":  # one gives way to the other
-            codes = {each.code for each in after.findings} | {each.code for each in after.doubts}
-            was_measured = bool(after.performance and after.performance.calibration)
-            return was_measured and not codes & {"bias", "miscalibration", "no_skill"}
-        case "no_skill":
-            return after.performance is not None
-        case "target_leak":
-            return after.performance is not None and leaks.NOT_SEARCHED not in after.not_tested
-        case "weak_spot":
-            return after.weak_spots is not None
-        case "not_monotone":
-            return any(found.feature == subject for found in after.monotonicity)
-        case "cross_check_failed":
-            return any(check.analysis == subject and check.rows for check in after.cross_checks)
-    return True

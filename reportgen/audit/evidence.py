@@ -14,7 +14,6 @@ from reportgen.results import Results
 @dataclass(frozen=True, eq=False)
 class Evidence:
     results: Results  # with all that was measured, and `change` as far as it rests on that
-    previous: Results | None
     thresholds: Thresholds
     effective_rows: float  # with or without a target
     scored: Scored | None

@@ -7,7 +7,6 @@ import numpy as np
 
 from reportgen import progress
 from reportgen.audit.checks import run_checks
-from reportgen.audit.comparison import compare
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.findings import doubts, findings
 from reportgen.audit.history import History
@@ -20,6 +19,7 @@ from reportgen.audit.measures.monotone import monotonicity
 from reportgen.audit.measures.partitions import partition
 from reportgen.audit.measures.performance import performance
 from reportgen.audit.measures.profile import count_distinct, profile, profile_column
+from reportgen.audit.measures.shared_rows import sketch_rows
 from reportgen.audit.not_tested import not_tested
 from reportgen.audit.outcome import select, with_adverse
 from reportgen.audit.stats.losses import row_losses
@@ -58,7 +58,7 @@ def audit(
             }
         )
         judged = judged.model_copy(update={"doubts": doubts(replace(evidence, results=judged))})
-    return _with_change(judged, evidence.previous)  # again, now that there are findings and checks to compare
+    return history.recorded(judged, config.checks)
 
 
 def _measure(
@@ -99,6 +99,7 @@ def _measure(
         "profile": described,
         "fits": sorted(fits, key=lambda fit: featured.index(fit.feature)),
         "monotonicity": directions,
+        "leaks_searched": scored is not None and leaks.can_search(scored),
         "samples": [with_adverse(sample, model, results.outcome) for sample in results.samples],
         "thresholds": {key: float(value) for key, value in config.thresholds},
     }
@@ -121,10 +122,8 @@ def _measure(
             table, results, config, selection, scored, labelled, losses
         ).breakdowns()
     results = results.model_copy(update=measured)
-    previous = history.baseline_for(results)
     return Evidence(
-        results=_with_change(results, previous),
-        previous=previous,
+        results=history.placed(results, sketch_rows(table)),
         thresholds=config.thresholds,
         effective_rows=effective_rows(len(table), table.weights, table.entities),
         scored=scored,
@@ -134,7 +133,3 @@ def _measure(
         incomplete=incomplete_rows(table, results, config) if config.checks else None,
         last_run=history.newest,
     )
-
-
-def _with_change(results: Results, previous: Results | None) -> Results:
-    return results.model_copy(update={"change": previous and compare(previous, results)})

@@ -5,6 +5,7 @@ import logging
 import sys
 
 from reportgen.cli.commands import app
+from reportgen.cli.printing import WarningFormatter, say_error
 from reportgen.cli.stopping import Stopped, stop_on_signals
 from reportgen.errors import reportable
 from reportgen.startup import collect_garbage_rarely
@@ -17,7 +18,7 @@ def main() -> None:
     stop_on_signals()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # names under the C locale
     handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("Warning: %(message)s"))
+    handler.setFormatter(WarningFormatter())
     logging.getLogger("reportgen").addHandler(handler)
     try:
         app(prog_name="reportgen")
@@ -25,7 +26,7 @@ def main() -> None:
         sys.stderr.write("Stopped. Earlier runs are untouched.\n")
         sys.exit(stopped.args[0])
     except Exception as error:
-        sys.stderr.write(f"Error: {reportable(error)}\n")
+        say_error(reportable(error))
         sys.exit(NO_CARD)
     finally:
         gc.freeze()  # or exiting would spend half a second on objects that die with the process

@@ -8,6 +8,8 @@ import typer
 
 from reportgen.cli import reports
 from reportgen.cli.meters import log_line, showing_progress
+from reportgen.cli.printing import say, say_error
+from reportgen.errors import ConfigError
 from reportgen.portfolio import BuildOptions, Job, build_portfolio, find_jobs, run_job
 from reportgen.render import store
 from reportgen.results import OverviewEntry
@@ -23,14 +25,19 @@ def build_one(config: Path, output: Path | None, options: BuildOptions, *, as_js
     if as_json:
         typer.echo(reports.json_line([entry], [folder]))
     if folder is None:
-        typer.echo(f"Error: {entry.error}", err=True)
+        say_error(entry.error)
     elif not as_json:
-        typer.echo("\n".join(reports.card_lines(entry, store.read_run(folder)[0], folder)))
+        say(reports.card_lines(entry, store.read_run(folder)[0]))
+        typer.echo("\n".join(reports.document_lines(folder)))
     return entry.exit_code
 
 
 def build_many(paths: list[Path], output: Path, options: BuildOptions, *, as_json: bool) -> int:
     jobs = find_jobs(paths, output, options)
+    if options.baseline and len(jobs) > 1:
+        raise ConfigError(
+            "--baseline names one card's run. For several cards, set `baseline` in each config."
+        )
     store.check_writable(output)
     with showing_progress():
         entries = build_portfolio(jobs, options, lambda entry: log_line(reports.entry_line(entry)))

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from reportgen import __version__
+from reportgen.cli.printing import say
 from reportgen.trust import is_trusted
 
 app = typer.Typer(
@@ -54,6 +55,13 @@ def build(
             "--output", "-o", metavar="DIR", help="Default: output/<id>. Several configs write DIR/<id>/."
         ),
     ] = None,
+    period: Annotated[
+        str | None, Option(metavar="TEXT", help="The time that the data covers, such as 2026-Q2.")
+    ] = None,
+    baseline: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The run to compare with. Default: the last accepted one before it."),
+    ] = None,
     trust_model: TrustModel = False,
     no_pdf: NoPdf = False,
     cross_check: Annotated[
@@ -62,7 +70,7 @@ def build(
     jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Cores to use. Default: all.")] = None,
     skip_unchanged: Annotated[
         bool,
-        Option("--skip-unchanged", help="Keep the last run if model, data, config and version are the same."),
+        Option("--skip-unchanged", help="Keep the last run if nothing that it rests on has changed."),
     ] = False,
     timeout: Annotated[
         float | None, Option(min=0.001, metavar="SECONDS", help="Give up on a card after this long.")
@@ -74,8 +82,8 @@ def build(
 ) -> None:
     """Build a card for each config.
 
-    Writes DIR/<run id>/ and points DIR/latest at it. Exits 0 if the checks pass, 1 if a check
-    failed or could not be evaluated, and 2 if there is no card.
+    Writes DIR/<run id>/ and points DIR/latest at the last period's run. Exits 0 if the checks
+    pass, 1 if a check failed or could not be evaluated, and 2 if there is no card.
     """
     from reportgen.cli.building import build_many, build_one
     from reportgen.portfolio import BuildOptions
@@ -86,6 +94,8 @@ def build(
         cross_check=cross_check,
         jobs=jobs,
         skip_unchanged=skip_unchanged,
+        period=period,
+        baseline=baseline and baseline.absolute(),
         timeout=timeout,
         scheduler=scheduler,
     )
@@ -151,11 +161,9 @@ def validate(
         subject = validated(config, trust_model=trust_model)
     model, data = subject.model.info, subject.table.info
     inputs = wording.count(len(subject.table.features), "input")
-    typer.echo(
-        f"{config.name} is valid: {model.estimator} ({model.task}), {inputs}, {wording.count(data.rows)}."
-    )
-    for note in (*model.notes, *(note.text for note in data.notes), *([] if data.target else [NO_TARGET])):
-        typer.echo(f"  {note}")
+    notes = (*model.notes, *(note.text for note in data.notes), *([] if data.target else [NO_TARGET]))
+    say([f"{config.name} is valid: {model.estimator} ({model.task}), {inputs}, {wording.count(data.rows)}."])
+    say(f"  {note}" for note in notes)
 
 
 @app.command()
@@ -194,7 +202,8 @@ def compare(
 
     page = output if output.suffix == ".html" else output / "comparison.html"
     comparison = load(after).compare(load(before), page)
-    typer.echo("\n".join([*comparison_lines(comparison), shown(page)]))
+    say(comparison_lines(comparison))
+    typer.echo(shown(page))
 
 
 @app.command()
@@ -212,8 +221,7 @@ def verify(
     from reportgen.verification import verify as verified
 
     observations = list(verified(run, config))
-    for observation in observations:
-        typer.echo(f"{'ok     ' if observation.holds else 'DIFFERS'} {observation.text}")
+    say(f"{'ok     ' if each.holds else 'DIFFERS'} {each.text}" for each in observations)
     raise typer.Exit(0 if all(observation.holds for observation in observations) else 1)
 
 

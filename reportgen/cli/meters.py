@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reportgen import progress
+from reportgen import bidi, progress
 
 FIRST_ESTIMATE = 3.0  # seconds of a step after which a log gets the time left
 LATER_ESTIMATES = 30.0
@@ -74,4 +74,4 @@ def _log_lines(label: str, total: int | None) -> Iterator[progress.Advance]:
 
 
 def log_line(line: str) -> None:
-    sys.stderr.write(f"{time.strftime('%H:%M:%S')} {line}\n")
+    sys.stderr.write(f"{time.strftime('%H:%M:%S')} {bidi.for_terminal(line)}\n")

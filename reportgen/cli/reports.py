@@ -29,10 +29,11 @@ def entry_line(entry: OverviewEntry) -> str:
     ]
     verdict = VERDICTS[entry.run.verdict] + (f" ({entry.run.waived} waived)" if entry.run.waived else "")
     parts = [verdict, *main[:1], wording.count(len(entry.run.findings), "finding")]
-    return f"{entry.id}: {', '.join(parts)}" + (" (unchanged)" if entry.unchanged else "")
+    name = f"{entry.id}, {entry.run.period}" if entry.run.period else entry.id
+    return f"{name}: {', '.join(parts)}" + (" (unchanged)" if entry.unchanged else "")
 
 
-def card_lines(entry: OverviewEntry, results: Results, folder: Path) -> Iterator[str]:
+def card_lines(entry: OverviewEntry, results: Results) -> Iterator[str]:
     yield entry_line(entry)
     for check in results.checks:
         if check.status in ("failed", "error", "waived"):
@@ -42,7 +43,6 @@ def card_lines(entry: OverviewEntry, results: Results, folder: Path) -> Iterator
     if more := results.findings[MOST_FINDINGS:]:
         yield f"  and {wording.count(len(more), 'more finding')}"
     yield from (f"  not settled: {doubt.text}" for doubt in results.doubts[:MOST_FINDINGS])
-    yield from document_lines(folder)
 
 
 def document_lines(folder: Path) -> list[str]:
@@ -61,6 +61,8 @@ def _card_summary(entry: OverviewEntry, folder: Path | None) -> dict[str, Any]:
         "exit_code": entry.exit_code,
         "verdict": run and run.verdict,
         "run_id": run and run.run_id,
+        "period": run and run.period,
+        "baseline": run.lineage.baseline if run and run.lineage else None,
         "folder": folder and shown(folder),
         "unchanged": entry.unchanged,
         "metrics": {name: metric.value for name, metric in run.metrics.items()} if run else {},
@@ -82,6 +84,8 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
         )
         note = " (beyond sampling error)" if change.clear else ""
         yield f"  {wording.METRIC_LABELS[change.metric]}: {before} -> {after}{note}"
+    if comparison.metrics and comparison.rows != "separate":
+        yield f"  {wording.UNPAIRED[comparison.rows]}"
     for name, (was, now) in comparison.changed_checks.items():
         yield f"  check {name}: {was or 'not set'} -> {now or 'not set'}"
     yield from (f"  new finding: {finding.title}" for finding in comparison.new_findings)

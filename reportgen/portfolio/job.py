@@ -17,6 +17,8 @@ class BuildOptions:
     pdf: bool = True
     cross_check: bool = False
     jobs: int | None = None
+    period: str | None = None
+    baseline: Path | None = None
     skip_unchanged: bool = False
     timeout: float | None = None
     scheduler: str | None = None
@@ -45,7 +47,13 @@ class Job:
 def run_job(job: Job) -> OverviewEntry:
     options = job.options
     try:
-        loaded = load_config(job.config, cross_check=options.cross_check or None, jobs=options.jobs)
+        loaded = load_config(
+            job.config,
+            cross_check=options.cross_check or None,
+            jobs=options.jobs,
+            period=options.period,
+            baseline=options.baseline,
+        )
         if options.skip_unchanged and (kept := run_that_still_holds(loaded, job.output, pdf=options.pdf)):
             return OverviewEntry(id=job.id, run=RunSummary.of(kept), unchanged=True)
         card = build_loaded(loaded, job.output, trust_model=options.trust_model, pdf=options.pdf)

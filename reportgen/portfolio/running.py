@@ -1,5 +1,6 @@
 """Running jobs side by side, here or on Dask, so that one that hangs or crashes stops no other."""
 
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from reportgen.worker import Worker
 
 DEFAULT_TIMEOUT = 3600.0
 CONNECT_TIMEOUT = 30.0
+GLANCE = 0.1  # seconds between looks at a running job
 
 
 def build_portfolio(
@@ -42,16 +44,31 @@ def build_portfolio(
 
 def run_apart(job: Job) -> OverviewEntry:
     timeout = job.options.timeout or DEFAULT_TIMEOUT
-    with Worker() as worker:
+    deadline = time.monotonic() + timeout
+    with Worker() as worker:  # leaving it ends the process
+        building: Future[OverviewEntry] = worker.submit("reportgen.portfolio.job:run_job", job)
+        while not wait([building], min(GLANCE, timeout)).done:
+            if job.options.scheduler and _is_abandoned():
+                return job.failed(ReportgenError("It was stopped, since nobody waits for it any more."))
+            if time.monotonic() >= deadline:
+                return job.failed(
+                    ReportgenError(
+                        f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout."
+                    )
+                )
         try:
-            entry: OverviewEntry = worker.submit("reportgen.portfolio.job:run_job", job).result(timeout)
-        except TimeoutError:
-            return job.failed(
-                ReportgenError(f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout.")
-            )
+            return building.result()
         except ReportgenError as error:
             return job.failed(error)
-    return entry
+
+
+def _is_abandoned() -> bool:
+    """Dask cannot interrupt a task whose client has gone. It only marks it as cancelled."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+    return task is None or task.state == "cancelled"
 
 
 def _entry(job: Job, future: Future[OverviewEntry]) -> OverviewEntry:

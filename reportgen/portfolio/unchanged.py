@@ -1,28 +1,43 @@
-"""Whether building a card again would only repeat its last run."""
+"""Whether building a card again would only repeat its last run for that period."""
 
 from datetime import UTC, datetime
 from pathlib import Path
 
-from reportgen import __version__
+from reportgen.baselines import history_of, named_baseline
 from reportgen.config.loading import LoadedConfig
+from reportgen.provenance import installed_version, theme_sha256
 from reportgen.render import store
-from reportgen.results import Results
+from reportgen.results import Results, lineage_of
+from reportgen.results.history import period_key
 from reportgen.verification import check_files, check_inputs
 
 
 def run_that_still_holds(loaded: LoadedConfig, output: Path, *, pdf: bool) -> Results | None:
-    runs = store.runs_in(output)
-    if not runs or not all(observation.holds for observation in check_files(runs[-1])):
+    config = loaded.config
+    named = named_baseline(config.baseline, output)
+    runs = [run for run, _ in store.history_in(output, loaded.id)]
+    if config.period:
+        runs = [run for run in runs if period_key(run.period) == period_key(config.period)]
+    folder = output / max(runs, key=lambda run: run.made).run_id if runs else None
+    if folder is None or not all(observation.holds for observation in check_files(folder)):
         return None
-    results, _ = store.read_run(runs[-1])
-    today = datetime.now(UTC).date()
-    waivers = [check.waiver_expires for check in results.checks if check.status == "waived"]
+    results, _ = store.read_run(folder)
+    made, today = results.provenance, datetime.now(UTC).date()
+    expiries = [check.waiver_expires for check in results.checks if check.waiver_expires]
     holds = (
-        results.provenance.config_sha256 == loaded.sha256
-        and results.provenance.versions["reportgen"] == __version__
-        and all(expires and expires >= today for expires in waivers)
-        and (not pdf or (runs[-1] / "card.pdf").exists())
-        and (not loaded.config.cross_check or results.cross_checks)
-        and all(observation.holds for observation in check_inputs(results, loaded.config))
+        (made.config_sha256, made.period) == (loaded.sha256, config.period)
+        and made.theme_sha256 == theme_sha256(config.theme)
+        and all(installed_version(name) == version for name, version in made.versions.items())
+        and not any(made.created.date() <= expires < today for expires in expiries)
+        and (not pdf or (folder / "card.pdf").exists())
+        and (not config.cross_check or results.cross_checks)
+        and all(observation.holds for observation in check_inputs(results, config))
+        and _held_against(results)
+        == _held_against(history_of(loaded.id, output, named).placed(results, lineage_of(results).sketch))
     )
     return results if holds else None
+
+
+def _held_against(results: Results) -> tuple[object, ...]:
+    lineage = lineage_of(results)
+    return lineage.baseline, lineage.first, results.change and results.change.before_named

@@ -1,5 +1,6 @@
 """Run folders. A run appears whole or not at all, and is never overwritten."""
 
+import errno
 import hashlib
 import json
 import os
@@ -13,12 +14,14 @@ from pydantic import ValidationError
 
 from reportgen.digests import file_sha256
 from reportgen.errors import OutputError
-from reportgen.results import Results, RunSummary
+from reportgen.results import Lineage, Results, RunRecord, RunSummary
+from reportgen.results.listings import latest_run
 
 MANIFEST = "SHA256SUMS"
 LATEST = "latest"
 PARTIAL = ".partial"
 RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}")
+_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def to_json(results: Results) -> bytes:
@@ -66,25 +69,44 @@ def runs_in(output: Path) -> list[Path]:
     )
 
 
-def newest_results(output: Path) -> Results | None:
-    runs = runs_in(output)
-    return _read_intact(runs[-1]) if runs else None
+def history_in(output: Path, card_id: str) -> list[tuple[RunRecord, Lineage]]:
+    """What the folder's runs of one card say of themselves and of earlier runs."""
+    history: list[tuple[RunRecord, Lineage]] = []
+    is_covered = False  # by a later run, which carries all that matters of this one
+    for run in reversed(runs_in(output)):
+        summary = _summary(run)
+        summary = summary if summary and _is_intact(run, "summary.json") else None
+        if summary and summary.id != card_id:
+            continue
+        if summary and summary.record:
+            is_covered = True
+        elif is_covered and not _is_intact(run, "card.json"):
+            continue
+        else:
+            summary = RunSummary.of(read_intact(run))
+        if summary.id == card_id and summary.record and summary.lineage:
+            history.append((summary.record, summary.lineage))
+    return history
 
 
-def baseline_of(output: Path, results: Results) -> Results | None:
-    """The run that another was compared with, if it is still there."""
-    run = results.change and output / results.change.before_run
-    return _read_intact(run) if run and run in runs_in(output) else None
+def open_run(output: Path, run_id: str) -> Results | None:
+    """A run of the folder, if it is still there."""
+    run = output / run_id
+    return read_intact(run) if RUN_ID.fullmatch(run_id) and (run / "card.json").is_file() else None
 
 
-def _read_intact(run: Path) -> Results:
+def read_intact(run: Path) -> Results:
     """A damaged run stops the build: checks on change would otherwise be skipped unseen."""
-    if read_manifest(run).get("card.json") != file_sha256(run / "card.json"):
+    if not _is_intact(run, "card.json"):
         raise OutputError(
             f"The earlier run {run.name} has changed since it was written, so this one cannot be "
             f"compared with it. Restore it, or move it out of {run.parent.name}."
         )
     return read_run(run)[0]
+
+
+def _is_intact(run: Path, name: str) -> bool:
+    return read_manifest(run).get(name) == file_sha256(run / name)
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
@@ -100,25 +122,52 @@ def check_writable(output: Path) -> None:
         raise OutputError(
             f"Cannot write into {nearest.name}: it is not a writable folder. Choose another --output."
         )
-    if (output / LATEST).exists() and not (output / LATEST).is_symlink():
-        raise OutputError(f"{output.name}/{LATEST} should be a link to the newest run. Move it away.")
+    latest = output / LATEST
+    if latest.exists() and not latest.is_symlink() and not _holds_only_a_run(latest):
+        raise OutputError(f"{output.name}/{LATEST} is kept for the latest run. Move what is there away.")
+
+
+def _holds_only_a_run(folder: Path) -> bool:
+    recorded = {MANIFEST, *read_manifest(folder)}
+    files = {file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()}
+    return folder.is_dir() and files <= recorded
 
 
 def add_run(
     output: Path, results: Results, files: Mapping[str, bytes], index_page: Callable[[list[RunSummary]], str]
 ) -> Path:
-    """Add a run to its history, point `latest` at the newest, and renew the index page."""
+    """Add a run to its history, point `latest` at the card's run for its last period, and renew the index."""
     folder = output / results.provenance.run_id
     with _writing_into(output) as staging:
         # All that can fill the disk is written first; what follows only renames.
         _write_run(staging / "run", results, files)
-        summaries = [*_summaries(runs_in(output)), RunSummary.of(results)]
-        _write(staging / "index.html", index_page(sorted(summaries, key=lambda run: run.run_id)).encode())
-        (staging / LATEST).symlink_to(max([folder, *runs_in(output)]).name, target_is_directory=True)
+        runs = {run: summary for run in runs_in(output) if (summary := _summary(run))}
+        runs[folder] = RunSummary.of(results)
+        _write(staging / "index.html", index_page(list(runs.values())).encode())
+        last = latest_run(list(runs.values()))
+        target = next(run for run, summary in runs.items() if summary is last)
+        _link_or_copy(staging / LATEST, target.name, staging / "run" if target == folder else target)
         _move_into_place(staging / "run", folder)
-        (staging / LATEST).replace(output / LATEST)
+        _swap(staging / LATEST, output / LATEST, staging / "former")
         (staging / "index.html").replace(output / "index.html")
     return folder
+
+
+def _link_or_copy(link: Path, name: str, content: Path) -> None:
+    try:
+        link.symlink_to(name, target_is_directory=True)
+    except (OSError, NotImplementedError) as error:  # as on SMB, exFAT or a mounted bucket
+        if getattr(error, "errno", None) in _FULL:
+            raise
+        for file in filter(Path.is_file, content.rglob("*")):
+            _write(link / file.relative_to(content), file.read_bytes())
+
+
+def _swap(new: Path, place: Path, aside: Path) -> None:
+    """Only a link can take the place of a link in one step."""
+    if os.path.lexists(place) and not (new.is_symlink() and place.is_symlink()):
+        place.replace(aside)
+    new.replace(place)
 
 
 def write_copy(folder: Path, results: Results, files: Mapping[str, bytes]) -> None:
@@ -134,12 +183,11 @@ def write_page(file: Path, html: str) -> None:
         (staging / "page").replace(file)
 
 
-def _summaries(runs: list[Path]) -> Iterator[RunSummary]:
-    for run in runs:
-        try:
-            yield RunSummary.model_validate_json((run / "summary.json").read_bytes())
-        except (OSError, ValidationError):
-            continue  # an old run that someone pruned must not block a new one; `verify` reports it
+def _summary(run: Path) -> RunSummary | None:
+    try:
+        return RunSummary.model_validate_json((run / "summary.json").read_bytes())
+    except (OSError, ValidationError):
+        return None  # an old run that someone pruned must not block a new one; `verify` reports it
 
 
 @contextmanager
@@ -158,9 +206,10 @@ def _writing_into(output: Path) -> Iterator[Path]:
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
     except OSError as error:
+        remedy = "Free some space, or choose" if error.errno in _FULL else "Choose"
         raise OutputError(
             f"Cannot write into {output.name}: {error.strerror}. Earlier runs are untouched. "
-            "Free some space, or choose another --output."
+            f"{remedy} another --output."
         ) from None
 
 

@@ -2,7 +2,14 @@
 
 from reportgen.results.base import Bin, Estimate, Kind, Level, Result, Scale, Task, Value
 from reportgen.results.card import Results, importance_shares
-from reportgen.results.comparison import Comparison, CurveChange, Difference, DriverChange, MetricChange
+from reportgen.results.comparison import (
+    Comparison,
+    CurveChange,
+    Difference,
+    DriverChange,
+    MetricChange,
+    Overlap,
+)
 from reportgen.results.drift import Drift, Shift
 from reportgen.results.explanations import (
     POOLED,
@@ -20,6 +27,7 @@ from reportgen.results.explanations import (
     ShapSummary,
 )
 from reportgen.results.groups import Breakdown, Group
+from reportgen.results.history import Failure, Lineage, RowSketch, RunRecord
 from reportgen.results.listings import OverviewEntry, RunSummary
 from reportgen.results.model import ModelInfo
 from reportgen.results.monotonicity import Monotonicity
@@ -37,6 +45,7 @@ from reportgen.results.performance import (
 )
 from reportgen.results.profile import ColumnProfile, Profile
 from reportgen.results.provenance import Provenance
+from reportgen.results.records import lineage_of, overall_figures, record_of
 from reportgen.results.subject import DataInfo, DataNote, Feature, Outcome
 from reportgen.results.verdict import Check, Doubt, Finding, Status, Verdict, WaiverTerms
 
@@ -62,6 +71,7 @@ __all__ = [
     "DriverChange",
     "Effect",
     "Estimate",
+    "Failure",
     "Feature",
     "FeatureFit",
     "Finding",
@@ -69,11 +79,13 @@ __all__ = [
     "Interaction",
     "Kind",
     "Level",
+    "Lineage",
     "Metric",
     "MetricChange",
     "ModelInfo",
     "Monotonicity",
     "Outcome",
+    "Overlap",
     "OverviewEntry",
     "PairRanking",
     "PairStrength",
@@ -86,6 +98,8 @@ __all__ = [
     "Results",
     "Reversals",
     "Route",
+    "RowSketch",
+    "RunRecord",
     "RunSummary",
     "Sample",
     "Scale",
@@ -100,4 +114,7 @@ __all__ = [
     "WeakSpot",
     "WeakSpotSearch",
     "importance_shares",
+    "lineage_of",
+    "overall_figures",
+    "record_of",
 ]

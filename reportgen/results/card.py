@@ -16,6 +16,7 @@ from reportgen.results.explanations import (
     ShapSummary,
 )
 from reportgen.results.groups import Breakdown
+from reportgen.results.history import Lineage
 from reportgen.results.model import ModelInfo
 from reportgen.results.monotonicity import Monotonicity
 from reportgen.results.performance import FeatureFit, Performance, WeakSpotSearch
@@ -54,6 +55,7 @@ class Results(Result):
     fits: list[FeatureFit] = []
     groups: list[Breakdown] = []
     weak_spots: WeakSpotSearch | None = None
+    leaks_searched: bool = False
     drift: Drift | None = None
     monotonicity: list[Monotonicity] = []
 
@@ -65,6 +67,7 @@ class Results(Result):
     doubts: list[Doubt] = []
     """Most pressing first."""
     change: Comparison | None = None
+    lineage: Lineage | None = None
     not_tested: list[str] = []
     """A sentence for each analysis that was left out, with the reason."""
 

@@ -6,6 +6,8 @@ from typing import Literal
 from reportgen.results.base import Estimate, Result, Value
 from reportgen.results.verdict import Finding, Status
 
+Overlap = Literal["separate", "shared", "unknown"]
+
 
 class Difference(Result):
     part: Literal["model", "data", "reference", "config", "software"]
@@ -19,7 +21,7 @@ class MetricChange(Result):
     before: Estimate
     after: Estimate
     clear: bool
-    """Larger than sampling error explains."""
+    """Larger than sampling error explains. It is judged only between separate rows."""
 
 
 class DriverChange(Result):
@@ -50,6 +52,10 @@ class Comparison(Result):
     """The author named that run, with `baseline`."""
     not_comparable: str | None = None
     """Why the runs were not compared."""
+    figures_only: bool = False
+    """Only a record of the earlier run's metrics was left, so nothing else was compared."""
+    rows: Overlap = "separate"
+    """Whether the runs rest on the same rows, wholly or in good part."""
     differences: list[Difference] = []
     metrics: list[MetricChange] = []
     drivers: list[DriverChange] = []

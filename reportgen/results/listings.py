@@ -1,18 +1,19 @@
 """Runs in brief, for the pages that list many of them."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Self
 
 from reportgen.results.base import Estimate, Result
 from reportgen.results.card import Results
+from reportgen.results.history import Lineage, Run, RunRecord, positions
+from reportgen.results.records import lineage_of, record_of
 from reportgen.results.verdict import Finding, Verdict
 
 
-class RunSummary(Result):
+class RunSummary(Run):
     id: str
     title: str
-    run_id: str
-    created: datetime
     target: str | None
     outputs: list[str | None]
     rows: int
@@ -23,6 +24,9 @@ class RunSummary(Result):
     metrics: dict[str, Estimate]
     """The headline metrics, the main one first."""
     findings: list[Finding]
+    record: RunRecord | None = None
+    lineage: Lineage | None = None
+    """With `record`, it spares a new run from reading every card.json. Release 0.2.0 wrote neither."""
 
     @classmethod
     def of(cls, results: Results) -> Self:
@@ -32,15 +36,31 @@ class RunSummary(Result):
             title=results.title,
             run_id=results.provenance.run_id,
             created=results.provenance.created,
+            period=results.provenance.period,
             target=results.data.target,
-            outputs=results.model.outputs,
+            outputs=results.model.stored_outputs(),
             rows=results.data.rows,
             model_sha256=results.model.sha256,
             verdict=results.verdict,
             waived=sum(check.status == "waived" for check in results.checks),
             metrics={name: performance.metrics[name] for name in performance.headline} if performance else {},
             findings=results.findings,
+            record=record_of(results),
+            lineage=lineage_of(results),
         )
+
+
+def in_order(runs: Sequence[RunSummary]) -> list[list[RunSummary]]:
+    """One card's runs, period by period. The last run of each period replaces the others."""
+    place = positions(runs)
+    ordered = sorted(runs, key=lambda run: (place[run.run_id], run.made))
+    return [list(same) for _, same in groupby(ordered, lambda run: place[run.run_id])]
+
+
+def latest_run(runs: Sequence[RunSummary]) -> RunSummary:
+    """The run for the last period of the card that was made last."""
+    card_id = max(runs, key=lambda run: run.made).id
+    return in_order([run for run in runs if run.id == card_id])[-1][-1]
 
 
 class OverviewEntry(Result):

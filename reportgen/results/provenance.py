@@ -12,6 +12,8 @@ class Provenance(Result):
     """The time that the data covers, in the author's words."""
     config_source: str
     config_sha256: str
+    theme_sha256: str | None = None
+    """Of the theme's logo, style sheet and templates, if it has any."""
     settings: dict[str, str]
     """The config by dotted key, without paths, queries, declared text or theme."""
     seed: int

@@ -162,9 +162,10 @@ def table_of(rows, groups=(), fingerprints=None):
     return Table.of(dataset, Scores(scored, rows.predictions.reshape(n, -1)[scored], decided))
 
 
-def explained(rows, table, reference, config, **changes):
+def explained(rows, table, reference, config, run_id="run", **changes):
     provenance = Provenance(
-        run_id="run",
+        run_id=run_id,
+        period=config.period,
         created=datetime(2030, 1, 1, tzinfo=UTC),
         config_source="card.yaml",
         config_sha256="0",
@@ -192,7 +193,8 @@ def run(rows, reference=None, *, previous=None, given=None, favourable=None, out
     config = Config(model={}, data=data, outcome={"favourable": favourable}, **keys)
     table = table_of(rows, [group.name for group in config.groups])
     known = reference and table_of(reference)
-    results = explained(rows, table, known, config, **given or {})
+    run_id = f"{int(previous.provenance.run_id) + 1 if previous else 0:06}"
+    results = explained(rows, table, known, config, run_id, **given or {})
     audited = audit(results, table, known, config, history=History(previous), today=TODAY)
     assert Results.model_validate_json(audited.model_dump_json()) == audited
     return audited

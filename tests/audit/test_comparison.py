@@ -7,6 +7,7 @@ from tests.audit.cases import codes, draw, effect, importance, model_info, run, 
 
 ROWS = draw("binary", 2000)
 FIRST = run(ROWS)
+OF_THE_RUN = {"provenance", "change", "lineage"}
 
 
 def altered(results, part, **changes):
@@ -15,7 +16,7 @@ def altered(results, part, **changes):
 
 def test_a_rerun_is_identical_and_shows_no_change():
     again = run(ROWS, previous=FIRST)
-    assert again.model_copy(update={"change": None}) == FIRST
+    assert again.model_dump(exclude=OF_THE_RUN) == FIRST.model_dump(exclude=OF_THE_RUN)
     assert not again.change.differences
     assert again.change.metrics[0].metric == "roc_auc"
     assert not any(moved.clear for moved in again.change.metrics)

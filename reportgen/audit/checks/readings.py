@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from reportgen import wording
 from reportgen.audit import phrases
-from reportgen.audit.comparison import overall_figures
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures.drift import STABLE_ROWS, can_rule_out
 from reportgen.audit.measures.incomplete import IncompleteRows, Lacking
@@ -13,7 +12,7 @@ from reportgen.audit.stats import metrics
 from reportgen.audit.stats.intervals import difference, unknown
 from reportgen.config import CheckConfig
 from reportgen.names import fold
-from reportgen.results import Breakdown, Estimate, Group, Results, Shift
+from reportgen.results import Breakdown, Estimate, Group, Results, Shift, lineage_of, overall_figures
 
 
 class Unmeasurable(Exception):
@@ -92,19 +91,23 @@ def _overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
 
 def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     (now,) = _overall(check, evidence)
-    if evidence.previous is None or evidence.results.change is None:
-        raise NothingYet("There is no earlier run to compare with.")
-    if reason := evidence.results.change.not_comparable:
-        raise Unmeasurable(reason[0].lower() + reason[1:].rstrip("."))
-    moved = next((each for each in evidence.results.change.metrics if each.metric == check.metric), None)
+    comparison, remedy = evidence.results.change, "Name an accepted run in `baseline`"
+    if comparison is None and lineage_of(evidence.results).baseline_lost:
+        raise Unmeasurable(f"an earlier run failed, and the run that it was held against is gone. {remedy}")
+    if comparison is None:
+        earlier = "run of an earlier period" if evidence.results.provenance.period else "earlier run"
+        raise NothingYet(f"There is no {earlier} to compare with.")
+    if comparison.not_comparable:
+        raise Unmeasurable(f"there is no baseline of this kind. {comparison.not_comparable} {remedy}")
+    moved = next((each for each in comparison.metrics if each.metric == check.metric), None)
     if moved is None:
-        raise Unmeasurable(f"the earlier run has no comparable {phrases.noun(check.metric)}")
+        raise Unmeasurable(f"the baseline has no comparable {phrases.noun(check.metric)}. {remedy}")
     was, became = (wording.metric(check.metric, each.value or 0.0) for each in (moved.before, moved.after))
     change = difference(moved.after, moved.before)
-    # The interval is for independent samples.
-    if evidence.previous.data.sha256 == evidence.results.data.sha256:
+    if comparison.rows != "separate":  # the interval is for independent samples
         change = Estimate(value=change.value, rows=change.rows)
-    return [replace(now, figure=change, place=f", from {was} to {became}{now.place}")]
+    since = f" for {comparison.before_period}" if comparison.before_period else ""
+    return [replace(now, figure=change, place=f", from {was}{since} to {became}{now.place}")]
 
 
 def _worst_group(check: CheckConfig, evidence: Evidence) -> list[Reading]:

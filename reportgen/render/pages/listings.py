@@ -10,6 +10,7 @@ from reportgen.render.pages.base import render_page
 from reportgen.render.pages.text import day, point
 from reportgen.render.pages.view import metric_columns
 from reportgen.results import OverviewEntry, RunSummary
+from reportgen.results.listings import in_order, latest_run
 
 TREND_RUNS = 60
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 308, 10, 100  # the plotting area within index.html's viewBox
@@ -30,8 +31,12 @@ class Trend:
     sentence: str
     marks: list[Mark]
     ticks: list[tuple[float, str]]
-    first_day: str
-    last_day: str
+    first_label: str
+    last_label: str
+
+
+def _label(run: RunSummary) -> str:
+    return run.period or day(run.created)
 
 
 def _trend(name: str, runs: list[RunSummary]) -> Trend | None:
@@ -54,7 +59,7 @@ def _trend(name: str, runs: list[RunSummary]) -> Trend | None:
             y=y(value),
             low=y(value if estimate.low is None else estimate.low),
             high=y(value if estimate.high is None else estimate.high),
-            text=f"{day(run.created)}: {point(estimate, name)}",
+            text=f"{_label(run)}: {point(estimate, name)}",
         )
         for at, (run, estimate, value) in enumerate(measured)
     ]
@@ -63,17 +68,22 @@ def _trend(name: str, runs: list[RunSummary]) -> Trend | None:
         f"{point(first, name)} in the first of {len(measured)} runs and {point(last, name)} in the latest."
     )
     ticks = [(y(end), wording.metric(name, end)) for end in dict.fromkeys((low, high))]
-    return Trend(name, sentence, marks, ticks, day(first_run.created), day(last_run.created))
+    return Trend(name, sentence, marks, ticks, _label(first_run), _label(last_run))
 
 
 def index_page(runs: list[RunSummary]) -> str:
-    """One output folder's runs, newest first, with trends over those that share the latest's target."""
-    runs = sorted(runs, key=lambda run: (run.created, run.run_id))
-    latest = runs[-1] if runs else None
-    alike = [run for run in runs if latest and (run.target, run.outputs) == (latest.target, latest.outputs)]
+    """One output folder's runs, the latest first, with trends over those of the latest's card and target."""
+    latest = latest_run(runs) if runs else None
+    cards = sorted({run.id for run in runs}, key=lambda card: (bool(latest and card == latest.id), card))
+    periods = [same for card in cards for same in in_order([run for run in runs if run.id == card])]
+    replaced = {run.run_id: same[-1].run_id for same in periods for run in same[:-1]}
+    runs = [run for same in periods for run in same]
+    kind = latest and (latest.id, latest.target, latest.outputs)
+    alike = [run for run in runs if (run.id, run.target, run.outputs) == kind]
     # A second dot for a rerun would pass for a second period with the same result.
     repeats = groupby(
-        alike, lambda run: (run.model_sha256, run.rows, [m.value for m in run.metrics.values()])
+        (run for run in alike if run.run_id not in replaced),
+        lambda run: (run.period, run.model_sha256, run.rows, [m.value for m in run.metrics.values()]),
     )
     distinct = [list(same)[-1] for _, same in repeats]
     metrics = list(latest.metrics) if latest else []
@@ -82,6 +92,7 @@ def index_page(runs: list[RunSummary]) -> str:
         Theme(),
         runs=runs[::-1],
         latest=latest,
+        replaced=replaced,
         metrics=metrics,
         metric_columns=metric_columns(metrics, 44),
         trends=[trend for name in metrics if (trend := _trend(name, distinct))],

@@ -42,11 +42,13 @@ def in_brief(comparison: Comparison | None) -> str:
         return f"Not compared with {earlier}. {capital(comparison.not_comparable).rstrip('.')}."
     names = {"reference": "reference data", "config": "settings"}
     parts = [names.get(part, part) for part in dict.fromkeys(each.part for each in comparison.differences)]
-    said = [
-        f"Since {earlier}, the {joined(parts)} changed."
-        if parts
-        else f"No change shows in model, data or settings since {earlier}."
-    ]
+    if comparison.figures_only:
+        said = [f"Compared with {earlier}, of which only the metrics are at hand."]
+    elif parts:
+        said = [f"Since {earlier}, the {joined(parts)} changed."]
+    else:
+        said = [f"No change shows in model, data or settings since {earlier}."]
+    moved = [each for each in comparison.metrics if differ(each.before.value, each.after.value)]
     clear = [metric for metric in comparison.metrics if metric.clear]
     if clear:
         # A harmless move of the first metric must not stand for a fall in a later one.
@@ -55,8 +57,9 @@ def in_brief(comparison: Comparison | None) -> str:
         others = len(clear) - len(moves)
         more = f", and {wording.count(others, 'other metric')} clearly moved" if others else ""
         said.append(f"{'. '.join(moves)}{more}.")
+    elif moved and comparison.rows != "separate":
+        said.append(f"{_move(moved[0])}. {wording.UNPAIRED[comparison.rows]}")
     elif comparison.metrics:
-        moved = any(differ(metric.before.value, metric.after.value) for metric in comparison.metrics)
         said.append("No metric moved by more than sampling error." if moved else "No metric moved.")
     if comparison.new_findings or comparison.resolved_findings:
         said.append(

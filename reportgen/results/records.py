@@ -1,0 +1,95 @@
+"""A run's record and lineage, from its results."""
+
+import re
+
+from reportgen.results.base import Estimate
+from reportgen.results.card import Results
+from reportgen.results.history import Failure, Lineage, RunRecord
+
+# How release 0.2.0 wrote each check into `provenance.settings`: nothing else there has a check's scope.
+_SETTING = re.compile(r"\{metric: (\w+)(?:, min: ([^,}]+))?(?:, max: ([^,}]+))?(, scope: change)?")
+
+
+def overall_figures(results: Results) -> dict[str, Estimate]:
+    """Every metric over all rows, the headline first."""
+    figures = dict(results.profile.predicted) if results.profile else {}
+    if not results.performance:
+        return figures
+    measured = {
+        name: Estimate(value=metric.value, low=metric.low, high=metric.high, rows=metric.rows)
+        for name, metric in results.performance.metrics.items()
+    }
+    return {name: measured[name] for name in results.performance.headline} | figures | measured
+
+
+def record_of(results: Results) -> RunRecord:
+    lineage, change = lineage_of(results), results.change
+    return _bare_record(results).model_copy(
+        update={
+            "sketch": lineage.sketch,
+            "waived": lineage.waived,
+            "named_baseline": change.before_run if change and change.before_named else None,
+        }
+    )
+
+
+def _bare_record(results: Results) -> RunRecord:
+    model, run = results.model, results.provenance
+    return RunRecord(
+        run_id=run.run_id,
+        created=run.created,
+        period=run.period,
+        model=model.sha256 or model.estimator,
+        target=results.data.target,
+        task=model.task,
+        outputs=model.stored_outputs(),
+        selection=results.profile.selection if results.profile else None,
+        data_sha256=results.data.sha256,
+        figures=overall_figures(results),
+    )
+
+
+def lineage_of(results: Results) -> Lineage:
+    """A run of release 0.2.0 has none, so it is pieced together from its checks and its comparison."""
+    if results.lineage:
+        return results.lineage
+    run, change = results.provenance, results.change
+    settings = _SETTING.findall(run.settings.get("checks", ""))
+    checks = [
+        (check, float(low) if low else None, float(high) if high else None)
+        for check, (_, low, high, on_change) in zip(results.checks, settings, strict=False)
+        if on_change
+    ]
+    records = []
+    if change and change.metrics:
+        earlier = [change.changed_checks.get(check.name, [check.status])[0] for check, _, _ in checks]
+        if not {"failed", "error"} & set(earlier):  # that release took failed runs as baselines too
+            differing = {
+                each.part: each.before or "" for each in change.differences if each.what == "SHA-256"
+            }
+            own = _bare_record(results)
+            baseline = {
+                "run_id": change.before_run,
+                "created": change.before_created,
+                "model": differing.get("model", own.model),
+                "data_sha256": differing.get("data", own.data_sha256),
+                "figures": {each.metric: each.before for each in change.metrics},
+            }
+            records.append(own.model_copy(update=baseline))
+    against = records[0].run_id if records else None
+    failures = [
+        Failure(
+            run_id=run.run_id,
+            created=run.created,
+            check=check.name,
+            status=check.status,
+            metric=check.metric,
+            min=low,
+            max=high,
+            against=against,
+        )
+        for check, low, high in checks
+        if check.status in ("failed", "error")
+    ]
+    waived = [check.metric for check, _, _ in checks if check.status == "waived"]
+    return Lineage(baseline=against, waived=waived, failures=failures, records=records)
