@@ -1,11 +1,15 @@
 """What checks and findings are drawn from."""
 
+import math
 from dataclasses import dataclass
 
 from reportgen import wording
+from reportgen.audit.measures.blanks import Blank
 from reportgen.audit.measures.calibration import Misfit
 from reportgen.audit.measures.incomplete import IncompleteRows
 from reportgen.audit.measures.leaks import Leak
+from reportgen.audit.measures.repeats import Identifier
+from reportgen.audit.measures.skill import Gain
 from reportgen.audit.stats.scored import Scored
 from reportgen.config.checks import Thresholds
 from reportgen.results import Results
@@ -18,7 +22,11 @@ class Evidence:
     effective_rows: float  # with or without a target
     scored: Scored | None
     misfits: list[Misfit]
+    unskilled: list[Gain]  # empty if the model shows skill
     leaks: list[Leak]
+    blanks: list[Blank]
+    identifiers: list[Identifier]
+    copies: int  # rows that a join seems to have added
     untested_directions: dict[str, str]  # the reason, by feature
     incomplete: IncompleteRows | None  # None if every row has a score and any outcome, or nothing is checked
     last_run: Results | None  # the one made most recently, whatever its period and verdict
@@ -39,3 +47,16 @@ class Evidence:
         if self.results.model.scale == "probability":
             return wording.percent(value)
         return " ".join(filter(None, [wording.number(value), self.results.outcome.unit]))
+
+    def amounts(self, *values: float) -> list[str]:
+        """Predictions and outcomes, with enough digits to tell them apart."""
+        if self.results.model.scale != "probability":
+            return [self.amount(value) for value in values]
+        rarest = min((min(value, 1 - value) for value in values if 0 < value < 1), default=1.0)
+        decimals = min(max(1, -1 - math.floor(math.log10(rarest))), 6)
+        return [wording.percent(value, decimals) for value in values]
+
+    def predicted(self, output: str | None) -> str:
+        """Completes "the predicted ..."."""
+        is_one_of_many = self.results.model.task == "multiclass"
+        return f"probability of {output}" if is_one_of_many else self.results.outcome.label

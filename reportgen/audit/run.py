@@ -10,7 +10,8 @@ from reportgen.audit.checks import run_checks
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.findings import doubts, findings
 from reportgen.audit.history import History
-from reportgen.audit.measures import leaks, weak_spots
+from reportgen.audit.measures import leaks, repeats, weak_spots
+from reportgen.audit.measures.blanks import Blanks
 from reportgen.audit.measures.calibration import Misfit, fit_along
 from reportgen.audit.measures.drift import DriftMeter
 from reportgen.audit.measures.groups import Grouping
@@ -18,8 +19,9 @@ from reportgen.audit.measures.incomplete import incomplete_rows
 from reportgen.audit.measures.monotone import monotonicity
 from reportgen.audit.measures.partitions import partition
 from reportgen.audit.measures.performance import performance
-from reportgen.audit.measures.profile import count_distinct, profile, profile_column
+from reportgen.audit.measures.profile import profile, profile_column
 from reportgen.audit.measures.shared_rows import sketch_rows
+from reportgen.audit.measures.skill import Gain, unskilled
 from reportgen.audit.not_tested import not_tested
 from reportgen.audit.outcome import select, with_adverse
 from reportgen.audit.stats.losses import row_losses
@@ -65,35 +67,38 @@ def _measure(
     results: Results, table: Table, reference: Table | None, config: Config, history: History
 ) -> Evidence:
     model, importance = results.model, results.importance_shares()
+    table, copies = repeats.with_copies_together(table)
+    reference = repeats.with_copies_together(reference)[0] if reference else None
+    dataset = table.dataset
     labelled = labelled_rows(table)
     scored = score(table, model, labelled)
     selection = select(table, model, results.outcome)
-    distinct_rows = count_distinct(np.sort(table.fingerprints))
     drift = DriftMeter(table, reference, config.thresholds) if reference else None
-    search = None
-    if scored:
-        search = weak_spots.Search.start(scored, table.fingerprints[labelled], distinct_rows, config.seed)
+    search = weak_spots.Search.start(scored, table.fingerprints[labelled], config.seed) if scored else None
+    blanks = Blanks(dataset, model)
 
     # A large table reads each column from a file, so each is fetched once and shown to all that need it.
     featured = list(dict.fromkeys(effect.feature for effect in results.effects))
     columns, fits, suspects = [], [], []
     with progress.step("Auditing the inputs", len(table.features)) as advance:
         for name in (feature.name for feature in table.features):
-            column = table.column(name)
-            columns.append(profile_column(name, column, table.weights))
+            whole, redacted = dataset.column(name), config.is_redacted(name)
+            columns.append(profile_column(name, whole, dataset.weights, dataset.entities, redacted=redacted))
+            blanks.add(name, whole)
+            column = whole if len(table) == len(dataset) else table.column(name)
             if drift:
                 drift.add(name, column)
             if scored:
                 column = column.iloc[labelled]
                 if name in featured:
-                    fits += fit_along(name, column, scored, model)
+                    fits += fit_along(name, column, scored, model, redacted=redacted)
                 if search:
                     search.add(name, column)
                 if importance.get(name, 1.0) >= leaks.IMPORTANCE:
                     suspects.append(leaks.find_leak(name, column, scored))
             advance(1)
 
-    described = profile(table, model, columns, distinct_rows, scored, selection)
+    described = profile(table, model, columns, selection)
     directions, untested_directions = monotonicity(results, config)
     measured: dict[str, object] = {
         "profile": described,
@@ -104,6 +109,7 @@ def _measure(
         "thresholds": {key: float(value) for key, value in config.thresholds},
     }
     misfits: list[Misfit] = []
+    gains: list[Gain] = []
     losses = None
     with progress.step("Measuring performance, groups and drift"):
         if drift:
@@ -112,11 +118,13 @@ def _measure(
         if scored:
             asked = {check.metric for check in config.checks}
             selection_rate = described.predicted.get("selection_rate")
-            measured["performance"], misfits = performance(scored, model, asked, selection_rate)
+            performed, misfits = performance(scored, model, asked, selection_rate)
+            measured["performance"] = performed
+            gains = unskilled(scored, performed.metrics.get("roc_auc"))
             losses = row_losses(scored)
             if search:
                 measured["weak_spots"] = search.finish(
-                    scored, losses, lambda name: table.column(name).iloc[labelled]
+                    scored, losses, lambda name: table.column(name).iloc[labelled], model.outputs
                 )
         measured["groups"] = Grouping(
             table, results, config, selection, scored, labelled, losses
@@ -128,7 +136,11 @@ def _measure(
         effective_rows=effective_rows(len(table), table.weights, table.entities),
         scored=scored,
         misfits=misfits,
+        unskilled=gains,
         leaks=list(filter(None, suspects)),
+        blanks=blanks.confirmed(),
+        identifiers=repeats.identifiers(table, scored, labelled),
+        copies=copies,
         untested_directions=untested_directions,
         incomplete=incomplete_rows(table, results, config) if config.checks else None,
         last_run=history.newest,

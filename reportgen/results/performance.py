@@ -37,6 +37,9 @@ class ResidualBin(Result):
 
 class Performance(Result):
     rows: int
+    effective_rows: float | None = None
+    """The independent rows of equal weight that these are worth, if an entity's rows are taken as one."""
+    entities: int | None = None
     headline: list[str]
     """The metrics for page one, the main one first."""
     metrics: dict[str, Metric]
@@ -77,6 +80,9 @@ class WeakSpot(Result):
     inside: Estimate
     outside: Estimate
     share: float
+    predicted: float | None = None
+    """Where the fault is the rate of a rare event: the mean prediction, against `inside`."""
+    output: str | None = None
 
 
 class WeakSpotSearch(Result):

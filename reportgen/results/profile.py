@@ -6,9 +6,12 @@ from reportgen.results.base import Estimate, Result
 class ColumnProfile(Result):
     feature: str
     missing: int
+    infinite: int = 0
     distinct: int
     percentiles: tuple[float, float, float] | tuple[str, str, str] | None = None
-    """5th, 50th and 95th: the extremes belong to single rows."""
+    """5th, 50th and 95th of the finite values: the extremes belong to single rows."""
+    covered: float = 0.9
+    """The share between the outer two. It is less where they were moved in, to keep five people beyond."""
     top_levels: dict[str, float] = {}
     """The share of each of the most frequent levels."""
 

@@ -25,6 +25,7 @@ from reportgen.results import (
 
 TODAY = date(2030, 6, 15)
 TASKS = ("binary", "rare", "multiclass", "margin", "regression", "skewed", "counts")
+HARD_TASKS = ("very rare", "near one", "heavy", "mostly zero")
 
 
 @dataclass
@@ -106,6 +107,14 @@ def draw(kind, n, seed=0, *, weighted=False, alter=None):
         y = rng.random(n) < predictions
         if kind == "margin":
             model, predictions = model_info("binary", scale="margin", threshold=0), (z - 0.5) / 3
+    elif kind in ("very rare", "near one"):
+        model, predictions = model_info("binary"), expit(z - 6 if kind == "very rare" else z + 5)
+        y = rng.random(n) < predictions
+    elif kind in ("heavy", "mostly zero"):
+        model, predictions = model_info("regression"), 2000 * np.exp(z / 5)
+        y = predictions * rng.lognormal(-0.98, 1.4, n)
+        if kind == "mostly zero":
+            y = 10 * y * (rng.random(n) < 0.1)
     elif kind == "multiclass":
         model = model_info("multiclass")
         predictions = softmax(np.column_stack([z, 0 * z, inputs.x2 - 1]), axis=1)
@@ -122,6 +131,25 @@ def draw(kind, n, seed=0, *, weighted=False, alter=None):
         y = predictions + rng.normal(size=n)
     weights = rng.lognormal(0, 0.6, n) if weighted else None
     return Rows(inputs, model, predictions, y.astype(float), groups, weights=weights, exposure=exposure)
+
+
+def draw_customers(kind, n, seed=0, *, weighted=False):
+    """`n` customers of about 8 rows each. Half of the rows are copies of the first but for one input."""
+    first = draw(kind, n, seed, weighted=weighted)
+    rng = np.random.default_rng([n, int(first.inputs.age.sum())])
+    entities = rng.permutation(np.repeat(np.arange(n, dtype=np.int32), 1 + rng.poisson(7, n)))
+    fresh = draw(kind, len(entities), rng.integers(2**32), weighted=weighted)
+    is_copy = rng.random(len(entities)) < 0.5
+
+    def stacked(own, other):
+        if isinstance(own, pd.DataFrame):
+            return pd.concat([own, other], ignore_index=True)
+        return np.concatenate([own, other]) if isinstance(own, np.ndarray) else own
+
+    both = Rows(**{name: stacked(own, vars(fresh)[name]) for name, own in vars(first).items()})
+    rows = both.take(np.where(is_copy, entities, n + np.arange(len(entities))))
+    inputs = rows.inputs.assign(gappy=fresh.inputs.gappy)
+    return rows.but(inputs=inputs, groups=first.take(entities).groups, entities=entities)
 
 
 def _feature(column):

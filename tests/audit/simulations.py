@@ -13,24 +13,25 @@ from scipy.special import expit, logit
 from reportgen.audit.measures import drift
 from reportgen.audit.stats import intervals, metrics
 from reportgen.audit.stats.scored import score
-from tests.audit.cases import TASKS, codes, draw, run, table_of
+from tests.audit.cases import HARD_TASKS, TASKS, codes, draw, draw_customers, run, table_of
 
 FAVOURABLE = {"binary": "no", "rare": "yes", "margin": "yes", "multiclass": "a"}
+FAVOURABLE |= {"very rare": "no", "near one": "yes"}
 
 
-def clean_run(kind, n, seed, previous=None):
+def clean_run(kind, n, seed, previous=None, drawn=draw):
     weighted = seed % 2 == 1
-    rows, reference = (draw(kind, size, (seed, size, n), weighted=weighted) for size in (n, 2 * n))
+    rows, reference = (drawn(kind, size, (seed, size, n), weighted=weighted) for size in (n, 2 * n))
     return run(
         rows, reference, previous=previous, groups=["sex", "region"], favourable=FAVOURABLE.get(kind, "high")
     )
 
 
-def false_alarms(kind, n, runs):
+def false_alarms(kind, n, runs, drawn=draw):
     """The number of runs with any finding, and the findings by code. Every other run has weights."""
     alarmed, found, previous = 0, Counter(), None
     for seed in range(runs):
-        previous = clean_run(kind, n, seed, previous)
+        previous = clean_run(kind, n, seed, previous, drawn)
         alarmed += bool(previous.findings)
         found.update(codes(previous))
     return alarmed, found
@@ -143,15 +144,25 @@ def detections(fault, n, runs):
     return sum(code in codes(audited(n, seed)) for seed in range(runs))
 
 
-def coverage(kind, n, runs, *, weighted):
+def _samples(population, n, runs, rng):
+    """Of `n` rows, or of `n` entities with all their rows."""
+    if population.entities is None:
+        yield from (population[rng.integers(0, len(population), n)] for _ in range(runs))
+        return
+    own = np.split(np.argsort(population.entities), np.cumsum(np.bincount(population.entities))[:-1])
+    for _ in range(runs):
+        yield population[np.concatenate([own[at] for at in rng.choice(len(own), n, replace=False)])]
+
+
+def coverage(kind, n, runs, *, weighted, drawn=draw):
     """For each metric, the share of samples whose interval holds the population's value."""
-    rows = draw(kind, 400_000, 7, weighted=weighted)
+    rows = drawn(kind, 400_000 if drawn is draw else 50_000, 7, weighted=weighted)
     population = score(table_of(rows.but(inputs=rows.inputs[["x1"]])), rows.model, slice(None))
     names = metrics.applicable(population)
     truth, rng = metrics.measure(population, names), np.random.default_rng(8)
     covered = {name: [] for name in names}
-    for _ in range(runs):
-        for name, figure in metrics.measure(population[rng.integers(0, len(population), n)], names).items():
+    for sample in _samples(population, n, runs, rng):
+        for name, figure in metrics.measure(sample, names).items():
             if figure.low is not None:
                 covered[name].append(figure.low <= truth[name].value <= figure.high)
     return {name: float(np.mean(hits)) for name, hits in covered.items()}
@@ -176,8 +187,13 @@ def ratio_and_psi_coverage(n, runs):
 
 def _report(parts):
     if "alarms" in parts:
-        for kind in TASKS:
+        for kind in TASKS + HARD_TASKS:
             yield kind, [false_alarms(kind, n, runs) for n, runs in ((300, 100), (1000, 50), (5000, 20))]
+    if "customers" in parts:
+        for kind in TASKS + HARD_TASKS:
+            yield kind, false_alarms(kind, 300, 40, draw_customers)
+        for kind in TASKS:
+            yield kind, coverage(kind, 300, 1000, weighted=False, drawn=draw_customers)
     if "faults" in parts:
         for fault in FAULTS:
             yield fault, [detections(fault, n, 20) for n in (1000, 5000)]
@@ -190,5 +206,5 @@ def _report(parts):
 
 
 if __name__ == "__main__":
-    for line in _report(sys.argv[1:] or ["alarms", "faults", "coverage"]):
+    for line in _report(sys.argv[1:] or ["alarms", "customers", "faults", "coverage"]):
         sys.stdout.write(" ".join(map(str, line)) + "\n")

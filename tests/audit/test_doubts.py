@@ -92,9 +92,9 @@ def test_a_close_pass_is_named_but_not_no_change_on_the_same_rows():
 
 def test_an_input_that_knows_too_much_is_named_if_the_model_leans_on_it():
     rows = draw("binary", 3000)
-    rows = rows.but(inputs=rows.inputs.assign(gain=1.6 * rows.y + np.random.default_rng(1).normal(size=3000)))
+    rows = rows.but(inputs=rows.inputs.assign(gain=2.6 * rows.y + np.random.default_rng(1).normal(size=3000)))
     (text,) = about(run(rows, given={"shap": importance(gain=2, x2=3)}), "target_leak")
-    assert text.startswith("By itself, gain separates the outcomes with a ROC AUC of 0.8")
+    assert text.startswith("By itself, gain separates the outcomes with a ROC AUC of 0.9")
     assert not about(run(rows, given={"shap": importance(gain=1, x2=9)}), "target_leak")
 
 

@@ -5,13 +5,27 @@ not mistaken for all clear.
 """
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.findings import change, data, drift, groups, leaks, model, monotone, software, weak_spots
+from reportgen.audit.findings import (
+    change,
+    data,
+    drift,
+    groups,
+    leaks,
+    model,
+    monotone,
+    repeats,
+    software,
+    weak_spots,
+)
 from reportgen.results import Doubt, Finding
 
 # Among findings of equal severity, this is the card's order.
 FINDINGS = (
     software.cross_check_failed,
+    repeats.repeated_identifier,
+    repeats.duplicate_rows,
     leaks.target_leak,
+    leaks.telling_blank,
     drift.reference_overlap,
     model.no_skill,
     change.performance_fell,
@@ -34,6 +48,8 @@ FINDINGS = (
 # The most pressing first. They may read the findings and the checks.
 DOUBTS = (
     model.unproven_skill,
+    repeats.unproven_independence,
+    leaks.other_blanks,
     groups.unconfirmed_gaps,
     model.close_checks,
     model.unconfirmed_miscalibration,

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from reportgen import wording
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.measures.blanks import Blank
 from reportgen.audit.measures.leaks import Leak
 from reportgen.audit.stats import metrics
 from reportgen.results import Doubt, Finding
 
 DOMINANT = 0.25
 GIVEAWAY = {"binary": 0.985, "multiclass": 0.995, "regression": 0.975}  # the strength of one input
+STRONG = {"binary": 0.95, "multiclass": 0.985, "regression": 0.96}  # more than sound inputs often reach
+TELLING = 0.7  # the ROC AUC of being blank
 PERFECT = {"r2": 0.9999, "roc_auc": 0.9999}  # the score of the whole model
 NEAR_PERFECT = {"r2": 0.99, "roc_auc": 0.999}
 PERFECT_ROWS = 200  # with fewer, a flawless score may be luck
@@ -45,16 +48,61 @@ def strong_input(evidence: Evidence) -> Iterator[Doubt]:
     results = evidence.results
     if any(finding.code == "target_leak" for finding in results.findings):
         return
-    shares = results.importance_shares()
-    if strong := [leak for leak in evidence.leaks if shares.get(leak.feature, 1.0) >= DOMINANT]:
+    shares, blank = results.importance_shares(), {each.feature for each in evidence.blanks}
+    strong = [
+        leak
+        for leak in evidence.leaks
+        if shares.get(leak.feature, 1.0) >= DOMINANT
+        and (leak.strength >= STRONG[results.model.task] or (leak.settles and leak.feature not in blank))
+    ]
+    if strong:
         leak = max(strong, key=lambda leak: leak.strength)
+        settles = f", and all but settles the outcome for {wording.percent(leak.settles, 0)} of rows"
         yield Doubt(
             code="target_leak",
             subject=leak.feature,
-            text=f"{_alone(evidence, leak)}. Confirm that it is known at the time of prediction.",
+            text=f"{_alone(evidence, leak)}{settles if leak.settles else ''}. Confirm that it is known at "
+            "the time of prediction.",
         )
     elif (score := _score_beyond(evidence, NEAR_PERFECT)) is not None:
         yield Doubt(code="target_leak", text=f"{score} Confirm that its inputs do not give the outcome away.")
+
+
+def telling_blank(evidence: Evidence) -> Iterator[Finding]:
+    for blank in _telling(evidence):
+        yield Finding(
+            code="informative_missing",
+            severity="medium",
+            subject=blank.feature,
+            title=f"A missing value of {evidence.label(blank.feature)} goes with the outcome",
+            detail=_where_blank(evidence, blank),
+            next_step="Find out why it is missing. If that follows from the outcome, or will differ in use, "
+            "these figures mislead.",
+        )
+
+
+def other_blanks(evidence: Evidence) -> Iterator[Doubt]:
+    if weaker := evidence.blanks[len(_telling(evidence)) :]:
+        others = (
+            phrases.series([evidence.label(each.feature) for each in weaker[1:]], 3) if weaker[1:] else ""
+        )
+        also = f" A missing value goes with the outcome for {others} too." if others else ""
+        text = f"{_where_blank(evidence, weaker[0])}{also} Confirm that the outcome is not the cause."
+        yield Doubt(code="informative_missing", subject=weaker[0].feature, text=text)
+
+
+def _telling(evidence: Evidence) -> list[Blank]:
+    """The first few: inputs are often missing together."""
+    return [blank for blank in evidence.blanks[:2] if blank.strength >= TELLING]
+
+
+def _where_blank(evidence: Evidence, blank: Blank) -> str:
+    outcome = "above the median" if blank.label is None else f"“{blank.label}”"
+    return (
+        f"{evidence.label(blank.feature)} is missing in {wording.percent(blank.share)} of rows. The outcome "
+        f"is {outcome} for {wording.percent(blank.where_blank)} of those, against "
+        f"{wording.percent(blank.elsewhere)} of the rest."
+    )
 
 
 def _alone(evidence: Evidence, leak: Leak) -> str:

@@ -1,120 +1,112 @@
 """Findings and doubts about the model as a whole."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from reportgen import wording
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures.calibration import Misfit
+from reportgen.audit.measures.skill import Gain
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.intervals import Sandwich, ends, estimate
-from reportgen.audit.stats.significance import ALPHA, DOUBT_ALPHA, holm, p_beyond
-from reportgen.core.weighted import effective_rows
-from reportgen.results import Doubt, Estimate, Finding, Metric
+from reportgen.audit.stats.intervals import ends
+from reportgen.audit.stats.significance import ALPHA, DOUBT_ALPHA, holm
+from reportgen.results import Doubt, Finding
 
-# The ROC AUC above a half, or the share of the no-skill loss that is removed. Counts are mostly chance.
-USEFUL = {"roc_auc": 0.15, "rmse": 0.1, "poisson_deviance": 0.02}
 BIAS = 0.1  # these two are shares of the outcome's yardstick
 MISCALIBRATION = 0.15
 SELDOM = 0.1  # of the rows that belong to the class; without a target, of a tenth of all rows
 
 
-@dataclass(frozen=True)
-class Skill:
-    name: str
-    metric: Metric
-    gain: Estimate  # over a guess, on the scale of USEFUL
-
-
-def _skill(evidence: Evidence) -> Skill | None:
-    scored, performance = evidence.scored, evidence.results.performance
-    if scored is None or performance is None:
-        return None
-    name = next((name for name in performance.headline if name in USEFUL), None)
-    if name is None or metrics.too_thin(scored, [name], evidence.thresholds.group_rows):
-        return None
-    metric = performance.metrics[name]
-    if metric.baseline is None:
-        return None
-    if name == "roc_auc":
-        value, low, high = (end - 0.5 for end in ends(metric))
-        return Skill(name, metric, estimate(value, low, high, metric.rows))
-    loss = metrics.deviances if name == "poisson_deviance" else metrics.squared_errors
-    unskilled = loss(scored.without_skill())
-    return Skill(name, metric, Sandwich.mean(unskilled - loss(scored), scored.weights, unskilled).symmetric())
+def _is_thin(evidence: Evidence) -> bool:
+    scored = evidence.scored
+    assert scored is not None
+    main = "rmse" if scored.task == "regression" else "roc_auc"
+    return bool(metrics.too_thin(scored, [main], evidence.thresholds.group_rows))
 
 
 def no_skill(evidence: Evidence) -> Iterator[Finding]:
-    """The data fails to show any skill, and is ample enough to rule out a useful amount."""
-    if (shown := _skill(evidence)) is None:
+    """No loss shows any skill, and the data is ample enough to rule out a useful amount."""
+    if not evidence.unskilled or _is_thin(evidence):
         return
-    name, (value, low, high) = shown.name, ends(shown.gain)
-    if low <= 0 and value < USEFUL[name] and p_beyond(shown.gain, USEFUL[name]) <= ALPHA:
+    deciding = [each for each in evidence.unskilled if each.decides]
+    if deciding and all(each.rules_out(each.useful) for each in deciding):
+        is_worse = all(ends(each.gain)[2] < 0 for each in deciding)
+        is_sure = is_worse or all(each.rules_out(each.slight) for each in deciding)
         yield Finding(
             code="no_skill",
-            severity="high",
+            severity="high" if is_sure else "medium",
             subject="",
-            title=f"The model is {'worse' if high < 0 else 'not clearly better'} than a guess",
-            detail=f"Its {phrases.noun(name)} is {phrases.figure(name, shown.metric)}. A guess that ignores "
-            f"every input gives {wording.metric(name, shown.metric.baseline or 0.0)}.",
+            title=f"The model is {'worse' if is_worse else 'not clearly better'} than a guess",
+            detail=_against_a_guess(evidence, deciding[0]),
             next_step="Check that the target, its labels and the input columns mean what they did in "
-            "training. If they do, do not rely on the model for these rows.",
+            "training. If they do, "
+            + ("do not rely on the model for these rows." if is_sure else "test the model on more rows."),
         )
+
+
+def _against_a_guess(evidence: Evidence, own: Gain) -> str:
+    assert evidence.results.performance
+    if evidence.results.model.task == "regression":
+        value, low, high = (1 - end for end in ends(own.gain))
+        times = wording.with_interval(value, max(high, 0.0), low, wording.alike([value, low, high]))
+        return f"Its {own.loss} is {times} times that of a guess that ignores every input."
+    area = phrases.figure("roc_auc", evidence.results.performance.metrics["roc_auc"])
+    return f"Its ROC AUC is {area}. A guess that ignores every input gives 0.500."
 
 
 def unproven_skill(evidence: Evidence) -> Iterator[Doubt]:
     if (scored := evidence.scored) is None:
         return
-    main = "rmse" if scored.task == "regression" else "roc_auc"
-    if metrics.too_thin(scored, [main], evidence.thresholds.group_rows):
-        is_small = effective_rows(len(scored), scored.weights) < evidence.thresholds.group_rows
-        few = "rows" if is_small else "rows of one class"
+    if _is_thin(evidence):
+        is_small = scored.effective_rows() < evidence.thresholds.group_rows
+        rows = "rows" if scored.entities is None else "independent rows"
+        few = rows if is_small else f"{rows} of one class"
+        if is_small and scored.entities is None and len(scored) >= evidence.thresholds.group_rows:
+            few = "rows with much of the weight"
         yield Doubt(code="no_skill", text=f"There are too few {few} to judge how well the model works.")
-    elif (shown := _skill(evidence)) and ends(shown.gain)[1] <= 0:
+    elif evidence.unskilled:
         yield Doubt(code="no_skill", text="These rows do not show that the model is better than a guess.")
 
 
 def miscalibration(evidence: Evidence, alpha: float = ALPHA) -> Iterator[Finding]:
     """One finding, for the worst output: a bias if that accounts for the gap."""
-    misfits = [
-        each
-        for each in evidence.misfits
-        if each.rows >= evidence.thresholds.group_rows and each.yardstick > 0
-    ]
-    significant = holm([p_value for each in misfits for p_value in (each.p_bias, each.p_gap)], alpha=alpha)
+    misfits = [each for each in evidence.misfits if each.rows >= evidence.thresholds.group_rows]
+    clear = holm([p for each in misfits for p in (each.p_bias, each.p_gap, each.p_far_off)], alpha=alpha)
     found = []
-    for each, is_biased, is_bent in zip(misfits, significant[::2], significant[1::2], strict=True):
+    for each, is_biased, is_bent, is_far in zip(misfits, clear[::3], clear[1::3], clear[2::3], strict=True):
         shift = abs(each.predicted - each.observed)
-        is_bent &= each.gap - each.gap_by_chance / 2 >= MISCALIBRATION * each.yardstick
+        is_bent &= each.gap - each.gap_by_chance / 2 >= MISCALIBRATION * each.yardstick > 0
         is_biased &= shift >= BIAS * each.yardstick and (not is_bent or shift >= each.gap / 2)
-        if is_biased or is_bent:
-            found.append((each, is_biased))
+        is_biased &= each.yardstick > 0 or is_far  # with no event at all, only a ratio can tell
+        if is_biased or is_bent or is_far:
+            found.append((each, is_biased, is_far))
     if found:
-        worst, is_biased = max(found, key=lambda pair: pair[0].gap)
+        worst, is_biased, is_far = max(found, key=lambda each: each[0].gap / (each[0].yardstick or 1e-12))
         others = (
             f" {wording.count(len(found) - 1, 'other class is', 'other classes are')} also off."
             if len(found) > 1
             else ""
         )
-        yield _misfit_finding(evidence, worst, others, is_biased=is_biased)
+        yield _misfit_finding(evidence, worst, others, is_biased=is_biased, is_far=is_far)
 
 
-def _misfit_finding(evidence: Evidence, misfit: Misfit, others: str, *, is_biased: bool) -> Finding:
-    results = evidence.results
-    what = f"probability of {misfit.output}" if results.model.task == "multiclass" else results.outcome.label
+def _misfit_finding(
+    evidence: Evidence, misfit: Misfit, others: str, *, is_biased: bool, is_far: bool
+) -> Finding:
+    what = evidence.predicted(misfit.output)
     if is_biased:
+        predicted, observed = evidence.amounts(misfit.predicted, misfit.observed)
         title = f"Predictions run too {'high' if misfit.predicted > misfit.observed else 'low'}"
-        detail = (
-            f"The predicted {what} averages {evidence.amount(misfit.predicted)}, but "
-            f"{evidence.amount(misfit.observed)} was observed."
-        )
+        detail = f"The predicted {what} averages {predicted}, but {observed} was observed."
     else:
+        pair, rows = (misfit.worst.predicted, misfit.worst.observed.value or 0.0), misfit.worst.observed.rows
+        if is_far and misfit.far_off:
+            pair, rows = (misfit.far_off.predicted, misfit.far_off.observed), misfit.far_off.rows
+        predicted, observed = evidence.amounts(*pair)
         title = "Predictions are too high or too low in parts of their range"
         detail = (
-            f"Where the predicted {what} averages {evidence.amount(misfit.worst.predicted)}, "
-            f"{evidence.amount(misfit.worst.observed.value or 0.0)} was observed "
-            f"({wording.count(misfit.worst.observed.rows)})."
+            f"Where the predicted {what} averages {predicted}, {observed} was observed "
+            f"({wording.count(rows)})."
         )
     return Finding(
         code="bias" if is_biased else "miscalibration",

@@ -21,15 +21,28 @@ def weak_spot(evidence: Evidence) -> Iterator[Finding]:
         where = " and ".join(
             f"{evidence.label(condition.feature)} {condition.text}" for condition in spot.conditions
         )
+        rows = f"this {wording.percent(spot.share)} of rows"
+        if spot.predicted is None:
+            title = "The model does worse"
+            detail = (
+                f"{LOSS_NAMES[spot.metric]} is {phrases.figure(spot.metric, spot.inside)} for {rows}, "
+                f"against {wording.metric(spot.metric, ends(spot.outside)[0])} "
+                "for the rest. Other rows with similar predictions have smaller errors."
+            )
+        else:
+            rate = ends(spot.inside)[0]
+            predicted, observed = evidence.amounts(spot.predicted, rate)
+            title = f"Predictions run too {'high' if spot.predicted > rate else 'low'}"
+            detail = (
+                f"For {rows} the predicted {evidence.predicted(spot.output)} averages {predicted}, but "
+                f"{observed} was observed."
+            )
         yield Finding(
             code="weak_spot",
             severity="medium" if spot.share >= 0.05 else "low",
             subject=subject,
-            title=f"The model does worse where {where}",
-            detail=f"{LOSS_NAMES[spot.metric]} is {phrases.figure(spot.metric, spot.inside)} for this "
-            f"{wording.percent(spot.share)} of rows, against "
-            f"{wording.metric(spot.metric, ends(spot.outside)[0])} "
-            "for the rest. Other rows with similar predictions have smaller errors.",
+            title=f"{title} where {where}",
+            detail=detail,
             next_step="Treat predictions for these rows with more caution, and look for missing inputs or "
             "thin training data there.",
         )

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -9,17 +10,21 @@ from scipy import special
 
 from reportgen import limits
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.binning import binned, members
+from reportgen.audit.stats.binning import binned
+from reportgen.audit.stats.events import Events, dispersion, has_events
+from reportgen.audit.stats.privacy import blurred, inner_range, people, shown_parts
 from reportgen.audit.stats.scored import Scored
 from reportgen.audit.stats.significance import p_nonzero
 from reportgen.core import weighted
-from reportgen.core.bins import is_ordered
+from reportgen.core.arrays import Floats
+from reportgen.core.bins import Binning, Codes, is_ordered
 from reportgen.results import Calibration, CalibrationBin, Estimate, FeatureFit, ModelInfo, ResidualBin
 
 BINS = 10
 FIT_LEVELS = 20
 FIT_CLASSES = 4
 BIN_ROWS = 20
+RESIDUAL_ROWS = 100  # so that five lie at or beyond the outer percentiles
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,9 @@ class Misfit:
     gap_by_chance: float
     p_gap: float
     worst: CalibrationBin
-    rows: int
+    rows: float  # effective
+    far_off: Events | None  # the run of bins that is most surely off by a large ratio
+    p_far_off: float
 
 
 def yardstick(scored: Scored) -> float:
@@ -46,74 +53,93 @@ def yardstick(scored: Scored) -> float:
     if scored.exposure is not None:
         return abs(level) * 4 / 3
     spread = math.sqrt(scored.mean(np.square(scored.observed - level)))
-    return min(spread, abs(level) * 4 / 3) if scored.counts else spread
+    return min(spread, abs(level) * 4 / 3) if scored.observed.min() >= 0 and level > 0 else spread
+
+
+def _binned(values: pd.Series | Floats, scored: Scored, most: int, smallest: int) -> tuple[Binning, Codes]:
+    """`smallest` counts entities, where there are any."""
+    return binned(values, scored.weights, most=most, smallest=smallest * len(scored) // people(scored))
 
 
 def calibrate(scored: Scored, output: str | None) -> tuple[Calibration, Misfit] | None:
-    if not scored.has_scale or len(scored) < limits.SMALLEST_SHOWN:
+    if not scored.has_scale or people(scored) < limits.SMALLEST_SHOWN:
         return None
-    _, codes = binned(scored.predicted, scored.weights, most=BINS, smallest=BIN_ROWS)
-    bins, gaps, amounts = [], [], []
-    for _, rows in members(codes):
-        part = scored[rows]
+    _, codes = _binned(scored.predicted, scored, BINS, BIN_ROWS)
+    scale = dispersion(scored) if has_events(scored) else None
+    bins, gaps, amounts, events = [], [], [], []
+    for _, part in shown_parts(codes, scored):
         bins.append(CalibrationBin(predicted=part.mean_prediction(), observed=metrics.mean_observed(part)))
         gaps.append(metrics.bias(part))
         amounts.append(part.amount())
-    # Each bin's own p-value makes the sum a chi-square even where its errors are heavy-tailed.
-    surprise = special.chdtri(1, np.maximum([p_nonzero(gap) for gap in gaps], 1e-300))
+        if scale:
+            events.append(Events.of(part, scale))
+    if not bins:
+        return None
+    p_bins = [each.p_off() for each in events] or [p_nonzero(gap) for gap in gaps]
+    if scored.entities is None:
+        # Each bin's own p-value makes the sum a chi-square even where its errors are heavy-tailed.
+        p_gap = float(special.chdtrc(len(gaps), special.chdtri(1, np.maximum(p_bins, 1e-300)).sum()))
+    else:
+        p_gap = min(p_bins) * len(p_bins)  # bins share entities, so their evidence does not add up
+    runs = [run for first in range(len(events)) for run in accumulate(events[first:])]
+    far_off = min((run for run in runs if run.is_far_off), key=Events.p_off, default=None)
     sizes = np.abs([gap.value for gap in gaps])
+    errors = np.nan_to_num([gap.error for gap in gaps])
     misfit = Misfit(
         output=output,
         yardstick=yardstick(scored),
         predicted=scored.mean_prediction(),
         observed=scored.mean_observed(),
-        p_bias=p_nonzero(metrics.bias(scored)),
+        p_bias=Events.of(scored, scale).p_off() if scale else p_nonzero(metrics.bias(scored)),
         gap=float(np.average(sizes, weights=amounts)),
-        gap_by_chance=float(np.average([gap.error for gap in gaps], weights=amounts))
-        * math.sqrt(2 / math.pi),
-        p_gap=float(special.chdtrc(len(gaps), surprise.sum())),
+        gap_by_chance=float(np.average(errors, weights=amounts)) * math.sqrt(2 / math.pi),
+        p_gap=p_gap,
         worst=bins[int(np.argmax(sizes))],
-        rows=len(scored),
+        rows=scored.effective_rows(),
+        far_off=far_off,
+        # Runs overlap so much that they count as about two tests for each bin.
+        p_far_off=far_off.p_off() * min(len(runs), 2 * len(bins)) if far_off else 1.0,
     )
     return Calibration(output=output, bins=bins), misfit
 
 
 def residuals(scored: Scored) -> list[ResidualBin]:
-    expected = scored.expected()
-    _, codes = binned(expected, scored.weights, most=BINS, smallest=BIN_ROWS)
+    _, codes = _binned(scored.expected(), scored, BINS, RESIDUAL_ROWS)
     bins = []
-    for _, rows in members(codes, limits.SMALLEST_SHOWN):
-        part = scored[rows]
-        spread = weighted.quantiles(
-            part.observed - expected[rows], [0.05, 0.25, 0.5, 0.75, 0.95], part.weights
-        )
-        bins.append(
-            ResidualBin(
-                predicted=part.mean(expected[rows]), percentiles=tuple(spread.tolist()), rows=len(rows)
+    for _, part in shown_parts(codes, scored):
+        errors = part.observed - part.expected()
+        spread = weighted.quantiles(errors, [0.05, 0.25, 0.5, 0.75, 0.95], part.weights)
+        inner = inner_range(errors, part.entities)
+        if inner and inner[0] <= spread[1] and spread[3] <= inner[1]:
+            percentiles = tuple(np.clip(spread, *inner).tolist())
+            bins.append(
+                ResidualBin(predicted=part.mean(part.expected()), percentiles=percentiles, rows=len(part))
             )
-        )
     return bins
 
 
-def fit_along(feature: str, column: pd.Series, scored: Scored, model: ModelInfo) -> list[FeatureFit]:
+def fit_along(
+    feature: str, column: pd.Series, scored: Scored, model: ModelInfo, *, redacted: bool = False
+) -> list[FeatureFit]:
     """One fit per output; of a multiclass model, for its commonest classes. `column` has the same rows."""
     if not scored.has_scale:
         return []
-    most = BINS if is_ordered(column) else FIT_LEVELS
-    binning, codes = binned(column, scored.weights, most=most, smallest=BIN_ROWS // 2)
+    binning, codes = _binned(column, scored, BINS if is_ordered(column) else FIT_LEVELS, BIN_ROWS // 2)
     positions = [0]
     if scored.task == "multiclass":
         observed = scored.class_shares(scored.observed)
         positions = sorted(int(i) for i in np.argsort(-observed, kind="stable")[:FIT_CLASSES] if observed[i])
     shown = []
     points: dict[int, list[tuple[float, Estimate]]] = {position: [] for position in positions}
-    for code, rows in members(codes, limits.SMALLEST_SHOWN):
+    for code, part in shown_parts(codes, scored):
         shown.append(code)
-        part = scored[rows]
         for position, found in points.items():
             one = part.against_rest(position) if scored.task == "multiclass" else part
             found.append((one.mean_prediction(), metrics.mean_observed(one)))
     centres = [binning.centres[code] if binning.ordered else None for code in shown]
+    if redacted and column.dtype.kind == "f":
+        ascending = np.sort(column.to_numpy()[np.isfinite(column)])
+        centres = [blurred(each, ascending) if isinstance(each, float) else each for each in centres]
     return [
         FeatureFit(
             feature=feature,

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.audit.measures.calibration import Misfit, calibrate, residuals
 from reportgen.audit.stats import metrics
+from reportgen.audit.stats.privacy import people
 from reportgen.audit.stats.ranking import rank
 from reportgen.audit.stats.scored import Scored
 from reportgen.results import Estimate, Metric, ModelInfo, Performance
@@ -40,6 +41,8 @@ def performance(
     is_regression = scored.task == "regression"
     result = Performance(
         rows=len(scored),
+        effective_rows=scored.effective_rows(),
+        entities=None if scored.entities is None else people(scored),
         headline=[name for name in HEADLINES[scored.task] if name in known][:4],
         metrics=figures,
         per_class=per_class,

@@ -10,48 +10,75 @@ from reportgen import limits
 from reportgen.audit.outcome import Selection
 from reportgen.audit.stats import metrics
 from reportgen.audit.stats.intervals import proportion
-from reportgen.audit.stats.scored import Scored
+from reportgen.audit.stats.privacy import blurred, count_people, inner_range
 from reportgen.core import weighted
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.bin_labels import date_text
 from reportgen.core.bins import Binning, as_numbers, is_date, is_ordered, range_codes
+from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
 from reportgen.core.weighted import pick, shares
 from reportgen.results import ColumnProfile, Estimate, ModelInfo, Profile
 
 TOP_LEVELS = 5
 PERCENTILES = (0.05, 0.5, 0.95)
+MIDDLE = 0.9
 
 
 def count_distinct(ascending: NDArray[np.generic]) -> int:
     return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + bool(len(ascending))
 
 
-def profile_column(feature: str, column: pd.Series, weights: weighted.Weights) -> ColumnProfile:
+def profile_column(
+    feature: str,
+    column: pd.Series,
+    weights: weighted.Weights,
+    entities: weighted.Clusters = None,
+    *,
+    redacted: bool = False,
+) -> ColumnProfile:
     if not is_ordered(column):
         binning = Binning.fit(column, weights, most=TOP_LEVELS)
-        by_bin = zip(binning.bins, binning.shares(column, weights), strict=True)
+        codes = binning.codes(column)
+        by_bin = enumerate(zip(binning.bins, shares(codes, weights, len(binning.bins)).tolist(), strict=True))
         return ColumnProfile(
             feature=feature,
             missing=int(column.isna().sum()),
             distinct=len(binning.levels),
-            top_levels={bin.label: share for bin, share in by_bin if bin.kind == "level"},
+            top_levels={
+                bin.label: share
+                for code, (bin, share) in by_bin
+                if bin.kind == "level"
+                and (entities is None or count_people(0, entities[codes == code]) >= limits.SMALLEST_SHOWN)
+            },
         )
     values = as_numbers(column)
-    if not (present := ~np.isnan(values)).all():
-        values, weights = values[present], pick(weights, present)
+    endless = values[:0]
+    if not (finite := np.isfinite(values)).all():
+        endless = values[np.isinf(values)]
+        values, weights, entities = values[finite], pick(weights, finite), pick(entities, finite)
     ascending = np.sort(values)
     percentiles: Any = None
-    if len(values) >= 2 * limits.SMALLEST_SHOWN:
+    covered = MIDDLE
+    if inner := inner_range(ascending if entities is None else values, entities):
         found = _percentiles(values, ascending, weights)
-        # In small data the 5th percentile is the lowest row's own value.
-        inner = np.clip(found, ascending[limits.SMALLEST_SHOWN - 1], ascending[-limits.SMALLEST_SHOWN])
-        percentiles = tuple(map(date_text if is_date(column) else float, inner))
+        if inner[0] <= found[1] <= inner[1]:
+            # In small data the 5th percentile is the lowest row's own value.
+            shown = np.clip(found, *inner).tolist()
+            if shown != found:
+                covered = min(
+                    float(weighted.mean((values >= shown[0]) & (values <= shown[2]), weights)), MIDDLE
+                )
+            if redacted:
+                shown = sorted(blurred(value, ascending) for value in shown)
+            percentiles = tuple(map(date_text if is_date(column) else float, shown))
     return ColumnProfile(
         feature=feature,
-        missing=len(column) - len(values),
-        distinct=count_distinct(ascending),
+        missing=len(column) - len(values) - len(endless),
+        infinite=len(endless),
+        distinct=count_distinct(ascending) + len(np.unique(endless)),
         percentiles=percentiles,
+        covered=covered,
     )
 
 
@@ -98,25 +125,50 @@ def class_shares(
 
 
 def profile(
-    table: Table,
-    model: ModelInfo,
-    columns: list[ColumnProfile],
-    distinct_rows: int,
-    scored: Scored | None,
-    selection: Selection | None,
+    table: Table, model: ModelInfo, columns: list[ColumnProfile], selection: Selection | None
 ) -> Profile:
-    observed = {}
-    if scored is not None and model.task != "regression":
-        is_flipped = model.task == "binary" and model.outputs[0] == model.classes[0]
-        observed = class_shares(~scored.observed if is_flipped else scored.observed, scored.weights, model)
+    observed, mean = _outcomes(table, model)
+    predicted = predicted_figures(table, model, selection, slice(None))
+    if table.target is not None and _stand_out(unlabelled := np.isnan(table.target), table):
+        predicted |= predicted_figures(table, model, None, np.flatnonzero(~unlabelled))
     return Profile(
         columns=columns,
-        duplicate_rows=len(table) - distinct_rows,
+        duplicate_rows=len(table.dataset) - count_distinct(np.sort(table.dataset.fingerprints)),
         class_shares=observed,
-        target_mean=scored.mean_observed() if scored is not None and model.task == "regression" else None,
-        predicted=predicted_figures(table, model, selection, slice(None)),
+        target_mean=mean,
+        predicted=predicted,
         selection=selection.text if selection else None,
         decision_shares={}
         if table.decisions is None
         else class_shares(table.decisions, table.weights, model),
+    )
+
+
+def _stand_out(rows: Mask, dataset: Dataset) -> bool:
+    """Whether a mean with these rows, less the same mean without them, would show too few people."""
+    return (
+        0 < count_people(int(rows.sum()), pick(dataset.entities, rows)) < limits.SMALLEST_SHOWN
+        and not rows.all()
+    )
+
+
+def _outcomes(table: Table, model: ModelInfo) -> tuple[dict[str, float], float | None]:
+    """The share of each class, or the mean per unit of any exposure."""
+    dataset = table.dataset
+    if dataset.target is None:
+        return {}, None
+    rows = ~np.isnan(dataset.target)
+    if _stand_out(rows & ~table.has_score, dataset):
+        rows &= table.has_score
+    if not rows.any():
+        return {}, None
+    target, weights, exposure = (
+        dataset.target[rows],
+        pick(dataset.weights, rows),
+        pick(dataset.exposure, rows),
+    )
+    if model.task != "regression":
+        return class_shares(target.astype(np.int16), weights, model), None
+    return {}, float(
+        weighted.mean(target, weights) / (1 if exposure is None else weighted.mean(exposure, weights))
     )

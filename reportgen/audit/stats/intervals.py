@@ -25,6 +25,7 @@ from reportgen.core.weighted import (
 from reportgen.results import Estimate
 
 Z = float(special.ndtri(0.975))
+LEVERAGE = 0.01  # the share of the weight from which one row or entity visibly moves a figure
 
 
 def estimate(value: float, low: float, high: float, rows: int) -> Estimate:
@@ -66,15 +67,16 @@ class Sandwich:
         rows = len(influence)
         if weights is not None:
             influence *= weights
+        held = weights
         if entities is not None:
             amounts = weights if per is None else per if weights is None else per * weights
             influence, held = entity_totals(entities, influence, amounts)
         units = len(influence)
-        if units < 2:
+        if (effective := effective_rows(units, held)) < 2:
             return cls(value, math.nan, 1.0, rows)
-        if entities is not None:
-            # A large entity pulls the figure towards itself, which hides its distance (Bell and McCaffrey).
-            influence *= np.sqrt((1 - 1 / units) / np.maximum(1 - held / held.sum(), 1e-12))
+        if held is not None and held.max() > LEVERAGE * (whole := held.sum()):
+            # A heavy unit pulls the figure towards itself, which hides its distance (Bell and McCaffrey).
+            influence *= np.sqrt((1 - 1 / units) / (1 - held / whole))
         cubes = float(np.einsum("i,i,i->", influence, influence, influence))
         squares = np.square(influence, out=influence)
         variance = float(squares.sum())
@@ -82,7 +84,7 @@ class Sandwich:
         skew = cubes / cubed_error if cubed_error > 0 else 0.0
         unevenness = total(squares, squares) - variance * variance / units
         freedom = 2 * variance * variance / unevenness if unevenness > 0 else units
-        return cls(value, math.sqrt(variance * units / (units - 1)), min(freedom, units - 1), rows, skew)
+        return cls(value, math.sqrt(variance * units / (units - 1)), min(freedom, effective - 1), rows, skew)
 
     @classmethod
     def mean(
@@ -140,7 +142,7 @@ class Sandwich:
         """For a figure between 0 and 1. `fewest` rows stand in where a perfect score shows no variance."""
         value = min(max(self.value, 0.0), 1.0)
         spread = value * (1 - value)
-        is_usable = spread > 1e-12 and self.error > 1e-12
+        is_usable = spread > 1e-12 and self.error > 1e-12 and fewest >= 2
         return wilson(value, spread * (Z / self.margin) ** 2 if is_usable else fewest, self.rows)
 
 

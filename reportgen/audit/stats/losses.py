@@ -50,14 +50,14 @@ def row_losses(scored: Scored) -> Losses:
     if scored.task == "regression":
         return _absolute_errors(scored)
     if loss_metric(scored) == "brier":
-        chance = _recalibrated(_log_odds(scored.predicted), scored.observed, scored.weights)
+        chance = recalibrated(_log_odds(scored.predicted), scored.observed, scored.weights)
         usual = chance * (1 - 2 * scored.predicted) + np.square(scored.predicted)
         return Losses(squared_errors(scored), usual, scored.weights, scored.entities)
     wrong = scored.decided != scored.observed
     if scored.task == "multiclass":
-        usual = _recalibrated(_confidence(scored), wrong, scored.weights)
+        usual = recalibrated(_confidence(scored), wrong, scored.weights)
     else:
-        chance = _recalibrated(scored.predicted, scored.observed, scored.weights)
+        chance = recalibrated(scored.predicted, scored.observed, scored.weights)
         usual = np.where(scored.decided, 1 - chance, chance)
     return Losses(wrong.astype(np.float64), usual, scored.weights, scored.entities)
 
@@ -118,7 +118,7 @@ def _bin_means(codes: NDArray[Any], weights: Weights, values: NDArray[Any]) -> F
     return np.divide(sums, amounts, out=np.zeros(len(sums)), where=amounts > 0)
 
 
-def _recalibrated(scores: Floats, events: Mask, weights: Weights) -> Floats:
+def recalibrated(scores: Floats, events: Mask, weights: Weights) -> Floats:
     """The chance of each event by a logistic curve of the score (Platt).
 
     With two parameters it absorbs miscalibration that all rows share, and cannot absorb one segment's.

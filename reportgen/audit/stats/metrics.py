@@ -161,20 +161,49 @@ def mean_observed(scored: Scored) -> Estimate:
     return scored.average(scored.observed).symmetric()
 
 
-def bias(scored: Scored) -> Sandwich:
+def claimed_variance(scored: Scored) -> float:
+    """The binomial or Poisson variance of the weighted total of events, if the predictions are right."""
+    expected = np.maximum(scored.expected(), 0.0)
+    variances = expected * (1 - expected) if scored.task == "binary" else expected
+    if scored.weights is not None:
+        variances *= np.square(scored.weights)
+    if scored.entities is not None and scored.observed.min() == scored.observed.max():
+        # With no event, nothing shows how alike an entity's rows are. They may be copies.
+        return float(np.square(entity_totals(scored.entities, np.sqrt(variances))).sum())
+    return float(variances.sum())
+
+
+def _mean_error(scored: Scored) -> Sandwich:
     """Predicted minus observed. Where events are rare, their absence must not pass for precision."""
-    expected = scored.expected()
-    gap = scored.average(expected - scored.observed, scored.exposure)
+    gap = scored.average(scored.expected() - scored.observed, scored.exposure)
     if scored.task == "regression" and not scored.counts:
         return gap
-    variances = expected * (1 - expected) if scored.task == "binary" else expected
-    variances = np.maximum(variances, 0.0) * (1.0 if scored.weights is None else np.square(scored.weights))
-    variance = float(variances.sum())
-    if scored.entities is not None and (not scored.observed.any() or scored.observed.all()):
-        # With no event, nothing shows how alike an entity's rows are. They may be copies.
-        variance = float(np.square(entity_totals(scored.entities, np.sqrt(variances))).sum())
-    claimed = math.sqrt(variance) / scored.amount()
-    return replace(gap, error=claimed, freedom=len(scored)) if not gap.error >= claimed else gap
+    claimed = math.sqrt(claimed_variance(scored)) / scored.amount()
+    if gap.error >= claimed:
+        return gap
+    return replace(gap, error=claimed, freedom=max(scored.effective_rows(), 1.0))
+
+
+def bias(scored: Scored) -> Sandwich:
+    """The mean error, with the standard error that it would have if the predictions were right.
+
+    Rows that happen to lack the large amounts or the clustered events show too low a mean and too little
+    scatter at once. So their scatter is scaled up to the predicted level.
+    """
+    gap = _mean_error(scored)
+    predicted, observed = scored.mean_prediction(), scored.mean_observed()
+    if scored.task == "binary":
+        if scored.entities is None:
+            return gap
+        predicted, observed = predicted * (1 - predicted), observed * (1 - observed)
+    if scored.observed.min() < 0 or predicted <= observed:
+        return gap
+    is_amount = scored.task == "regression" and not scored.counts
+    if observed > 0:
+        seen = scored.average(scored.expected() - scored.observed, scored.exposure).error
+        return replace(gap, error=max(gap.error, seen * (predicted / observed) ** (1 if is_amount else 0.5)))
+    # None has an amount. That is no surprise until there are enough rows for one in a hundred to.
+    return replace(gap, error=predicted * math.sqrt(100 / scored.effective_rows())) if is_amount else gap
 
 
 _METRICS: dict[str, Callable[[Scored], Estimate]] = {
@@ -189,7 +218,7 @@ _METRICS: dict[str, Callable[[Scored], Estimate]] = {
         s.predicted, s.weights, s.exposure, s.entities, probabilities=s.probabilities
     ),
     "mean_observed": mean_observed,
-    "bias": lambda s: bias(s).symmetric(),
+    "bias": lambda s: _mean_error(s).symmetric(),
     "rmse": _rmse,
     "mae": lambda s: s.average(np.abs(s.expected() - s.observed)).skewed(),
     "r2": _r2,

@@ -53,7 +53,7 @@ def roc(voice: Voice, key: FigureKey) -> Caption:
     else:
         sentence = (
             f"Given one {quoted(str(model.outputs[0]))} row and one other, the model ranks them correctly "
-            f"{wording.percent(area.value)} of the time; guessing would reach 50%."
+            f"{wording.percent(area.value)} of the time, counting a tie as half; guessing would reach 50%."
         )
     return Caption("ROC curve", sentence, voice.basis("Every threshold", performance.rows))
 
@@ -89,9 +89,18 @@ def agreement(voice: Voice, bins: Sequence[tuple[str, float, Estimate]]) -> str:
     )
     if not misses:
         return text
-    where, predicted, value = max(misses, key=lambda miss: abs(miss[1] - miss[2]))
+    model = voice.results.model
+    is_chance = model.scale == "probability"
+    by_ratio = is_chance or model.counts or bool(voice.results.data.exposure)
+
+    def size(miss: tuple[str, float, float]) -> tuple[float, float]:
+        _, predicted, value = miss
+        low, high = sorted((1 - predicted, 1 - value) if is_chance and predicted + value > 1 else miss[1:])
+        return (high / low if low > 0 else math.inf) if by_ratio else 0.0, high - low
+
+    where, predicted, value = max(misses, key=size)
     written = voice.predictions([predicted, value])
-    miss = "The widest miss" if len(misses) > 1 else "The miss"
+    miss = "The miss" if len(misses) == 1 else "The widest miss by ratio" if by_ratio else "The widest miss"
     return f"{text} {miss}{where}: {written(predicted)} predicted, {written(value)} observed."
 
 
@@ -128,17 +137,21 @@ def confusion(voice: Voice, key: FigureKey) -> Caption:
     performance, model = _performance(voice), voice.results.model
     counts, names = performance.confusion or [], [quoted(name) for name in model.classes]
     right = sum(row[at] for at, row in enumerate(counts)) / (sum(map(sum, counts)) or 1)
-    sentence = f"The model’s decision is right for {wording.percent(right)} of rows."
-    observed, decided = max(permutations(range(len(counts)), 2), key=lambda at: counts[at[0]][at[1]])
+    by_weight = ", by weight" if voice.results.data.weight else ""
+    sentence = f"The model’s decision is right for {wording.percent(right)} of rows{by_weight}."
+    errors = sorted(permutations(range(len(counts)), 2), key=lambda at: -counts[at[0]][at[1]])
+    (observed, decided), runner_up = errors[:2]
     if counts[observed][decided] > 0:
         share = wording.percent(counts[observed][decided] / sum(counts[observed]))
+        is_tied = counts[observed][decided] == counts[runner_up[0]][runner_up[1]]
+        which = "One of its most common errors" if is_tied else "Its most common error"
         sentence += (
-            f" Its most common error is to decide {names[decided]} for a row that was {names[observed]}, "
+            f" {which} is to decide {names[decided]} for a row that was {names[observed]}, "
             f"as it does for {share} of those rows."
         )
     method = "Weighted counts" if voice.results.data.weight else "Counts"
     if model.threshold is not None:
-        method += f" at a threshold of {wording.number(model.threshold)}"
+        method += f" at a threshold of {wording.number(model.threshold, 10)}"
     return Caption("Decisions against outcomes", sentence, f"{method} · {wording.count(performance.rows)}")
 
 
@@ -156,8 +169,8 @@ def residuals(voice: Voice, key: FigureKey) -> Caption:
         sentence = (
             f"Across the bins, the median error lies between {signed(min(medians))} and "
             f"{signed(max(medians))}. "
-            f"The middle half of errors spans {plain(spans[0])} for the lowest predictions "
-            f"and {plain(spans[-1])} for the highest."
+            f"The middle half of errors spans {plain(spans[0])} in the lowest bin "
+            f"and {plain(spans[-1])} in the highest."
         )
     # A Poisson count's median lies up to ln 2 below its mean. Skew explains no more than that.
     if "poisson_deviance" in performance.headline and all(-math.log(2) < median < 0 for median in medians):
