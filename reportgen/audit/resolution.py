@@ -69,9 +69,13 @@ RETESTS: dict[str, Callable[[Finding, Results], bool]] = {
         check.analysis == finding.subject and check.rows for check in after.cross_checks
     ),
     "disparity": _group_gap,
+    "duplicate_rows": _always,
     "error_rate_gap": _group_gap,
     "group_bias": _group_gap,
     "group_weakness": _group_gap,
+    "informative_missing": lambda _, after: (
+        after.leaks_searched and all(each.code != "informative_missing" for each in after.doubts)
+    ),
     "input_drift": _input_drift,
     "library_version": _always,
     "miscalibration": _calibration,
@@ -84,6 +88,7 @@ RETESTS: dict[str, Callable[[Finding, Results], bool]] = {
     ),
     "performance_fell": lambda *_: False,  # to fall no further is not to recover
     "reference_overlap": _with_reference,
+    "repeated_identifier": _always,
     "rows_set_aside": _always,
     "score_drift": _score_drift,
     "target_leak": lambda _, after: after.leaks_searched,
