@@ -13,6 +13,7 @@ Format = Callable[[float], str]
 Measure = Callable[[str], float]  # the width of a text
 
 MISSING = "missing"
+APPROXIMATE = "Values that differ only by rounding or a slight move count as the same."
 MINUS = "−"
 ELLIPSIS = "…"
 _LONGEST = 400  # characters: no label has room for more

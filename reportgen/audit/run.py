@@ -73,7 +73,7 @@ def _measure(
     labelled = labelled_rows(table)
     scored = score(table, model, labelled)
     selection = select(table, model, results.outcome)
-    drift = DriftMeter(table, reference, config.thresholds) if reference else None
+    drift = DriftMeter(table, reference, config) if reference else None
     search = weak_spots.Search.start(scored, table.fingerprints[labelled], config.seed) if scored else None
     blanks = Blanks(dataset, model)
 
@@ -113,8 +113,7 @@ def _measure(
     losses = None
     with progress.step("Measuring performance, groups and drift"):
         if drift:
-            out_of_sample = bool(config.data.reference and config.data.reference.out_of_sample)
-            measured["drift"] = drift.finish(model.outputs, importance, out_of_sample=out_of_sample)
+            measured["drift"] = drift.finish(results)
         if scored:
             asked = {check.metric for check in config.checks}
             selection_rate = described.predicted.get("selection_rate")

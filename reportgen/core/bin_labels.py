@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen import wording
-from reportgen.results import Level
+from reportgen.results import Bin, Level
 
 ANY = "any value"
 OTHER = "other"
 UNSEEN = "unseen"
+FALLING, RISING = "other, now rarer", "other, now commoner"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ def span_words(spans: Sequence[Span], grain: float | None, *, dates: bool) -> li
     return words
 
 
+def single_bin(number: float, *, dates: bool) -> Bin:
+    """The bin of one value of an ordered column."""
+    ((label, _, _),) = span_words([Span(number, None, is_single=True, is_above=False)], None, dates=dates)
+    return Bin(kind="level", label=label, level=date_text(number) if dates else number)
+
+
 def level_labels(levels: Sequence[Level]) -> list[str]:
     """Labels that differ from each other and from those of the special bins.
 
@@ -60,7 +67,7 @@ def level_labels(levels: Sequence[Level]) -> list[str]:
     """
     texts = numerals([level for level in levels if not isinstance(level, str | bool)], separators=False)
     labels: list[str] = []
-    taken = {OTHER, UNSEEN, wording.MISSING, ""}
+    taken = {OTHER, UNSEEN, FALLING, RISING, wording.MISSING, ""}
     for level in levels:
         label = str(level) if isinstance(level, str | bool) else texts[level]
         while label in taken:

@@ -53,16 +53,18 @@ class Binning:
         spacing: Literal["quantile", "equal"] = "quantile",
         edges: Sequence[float] | None = None,
         smallest: int = limits.SMALLEST_SHOWN,
+        fractions: bool = False,
     ) -> "Binning":
         """At most `most` bins of `smallest` rows or more, besides `other` and `missing`.
 
-        `edges` are used as given, even if a range is empty.
+        `edges` are used as given, even if a range is empty. With `fractions`, the labels of whole numbers
+        stay true for another column that holds values between them.
         """
         if not is_ordered(column):
             binning = _fit_levels(column, weights, most, smallest)
         else:
             tally = cuts.Tally.of(as_numbers(column), weights)
-            binning = _fit_ranges(tally, is_date(column), most, spacing, edges, smallest)
+            binning = _fit_ranges(tally, is_date(column), most, spacing, edges, smallest, fractions)
         return binning.including("missing") if column.hasnans else binning
 
     def including(self, *kinds: Literal["other", "missing", "unseen"]) -> "Binning":
@@ -153,7 +155,13 @@ def _fit_levels(column: pd.Series, weights: Weights, most: int, smallest: int) -
 
 
 def _fit_ranges(
-    tally: cuts.Tally, dates: bool, most: int, spacing: str, given: Sequence[float] | None, smallest: int
+    tally: cuts.Tally,
+    dates: bool,
+    most: int,
+    spacing: str,
+    given: Sequence[float] | None,
+    smallest: int,
+    fractions: bool,
 ) -> Binning:
     values = tally.values
     if not len(values):
@@ -162,7 +170,7 @@ def _fit_ranges(
             if any(tally.infinite)
             else Binning([], [], ordered=True)
         )
-    grain = cuts.grain_of(np.append(values, given) if given else values, dates=dates)
+    grain = None if fractions else cuts.grain_of(np.append(values, given) if given else values, dates=dates)
     if given is not None:
         edges = sorted(set(given))
     elif len(values) <= most:

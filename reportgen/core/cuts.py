@@ -146,7 +146,7 @@ def single_values(
 
 
 def roundest(above: float, up_to: float, *, dates: bool = False) -> float:
-    """The number with the fewest digits in a range; for dates in seconds, midnight if there is one.
+    """The number with the fewest digits in a range; for dates, the start of a year, month or day.
 
     >>> roundest(24_812, 25_377), roundest(0.31, 0.347), roundest(4, 5), roundest(-3, 2)
     (25000.0, 0.33, 5.0, 0.0)
@@ -155,7 +155,9 @@ def roundest(above: float, up_to: float, *, dates: bool = False) -> float:
     if not math.isfinite(middle):
         return up_to
     if dates:
-        options = [round(middle / step) * step for step in (DAY, 3600.0, 60.0, 1.0)]
+        last = np.datetime64(int(up_to), "s")
+        options = [float(last.astype(f"datetime64[{unit}]").astype(last.dtype).astype(int)) for unit in "YM"]
+        options += [round(middle / step) * step for step in (DAY, 3600.0, 60.0, 1.0)]
     else:
         coarsest = -math.ceil(math.log10(max(abs(above), abs(up_to)))) - 1
         options = [

@@ -10,7 +10,7 @@ from reportgen.results.comparison import (
     MetricChange,
     Overlap,
 )
-from reportgen.results.drift import Drift, Shift
+from reportgen.results.drift import Drift, Shift, Surge
 from reportgen.results.explanations import (
     POOLED,
     CrossCheck,
@@ -107,6 +107,7 @@ __all__ = [
     "ShapSummary",
     "Shift",
     "Status",
+    "Surge",
     "Task",
     "Value",
     "Verdict",

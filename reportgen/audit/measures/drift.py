@@ -1,31 +1,31 @@
 """How far the inputs and the score have moved from the reference, and how many rows the two share."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from reportgen import limits
-from reportgen.audit.stats.binning import binned
+from reportgen.audit.measures.drift_bins import Levels, Sizes, Sorted, by_level, by_range
+from reportgen.audit.measures.surges import new_levels, p_concentrated, surges
+from reportgen.audit.stats.alignment import aligned
 from reportgen.audit.stats.intervals import Z, ends, estimate
-from reportgen.audit.stats.significance import holm
-from reportgen.config.checks import Thresholds
+from reportgen.audit.stats.sides import Side
+from reportgen.audit.stats.significance import ALPHA, holm, p_higher_share, trials_of_shares
+from reportgen.config import Config
 from reportgen.core.arrays import Floats
-from reportgen.core.bin_labels import level_labels
-from reportgen.core.bins import NO_BIN, Binning, is_ordered
+from reportgen.core.bin_labels import UNSEEN
+from reportgen.core.bins import is_ordered
+from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
 from reportgen.core.weighted import effective_rows, shares
-from reportgen.results import Drift, Estimate, Shift
+from reportgen.results import Bin, Drift, Estimate, Results, Shift, Surge
 
-BINS = 10
-LEVELS = 30
-LEVEL_ROWS = 50_000  # of each side, to choose the levels that get a bin; every row is then counted
 STABLE_ROWS = 500  # with fewer on either side, the index's whole interval must be within a limit
 FEWEST_ROWS = 200  # with fewer, the bins are too coarse to show an absence of drift
-NEW_LEVELS_NAMED = 10
+NO_SCORE = "no score"
 
 
 def psi(
@@ -53,154 +53,155 @@ def psi(
 class _Measured:
     shift: Shift
     p_values: dict[str, float]  # by flag
+    surges: list[tuple[Surge, float]] = field(default_factory=list)
 
 
 class DriftMeter:
-    """Shown each input in turn, it keeps only the shares of its bins."""
+    """Shown each input in turn, it keeps only the shares of its bins. Rows without a score count too."""
 
-    def __init__(self, table: Table, reference: Table, thresholds: Thresholds) -> None:
-        self.table, self.reference, self.thresholds = table, reference, thresholds
-        self._sizes = (
-            effective_rows(len(reference), reference.weights),
-            effective_rows(len(table), table.weights),
+    def __init__(self, table: Table, reference: Table, config: Config) -> None:
+        self.table, self.reference, self.config = table, reference, config
+        self._datasets = (reference.dataset, table.dataset)
+        self._sizes = Sizes(
+            rows=min(effective_rows(len(each), each.weights) for each in self._datasets),
+            entities=min(effective_rows(len(each), each.weights, each.entities) for each in self._datasets),
         )
         self._inputs: list[_Measured] = []
 
-    def add(self, feature: str, column: pd.Series) -> None:
-        before = self.reference.column(feature)
-        measured = self._measure(before, column)
+    def add(self, feature: str, scored: pd.Series) -> None:
+        """`scored` is the table's column, which spares fetching it again if every row has a score."""
+        column = scored if len(scored) == len(self.table.dataset) else self.table.dataset.column(feature)
+        before, after = self._sides(self.reference.dataset.column(feature), column)
         update: dict[str, Any] = {"feature": feature}
-        if not is_ordered(column):
-            levels, rows, measured.p_values["new_levels"] = self._new_levels(before, column)
-            update |= {"new_levels": levels, "new_level_rows": rows}
-        if column.hasnans and not before.hasnans:
-            update["new_gap_rows"] = gaps = int(column.isna().sum())
-            measured.p_values["new_gaps"] = self._p_concentrated(gaps, 0)
-        self._inputs.append(replace(measured, shift=measured.shift.model_copy(update=update)))
-
-    def finish(
-        self, outputs: list[str | None], importance: dict[str, float], *, out_of_sample: bool
-    ) -> Drift:
-        inputs = [
-            shift.model_copy(update={"importance_share": importance.get(str(shift.feature))})
-            for shift in self._judge(self._inputs)
-        ]
-        pairs = zip(self.reference.predictions.T, self.table.predictions.T, strict=True)
-        judged = self._judge(
-            [self._measure(*(pd.Series(side, copy=False) for side in pair)) for pair in pairs]
+        p_values = {}
+        if is_ordered(before.column) and is_ordered(after.column):
+            before, after, update["approximate"] = aligned(before, after, is_score=False)
+            found = by_range(before, after, self._sizes)
+        else:
+            levels = Levels.of(before, after)
+            found = by_level(before, after, levels, self._sizes)
+            update["new_levels"], update["new_level_rows"], p_values["new_levels"] = new_levels(
+                before, after, levels
+            )
+        if after.column.hasnans and not before.column.hasnans:
+            gaps = after.column.isna().to_numpy()
+            update["new_gap_rows"] = int(gaps.sum())
+            p_values["new_gaps"] = p_concentrated(after.holders(gaps), 0, before, after)
+        shift, p_value = _compare(found, before, after)
+        self._inputs.append(
+            _Measured(
+                shift.model_copy(update=update), {"shifted": p_value, **p_values}, list(surges(before, after))
+            )
         )
+
+    def finish(self, results: Results) -> Drift:
+        now, then = results.importance_shares(), results.reference_importance_shares()
+        inputs = []
+        for shift in self._judge(self._inputs):
+            name = str(shift.feature)
+            importance = {"importance_share": now.get(name), "reference_importance_share": then.get(name)}
+            shown = _redacted(shift) if self.config.is_redacted(name) else shift
+            inputs.append(shown.model_copy(update=importance))
+        scores = self._judge([self._score(at, output) for at, output in enumerate(results.model.outputs)])
         # A model's scores on its own training rows differ from those on any other rows.
+        out_of_sample = bool(self.config.data.reference and self.config.data.reference.out_of_sample)
         withheld = {} if out_of_sample else {"status": "not_judged", "flags": []}
-        overlapping, by_chance = overlap(self.table, self.reference)
+        overlapping, by_chance, is_clear = overlap(self.table.dataset, self.reference.dataset)
         return Drift(
-            inputs=sorted(inputs, key=lambda shift: -(shift.importance_share or 0.0)),
-            scores=[
-                shift.model_copy(update={"output": output, **withheld})
-                for output, shift in zip(outputs, judged, strict=True)
-            ],
+            inputs=sorted(inputs, key=lambda shift: -(shift.reliance or 0.0)),
+            scores=[shift.model_copy(update=withheld) for shift in scores],
             reference_out_of_sample=out_of_sample,
             overlapping_rows=overlapping,
             chance_overlap=by_chance,
-            fewest_rows=min(self._sizes),
+            overlap_beyond_chance=is_clear,
+            fewest_rows=self._sizes.entities,
         )
 
-    def _measure(self, before: pd.Series, after: pd.Series) -> _Measured:
-        scale = sum(1 / side for side in self._sizes)
-        if not is_ordered(before):
-            # Each bin adds `scale` to the index by chance alone.
-            binning = self._shared_levels(before, after, most=int(np.clip(0.04 / scale, BINS, LEVELS)))
-            old_codes, new_codes = binning.codes(before), binning.codes(after)
-            for codes in (old_codes, new_codes):
-                codes[codes == NO_BIN] = binning.position("other")
-        else:
-            binning, old_codes = binned(
-                before, self.reference.weights, most=BINS, smallest=self._smallest(len(before))
-            )
-            binning = binning.including("missing", "unseen")
-            new_codes = binning.codes(after)
-        old = shares(old_codes, self.reference.weights, len(binning.bins))
-        new = shares(new_codes, self.table.weights, len(binning.bins))
-        used = np.flatnonzero(old + new)
-        index, freedom = psi(old[used], new[used], *self._sizes, rows=len(after)), len(used) - 1
-        shift = Shift(
-            feature=None,
-            psi=index,
-            noise=freedom * scale,
-            status="insufficient",
-            bins=[binning.bins[code] for code in used],
-            reference_shares=old[used].tolist(),
-            shares=new[used].tolist(),
-        )
-        # The index overstates the surprise of a nearly empty bin, so the test is the likelihood ratio's.
-        pooled = np.average([old, new], axis=0, weights=self._sizes)
-        surprise = 2 * sum(
-            n * special.rel_entr(side, pooled).sum() for n, side in zip(self._sizes, (old, new), strict=True)
-        )
-        return _Measured(
-            shift, {"shifted": float(special.chdtrc(freedom, max(surprise, 0.0))) if freedom else 1.0}
-        )
+    def _sides(self, *columns: pd.Series) -> list[Side]:
+        pairs = zip(columns, self._datasets, strict=True)
+        return [Side(column, dataset.weights, dataset.entities) for column, dataset in pairs]
 
-    def _smallest(self, rows: int) -> int:
-        """The fewest of so many rows that a bin must hold, to expect five on the smaller side."""
-        return max(math.ceil(5 * rows / min(self._sizes)), limits.SMALLEST_SHOWN)
-
-    def _shared_levels(self, before: pd.Series, after: pd.Series, most: int) -> Binning:
-        """Chosen on both sides: levels that lead in the reference by luck would all seem to have fallen."""
-        heads = [side.iloc[:LEVEL_ROWS].astype("category") for side in (before, after)]
-        weights = [
-            np.ones(len(head)) if table.weights is None else table.weights[:LEVEL_ROWS]
-            for head, table in zip(heads, (self.reference, self.table), strict=True)
-        ]
-        levels = heads[0].cat.categories.union(heads[1].cat.categories, sort=False)
-        both = pd.concat([head.cat.set_categories(levels) for head in heads])
-        binning = Binning.fit(both, np.concatenate(weights), most=most, smallest=self._smallest(len(both)))
-        return binning.including("other", "missing")
-
-    def _new_levels(self, before: pd.Series, after: pd.Series) -> tuple[list[str], int, float]:
-        """The commonest new levels, the rows of all, and the chance of so many."""
-        old, new = before.value_counts(sort=False), after.value_counts(sort=False)
-        new = new[~new.index.isin(old.index[old > 0])].sort_values(ascending=False, kind="stable")
-        named = new.index[new >= limits.SMALLEST_SHOWN][:NEW_LEVELS_NAMED].tolist()
-        # Levels seen once tell how often the next row brings a new one (Good and Turing).
-        expected = (old == 1).sum() + 2 * math.sqrt(2 * (old == 2).sum())
-        return (
-            level_labels(named),
-            int(new.sum()),
-            self._p_concentrated(int(new.sum()), 1.5 * float(expected)),
-        )
-
-    def _p_concentrated(self, here: int, there: float) -> float:
-        """The chance that so many of some rare rows fall in the data, and so few in the reference."""
-        share = len(self.table) / (len(self.table) + len(self.reference))
-        return float(special.betainc(here, there + 1, share)) if here else 1.0
+    def _score(self, at: int, output: str | None) -> _Measured:
+        columns = []
+        for table in (self.reference, self.table):
+            scores = np.full(len(table.dataset), np.nan)
+            scores[table.has_score] = table.predictions[:, at]
+            columns.append(pd.Series(scores, copy=False))
+        before, after, approximate = aligned(*self._sides(*columns), is_score=True)
+        shift, p_value = _compare(by_range(before, after, self._sizes), before, after)
+        bins = [Bin(kind="missing", label=NO_SCORE) if bin.kind == "missing" else bin for bin in shift.bins]
+        update = {"output": output, "approximate": approximate, "bins": bins}
+        return _Measured(shift.model_copy(update=update), {"shifted": p_value})
 
     def _judge(self, measured: list[_Measured]) -> list[Shift]:
-        significant = iter(holm([p_value for each in measured for p_value in each.p_values.values()]))
+        p_values = [p for each in measured for p in (*each.p_values.values(), *(p for _, p in each.surges))]
+        significant = iter(holm(p_values))
         judged = []
         for each in measured:
             flags = [flag for flag in each.p_values if next(significant)]
+            clear = [surge for surge, _ in each.surges if next(significant)]
             status = self._status(each.shift, is_clear="shifted" in flags)
-            judged.append(each.shift.model_copy(update={"flags": flags, "status": status}))
+            judged.append(each.shift.model_copy(update={"flags": flags, "status": status, "surges": clear}))
         return judged
 
     def _status(self, shift: Shift, *, is_clear: bool) -> str:
-        value, fewest = shift.psi.value or 0.0, min(self._sizes)
-        if value < self.thresholds.drift:
-            return "stable" if can_rule_out(shift, self.thresholds.drift, fewest) else "insufficient"
-        if not is_clear or fewest < self.thresholds.group_rows:
+        value, fewest, thresholds = shift.psi.value or 0.0, shift.fewest_rows, self.config.thresholds
+        if value < thresholds.drift:
+            return "stable" if can_rule_out(shift, thresholds.drift) else "insufficient"
+        if not is_clear or fewest < thresholds.group_rows:
             return "insufficient"
-        return "large" if value >= self.thresholds.large_drift else "moderate"
+        return "large" if value >= thresholds.large_drift else "moderate"
 
 
-def can_rule_out(shift: Shift, limit: float, fewest: float) -> bool:
-    """Whether an index within `limit` shows that drift is, with `fewest` effective rows on a side."""
+def _compare(found: Sorted, before: Side, after: Side) -> tuple[Shift, float]:
+    """The shift, not yet judged, and the chance that sampling would give it."""
+    sides = ((found.before, before), (found.after, after))
+    old, new = (shares(codes, side.weights, len(found.bins)) for codes, side in sides)
+    m, n = (trials_of_shares(codes, side.weights, side.entities) for codes, side in sides)
+    used = np.flatnonzero(old + new)
+    freedom = len(used) - 1
+    shift = Shift(
+        feature=None,
+        psi=psi(old[used], new[used], m, n, rows=len(after)),
+        noise=freedom * (1 / m + 1 / n),
+        status="insufficient",
+        bins=[found.bins[code] for code in used],
+        reference_shares=old[used].tolist(),
+        shares=new[used].tolist(),
+        fewest_rows=min(m, n),
+    )
+    # The index overstates the surprise of a nearly empty bin, so the test is the likelihood ratio's.
+    pooled = (m * old + n * new) / (m + n)
+    surprise = 2 * (m * special.rel_entr(old, pooled).sum() + n * special.rel_entr(new, pooled).sum())
+    return shift, float(special.chdtrc(freedom, max(surprise, 0.0))) if freedom else 1.0
+
+
+def _redacted(shift: Shift) -> Shift:
+    """Without the values that are new, as in the notes on the data. The figures stay the same."""
+    numbers = iter(range(1, len(shift.bins) + 1))
+    bins = [
+        Bin(kind="unseen", label=f"{UNSEEN} {next(numbers)}") if bin.kind == "level" and not share else bin
+        for bin, share in zip(shift.bins, shift.reference_shares, strict=True)
+    ]
+    hidden = [surge.model_copy(update={"value": None}) for surge in shift.surges]
+    return shift.model_copy(update={"bins": bins, "new_levels": [], "surges": hidden})
+
+
+def can_rule_out(shift: Shift, limit: float) -> bool:
+    """Whether an index within `limit` shows that drift is."""
+    fewest = shift.fewest_rows
     return fewest >= STABLE_ROWS or (fewest >= FEWEST_ROWS and ends(shift.psi)[2] <= limit)
 
 
-def overlap(table: Table, reference: Table) -> tuple[int, float]:
-    """Rows whose inputs also occur in the reference, and the share that would by coincidence.
+def overlap(data: Dataset, reference: Dataset) -> tuple[int, float, bool]:
+    """Rows whose inputs also occur in the reference, the share that would by chance, and if they are more.
 
-    A fresh row matches the reference as often as a row of the reference matches the rest of it.
+    A fresh row matches the reference as often as a row of the reference matches another entity in it.
     """
-    known = pd.Series(reference.fingerprints)
-    return int(pd.Series(table.fingerprints).isin(known).sum()), float(known.duplicated(keep=False).mean())
+    before, after = (Side(pd.Series(each.fingerprints), None, each.entities) for each in (reference, data))
+    codes, distinct = pd.factorize(before.column)
+    matches = int(after.column.isin(distinct).sum())
+    chance = float((before.holders_by_code(codes, len(distinct))[codes] > 1).mean())
+    # Coincidences come in pairs, which halves the rows that they rest on.
+    p_value = p_higher_share((matches / len(after), after.holders() / 2), (chance, before.holders() / 2))
+    return matches, chance, p_value <= ALPHA

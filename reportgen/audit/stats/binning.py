@@ -20,18 +20,21 @@ def binned(
     *,
     most: int,
     smallest: int = limits.SMALLEST_SHOWN,
+    fractions: bool = False,
 ) -> tuple[Binning, Codes]:
     """Bins and every row's code. A table's first rows are a random sample, so they can place the edges."""
     column = pd.Series(values, copy=False)
     if len(column) > EDGE_ROWS and is_ordered(column):
         head = slice(EDGE_ROWS)
         fewest = max(smallest * EDGE_ROWS // len(column), limits.SMALLEST_SHOWN)
-        binning = Binning.fit(column.iloc[head], pick(weights, head), most=most, smallest=fewest)
+        binning = Binning.fit(
+            column.iloc[head], pick(weights, head), most=most, smallest=fewest, fractions=fractions
+        )
         binning = binning.including("missing") if column.hasnans else binning
         codes = binning.codes(column)
         if codes.min() != NO_BIN:
             return binning, codes
-    binning = Binning.fit(column, weights, most=most, smallest=smallest)
+    binning = Binning.fit(column, weights, most=most, smallest=smallest, fractions=fractions)
     return binning, binning.codes(column)
 
 

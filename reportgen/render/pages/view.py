@@ -175,7 +175,10 @@ class View:
         return [
             shift
             for shift in inputs
-            if shift.status in ("moderate", "large") or shift.new_level_rows or shift.new_gap_rows
+            if shift.status in ("moderate", "large")
+            or shift.new_level_rows
+            or shift.new_gap_rows
+            or shift.surges
         ]
 
     def anything_moved(self) -> bool:

@@ -1,6 +1,7 @@
 """Sentences on how far the data has moved from the reference."""
 
 from reportgen import wording
+from reportgen.core.bin_labels import FALLING, RISING
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.performance import TOO_LITTLE
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
@@ -23,8 +24,8 @@ def _drift(voice: Voice) -> Drift:
 
 def _against_reference(voice: Voice, method: str) -> str:
     data, reference = voice.results.data, voice.results.reference
-    against = f" against {reference.rows:,} in the reference" if reference else ""
-    return f"{method} · {wording.count(data.rows)}{against}"
+    against = f" against {reference.rows + reference.rows_unscored:,} in the reference" if reference else ""
+    return f"{method} · {wording.count(data.rows + data.rows_unscored)}{against}"
 
 
 def drift(voice: Voice, key: FigureKey) -> Caption:
@@ -36,6 +37,10 @@ def drift(voice: Voice, key: FigureKey) -> Caption:
     )
     if not judged:
         sentence = TOO_LITTLE
+    elif not moved and any(shift.surges for shift in inputs):
+        sentence = (
+            f"The index shows no clear shift in the {among}, but the table names changes that it misses."
+        )
     elif not moved:
         sentence = f"There is no clear shift in the {among}."
     else:
@@ -56,8 +61,12 @@ def _largest_move(voice: Voice, moved: Shift) -> str:
     where = voice.bin(moved.feature or "", held)
     if moved.feature is None and voice.results.model.scale == "probability":
         where = wording.in_percent(where)
+    if moved.feature is None and held.kind == "missing":
+        where = "those without a score"
+    elif held.kind == "other" and held.label in (FALLING, RISING):
+        where = f"the pooled values that have become {'rarer' if held.label == FALLING else 'commoner'}"
     return (
-        f"The share of rows changes most for {where}: "
+        f"The {'weighted ' if voice.results.data.weight else ''}share of rows changes most for {where}: "
         f"from {wording.percent(before)} in the reference to {wording.percent(after)}."
     )
 
@@ -73,4 +82,6 @@ def shift(voice: Voice, key: FigureKey) -> Caption:
     sentence = _largest_move(voice, moved)
     if moved.psi.value is not None:
         sentence += f" The PSI of {point(moved.psi, 'psi')} {_SHIFTS[moved.status]}."
+    if moved.approximate:
+        sentence += f" {wording.APPROXIMATE}"
     return Caption(title, sentence, _against_reference(voice, wording.count(len(moved.bins), "bin")))

@@ -1,0 +1,147 @@
+"""The bins in which a column is compared with its reference."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen import limits
+from reportgen.audit.stats import rare_levels
+from reportgen.audit.stats.binning import binned
+from reportgen.audit.stats.sides import SAMPLE_ROWS, Side
+from reportgen.core.bin_labels import FALLING, RISING, single_bin
+from reportgen.core.bins import NO_BIN, Binning, Codes, is_date
+from reportgen.core.cuts import grain_of
+from reportgen.results import Bin
+
+BINS = 10
+LEVELS = 30
+RARE_LEVELS_ALPHA = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Sorted:
+    bins: list[Bin]
+    before: Codes
+    after: Codes
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """The effective size of the smaller side."""
+
+    rows: float
+    entities: float
+
+    def smallest(self, rows: int) -> int:
+        """The fewest of so many rows that a bin must hold, to expect five on the smaller side."""
+        share = max(
+            5 / self.rows, min(5 / self.entities, 0.5 / BINS)
+        )  # few entities must not cost the deciles
+        return max(math.ceil(share * rows), limits.SMALLEST_SHOWN)
+
+
+def by_range(before: Side, after: Side, sizes: Sizes) -> Sorted:
+    """Bins fixed on the reference."""
+    present = after.numbers[np.isfinite(after.numbers)]
+    has_fractions = not is_date(after.column) and len(present) > 0 and not grain_of(present, dates=False)
+    binning, old = binned(
+        before.column,
+        before.weights,
+        most=BINS,
+        smallest=sizes.smallest(len(before)),
+        fractions=has_fractions,
+    )
+    binning = binning.including("other", "missing", "unseen")
+    found = Sorted(list(binning.bins), old, binning.codes(after.column))
+    _part_strays(found, binning, before, after, sizes)
+    _pool_thin(found, binning.position("other"), before, after)
+    return found
+
+
+def _part_strays(found: Sorted, binning: Binning, before: Side, after: Side, sizes: Sizes) -> None:
+    """Split a range in which the reference has one value and a few strays, if the strays have become many."""
+    dates, length = is_date(before.column), len(found.bins)
+    centres = np.array([_number(centre) for centre in binning.centres])
+    is_stray = before.numbers != centres[found.before]
+    strays, rows = (
+        np.bincount(found.before[is_stray], minlength=length),
+        np.bincount(found.before, minlength=length),
+    )
+    fewest = sizes.smallest(len(before))
+    for code in np.flatnonzero((strays < fewest) & (rows - strays >= fewest)):
+        if found.bins[code].kind != "range":
+            continue
+        is_stray_now = (found.after == code) & (after.numbers != centres[code])
+        if strays[code] + is_stray_now.sum() >= 2 * sizes.smallest(len(before) + len(after)):
+            found.bins[code] = single_bin(float(centres[code]), dates=dates)
+            found.before[is_stray & (found.before == code)] = binning.position("other")
+            found.after[is_stray_now] = binning.position("other")
+
+
+def _number(centre: Any) -> float:
+    if isinstance(centre, str):
+        return float(np.datetime64(centre, "s").astype(np.int64))
+    return math.nan if centre is None else float(centre)
+
+
+def _pool_thin(found: Sorted, other: int, before: Side, after: Side) -> None:
+    """A value is named only if five entities hold it on one side."""
+    holders = np.maximum(
+        before.holders_by_code(found.before, len(found.bins)),
+        after.holders_by_code(found.after, len(found.bins)),
+    )
+    for code, bin in enumerate(found.bins):
+        if bin.kind == "level" and holders[code] < limits.SMALLEST_SHOWN:
+            for codes in (found.before, found.after):
+                codes[codes == code] = other
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """The levels of both sides, and each row's position among them. A gap has the position after the last."""
+
+    names: pd.Index
+    before: NDArray[Any]
+    after: NDArray[Any]
+
+    @classmethod
+    def of(cls, before: Side, after: Side) -> "Levels":
+        held = [side.column.astype("category").array for side in (before, after)]
+        names = held[0].categories.union(held[1].categories, sort=False)
+        old, new = (np.append(names.get_indexer(each.categories), len(names))[each.codes] for each in held)
+        return cls(names, old, new)
+
+
+def by_level(before: Side, after: Side, levels: Levels, sizes: Sizes) -> Sorted:
+    """Chosen on both sides: levels that lead in the reference by luck would all seem to have fallen."""
+    gap = len(levels.names)
+    head = np.concatenate([levels.before[:SAMPLE_ROWS], levels.after[:SAMPLE_ROWS]])
+    weights = [
+        np.ones(min(len(side), SAMPLE_ROWS)) if side.weights is None else side.weights[:SAMPLE_ROWS]
+        for side in (before, after)
+    ]
+    binning = Binning.fit(
+        pd.Series(pd.Categorical.from_codes(np.where(head == gap, -1, head), levels.names)),
+        np.concatenate([side / side.mean() for side in weights]),
+        most=int(np.clip(0.02 * sizes.entities, BINS, LEVELS)),  # each bin adds to the index by chance alone
+        smallest=sizes.smallest(len(head)),
+    ).including("other", "missing")
+    other = binning.position("other")
+    lookup = binning.codes(pd.Series(pd.Categorical.from_codes([*range(gap), -1], levels.names)))
+    lookup[lookup == NO_BIN] = other
+    found = Sorted(list(binning.bins), lookup[levels.before], lookup[levels.after])
+    _pool_thin(found, other, before, after)
+
+    if np.count_nonzero(lookup == other) > 1:
+        cells = before.cells(levels.before), after.cells(levels.after)
+        if rare_levels.p_levels_differ(*cells, among=lookup == other) <= RARE_LEVELS_ALPHA:
+            by_direction = np.array([len(found.bins), other, len(found.bins) + 1], dtype=np.int16)
+            found.bins.extend(Bin(kind="other", label=label) for label in (FALLING, RISING))
+            moves = rare_levels.directions(*cells, gap + 1)
+            for codes, move in zip((found.before, found.after), moves, strict=True):
+                codes[codes == other] = by_direction[move[codes == other] + 1]
+    return found

@@ -1,0 +1,150 @@
+"""Undoing the harmless changes of an ordered column that would carry many rows across a bin's edge.
+
+A lump is a value that many rows share. Where nothing was rounded and no lump moved, nothing is changed.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen import limits, wording
+from reportgen.audit.stats.sides import Side
+from reportgen.core.arrays import Floats
+from reportgen.core.bins import is_date
+from reportgen.core.cuts import DAY
+
+# How far a lump may move. A normal column that moves by 0.3 standard deviations has a PSI of 0.09.
+REACH_OF_SPREAD = 0.3
+REACH_OF_VALUE = 0.04
+SCORE_REACH_OF_VALUE = 0.1  # a model can magnify a change in its input
+FLOAT32_NOISE = 2.0**-22
+
+LUMP_SHARE = 0.002
+FINE_GRID = 1000  # rounding that leaves more values than this moves no share that matters
+
+
+def aligned(before: Side, after: Side, *, is_score: bool) -> tuple[Side, Side, bool]:
+    """Both sides, and whether values were changed by more than float32 would."""
+    if not len(before.sample) or not len(after.sample):
+        return before, after, False
+    dates = is_date(before.column)
+    step = _rounding(before.sample, after.sample, dates) or _rounding(after.sample, before.sample, dates)
+    if step:
+        before, after = (side.holding(_rounded(side.numbers, step, dates)) for side in (before, after))
+
+    values, rows = np.unique(before.sample, return_counts=True)
+    share, share_now = rows / rows.sum(), _shares_at(values, after.sample)
+    # A stray value of the reference may be just where a lump has moved to.
+    is_stray = (share < 0.02) & (share_now > 10 * share)
+    lumps = values[(rows >= limits.SMALLEST_SHOWN) & (share >= LUMP_SHARE) & ~is_stray]
+    if not len(lumps):
+        return before, after, bool(step)
+    noise = np.minimum(FLOAT32_NOISE * np.abs(lumps), 0.25)
+    reach = np.maximum(_reach(lumps, before.sample, dates=dates, is_score=is_score), noise)
+    has_moved = _have_moved(*(_snapped(s.sample, lumps, noise) for s in (before, after)), lumps, reach)
+    if has_moved:
+        targets = _merged(lumps, reach, after.sample)
+    elif np.array_equal(_snapped(after.sample, lumps, noise), after.sample):
+        return before, after, bool(step)
+    else:
+        reach, targets = noise, lumps
+    before, after = (side.holding(_snapped(side.numbers, lumps, reach, targets)) for side in (before, after))
+    return before, after, bool(step) or has_moved
+
+
+def _rounded(numbers: Floats, step: float, dates: bool) -> Floats:
+    if dates:
+        return np.floor(numbers / step) * step
+    return np.round(numbers / step) * step if step >= 1 else np.round(numbers / step) / round(1 / step)
+
+
+def _rounding(coarse: Floats, fine: Floats, dates: bool) -> float | None:
+    """The step that only `coarse` is rounded to, if rounding `fine` to it would lose little."""
+    grid = np.unique(coarse)
+    if not 1 < len(grid) <= FINE_GRID or not 1e-12 < (gap := float(np.diff(grid).min())) < 1e12:
+        return None
+    power = math.floor(math.log10(gap * 1.001))
+    steps = [factor * 10.0**each for each in range(power, power - 3, -1) for factor in (5, 2.5, 2, 1)]
+
+    def is_on(numbers: Floats, step: float) -> NDArray[np.bool_]:
+        noise = np.minimum(FLOAT32_NOISE * np.abs(numbers), 0 if dates else step / 100)
+        return np.asarray(np.abs(_rounded(numbers, step, dates) - numbers) <= noise)
+
+    # A few codes such as 10, 20 and 30 are no sign of rounding.
+    steps = [DAY] if dates else [step for step in steps if len(grid) >= 8 or step in (1, 0.1, 0.01, 0.001)]
+    step = next((step for step in steps if is_on(grid, step).all()), None)
+    if step is None or not fine.any() or is_on(fine[fine != 0], step).mean() > 0.5:
+        return None
+    rounded = _rounded(fine, step, dates)
+    keeps_order = _untied(rounded) >= 0.75 * _untied(fine) > 0
+    return step if keeps_order and abs((rounded - fine).mean()) <= 0.1 * fine.std() else None
+
+
+def _untied(numbers: Floats) -> float:
+    """The chance that two rows differ."""
+    return float(1 - np.square(np.unique(numbers, return_counts=True)[1] / len(numbers)).sum())
+
+
+def _shares_at(values: Floats, numbers: Floats) -> Floats:
+    ascending = np.sort(numbers)
+    return (ascending.searchsorted(values, "right") - ascending.searchsorted(values)) / len(numbers)
+
+
+def _reach(lumps: Floats, sample: Floats, *, dates: bool, is_score: bool) -> Floats:
+    spread = float(sample.std()) if np.ptp(sample) else math.inf
+    if dates:
+        reach = np.full(len(lumps), DAY / 2)  # another time zone
+    elif is_score:
+        is_probability = sample.min() >= 0 and sample.max() <= 1
+        # Other scores have no natural zero, so their size alone says little.
+        least = 0.0 if is_probability or spread == math.inf else spread * REACH_OF_SPREAD / 2
+        reach = np.maximum(SCORE_REACH_OF_VALUE * np.abs(lumps), least)
+    elif len(lumps) == 1 and wording.are_years(lumps.tolist()) and spread == math.inf:
+        reach = np.zeros(1)
+    else:
+        reach = REACH_OF_VALUE * np.abs(lumps)
+    return np.minimum(reach, REACH_OF_SPREAD * spread)
+
+
+def _nearest(ascending: Floats, numbers: Floats) -> NDArray[np.intp]:
+    return (ascending[:-1] / 2 + ascending[1:] / 2).searchsorted(numbers)
+
+
+def _snapped(numbers: Floats, lumps: Floats, reach: Floats, targets: Floats | None = None) -> Floats:
+    """Each number within reach of its nearest lump becomes that lump, or the lump's target."""
+    at = _nearest(lumps, numbers)
+    return np.where(
+        np.abs(numbers - lumps[at]) <= reach[at], (lumps if targets is None else targets)[at], numbers
+    )
+
+
+def _have_moved(before: Floats, after: Floats, lumps: Floats, reach: Floats) -> bool:
+    """Whether lumps have lost rows to new values nearby, more clearly than sampling would make them."""
+    was, now = _shares_at(lumps, before), _shares_at(lumps, after)
+    around_was, around_now = (_shares_at(lumps, _snapped(side, lumps, reach)) for side in (before, after))
+    size = min(len(before), len(after))
+    clear = 8 / size
+
+    values, rows = np.unique(after, return_counts=True)
+    share, at = rows / len(after), _nearest(lumps, values)
+    is_new = (share >= clear) & (share > 10 * _shares_at(values, before))
+    new_nearby = np.bincount(at, share * (is_new & (np.abs(values - lumps[at]) <= reach[at])), len(lumps))
+    gained = (around_now - now) - (around_was - was)
+    moved = np.where(now < was / 10, np.minimum(gained, was), new_nearby)
+    return bool(moved[(moved >= clear) & (was - now >= moved / 4)].sum() * size >= 20)
+
+
+def _merged(lumps: Floats, reach: Floats, after: Floats) -> Floats:
+    """What each lump becomes. One that has moved nearer to another can no longer be told from it."""
+    values, rows = np.unique(after, return_counts=True)
+    values = values[rows >= max(limits.SMALLEST_SHOWN, LUMP_SHARE * len(after))]
+    if not len(values):
+        return lumps
+    successors = values[_nearest(values, lumps)]
+    targets = np.where(
+        np.abs(successors - lumps) <= reach, _nearest(lumps, successors), np.arange(len(lumps))
+    )
+    for _ in range(len(lumps).bit_length()):
+        targets = targets[targets]
+    return lumps[targets]
