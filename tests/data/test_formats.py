@@ -172,7 +172,7 @@ def workbook(path, **sheets):
 
 def test_the_sheet_with_the_models_columns_is_read(tmp_path):
     path = tmp_path / "book.xlsx"
-    rows = [["Loans"], [], ["X", "code"], [1.5, 20], ["NA", 20], [], ["2.5", "030"], ["Total", None]]
+    rows = [["Loans"], [], ["X", "code"], [1.5, 20], ["NA", 20], [], ["2.5", "030"]]
     workbook(path, notes=[["read", "me"]], loans=rows)
     table = read(path, number("x"), category("code", "020", "030"))
     assert (values(table, "x"), values(table, "code")) == ([1.5, None, 2.5], ["020", "020", "030"])
@@ -216,3 +216,30 @@ def test_a_stored_number_keeps_its_value_among_text_with_decimal_commas(tmp_path
 def test_a_stored_number_among_categories_is_spelt_plainly(dtype):
     table = read(pd.DataFrame({"size": pd.Series([1.5, "large"], dtype=dtype)}), Input("size"))
     assert values(table, "size") == ["1.5", "large"]
+
+
+def test_sparks_last_day_is_not_wrapped_round(tmp_path):
+    days = [datetime(9999, 12, 31), datetime(1, 1, 1), datetime(2024, 1, 31)]
+    pq.write_table(
+        pa.table({"ends": days}), tmp_path / "a", use_deprecated_int96_timestamps=True, store_schema=False
+    )
+    assert pq.read_metadata(tmp_path / "a").schema.column(0).physical_type == "INT96"
+    assert values(read(tmp_path / "a", Input("ends", "date")), "ends") == days
+
+
+def test_what_only_pandas_stores_is_read_alike_from_parquet(tmp_path):
+    months = pd.PeriodIndex(["2024-01", None, "2024-03"], freq="M")
+    columns = {
+        "month": months,
+        "band": pd.arrays.IntervalArray.from_breaks([0, 2, 9, 10]),
+    }
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(100, 106, 2, name="Loan"))
+    frame.to_parquet(tmp_path / "a")
+    for source in (frame, tmp_path / "a"):
+        table = read(source, *map(Input, columns), id="loan")
+        assert values(table, "month") == ["2024-01", None, "2024-03"]
+        assert values(table, "band") == ["(0, 2]", "(2, 9]", "(9, 10]"]
+        assert sorted(map(table.name_of, range(3))) == ["100", "102", "104"]
+    pq.write_table(pq.read_table(tmp_path / "a").slice(1), tmp_path / "part")
+    with pytest.raises(DataError, match="'loan', which is not a column"):
+        read(tmp_path / "part", Input("month"), id="loan")

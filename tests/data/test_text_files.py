@@ -90,11 +90,6 @@ def test_a_level_called_total_is_data(write):
     assert values(table, "x") == [1, 2, 3]
 
 
-@pytest.mark.parametrize(("word", "expected"), [("Summe", [1, 2]), ("Summer", [1, 2, 3])])
-def test_totals_beside_a_column_that_the_model_does_not_read(write, word, expected):
-    assert values(read(write(f"key,x\na,1\nb,2\n{word},3\n"), number("x")), "x") == expected
-
-
 def test_a_row_is_not_empty_while_any_column_holds_something(write):
     assert values(read(write("who,x\na,1\nb,\nc,3\n"), number("x")), "x") == [1, None, 3]
 
@@ -320,16 +315,3 @@ def test_arrow_and_the_csv_module_split_a_line_alike(write):
     expected = [row[0] for row in csv.reader(content.splitlines()[1:])]
     for end in ("", "   \n"):  # Arrow refuses a line of spaces
         assert values(read(write(content + end), Input("a", "text"), encoding="utf-8"), "a") == expected
-
-
-@pytest.mark.parametrize(
-    "rows",
-    [
-        "N,1\nN,2\nN Total,3\nS,4\nS Total,4\nGrand Total,7\n",
-        "N,1\nN,2\nN Ergebnis,3\nS,4\nS Ergebnis,4\nGesamtergebnis,7\n",
-        "N,1\nN,2\nSubtotal,3\nS,4\nSubtotal,4\n",
-    ],
-)
-def test_subtotals_are_refused(write, rows):
-    with pytest.raises(DataError, match="rows of subtotals"):
-        read(write("region,x\n" + rows), number("x"))

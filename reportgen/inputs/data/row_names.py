@@ -73,7 +73,7 @@ class RowNames:
         # Taken apart here, so that the table does not keep the source's cells alive.
         self._title, self._numbered = raw.opened.title, raw.opened.numbered
         self._numbers = order if raw.cells.row_numbers is None else raw.cells.row_numbers[order]
-        self._last = raw.row_number(raw.cells.rows - 1)
+        self._last = raw.cells.row_number(raw.cells.rows - 1)
 
     def name_of(self, position: int) -> int | str:
         if self._ids is not None:

@@ -1,6 +1,6 @@
 """What every source gives: its column names, then the needed columns as they are stored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from reportgen.config import Source
 from reportgen.config.sources import ReferenceConfig
 from reportgen.results import DataNote
+
+FIRST_ROWS, LAST_ROWS = 200, 3
 
 
 def key_of(source: Source) -> str:
@@ -35,6 +37,18 @@ class Cells:
     row_numbers: NDArray[np.intp] | None = None  # where they are not 0, 1, 2, ...
     notes: list[DataNote] = field(default_factory=list)
     sha256: str | None = None  # of a query's rows
+    spare: Sequence[int] = ()  # other columns that it can give at no cost
+    quick_ends: Callable[[int], pa.ChunkedArray] | None = None  # where a whole column is costly
+
+    def ends(self, position: int) -> pa.ChunkedArray:
+        """A column's first and last rows."""
+        column = (self.quick_ends or self.column)(position)
+        return pa.chunked_array(
+            column[:FIRST_ROWS].chunks + column[FIRST_ROWS:][-LAST_ROWS:].chunks, column.type
+        )
+
+    def row_number(self, row: int) -> int:
+        return row if self.row_numbers is None else int(self.row_numbers[row])
 
 
 Preview = Callable[[Cells], None]  # sees the start of a long source, and may refuse it

@@ -52,7 +52,9 @@ def open_query(query: str, source: Source) -> Iterator[Opened]:
 
         def read(needed: list[int], preview: Preview) -> Cells:
             digests = bytearray()
-            cells = staging.stage(_chunks(cursor, description, digests, url, key), needed, preview, file=None)
+            cells = staging.stage(
+                _chunks(cursor, description, digests, url, key), needed, preview, is_file=False
+            )
             in_any_order = np.frombuffer(digests, dtype="S16")
             in_any_order.sort()
             digest = hashlib.sha256(repr(names).encode())

@@ -15,6 +15,7 @@ from reportgen.inputs.data.sources.base import Hints, Opened, key_of
 from reportgen.inputs.data.sources.database import open_query
 from reportgen.inputs.data.sources.files import readable
 from reportgen.inputs.data.sources.text import open_text
+from reportgen.inputs.data.sources.totals import without_totals
 from reportgen.inputs.data.sources.typed import open_frame, open_parquet
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -43,13 +44,13 @@ def source_sha256(source: Source) -> str:
 @contextmanager
 def open_source(source: Source, frame: pd.DataFrame | None, hints: Hints) -> Iterator[Opened]:
     if frame is not None:
-        yield open_frame(frame, source, hints)
+        yield without_totals(open_frame(frame, source, hints))
     elif source.query is not None:
         with open_query(source.query, source) as opened:
-            yield opened
+            yield without_totals(opened)
     elif source.path is not None:
         with readable(source.path, key_of(source)), _open_file(source.path, source, hints) as opened:
-            yield opened
+            yield without_totals(opened)
     else:
         raise ConfigError(f"`{key_of(source)}` names no rows. Give it a `path` or a `query`.")
 

@@ -49,7 +49,7 @@ def open_text(path: Path, compression: str | None, source: Source, hints: Hints)
     def read(needed: list[int], preview: Preview) -> Cells:
         size = CHUNK_CHARACTERS * len(opening) // sum(map(len, opening)) + 1
         chunks = splitter.chunks(islice(lines(), skipped, None), skipped, size, named, width)
-        return stage(chunks, needed, preview, file=path.name)
+        return stage(chunks, needed, preview, is_file=True)
 
     guessed = source.encoding is None and not encoding.startswith("utf")
     note = DataNote(kind="reading", rows=0, text=f"The file's encoding was taken to be {encoding}.")

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,52 +13,88 @@ import pyarrow as pa
 
 from reportgen.config import Source
 from reportgen.errors import DataError
-from reportgen.inputs.data.cells import CHUNK_ROWS, from_objects
-from reportgen.inputs.data.sources.base import Cells, Hints, Opened, Preview
+from reportgen.inputs.data.cells import CHUNK_ROWS, as_text, from_objects
+from reportgen.inputs.data.sources.base import FIRST_ROWS, LAST_ROWS, Cells, Hints, Opened, Preview
 from reportgen.inputs.data.sources.staging import from_columns
+from reportgen.names import fold
 
 
 @contextmanager
 def open_parquet(path: Path, source: Source) -> Iterator[Opened]:
+    import pandas.core.arrays.arrow.extension_types  # noqa: F401 (tells Arrow of periods and intervals)
     import pyarrow.parquet
 
     damaged = DataError(f"{path.name} is not a whole Parquet file. Export or copy it again.")
     try:
-        file = pyarrow.parquet.ParquetFile(pa.OSFile(str(path)), pre_buffer=False)
+        # Spark's times would otherwise be nanoseconds, which wrap round after the year 2262.
+        file = pyarrow.parquet.ParquetFile(
+            pa.OSFile(str(path)), pre_buffer=False, coerce_int96_timestamp_unit="us"
+        )
     except (pa.ArrowException, OSError):
         raise damaged from None
     # pandas stores a nameless index under such a name.
     fields = [field for field in file.schema_arrow if not re.fullmatch(r"__index_level_\d+__", field.name)]
+    ranges = _named_ranges(file.schema_arrow, file.metadata.num_rows)
+    names = [*(field.name for field in fields), *ranges]
 
-    def column(position: int) -> pa.ChunkedArray:
-        name = fields[position].name
+    def column(position: int, *, first_only: bool = False) -> pa.ChunkedArray:
+        name = names[position]
+        if position >= len(fields):
+            return pa.chunked_array([np.arange(ranges[name].start, ranges[name].stop, ranges[name].step)])
         try:
-            chunks = [batch.column(name) for batch in file.iter_batches(CHUNK_ROWS, columns=[name])]
+            batches = file.iter_batches(FIRST_ROWS if first_only else CHUNK_ROWS, columns=[name])
+            chunks = [batch.column(name) for batch in islice(batches, 1 if first_only else None)]
         except (pa.ArrowException, OSError):
             raise damaged from None
-        return pa.chunked_array(chunks, fields[position].type)
+        return _spelt_as_in_pandas(pa.chunked_array(chunks, fields[position].type))
 
     def read(needed: list[int], _: Preview) -> Cells:
-        return from_columns(column, len(fields), file.metadata.num_rows, needed)
+        rows = file.metadata.num_rows
+        cells = Cells(
+            column, rows, quick_ends=partial(column, first_only=True) if rows > CHUNK_ROWS else None
+        )
+        return from_columns(cells, len(fields), [at for at in needed if at < len(fields)])
 
     try:
-        yield Opened(source, path.name, "Parquet", [field.name for field in fields], read)
+        yield Opened(source, path.name, "Parquet", names, read)
     finally:
         file.close(force=True)
+
+
+def _named_ranges(schema: pa.Schema, rows: int) -> dict[str, range]:
+    """pandas stores an index of evenly spaced numbers as a note, not as a column."""
+    notes = [
+        index for index in (schema.pandas_metadata or {}).get("index_columns", []) if isinstance(index, dict)
+    ]
+    ranges = {str(i["name"]): range(i["start"], i["stop"], i["step"]) for i in notes if i["name"] is not None}
+    # Tools that filter or join files keep the note, which then fits no longer.
+    return {
+        name: numbers for name, numbers in ranges.items() if len(numbers) == rows and name not in schema.names
+    }
+
+
+def _spelt_as_in_pandas(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A period or an interval is stored as bare numbers, with a note that says what they mean."""
+    if isinstance(cells.type, pa.BaseExtensionType) and cells.type.extension_name.startswith("pandas."):
+        return _from_series(cells.to_pandas())
+    return cells
 
 
 def open_frame(frame: pd.DataFrame, source: Source, hints: Hints) -> Opened:
     """A named index level counts as a column when it is asked for."""
     names = [str(name) for name in frame.columns]
-    levels = [name for name in frame.index.names if name in hints.names and name not in names]
+    asked = set(map(fold, hints.names)) - set(map(fold, names))
+    levels = [name for name in frame.index.names if isinstance(name, str) and fold(name) in asked]
 
-    def column(position: int) -> pa.ChunkedArray:
+    def column(position: int, rows: slice | list[int] = slice(None)) -> pa.ChunkedArray:
         if position < len(names):
-            return _from_series(frame.iloc[:, position])
-        return _from_series(frame.index.get_level_values(levels[position - len(names)]).to_series())
+            return _from_series(frame.iloc[rows, position])
+        return _from_series(frame.index.get_level_values(levels[position - len(names)])[rows].to_series())
 
     def read(needed: list[int], _: Preview) -> Cells:
-        return from_columns(column, len(names) + len(levels), len(frame), needed)
+        ends = [*range(len(frame))[:FIRST_ROWS], *range(len(frame))[FIRST_ROWS:][-LAST_ROWS:]]
+        cells = Cells(column, len(frame), quick_ends=partial(column, rows=ends))
+        return from_columns(cells, len(names) + len(levels), needed)
 
     return Opened(source, "in memory", "DataFrame", names + levels, read)
 
@@ -64,7 +102,10 @@ def open_frame(frame: pd.DataFrame, source: Source, hints: Hints) -> Opened:
 def _from_series(series: pd.Series) -> pa.ChunkedArray:
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
-    if isinstance(series.dtype, pd.CategoricalDtype):
+    if isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):  # few values, each spelt once
+        codes, values = series.factorize()
+        cells = as_text(values).take(pa.array(codes, mask=codes < 0))
+    elif isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
         levels = _from_series(series.cat.categories.to_series()).combine_chunks()
         cells = pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels)

@@ -46,7 +46,7 @@ def open_workbook(path: Path, source: Source, hints: Hints) -> Opened:
             yield pa.table([from_objects([_cell(c) for c in column]) for column in columns], header.names)
 
     def read(needed: list[int], preview: Preview) -> Cells:
-        return staging.stage(chunks(), needed, preview, file=path.name)
+        return staging.stage(chunks(), needed, preview, is_file=True)
 
     advice = "" if source.columns else f" If the sheet has no header, name its columns in `{key}.columns`."
     return Opened(source, path.name, "Excel", header.names, read, advice=advice, notes=header.notes)

@@ -1,7 +1,6 @@
 """Reads numbers exactly, whichever decimal and thousands marks they are written with."""
 
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +8,7 @@ import pyarrow.compute as pc
 
 from reportgen.core.arrays import Floats
 from reportgen.inputs.data.cells import as_mask, distinct, is_text
+from reportgen.inputs.data.numerals import holds, plain_numbers, written_numbers
 from reportgen.inputs.data.values.gaps import declared_numbers, without_gaps
 from reportgen.inputs.data.values.raw import Ambiguous, RawColumn, RawTable
 
@@ -17,7 +17,6 @@ TRUTHS = {
     **dict.fromkeys(("true", "t", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), True),
     **dict.fromkeys(("false", "f", "falsch", "faux", "falso", "onwaar"), False),
 }
-_OTHER = {".": ",", ",": "."}
 _TRIED_FIRST = 64  # a wrong reading nearly always fails within these rows
 
 
@@ -81,7 +80,7 @@ def _only_reading(column: RawColumn, accounting: bool) -> Floats:
     shown = _marks_shown(column.table)
     if len(shown) == 1:
         return readings[next(iter(shown))]
-    if "," not in shown and column.table.opened.suggests_point and not _holds(column.written, ","):
+    if "," not in shown and column.table.opened.suggests_point and not holds(column.written, ","):
         return point
     raise column.fault(
         row,
@@ -97,15 +96,11 @@ def _marks_shown(table: RawTable) -> set[str]:
         table.decimal_marks = set()
         for position in table.numeric:
             cells = table.column(position).written
-            if is_text(cells) and (_holds(cells, ".") or _holds(cells, ",")):
+            if is_text(cells) and (holds(cells, ".") or holds(cells, ",")):
                 with suppress(_NotANumber):
                     readings = _readings(cells, None, accounting=False)
                     table.decimal_marks.update(readings if len(readings) == 1 else ())
     return table.decimal_marks
-
-
-def _holds(text: Any, mark: str) -> bool:
-    return any(pc.any(pc.match_substring(chunk, mark)).as_py() for chunk in getattr(text, "chunks", [text]))
 
 
 def _readings(text: pa.ChunkedArray, stated: str | None, accounting: bool) -> dict[str, Floats]:
@@ -113,7 +108,7 @@ def _readings(text: pa.ChunkedArray, stated: str | None, accounting: bool) -> di
     readings: dict[str, Floats] = {}
     faulty = 0
     for mark in stated or ".,":
-        if readings and not _holds(text, ".") and not _holds(text, ","):
+        if readings and not holds(text, ".") and not holds(text, ","):
             break
         try:
             _parse(text.slice(0, _TRIED_FIRST), mark, accounting)
@@ -130,43 +125,16 @@ def _parse(text: pa.ChunkedArray, mark: str, accounting: bool) -> Floats:
     start = 0
     plain = True  # until a chunk shows otherwise: each cell that fails a cast is costly
     for chunk in text.chunks:
-        parsed = _cast(chunk, mark) if plain else None
+        parsed = plain_numbers(chunk, mark) if plain else None
         if parsed is None:
             plain, chunk = False, without_gaps(chunk)
-            parsed = _cast(chunk, mark)
+            parsed = plain_numbers(chunk, mark)
         if parsed is None:
-            parsed = _plain_numerals(chunk, mark, accounting, start).cast(pa.float64())
+            parsed = written_numbers(chunk, mark, accounting=accounting)
+            if parsed.null_count > chunk.null_count:
+                raise _NotANumber(
+                    start + int((as_mask(parsed.is_null()) & as_mask(chunk.is_valid())).argmax())
+                )
         values[start : start + len(chunk)] = parsed.to_numpy(zero_copy_only=False)
         start += len(chunk)
     return values
-
-
-def _cast(text: pa.Array, mark: str) -> pa.Array | None:
-    if mark == ",":
-        if _holds(text, "."):
-            return None
-        text = pc.replace_substring(text, ",", ".")
-    try:
-        return text.cast(pa.float64())
-    except pa.ArrowInvalid:
-        return None
-
-
-def _plain_numerals(text: pa.Array, mark: str, accounting: bool, start: int) -> pa.Array:
-    """Plain numerals for such as "1.234,5", "1 234" and, in `accounting`, "(12)" and "12-"."""
-    if not pc.all(pc.string_is_ascii(text)).as_py():
-        text = pc.replace_substring_regex(text, "[\xa0\u2009\u202f’]", " ")
-        text = pc.replace_substring(text, "−", "-")
-    text = pc.replace_substring_regex(text, '^"(.*)"$', r"\1") if _holds(text, '"') else text
-    if accounting:
-        text = pc.replace_substring_regex(text, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
-    group = rf"[{_OTHER[mark]} ']"
-    indian = r"|[1-9]\d?(,\d\d)+,\d{3}" if mark == "." else ""  # as in 12,34,567
-    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+{indian})"
-    numeral = rf"(?i)^[-+]?(({whole}([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
-    faulty = np.flatnonzero(as_mask(pc.invert(pc.match_substring_regex(text, numeral))))
-    if faulty.size:
-        raise _NotANumber(start + int(faulty[0]))
-    for spacer in _OTHER[mark] + " '":
-        text = pc.replace_substring(text, spacer, "")
-    return pc.replace_substring(text, ",", ".")

@@ -30,9 +30,6 @@ class RawTable:
     described: list[int]  # the inputs and groups
     decimal_marks: set[str] | None = None  # that those show; worked out once, if a number is in doubt
 
-    def row_number(self, row: int) -> int:
-        return row if self.cells.row_numbers is None else int(self.cells.row_numbers[row])
-
     def column(self, position: int) -> "RawColumn":
         cells = self.cells.column(position)
         name = self.opened.names[position].strip(PADDING)
@@ -88,7 +85,7 @@ class RawColumn:
         if cell is None and self.unblanked[int(row)].is_valid:
             shown = f"a value that `{self.key}.missing` makes a gap"
         if self.table.opened.numbered:
-            shown += f" in data row {self.table.row_number(int(row))} (counted from 0)"
+            shown += f" in data row {self.table.cells.row_number(int(row))} (counted from 0)"
         return kind(f"{self.title} holds {shown}, {problem}")
 
     def unreadable(self, row: int, expected: str) -> DataError:
