@@ -55,7 +55,8 @@ def find_header(
     named = _folded(given)
     for at, row in enumerate(rows):
         written = _folded(row[: filled(row)])
-        if written == named:
+        # A header that is one name short, as R writes it, is completed by `given`.
+        if written and written in (named, named[1:], named[:-1]):
             return Header(given, at + 1, _title_note(rows[:at]))
         if sorted(written) == sorted(named):
             raise DataError(f"{file} has a header, in another order than `{key}.columns`. Remove that key.")
@@ -74,6 +75,9 @@ def _folded(cells: Collection[str]) -> list[str]:
 
 
 def _title_note(above: Rows) -> list[DataNote]:
-    lines = sum(filled(row) > 0 for row in above)
-    text = f"Skipped {count(lines, 'line')} of text above the table."
+    return text_note(sum(filled(row) > 0 for row in above), "above")
+
+
+def text_note(lines: int, side: str) -> list[DataNote]:
+    text = f"Skipped {count(lines, 'line')} of text {side} the table."
     return [DataNote(kind="reading", rows=lines, text=text)] if lines else []

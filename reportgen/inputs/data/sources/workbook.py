@@ -23,6 +23,7 @@ from reportgen.errors import DataError, listing, suggest
 from reportgen.inputs.data.cells import from_objects, spell
 from reportgen.inputs.data.sources import staging
 from reportgen.inputs.data.sources.base import Cells, Hints, Opened, Preview, key_of
+from reportgen.inputs.data.sources.formulas import without_results
 from reportgen.inputs.data.sources.header import SEARCHED_ROWS, filled, find_header, likeliest_header
 
 
@@ -36,7 +37,8 @@ def open_workbook(path: Path, source: Source, hints: Hints) -> Opened:
             f"{path.name} cannot be read as a workbook: it is damaged, locked with a password, or a zip "
             "archive. Save it again as xlsx, or unpack it."
         ) from None
-    header = find_header(_opening(sheet), hints.names, source.columns, path.name, key)
+    opening = _with_one_header_row(_opening(sheet), sheet, source.columns, hints)
+    header = find_header(opening, hints.names, source.columns, path.name, key)
     width = len(header.names)
 
     def chunks() -> Iterator[pa.Table]:
@@ -46,6 +48,14 @@ def open_workbook(path: Path, source: Source, hints: Hints) -> Opened:
             yield pa.table([from_objects([_cell(c) for c in column]) for column in columns], header.names)
 
     def read(needed: list[int], preview: Preview) -> Cells:
+        for formula in without_results(path, sheet.name):
+            position = formula.column - (sheet.start or (0, 0))[1]
+            if formula.row >= header.first_row and position in needed:
+                raise DataError(
+                    f"Column {header.names[position]!r} of {path.name} holds formulas without stored "
+                    f"results, as in cell {formula.name}. Open the file in a spreadsheet program, "
+                    "recalculate it and save it, or export values."
+                )
         return staging.stage(chunks(), needed, preview, is_file=True)
 
     advice = "" if source.columns else f" If the sheet has no header, name its columns in `{key}.columns`."
@@ -81,6 +91,27 @@ def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
 
 def _opening(sheet: CalamineSheet) -> list[list[str]]:
     return [[spell(cell) for cell in row] for row in islice(_rows(sheet), SEARCHED_ROWS)]
+
+
+def _with_one_header_row(
+    rows: list[list[str]], sheet: CalamineSheet, given: list[str] | None, hints: Hints
+) -> list[list[str]]:
+    """Merged cells may spread a header over several rows. Its names are then gathered in the last."""
+    if not any(map(filled, rows)):
+        return rows
+    expected = given or hints.names
+    at, names_found = likeliest_header(rows, expected)
+    spans = [(top, bottom) for (top, _), (bottom, _) in sheet.merged_cell_ranges if top <= at <= bottom]
+    top, bottom = min((top for top, _ in spans), default=at), max((end for _, end in spans), default=at)
+    if top == bottom or (given and not names_found):
+        return rows
+    known = set(map(names.fold, expected))
+    # The lowest cell, unless it is a unit or a remark under an expected name.
+    header = [
+        max(reversed(cells), key=lambda cell: (names.fold(cell) in known, bool(cell.strip())))
+        for cells in zip(*rows[top : bottom + 1], strict=True)
+    ]
+    return [*rows[:top], *[[]] * (bottom - top), header, *rows[bottom + 1 :]]
 
 
 def _choose_sheet(book: CalamineWorkbook, source: Source, file: str, key: str, hints: Hints) -> CalamineSheet:
