@@ -191,6 +191,16 @@ def metric(name: str, value: float) -> str:
     return number(value)
 
 
+def below(ratio: float, limit: float) -> str:
+    """A ratio under a limit, with more digits where three would reach it.
+
+    >>> below(0.5, 0.8), below(0.79996, 0.8)
+    ('0.500', '0.79996')
+    """
+    texts = (f"{ratio:.{decimals}f}" for decimals in range(3, 13))
+    return next((text for text in texts if float(text) < limit), f"{ratio:.3f}")
+
+
 def metric_format(name: str, values: Sequence[float]) -> Format:
     """One format for a metric's values that are read together."""
     has_fixed_decimals = name in SHARE_METRICS or name in _THREE_DECIMALS

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportgen import limits, wording
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.findings.groups import unjudged
 from reportgen.audit.measures import leaks, weak_spots
 from reportgen.audit.stats.scored import Scored
 from reportgen.config import Config
@@ -19,7 +20,7 @@ def not_tested(evidence: Evidence, config: Config) -> list[str]:
     ]
     return [
         *_performance(results, evidence.scored),
-        *_groups(results, config),
+        *_groups(results),
         *_drift(results),
         *directions,
         *_curves(results, config),
@@ -54,7 +55,7 @@ def _performance(results: Results, scored: Scored | None) -> Iterator[str]:
         )
 
 
-def _groups(results: Results, config: Config) -> Iterator[str]:
+def _groups(results: Results) -> Iterator[str]:
     if not results.groups:
         yield "Groups were not compared: none is named. List their columns in `groups`."
     if results.outcome.favourable is None:
@@ -65,11 +66,7 @@ def _groups(results: Results, config: Config) -> Iterator[str]:
             f"{options}."
         )
     singles = results.single_groups()
-    if small := phrases.small_groups(results):
-        yield (
-            f"Groups of fewer than {config.thresholds.group_rows} rows were not judged: where "
-            f"{phrases.series(small)}."
-        )
+    yield from unjudged(results, most=4)
     for breakdown in singles:
         if breakdown.levels_left_out:
             yield (

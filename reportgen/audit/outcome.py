@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen import names
+from reportgen import names, wording
 from reportgen.config import Config
 from reportgen.core import weighted
 from reportgen.core.arrays import Mask
@@ -91,5 +91,7 @@ def with_adverse(sample: Sample, model: ModelInfo, outcome: Outcome) -> Sample:
     away = -1.0 if outcome.favourable == wanted else 1.0
     pushes = {name: away * value for name, value in sample.contributions.items()}
     noise = 1e-9 * sum(map(abs, pushes.values()))
-    adverse = sorted((name for name in pushes if pushes[name] > noise), key=lambda name: -pushes[name])
+    written = wording.amounts(pushes.values(), sample.scale)  # a push that the card shows as 0 is no reason
+    adverse = [name for name, push in pushes.items() if push > noise and written(push) != written(0)]
+    adverse.sort(key=lambda name: -pushes[name])
     return sample.model_copy(update={"adverse": adverse[:ADVERSE_REASONS]})

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from reportgen import wording
-from reportgen.results import Breakdown, Estimate, Group, Results
+from reportgen.core.bin_labels import OTHER
+from reportgen.results import Breakdown, Estimate, Group
 
 TOO_WEAK = "the evidence is too weak for a finding"
 
@@ -41,6 +42,8 @@ def series(items: Sequence[str], most: int = 4) -> str:
 
 def where(breakdown: Breakdown, group: Group) -> str:
     """Follows "where": "sex is female and age is 25 to 34"."""
+    if group.levels == [OTHER] * 2:
+        return f"{series(breakdown.labels)} are in one of the rarer combinations"
     return " and ".join(
         f"{label} is {level}" for label, level in zip(breakdown.labels, group.levels, strict=True)
     )
@@ -48,13 +51,3 @@ def where(breakdown: Breakdown, group: Group) -> str:
 
 def subject(breakdown: Breakdown) -> str:
     return " × ".join(breakdown.columns)
-
-
-def small_groups(results: Results) -> list[str]:
-    """Where a group is too small to judge."""
-    return [
-        where(each, group)
-        for each in results.single_groups()
-        for group in each.groups
-        if not group.sufficient
-    ]

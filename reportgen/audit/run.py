@@ -13,6 +13,7 @@ from reportgen.audit.history import History
 from reportgen.audit.measures import leaks, repeats, weak_spots
 from reportgen.audit.measures.blanks import Blanks
 from reportgen.audit.measures.calibration import Misfit, fit_along
+from reportgen.audit.measures.disclosure import Disclosure
 from reportgen.audit.measures.drift import DriftMeter
 from reportgen.audit.measures.groups import Grouping
 from reportgen.audit.measures.incomplete import incomplete_rows
@@ -73,6 +74,7 @@ def _measure(
     labelled = labelled_rows(table)
     scored = score(table, model, labelled)
     selection = select(table, model, results.outcome)
+    disclosure = Disclosure.of(table, config)
     drift = DriftMeter(table, reference, config) if reference else None
     search = weak_spots.Search.start(scored, table.fingerprints[labelled], config.seed) if scored else None
     blanks = Blanks(dataset, model)
@@ -91,7 +93,7 @@ def _measure(
             if scored:
                 column = column.iloc[labelled]
                 if name in featured:
-                    fits += fit_along(name, column, scored, model, redacted=redacted)
+                    fits += fit_along(name, column, scored, model, disclosure.published, redacted=redacted)
                 if search:
                     search.add(name, column)
                 if importance.get(name, 1.0) >= leaks.IMPORTANCE:
@@ -126,7 +128,7 @@ def _measure(
                     scored, losses, lambda name: table.column(name).iloc[labelled], model.outputs
                 )
         measured["groups"] = Grouping(
-            table, results, config, selection, scored, labelled, losses
+            table, results, config, selection, scored, labelled, losses, disclosure
         ).breakdowns()
     results = results.model_copy(update=measured)
     return Evidence(

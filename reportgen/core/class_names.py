@@ -6,8 +6,8 @@ from reportgen.config.sources import DataConfig
 from reportgen.errors import ConfigError
 from reportgen.names import as_number, find_label, fold
 
-YES = ("1", "1.0", "true", "yes", "y", "t")
-_NO = ("0", "0.0", "false", "no", "n", "f")
+YES = ("1", "1.0", "true", "yes", "y")
+_NO = ("0", "0.0", "false", "no", "n")
 
 
 def card_names(stored: Sequence[str], relabelled: Mapping[str, str]) -> list[str]:

@@ -12,7 +12,7 @@ time, so memory grows with the rows and not with rows times columns.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -46,6 +46,9 @@ class Dataset:
     # A row's name in the card: its 0-based data row, or its `data.id` if the config names one.
     name_of: Callable[[int], int | str]
     position_of: Callable[[str], int]  # the reverse, from the config's text; raises DataError
+
+    # For each group column that the source stores as ordered categories: their text, in that order.
+    orders: dict[str, list[str]] = field(default_factory=dict, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.fingerprints)

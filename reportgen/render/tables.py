@@ -74,8 +74,9 @@ def groups(results: Results) -> Iterator[Row]:
     for breakdown in results.groups:
         for group in breakdown.groups:
             who = {"columns": " × ".join(breakdown.columns), "group": " × ".join(group.levels)}
+            apart = {"group_unscored": group.rows_unscored, "group_unlabelled": group.rows_unlabelled}
             for name, estimate in (group.metrics | {"disparity": group.disparity}).items():
-                yield who | {"group_rows": group.rows, "metric": name, **_estimate(estimate)}
+                yield who | {"group_rows": group.rows, "metric": name, **_estimate(estimate), **apart}
 
 
 def drift(results: Results) -> Iterator[Row]:

@@ -2,9 +2,13 @@
 
 from typing import Literal
 
-from reportgen.results.base import Estimate, Result
+from reportgen import wording
+from reportgen.results.base import Estimate, Result, Task
 
 Gap = Literal["disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"]
+Unknown = Literal[
+    "cannot be scored", "too few scored", "too few rows", "no outcomes", "too few outcomes", "withheld"
+]
 
 
 class Group(Result):
@@ -19,7 +23,7 @@ class Group(Result):
     rows_pooled: int = 0
     """Those of groups too small to judge, which joined it so that subtraction cannot reveal them."""
     withheld: list[str] = []
-    """Metrics that were measured but have no value here, since subtraction would reveal a few rows."""
+    """Metrics that have no value despite enough rows, since subtraction would reveal a few rows."""
     sufficient: bool
     metrics: dict[str, Estimate]
     disparity: Estimate | None = None
@@ -30,6 +34,25 @@ class Group(Result):
     """Gaps that are large, but may be chance."""
     decision_shares: dict[str, float] = {}
     """Multiclass: the share of its rows given each class."""
+
+    @property
+    def is_notable(self) -> bool:
+        """Whether a shortened list must still show it."""
+        return bool(self.flags) or self.rows_unscored > self.rows
+
+    def why_unknown(self, metric: str | None = None) -> Unknown:
+        """Why this metric has no value; without one, why the group is not `sufficient`."""
+        if not self.rows:
+            return "cannot be scored"
+        if not self.sufficient:
+            return "too few scored" if self.rows_unscored > self.rows else "too few rows"
+        if metric in self.withheld:
+            return "withheld"
+        if metric == "disparity":
+            return "too few rows"  # of the reference
+        if self.rows_unlabelled == self.rows:
+            return "no outcomes"
+        return "too few outcomes" if self.rows_unlabelled > self.rows / 2 else "too few rows"
 
 
 class Breakdown(Result):
@@ -45,3 +68,14 @@ class Breakdown(Result):
     """The class whose share of decisions is the selection rate."""
     levels_left_out: int = 0
     """Levels large enough to judge that were pooled as `other`, because there are too many."""
+    ordered: bool = False
+    """Its groups are steps on a scale, such as months, grades or bands."""
+    follows_score: bool = False
+    """A column is bands of the model's own score, so selection and error rates differ by construction."""
+    checked: list[str] = []
+    """The metrics that `worst_group` checks limit in these groups."""
+
+    def telling_metrics(self, task: Task) -> list[str]:
+        """Those that say most about its groups, in order. Bands of the score are judged by calibration."""
+        first = ("mean_prediction", "mean_observed", "bias") if self.follows_score else ()
+        return list(dict.fromkeys((*first, *wording.GROUP_METRICS[task])))

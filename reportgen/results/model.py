@@ -46,6 +46,7 @@ class ModelInfo(Result):
         lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sorted((self.code or {}).items()))
         return hashlib.sha256(lines.encode()).hexdigest() if lines else None
 
+    @property
     def stored_outputs(self) -> list[str | None]:
         """`outputs` by the model's own names, which hold from run to run whatever the data calls them."""
         own = dict(zip(self.classes, self.stored_classes, strict=False))

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
+from reportgen.audit.outcome import with_adverse
 from reportgen.errors import ConfigError
-from tests.audit.cases import codes, draw, run
+from reportgen.results import Outcome, Sample
+from tests.audit.cases import codes, draw, importance, model_info, run
 
 
 def with_groups(rows, **columns):
@@ -122,7 +124,7 @@ def test_numbers_and_dates_are_banded_and_codes_are_not():
     assert list(by_level(age)) == ["below 25", "25 to 59", "60 to 199"]
     assert by_level(age)["below 25"].rows == (rows.inputs.age < 25).sum()
     assert (age.reference, age.reference_declared, code.reference) == (["25 to 59"], True, ["7"])
-    assert list(by_level(code)) == ["1", "3", "7", "other"]
+    assert list(by_level(code)) == ["1", "3 or other", "7"]
     assert [group.rows for group in day.groups] == pytest.approx([200] * 4, abs=20)
 
 
@@ -168,3 +170,105 @@ def test_a_gap_in_only_one_combination_is_found_in_the_crossing():
     )
     assert [finding.subject for finding in found.findings if finding.code == "disparity"] == ["sex × region"]
     assert "the author's threshold of 0.75" in found.findings[0].detail
+
+
+def test_a_group_that_cannot_be_scored_does_not_vanish():
+    rows = with_groups(draw("binary", 1000), sex=pd.Categorical(["x"] * 45 + ["f", "m"] * 477 + ["f"]))
+    rows.y[-100:] = np.nan
+    found = run(rows.but(unscored=np.arange(1000) < 55), groups="sex", favourable="no")
+    counts = [(group.rows, group.rows_unscored, group.rows_unlabelled) for group in found.groups[0].groups]
+    assert counts == [(473, 5, 50), (472, 5, 50), (0, 45, 0)]
+    assert "The model cannot score any row where sex is x." in [doubt.text for doubt in found.doubts]
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        [f"{year}-{month:02}" for year in range(2020, 2026) for month in range(1, 13)],
+        ["Nov 2025", "Dec 2025", "Jan 2026", "Feb 2026", "unknown"],
+        ["Q3 2025", "Q4 2025", "Q1 2026"],
+        ["31/01/2025", "28/02/2025", "15/01/2026"],
+        ["January", "February", "April", "December"],
+        ["Mon", "Tue", "Fri", "Sun"],
+        [f"band {n}" for n in range(1, 16)],
+        ["<5", "5-17", "18-64", "65+"],
+        ["under 900", "900 to 1,500", "1,500 to 12,000", "over 12,000"],
+        [-10.0, -2.0, 0.25, 0.3, 7.0],
+    ],
+)
+def test_levels_stand_in_their_natural_order_and_none_is_dropped(levels):
+    sizes = np.random.default_rng(0).integers(6, 25, len(levels))
+    rows = with_groups(draw("binary", sizes.sum()), step=pd.Categorical(np.repeat(levels, sizes)))
+    (found,) = run(rows, groups="step").groups
+    assert [group.rows for group in found.groups] == sizes.tolist()
+    assert found.ordered
+
+
+def test_a_rare_step_joins_its_neighbour_and_keeps_its_name():
+    rows = with_groups(
+        draw("binary", 302), month=pd.Categorical(np.repeat(["Jan", "Feb", "Mar"], [200, 100, 2]))
+    )
+    found = run(rows, groups=[{"name": "month", "reference": "Feb"}], favourable="no").groups[0]
+    assert (list(by_level(found)), found.reference) == (["Jan", "Feb or Mar"], ["Feb or Mar"])
+
+
+def test_dates_are_cut_at_date_bands():
+    rows = with_groups(draw("binary", 400), day=pd.date_range("2025", periods=400))
+    group = {"name": "day", "bands": [pd.Timestamp("2026-01-01"), "2025-07"], "reference": "2025-08-15"}
+    (found,) = run(rows, groups=[group], favourable="no").groups
+    assert {level: group.rows for level, group in by_level(found).items()} == {
+        "before 2025-07-01": 181,
+        "2025-07-01 to 2025-12-31": 184,
+        "2026-01-01 or later": 35,
+    }
+    assert found.reference == ["2025-07-01 to 2025-12-31"]
+    with pytest.raises(ConfigError, match="holds dates"):
+        run(rows, groups=[{"name": "day", "bands": [2025]}])
+    with pytest.raises(ConfigError, match="holds numbers"):
+        run(rows, groups=[{"name": "age", "bands": ["2025-07-01"]}])
+
+
+@pytest.mark.parametrize(("favourable", "first"), [("no", "positive"), ("yes", "negative")])
+def test_every_confirmed_gap_in_error_rates_is_named_and_the_adverse_one_first(favourable, first):
+    rows = draw("binary", 12_000)
+    region, chance = rows.groups.region.to_numpy(), np.random.default_rng(1).random(12_000)
+    false_positive = np.select([region == "n", region == "s"], [0.5, 0.35], 0.2)
+    decisions = np.where(rows.y == 1, chance > np.where(region == "w", 0.5, 0.05), chance < false_positive)
+    found = run(rows.but(decisions=decisions), groups="region", favourable=favourable)
+    (finding,) = (each for each in found.findings if each.code == "error_rate_gap")
+    assert finding.title.startswith(f"The false-{first} rate is higher where")
+    assert "region is n" in finding.title
+    assert "region is w" in finding.title
+    for level, label in (("n", 0), ("s", 0), ("w", 1)):
+        assert f"{(decisions != rows.y)[(region == level) & (rows.y == label)].mean():.1%}" in finding.detail
+    assert "also higher where region is s" in finding.detail
+
+
+def test_a_models_own_grades_are_no_disparity_but_people_that_it_sets_apart_are():
+    rows = draw("binary", 3000)
+    bands = np.digitize(rows.predictions, [0.2, 0.4, 0.6])
+    rows, given = with_groups(rows, grade=pd.Categorical(bands)), {"shap": importance(x1=0.6, x2=0.4)}
+    keys = {"groups": ["grade", "sex"], "favourable": "no", "checks": [{"metric": "disparity", "min": 0.8}]}
+    found = run(rows, given=given, **keys)
+    assert (codes(found), found.checks[0].status) == ([], "failed")
+    assert any("by construction" in doubt.text for doubt in found.doubts)
+    apart = rows.but(predictions=0.1 + bands / 4 + np.random.default_rng(0).random(3000) / 10)
+    assert "disparity" in codes(run(apart, given=given, **keys))
+    assert "disparity" in codes(run(rows, given={"shap": importance(x1=1.0)}, **keys))
+
+
+def test_repeating_each_customer_makes_no_interval_narrower_and_no_gap_surer():
+    once = draw("binary", 300, seed=3)
+    customers = np.repeat(np.arange(300), 12)
+    repeated = once.take(customers).but(entities=customers.astype(np.int32))
+    single, many = (run(rows, groups="region", favourable="no").groups[0] for rows in (once, repeated))
+    for first, second in zip(single.groups, many.groups, strict=True):
+        assert (second.sufficient, second.flags) == (first.sufficient, first.flags)
+        assert second.disparity.low == pytest.approx(first.disparity.low, abs=0.02)
+
+
+def test_a_contribution_that_rounds_to_nothing_is_no_adverse_reason():
+    pushes = {"x1": -2.0, "x2": 0.001, "age": 0.02}
+    sample = Sample.model_construct(output="yes", scale="log_odds", contributions=pushes)
+    outcome = Outcome(label="default", favourable="no")
+    assert with_adverse(sample, model_info("binary"), outcome).adverse == ["age"]

@@ -1,6 +1,8 @@
 """Findings and doubts about groups."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from reportgen import wording
 from reportgen.audit import phrases
@@ -8,7 +10,7 @@ from reportgen.audit.evidence import Evidence
 from reportgen.audit.measures.group_gaps import ERROR_RATES, surely_lowest
 from reportgen.audit.stats.intervals import difference, ends, quotient
 from reportgen.audit.stats.losses import loss_metric
-from reportgen.results import Breakdown, Doubt, Finding, Group
+from reportgen.results import Breakdown, Doubt, Finding, Group, Results
 
 FLAG_CODES = {
     "disparity": "disparity",
@@ -19,31 +21,54 @@ FLAG_CODES = {
     "false_negatives": "error_rate_gap",
 }
 LOSS_NAMES = {"mae": "The average error (MAE)", "brier": "The error (Brier score)", "accuracy": "Accuracy"}
+BIASES = {"overpredicted", "underpredicted"}  # one group's is often the other's opposite
+_UNJUDGED = {
+    "cannot be scored": "The model cannot score any row where {}.",
+    "too few scored": "The model can score too few rows to judge it where {}.",
+    "too few rows": "There are too few rows to judge the model where {}.",
+    "pooled": "A group too small to judge is pooled with a larger one where {}.",
+    "no outcomes": "The model's errors were not judged where {}: no row there has an outcome.",
+    "too few outcomes": "Too few rows have an outcome to judge the model's errors where {}.",
+    "withheld": "Figures are withheld, and gaps in them not tested, where {}: by subtraction they would "
+    "reveal a few rows.",
+}
 
 
 def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Group]]]:
-    """A crossing is passed over where one of its columns already tells the story."""
-    told: set[str] = set()
+    """A crossing is passed over where its columns already tell of each kind of gap that it has."""
+    told: dict[str, set[str]] = {}
     for breakdown in evidence.results.groups:
-        groups = [group for group in breakdown.groups if code in map(FLAG_CODES.get, group.flags)]
-        if groups and not told & set(breakdown.columns):
-            if len(breakdown.columns) == 1:
-                told.add(breakdown.columns[0])
-            yield breakdown, groups
+        flags = {flag for group in breakdown.groups for flag in group.flags if FLAG_CODES[flag] == code}
+        if len(breakdown.columns) == 1:
+            told[breakdown.columns[0]] = {*flags, *BIASES} if flags & BIASES else flags
+        else:
+            flags = flags.difference(*(told[column] for column in breakdown.columns))
+        if flags:
+            yield breakdown, [group for group in breakdown.groups if flags & set(group.flags)]
 
 
-def _others(groups: list[Group]) -> str:
-    return (
-        f" {wording.count(len(groups) - 1, 'other group is', 'other groups are')} also affected."
-        if len(groups) > 1
-        else ""
-    )
+def _also(opening: str, breakdown: Breakdown, groups: Sequence[Group], figure: Callable[[Group], str]) -> str:
+    """A sentence that names each further group, with its figure."""
+    places = [f"where {phrases.where(breakdown, group)} ({figure(group)})" for group in groups]
+    return f" {opening} {phrases.series(places, len(places))}." if places else ""
+
+
+def _value(name: str) -> Callable[[Group], str]:
+    return lambda group: wording.metric(name, ends(group.metrics[name])[0])
+
+
+def _ratio(group: Group, limit: float) -> str:
+    """With enough digits to be below the limit."""
+    assert group.disparity is not None
+    ratio = ends(group.disparity)[0]
+    text = phrases.figure("disparity", group.disparity)
+    return text.replace(wording.metric("disparity", ratio), wording.below(ratio, limit), 1)
 
 
 def disparity(evidence: Evidence) -> Iterator[Finding]:
     profile = evidence.results.profile
     for breakdown, groups in _flagged(evidence, "disparity"):
-        worst = min(groups, key=lambda group: ends(group.metrics["selection_rate"]))
+        worst, *others = sorted(groups, key=lambda group: ends(group.metrics["selection_rate"]))
         own = worst.metrics["selection_rate"]
         reference = next(group for group in breakdown.groups if group.levels == breakdown.reference)
         rivals = [reference] if breakdown.reference_declared else breakdown.groups
@@ -62,40 +87,78 @@ def disparity(evidence: Evidence) -> Iterator[Finding]:
             subject=phrases.subject(breakdown),
             title=f"The favourable outcome is rarer where {phrases.where(breakdown, worst)}",
             detail=f"{wording.percent(ends(own)[0])} of these {wording.count(worst.rows)} are "
-            f"{profile.selection}, against {wording.percent(ends(reference.metrics['selection_rate'])[0])} "
+            f"{profile.selection}{' by weight' if evidence.results.data.weight else ''}, against "
+            f"{wording.percent(ends(reference.metrics['selection_rate'])[0])} "
             f"of the {reference.rows:,} where {phrases.where(breakdown, reference)}. The disparity ratio is "
-            f"{phrases.figure('disparity', worst.disparity)}, below {evidence.threshold('disparity')}."
-            f"{also if ends(surest)[2] < limit <= ends(worst.disparity)[2] else ''}{_others(groups)}",
+            f"{_ratio(worst, limit)}, below {evidence.threshold('disparity')}."
+            f"{also if ends(surest)[2] < limit <= ends(worst.disparity)[2] else ''}"
+            + _also("The favourable outcome is also too rare", breakdown, others, _value("selection_rate")),
             next_step="Find which inputs produce the gap, and record whether they justify it or a model "
             "with a smaller gap would do as well.",
         )
 
 
 def error_rate_gap(evidence: Evidence) -> Iterator[Finding]:
+    """It names both rates: first the error that denies the favourable outcome, else the wider gap."""
+    model, favourable = evidence.results.model, evidence.results.outcome.favourable
+    adverse = favourable and (
+        "false_negative_rate" if favourable == model.outputs[0] else "false_positive_rate"
+    )
     for breakdown, groups in _flagged(evidence, "error_rate_gap"):
-        gaps = []
-        for name, flag in ERROR_RATES.items():
-            if flagged := [group for group in groups if flag in group.flags]:
-                lowest = surely_lowest(
-                    each.metrics[name] for each in breakdown.groups if each.metrics[name].value is not None
-                )
-                best = next(group for group in breakdown.groups if group.metrics[name] is lowest)
-                worst = max(flagged, key=lambda group: ends(group.metrics[name]))
-                gaps.append((ends(lowest)[0] / ends(worst.metrics[name])[0], name, worst, best))
-        ratio, name, worst, best = min(gaps, key=lambda gap: gap[0])
-        _, low, high = ends(difference(worst.metrics["mean_observed"], best.metrics["mean_observed"]))
-        base_rates = " The outcome itself is not equally common in the two, which can cause such a gap."
+        gaps = [
+            _ErrorGap.of(name, breakdown, flagged)
+            for name, flag in ERROR_RATES.items()
+            if (flagged := [group for group in groups if flag in group.flags])
+        ]
+        first, *rest = sorted(gaps, key=lambda gap: (gap.name != adverse, gap.ratio))
+        title = f"The {phrases.noun(first.name)} is higher where {phrases.where(breakdown, first.worst)}"
+        detail = first.describe("It", breakdown)
+        for gap in rest:
+            rate, where = phrases.noun(gap.name), phrases.where(breakdown, gap.worst)
+            title += f", and the {rate} where {where}"
+            detail = first.describe(f"The {phrases.noun(first.name)}", breakdown)
+            detail += " " + gap.describe(f"Where {where}, the {rate}", breakdown)
+        if any(gap.base_rates_differ() for gap in gaps):
+            detail += " The outcome itself is not equally common in these groups, which can cause such a gap."
         yield Finding(
             code="error_rate_gap",
-            severity="medium" if ratio <= 0.5 else "low",
+            severity="medium" if min(gap.ratio for gap in gaps) <= 0.5 else "low",
             subject=phrases.subject(breakdown),
-            title=f"The {phrases.noun(name)} is higher where {phrases.where(breakdown, worst)}",
-            detail=f"It is {phrases.figure(name, worst.metrics[name])}, against "
-            f"{wording.metric(name, ends(best.metrics[name])[0])} where {phrases.where(breakdown, best)}."
-            f"{base_rates if low > 0 or high < 0 else ''}{_others(groups)}",
+            title=title,
+            detail=detail,
             next_step="Decide whether this kind of error harms the people in this group. If it does, limit "
             "it with a `worst_group` check.",
         )
+
+
+@dataclass(frozen=True)
+class _ErrorGap:
+    name: str
+    best: Group
+    worst: Group
+    others: list[Group]
+
+    @classmethod
+    def of(cls, name: str, breakdown: Breakdown, flagged: list[Group]) -> "_ErrorGap":
+        known = [group for group in breakdown.groups if group.metrics[name].value is not None]
+        lowest = surely_lowest(group.metrics[name] for group in known)
+        worst, *others = sorted(flagged, key=lambda group: ends(group.metrics[name]), reverse=True)
+        return cls(name, next(group for group in known if group.metrics[name] is lowest), worst, others)
+
+    @property
+    def ratio(self) -> float:
+        return ends(self.best.metrics[self.name])[0] / ends(self.worst.metrics[self.name])[0]
+
+    def base_rates_differ(self) -> bool:
+        _, low, high = ends(difference(*(each.metrics["mean_observed"] for each in (self.worst, self.best))))
+        return low > 0 or high < 0
+
+    def describe(self, opening: str, breakdown: Breakdown) -> str:
+        value = _value(self.name)
+        return (
+            f"{opening} is {phrases.figure(self.name, self.worst.metrics[self.name])}, against "
+            f"{value(self.best)} where {phrases.where(breakdown, self.best)}."
+        ) + _also("It is also higher", breakdown, self.others, value)
 
 
 def group_weakness(evidence: Evidence) -> Iterator[Finding]:
@@ -103,7 +166,7 @@ def group_weakness(evidence: Evidence) -> Iterator[Finding]:
     for breakdown, groups in _flagged(evidence, "group_weakness"):
         assert performance is not None and evidence.scored is not None
         name = loss_metric(evidence.scored)
-        worst = (min if name == "accuracy" else max)(groups, key=lambda group: ends(group.metrics[name]))
+        worst, *others = sorted(groups, key=lambda g: ends(g.metrics[name]), reverse=name != "accuracy")
         yield Finding(
             code="group_weakness",
             severity="medium",
@@ -112,18 +175,26 @@ def group_weakness(evidence: Evidence) -> Iterator[Finding]:
             detail=f"{LOSS_NAMES[name]} is {phrases.figure(name, worst.metrics[name])} for these "
             f"{wording.count(worst.metrics[name].rows)}, against "
             f"{wording.metric(name, ends(performance.metrics[name])[0])} "
-            f"for all rows. Other rows with similar predictions have smaller errors.{_others(groups)}",
+            f"for all rows. Other rows with similar predictions have smaller errors."
+            + _also("The model also does worse", breakdown, others, _value(name)),
             next_step="Check that the training data covers this group and that its inputs are recorded as "
             "well as the others'.",
         )
 
 
 def group_bias(evidence: Evidence) -> Iterator[Finding]:
+    def means(group: Group) -> list[str]:
+        return [
+            evidence.amount(ends(group.metrics[name])[0]) for name in ("mean_prediction", "mean_observed")
+        ]
+
+    def both(group: Group) -> str:
+        return " against ".join(means(group))
+
     for breakdown, groups in _flagged(evidence, "group_bias"):
-        worst = max(groups, key=lambda group: abs(ends(group.metrics["bias"])[0]))
-        predicted, observed = (
-            evidence.amount(ends(worst.metrics[name])[0]) for name in ("mean_prediction", "mean_observed")
-        )
+        worst, *others = sorted(groups, key=lambda group: -abs(ends(group.metrics["bias"])[0]))
+        predicted, observed = means(worst)
+        high, low = ([each for each in others if flag in each.flags] for flag in sorted(BIASES))
         yield Finding(
             code="group_bias",
             severity="medium",
@@ -132,7 +203,9 @@ def group_bias(evidence: Evidence) -> Iterator[Finding]:
             f"{phrases.where(breakdown, worst)}",
             detail=f"For these {wording.count(worst.metrics['bias'].rows)} the predicted "
             f"{evidence.results.outcome.label} "
-            f"averages {predicted}, but {observed} was observed.{_others(groups)}",
+            f"averages {predicted}, but {observed} was observed."
+            + _also("Predictions run too high", breakdown, high, both)
+            + _also("Predictions run too low", breakdown, low, both),
             next_step="Look for something that sets this group apart and that the model's inputs miss.",
         )
 
@@ -157,9 +230,8 @@ def unconfirmed_gaps(evidence: Evidence) -> Iterator[Doubt]:
 def _gap(evidence: Evidence, breakdown: Breakdown, group: Group, flag: str) -> str:
     where = f"where {phrases.where(breakdown, group)}"
     if flag == "disparity":
-        assert group.disparity is not None
         return (
-            f"The disparity ratio is {phrases.figure('disparity', group.disparity)} {where}. "
+            f"The disparity ratio is {_ratio(group, evidence.thresholds.disparity)} {where}. "
             f"That is below {wording.number(evidence.thresholds.disparity, 10)}"
         )
     gaps = {
@@ -175,6 +247,32 @@ def _gap(evidence: Evidence, breakdown: Breakdown, group: Group, flag: str) -> s
 def unjudged_groups(evidence: Evidence) -> Iterator[Doubt]:
     if evidence.results.groups and evidence.results.outcome.favourable is None:
         yield Doubt(code="disparity", text="Disparity was not judged: `outcome.favourable` is not declared.")
-    if small := phrases.small_groups(evidence.results):
-        text = f"There are too few rows to judge the model where {phrases.series(small, 2)}."
+    for text in unjudged(evidence.results, most=2):
         yield Doubt(code="group_weakness", text=text)
+    for breakdown in evidence.results.single_groups():
+        if breakdown.follows_score:
+            yield Doubt(
+                code="disparity",
+                subject=breakdown.columns[0],
+                text=f"The groups of {breakdown.labels[0]} are bands of the model's own score, so their "
+                "selection and error rates differ by construction. They were not tested for gaps.",
+            )
+
+
+def unjudged(results: Results, most: int) -> Iterator[str]:
+    """A sentence for each reason why groups of single columns have no figures."""
+    places: defaultdict[str, list[str]] = defaultdict(list)
+    for breakdown in results.single_groups():
+        for group in breakdown.groups:
+            where = phrases.where(breakdown, group)
+            # Every kind of model has one of these wherever a group has enough outcomes.
+            errors = group.metrics.get("accuracy") or group.metrics.get("mae")
+            if group.withheld:
+                places["withheld"].append(where)
+            elif not group.sufficient or (errors and errors.value is None):
+                places[group.why_unknown()].append(where)
+            elif group.rows_pooled:
+                places["pooled"].append(where)
+    for reason, sentence in _UNJUDGED.items():
+        if places[reason]:
+            yield sentence.format(phrases.series(places[reason], most))

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy import special
 
 from reportgen import limits
+from reportgen.audit.measures.subtraction import Published
 from reportgen.audit.stats import metrics
-from reportgen.audit.stats.binning import binned
+from reportgen.audit.stats.binning import binned, members
 from reportgen.audit.stats.events import Events, dispersion, has_events
 from reportgen.audit.stats.privacy import blurred, inner_range, people, shown_parts
 from reportgen.audit.stats.scored import Scored
@@ -119,7 +120,13 @@ def residuals(scored: Scored) -> list[ResidualBin]:
 
 
 def fit_along(
-    feature: str, column: pd.Series, scored: Scored, model: ModelInfo, *, redacted: bool = False
+    feature: str,
+    column: pd.Series,
+    scored: Scored,
+    model: ModelInfo,
+    published: Published,
+    *,
+    redacted: bool = False,
 ) -> list[FeatureFit]:
     """One fit per output; of a multiclass model, for its commonest classes. `column` has the same rows."""
     if not scored.has_scale:
@@ -131,8 +138,10 @@ def fit_along(
         positions = sorted(int(i) for i in np.argsort(-observed, kind="stable")[:FIT_CLASSES] if observed[i])
     shown = []
     points: dict[int, list[tuple[float, Estimate]]] = {position: [] for position in positions}
-    for code, part in shown_parts(codes, scored):
+    usable = np.flatnonzero(published.usable_rows(codes))
+    for code, rows in members(codes[usable]):
         shown.append(code)
+        part = scored[usable[rows]]
         for position, found in points.items():
             one = part.against_rest(position) if scored.task == "multiclass" else part
             found.append((one.mean_prediction(), metrics.mean_observed(one)))

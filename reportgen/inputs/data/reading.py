@@ -42,6 +42,7 @@ from reportgen.inputs.data.values.conform import (
     conform_group,
     conform_input,
     conform_like,
+    own_order,
     unkept_type,
 )
 from reportgen.inputs.data.values.gaps import declared_by_column
@@ -95,6 +96,7 @@ class _Reading:
             fingerprints=rows.fingerprints,
             name_of=rows.row_names.name_of,
             position_of=rows.row_names.position_of,
+            orders=rows.orders,
         )
         try:
             return Table.of(dataset, score(self.model, dataset, rows.scorable, f"Scoring the {noun}"))
@@ -149,7 +151,8 @@ class _Reading:
         roles, fingerprints = self._conform_inputs(raw, roles, ledger)
         others = [at for at in roles.groups if at not in roles.inputs]
         for at in others:
-            self._keep(at, groups[at], conform_group(raw.column(at)), ledger)
+            as_dates = self.config.groups[roles.groups.index(at)].has_date_bands
+            self._keep(at, groups[at], conform_group(raw.column(at), as_dates=as_dates), ledger)
         ledger.check_enough_left(raw.opened.title)
         if data.target and "target" in outcomes:
             absent = np.isnan(outcomes["target"]) & ledger.scorable
@@ -192,6 +195,7 @@ class _Reading:
             entities=None if entities is None else pd.factorize(entities[order])[0].astype(np.int32),
             identifiers=repeating(raw, roles.identifiers, order),
             row_names=RowNames(raw, order, ids),
+            orders={self.features[at].name: own_order(raw.cells.column(at)) for at in roles.groups},
         )
 
     def _outcomes(self, raw: RawTable, roles: Roles) -> dict[str, Floats]:
@@ -297,6 +301,7 @@ class _Rows:
     entities: Entities | None
     identifiers: dict[str, Entities]
     row_names: RowNames
+    orders: dict[str, list[str]]
 
 
 def _conform_reference(column: RawColumn, wanted: Input, like: Table, index: int) -> Conformed:

@@ -15,26 +15,32 @@ from reportgen.results import Breakdown, Estimate, Group
 
 WIDTH = style.FULL
 _MOST_GROUPS = 20
+_MOST_STEPS = 48  # fill a page
 _MOST_EMPTY = 3
 _PANELS = 3
 
 
 def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown, positive: str | None) -> None:
     """`positive` is the class that a binary model's error rates are about."""
-    sizes = [np.inf if group.levels == breakdown.reference else group.rows for group in breakdown.groups]
-    judged = sum(group.sufficient for group in breakdown.groups)
-    most = judged if len(sizes) - judged > _MOST_EMPTY else len(sizes)
-    groups = [breakdown.groups[i] for i in selection.largest(sizes, min(most, _MOST_GROUPS))]
+    sizes = [
+        np.inf if group.levels == breakdown.reference or group.is_notable else group.rows
+        for group in breakdown.groups
+    ]
+    judged = sum(group.sufficient or group.is_notable for group in breakdown.groups)
+    most = min(judged if len(sizes) - judged > _MOST_EMPTY else len(sizes), _MOST_GROUPS)
+    if breakdown.ordered:  # a gap in a scale would go unnoticed
+        most = _MOST_STEPS
+    groups = [breakdown.groups[i] for i in selection.largest(sizes, most)]
     present = [
         name
-        for name in wording.GROUP_METRICS[words.task]
+        for name in breakdown.telling_metrics(words.task)
         if any(_estimate(g, name).value is not None for g in groups)
     ]
     metrics = present[: _PANELS if sheet.zoom < 1.5 else 2]
 
-    title = selection.among(
-        " and ".join(breakdown.labels), len(groups), len(breakdown.groups), "largest groups"
-    )
+    title = " and ".join(breakdown.labels)
+    if len(groups) < len(sizes):
+        title += f": {len(groups)} of {len(sizes)} groups"
     top = (
         legend.head(sheet, title, [Key("whisker", sheet.colors.accent, "Estimate, with 95% interval")])
         + LINE
@@ -92,7 +98,9 @@ def _panel(
     sheet: Sheet, words: Words, metric: str, groups: list[Group], box: Box, y: Floats, pitch: float
 ) -> None:
     """The values in a column, then bars from zero: 0% beside 6% must not look like parity."""
-    is_share = metric in wording.SHARE_METRICS or (metric == "mean_prediction" and words.in_percent)
+    is_share = metric in wording.SHARE_METRICS or (
+        metric in ("mean_prediction", "mean_observed") and words.in_percent
+    )
     found = [_estimate(group, metric) for group in groups]
     ends = [end for e in found for end in (e.value, e.low, e.high) if end is not None]
     write = wording.percent if is_share else wording.metric_format(metric, ends)
@@ -111,7 +119,11 @@ def _panel(
     for group, estimate, text, middle in zip(groups, found, texts, y, strict=True):
         if text is None:
             sheet.text(
-                ruler.start + 1, middle, "too few rows", room=box.right - ruler.start - 1, color=palette.MUTED
+                ruler.start + 1,
+                middle,
+                group.why_unknown(metric),
+                room=box.right - ruler.start - 1,
+                color=palette.MUTED,
             )
         else:
             sheet.text(column, middle, text, align="right")

@@ -145,18 +145,25 @@ class View:
         return frameworks.coverage(self._results, self._sections)
 
     def group_table(self, breakdown: Breakdown, most_columns: int, *, paged: bool) -> GroupTable:
-        has_ratios = any(group.disparity for group in breakdown.groups)
-        # A disparity ratio comes with the selection rate that it is made from.
-        names = sorted(
-            groups.group_metrics(self._voice, breakdown),
-            key=lambda name: not (name == "selection_rate" and breakdown.reference),
-        )
-        metrics = ["disparity", *names] if has_ratios else names
-        judged = [group for group in breakdown.groups if group.sufficient]
-        small = [group for group in breakdown.groups if not group.sufficient]
-        if paged and judged and len(small) > _SMALL_GROUPS_LISTED:
-            return GroupTable(metrics[:most_columns], judged, small)
-        return GroupTable(metrics[:most_columns], breakdown.groups, [])
+        """It has every metric that a check names, even if that makes more than `most_columns`."""
+        names = groups.group_metrics(self._voice, breakdown)
+        if any(group.disparity for group in breakdown.groups):
+            # A disparity ratio comes with the selection rate that it is made from.
+            pair = ["disparity", "selection_rate"]
+            names = list(
+                dict.fromkeys([*names[:3], *pair, *names] if breakdown.follows_score else pair + names)
+            )
+        checked = {*breakdown.checked, *(c.metric for c in self._results.checks if c.metric == "disparity")}
+        spare = [name for name in names if name not in checked]
+        kept = checked.union(spare[: max(most_columns - len(checked.intersection(names)), 0)])
+        metrics = [name for name in names if name in kept]
+        small = [group for group in breakdown.groups if not group.sufficient and not group.rows_unscored]
+        if paged and not breakdown.ordered and _SMALL_GROUPS_LISTED < len(small) < len(breakdown.groups):
+            return GroupTable(metrics, [group for group in breakdown.groups if group not in small], small)
+        return GroupTable(metrics, breakdown.groups, [])
+
+    group_name = staticmethod(groups.name_of)
+    group_notes = staticmethod(groups.notes)
 
     def flags(self, group: Group) -> str:
         return groups.flags(group)

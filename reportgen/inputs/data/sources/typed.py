@@ -108,7 +108,9 @@ def _from_series(series: pd.Series) -> pa.ChunkedArray:
     elif isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
         levels = _from_series(series.cat.categories.to_series()).combine_chunks()
-        cells = pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels)
+        cells = pa.DictionaryArray.from_arrays(
+            pa.array(codes, mask=codes < 0), levels, ordered=series.cat.ordered
+        )
     elif series.dtype.kind in "biufmM" or isinstance(series.dtype, pd.StringDtype | pd.ArrowDtype):
         cells = pa.array(series, from_pandas=True)
     else:

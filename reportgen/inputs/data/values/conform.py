@@ -47,9 +47,11 @@ def conform_input(column: RawColumn, wanted: Input, *, as_categories: bool) -> C
     return _as_stored(column, as_categories or wanted.kind == "categorical")
 
 
-def conform_group(column: RawColumn) -> Conformed:
+def conform_group(column: RawColumn, *, as_dates: bool = False) -> Conformed:
     """No model reads this column, so it is read as a person would: padding is nothing, 020 is a code."""
     cells = column.cells
+    if as_dates:
+        return _dates(column)
     if not is_text(cells):
         return _as_stored(column, as_categories=False)
     if column.typed:
@@ -93,6 +95,13 @@ def unkept_type(column: RawColumn, *, is_date: bool) -> Any:
         return pd.DatetimeTZDtype(tz=zone) if (zone := zone_of(column)) else None
     small = pa.float32(), pa.bool_(), pa.int8(), pa.int16(), pa.uint8(), pa.uint16()
     return column.stored_type.to_pandas_dtype() if column.stored_type in small else None
+
+
+def own_order(stored: pa.ChunkedArray) -> list[str]:
+    """The levels of an ordered categorical as text, in its order. Other columns have none."""
+    if not (pa.types.is_dictionary(stored.type) and stored.type.ordered):
+        return []
+    return [trimmed(spell(level)) for level in stored.combine_chunks().dictionary.to_pylist()]
 
 
 def has_leading_zeros(column: RawColumn) -> bool:
