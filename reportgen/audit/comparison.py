@@ -125,8 +125,8 @@ def _curves(before: Results, after: Results) -> list[CurveChange]:
     if before.model.scale != after.model.scale:
         return []
     # By the model's own names for its classes, which hold whatever the data calls them.
-    renamed = dict(zip(after.model.stored_outputs(), after.model.outputs, strict=True))
-    outputs = dict(zip(before.model.outputs, map(renamed.get, before.model.stored_outputs()), strict=True))
+    renamed = dict(zip(after.model.stored_outputs, after.model.outputs, strict=True))
+    outputs = dict(zip(before.model.outputs, map(renamed.get, before.model.stored_outputs), strict=True))
     old = {(effect.feature, outputs.get(effect.output, effect.output)): effect for effect in before.effects}
     changes = [
         _curve_change(old[effect.feature, effect.output], effect)

@@ -38,7 +38,7 @@ class RunSummary(Run):
             created=results.provenance.created,
             period=results.provenance.period,
             target=results.data.target,
-            outputs=results.model.stored_outputs(),
+            outputs=results.model.stored_outputs,
             rows=results.data.rows,
             model_sha256=results.model.sha256,
             verdict=results.verdict,

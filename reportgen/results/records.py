@@ -42,7 +42,7 @@ def _bare_record(results: Results) -> RunRecord:
         model=model.sha256 or model.estimator,
         target=results.data.target,
         task=model.task,
-        outputs=model.stored_outputs(),
+        outputs=model.stored_outputs,
         selection=results.profile.selection if results.profile else None,
         data_sha256=results.data.sha256,
         figures=overall_figures(results),
