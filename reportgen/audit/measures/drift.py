@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from reportgen.audit.measures.drift_bins import Levels, Sizes, Sorted, by_level, by_range
+from reportgen.audit.measures.drift_bins import Levels, Sizes, Sorted, by_direction, by_level, by_range
 from reportgen.audit.measures.surges import new_levels, p_concentrated, surges
 from reportgen.audit.stats.alignment import aligned
 from reportgen.audit.stats.intervals import Z, ends, estimate
@@ -76,10 +76,15 @@ class DriftMeter:
         p_values = {}
         if is_ordered(before.column) and is_ordered(after.column):
             before, after, update["approximate"] = aligned(before, after, is_score=False)
-            found = by_range(before, after, self._sizes)
+            shift, p_value = _compare(by_range(before, after, self._sizes), before, after)
         else:
             levels = Levels.of(before, after)
             found = by_level(before, after, levels, self._sizes)
+            shift, p_value = _compare(found, before, after)
+            if split := by_direction(found, before, after, levels):
+                # The rows of one level share their direction, so the test of the split bins cannot stand alone.
+                shift, p_split = _compare(split[0], before, after)
+                p_value = min(p_value, max(p_split, split[1]))
             update["new_levels"], update["new_level_rows"], p_values["new_levels"] = new_levels(
                 before, after, levels
             )
@@ -87,7 +92,6 @@ class DriftMeter:
             gaps = after.column.isna().to_numpy()
             update["new_gap_rows"] = int(gaps.sum())
             p_values["new_gaps"] = p_concentrated(after.holders(gaps), 0, before, after)
-        shift, p_value = _compare(found, before, after)
         self._inputs.append(
             _Measured(
                 shift.model_copy(update=update), {"shifted": p_value, **p_values}, list(surges(before, after))

@@ -12,6 +12,7 @@ from reportgen import limits
 from reportgen.audit.stats import rare_levels
 from reportgen.audit.stats.binning import binned
 from reportgen.audit.stats.sides import SAMPLE_ROWS, Side
+from reportgen.audit.stats.significance import DOUBT_ALPHA
 from reportgen.core.bin_labels import FALLING, RISING, single_bin
 from reportgen.core.bins import NO_BIN, Binning, Codes, is_date
 from reportgen.core.cuts import grain_of
@@ -19,7 +20,6 @@ from reportgen.results import Bin
 
 BINS = 10
 LEVELS = 30
-RARE_LEVELS_ALPHA = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,13 +135,25 @@ def by_level(before: Side, after: Side, levels: Levels, sizes: Sizes) -> Sorted:
     lookup[lookup == NO_BIN] = other
     found = Sorted(list(binning.bins), lookup[levels.before], lookup[levels.after])
     _pool_thin(found, other, before, after)
-
-    if np.count_nonzero(lookup == other) > 1:
-        cells = before.cells(levels.before), after.cells(levels.after)
-        if rare_levels.p_levels_differ(*cells, among=lookup == other) <= RARE_LEVELS_ALPHA:
-            by_direction = np.array([len(found.bins), other, len(found.bins) + 1], dtype=np.int16)
-            found.bins.extend(Bin(kind="other", label=label) for label in (FALLING, RISING))
-            moves = rare_levels.directions(*cells, gap + 1)
-            for codes, move in zip((found.before, found.after), moves, strict=True):
-                codes[codes == other] = by_direction[move[codes == other] + 1]
     return found
+
+
+def by_direction(found: Sorted, before: Side, after: Side, levels: Levels) -> tuple[Sorted, float] | None:
+    """With `other` split by how its levels moved, and the chance of such moves. None without a sign of any."""
+    other = next(code for code, bin in enumerate(found.bins) if bin.kind == "other")
+    is_pooled = np.zeros(len(levels.names) + 1, dtype=bool)
+    for codes, positions in ((found.before, levels.before), (found.after, levels.after)):
+        is_pooled[positions[codes == other]] = True
+    if np.count_nonzero(is_pooled) < 2:
+        return None
+    cells = before.cells(levels.before), after.cells(levels.after)
+    if (p_value := rare_levels.p_levels_differ(*cells, among=is_pooled)) > DOUBT_ALPHA:
+        return None
+    split = np.array([len(found.bins), other, len(found.bins) + 1], dtype=np.int16)
+    moves = rare_levels.directions(*cells, len(is_pooled))
+    old, new = (
+        np.where(codes == other, split[move + 1], codes)
+        for codes, move in zip((found.before, found.after), moves, strict=True)
+    )
+    added = [Bin(kind="other", label=label) for label in (FALLING, RISING)]
+    return Sorted(found.bins + added, old, new), p_value

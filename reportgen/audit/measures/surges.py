@@ -80,8 +80,10 @@ def _outlying(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:
     """Beyond the reference's range by half its width. Its own outliers do not count towards that range."""
     low, high = np.quantile(before.sample, [0.002, 0.998])
     lowest, highest = low - (high - low) / 2, high + (high - low) / 2
-    if low > 0 and not is_date(before.column):
-        lowest = max(lowest, low / 10)  # an amount in a larger unit
     was, now = ((side.numbers < lowest) | (side.numbers > highest) for side in (before, after))
+    if low >= 0 and high > 0 and not is_date(before.column):  # an amount may have changed to a larger unit
+        tiny = np.quantile(before.sample[before.sample > 0], 0.002) / 10
+        for rows, side in ((was, before), (now, after)):
+            rows |= (side.numbers < tiny) & ((side.numbers > 0) | (low > 0))
     if now.mean() >= 3 * was.mean() and now.mean() - was.mean() >= AFFECTED:
         yield _surge("outlying", before, was, after, now)

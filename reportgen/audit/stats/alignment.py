@@ -42,12 +42,12 @@ def aligned(before: Side, after: Side, *, is_score: bool) -> tuple[Side, Side, b
         return before, after, bool(step)
     noise = np.minimum(FLOAT32_NOISE * np.abs(lumps), 0.25)
     reach = np.maximum(_reach(lumps, before.sample, dates=dates, is_score=is_score), noise)
-    has_moved = _have_moved(*(_snapped(s.sample, lumps, noise) for s in (before, after)), lumps, reach)
-    if has_moved:
-        targets = _merged(lumps, reach, after.sample)
-    elif np.array_equal(_snapped(after.sample, lumps, noise), after.sample):
-        return before, after, bool(step)
-    else:
+    old, new = (_snapped(side.sample, lumps, noise) for side in (before, after))
+    targets = _merged(lumps, reach, new)
+    has_moved = _have_moved(old, new, lumps, reach, targets)
+    if not has_moved:
+        if np.array_equal(new, after.sample):
+            return before, after, bool(step)
         reach, targets = noise, lumps
     before, after = (side.holding(_snapped(side.numbers, lumps, reach, targets)) for side in (before, after))
     return before, after, bool(step) or has_moved
@@ -62,7 +62,9 @@ def _rounded(numbers: Floats, step: float, dates: bool) -> Floats:
 def _rounding(coarse: Floats, fine: Floats, dates: bool) -> float | None:
     """The step that only `coarse` is rounded to, if rounding `fine` to it would lose little."""
     grid = np.unique(coarse)
-    if not 1 < len(grid) <= FINE_GRID or not 1e-12 < (gap := float(np.diff(grid).min())) < 1e12:
+    if not 1 < len(grid) <= min(FINE_GRID, len(coarse) / 2):
+        return None
+    if not 1e-12 < (gap := float(np.diff(grid).min())) < 1e12:
         return None
     power = math.floor(math.log10(gap * 1.001))
     steps = [factor * 10.0**each for each in range(power, power - 3, -1) for factor in (5, 2.5, 2, 1)]
@@ -74,9 +76,13 @@ def _rounding(coarse: Floats, fine: Floats, dates: bool) -> float | None:
     # A few codes such as 10, 20 and 30 are no sign of rounding.
     steps = [DAY] if dates else [step for step in steps if len(grid) >= 8 or step in (1, 0.1, 0.01, 0.001)]
     step = next((step for step in steps if is_on(grid, step).all()), None)
-    if step is None or not fine.any() or is_on(fine[fine != 0], step).mean() > 0.5:
+    if step is None or (on_grid := is_on(fine, step)).all():
         return None
     rounded = _rounded(fine, step, dates)
+    if (np.abs(rounded - fine) <= _reach(fine, fine, dates=dates, is_score=False)).all():
+        return step
+    if on_grid[fine != 0].mean() > 0.5:  # not a finer record, but a few new values
+        return None
     keeps_order = _untied(rounded) >= 0.75 * _untied(fine) > 0
     return step if keeps_order and abs((rounded - fine).mean()) <= 0.1 * fine.std() else None
 
@@ -100,8 +106,8 @@ def _reach(lumps: Floats, sample: Floats, *, dates: bool, is_score: bool) -> Flo
         # Other scores have no natural zero, so their size alone says little.
         least = 0.0 if is_probability or spread == math.inf else spread * REACH_OF_SPREAD / 2
         reach = np.maximum(SCORE_REACH_OF_VALUE * np.abs(lumps), least)
-    elif len(lumps) == 1 and wording.are_years(lumps.tolist()) and spread == math.inf:
-        reach = np.zeros(1)
+    elif spread == math.inf and wording.are_years(sample[:1].tolist()):
+        reach = np.zeros(len(lumps))
     else:
         reach = REACH_OF_VALUE * np.abs(lumps)
     return np.minimum(reach, REACH_OF_SPREAD * spread)
@@ -119,8 +125,8 @@ def _snapped(numbers: Floats, lumps: Floats, reach: Floats, targets: Floats | No
     )
 
 
-def _have_moved(before: Floats, after: Floats, lumps: Floats, reach: Floats) -> bool:
-    """Whether lumps have lost rows to new values nearby, more clearly than sampling would make them."""
+def _have_moved(before: Floats, after: Floats, lumps: Floats, reach: Floats, targets: Floats) -> bool:
+    """Whether lumps have lost rows to values nearby, more clearly than sampling would make them."""
     was, now = _shares_at(lumps, before), _shares_at(lumps, after)
     around_was, around_now = (_shares_at(lumps, _snapped(side, lumps, reach)) for side in (before, after))
     size = min(len(before), len(after))
@@ -131,6 +137,9 @@ def _have_moved(before: Floats, after: Floats, lumps: Floats, reach: Floats) -> 
     is_new = (share >= clear) & (share > 10 * _shares_at(values, before))
     new_nearby = np.bincount(at, share * (is_new & (np.abs(values - lumps[at]) <= reach[at])), len(lumps))
     gained = (around_now - now) - (around_was - was)
+    # Whole numbers may be codes, and then one that has given way to its neighbour is a real change.
+    has_merged = (targets != lumps) & (lumps != np.round(lumps)).any()
+    gained = np.where(has_merged, was, gained)
     moved = np.where(now < was / 10, np.minimum(gained, was), new_nearby)
     return bool(moved[(moved >= clear) & (was - now >= moved / 4)].sum() * size >= 20)
 
