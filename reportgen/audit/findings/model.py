@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from reportgen import wording
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
@@ -29,15 +31,18 @@ def no_skill(evidence: Evidence) -> Iterator[Finding]:
     if not evidence.unskilled or _is_thin(evidence):
         return
     deciding = [each for each in evidence.unskilled if each.decides]
-    if deciding and all(each.rules_out(each.useful) for each in deciding):
+    assert evidence.scored is not None
+    is_constant = not np.ptp(evidence.scored.predicted, axis=0).any()  # which takes no test to judge
+    if deciding and (is_constant or all(each.rules_out(each.useful) for each in deciding)):
         is_worse = all(ends(each.gain)[2] < 0 for each in deciding)
-        is_sure = is_worse or all(each.rules_out(each.slight) for each in deciding)
+        is_sure = is_constant or all(each.rules_out(each.slight) for each in deciding)
         yield Finding(
             code="no_skill",
             severity="high" if is_sure else "medium",
             subject="",
             title=f"The model is {'worse' if is_worse else 'not clearly better'} than a guess",
-            detail=_against_a_guess(evidence, deciding[0]),
+            detail="It gives every row the same prediction. " * is_constant
+            + _against_a_guess(evidence, deciding[0]),
             next_step="Check that the target, its labels and the input columns mean what they did in "
             "training. If they do, "
             + ("do not rely on the model for these rows." if is_sure else "test the model on more rows."),
@@ -47,8 +52,7 @@ def no_skill(evidence: Evidence) -> Iterator[Finding]:
 def _against_a_guess(evidence: Evidence, own: Gain) -> str:
     assert evidence.results.performance
     if evidence.results.model.task == "regression":
-        value, low, high = (1 - end for end in ends(own.gain))
-        times = wording.with_interval(value, max(high, 0.0), low, wording.alike([value, low, high]))
+        times = wording.number(1 - ends(own.gain)[0])
         return f"Its {own.loss} is {times} times that of a guess that ignores every input."
     area = phrases.figure("roc_auc", evidence.results.performance.metrics["roc_auc"])
     return f"Its ROC AUC is {area}. A guess that ignores every input gives 0.500."

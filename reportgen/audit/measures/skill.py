@@ -63,13 +63,14 @@ def _regression_gains(scored: Scored) -> Iterator[Gain]:
         guessed = deviance(observed, guess, power)
         if not (whole := scored.mean(guessed)) > 0:
             return
-        gain = scored.average(guessed - deviance(observed, expected, power), guessed).symmetric()
+        gain = scored.average((guessed - deviance(observed, expected, power)) / whole).symmetric()
         # If the predictions were right, this much would be gained. Noise may hide it, and that is no fault.
         flat = scored.mean_prediction() * (np.ones(1) if scored.exposure is None else scored.exposure)
         claimed = scored.mean(deviance(expected, flat, power)) / whole
         least = min(SLIGHT, SLIGHT_SPREAD**2 * level ** (2 - power) / whole) if is_skewed else SLIGHT
-        slight = min(USEFUL, max(claimed, least))
-        yield Gain(_NAMES[power], gain, slight if is_skewed else USEFUL, slight, decides=power == powers[0])
+        useful = min(USEFUL, max(claimed, least)) if is_skewed else USEFUL
+        slight = min(USEFUL, max(claimed / 2, least))
+        yield Gain(_NAMES[power], gain, useful, slight, decides=power == powers[0])
     if scored.exposure is None:  # a median has no rate
         yield from _median_gain(scored, is_skewed=is_skewed)
 
@@ -101,6 +102,7 @@ def _median_gain(scored: Scored, *, is_skewed: bool) -> Iterator[Gain]:
         # What right medians would gain: each row's distance from their middle, against another row's error.
         distances = np.abs(predicted - weighted.quantiles(predicted, 0.5, scored.weights))
         claimed = scored.mean(np.maximum(distances - np.roll(errors, 1), 0.0)) / whole
-        slight = min(USEFUL / 2, max(claimed, SLIGHT / 2))
-        gain = scored.average(guessed - errors, guessed).symmetric()
-        yield Gain(name, gain, slight if is_skewed else USEFUL / 2, slight)
+        useful = min(USEFUL / 2, max(claimed, SLIGHT / 2)) if is_skewed else USEFUL / 2
+        slight = min(USEFUL, max(claimed, SLIGHT)) / 2
+        gain = scored.average((guessed - errors) / whole).symmetric()
+        yield Gain(name, gain, useful, slight)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
@@ -175,8 +176,8 @@ def share_and_trials(hits: Mask, weights: Weights, entities: Clusters = None) ->
 def _clustered_share(hits: Mask, weights: Weights, entities: NDArray[np.int32]) -> tuple[float, float]:
     """The trials that would give the variance seen between entities (Korn and Graubard)."""
     share, most = share_and_trials(hits, weights)
-    if not 0 < share < 1:
-        return share, effective_rows(len(hits), weights, entities)
+    if len(pd.unique(entities[hits if share < 0.5 else ~hits])) < 3:  # too few to show how alike rows are
+        return share, min(most, effective_rows(len(hits), weights, entities))
     margin = Sandwich.mean(hits, weights, entities=entities).error * _reach(len(hits), weights, entities)
     if math.isnan(margin):
         return share, 1.0
