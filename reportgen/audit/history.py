@@ -22,6 +22,7 @@ class _Past(NamedTuple):
     """A history as one run sees it."""
 
     accepted: list[RunRecord]  # of earlier periods, in order, without those that were replaced
+    oldest: RunRecord | None  # accepted, of any period
     unanswered: list[Failure]  # since the last of those, up to the run's own period
     to_carry: list[Failure]
     replaced: str | None
@@ -53,8 +54,8 @@ class History:
     def _learn(self, run: RunRecord, lineage: Lineage) -> None:
         for carried in lineage.records:
             self._records.setdefault(carried.run_id, carried)
-        if lineage.baseline and not run.named_baseline:
-            self._runs.setdefault(lineage.baseline, self._records[lineage.baseline])
+        for run_id in filter(None, [lineage.oldest, None if run.named_baseline else lineage.baseline]):
+            self._runs.setdefault(run_id, self._records[run_id])
         self._failures |= dict.fromkeys(lineage.failures)
         if self._failures:  # it may have been made without knowing of them
             self._failures |= dict.fromkeys(self._inherited(run, self._past(run)))
@@ -72,7 +73,7 @@ class History:
         baseline = self._named or self._baseline(run, past)
         main = results.performance.headline[:1] if results.performance else []
         first = self._first(run.model, run, main)
-        carried = [baseline, first, self._first(baseline.model, run, main) if baseline else None]
+        carried = [baseline, first, past.oldest, self._first(baseline.model, run, main) if baseline else None]
         if first:
             place = positions([*self._records.values(), _made_last(run)])
             first = first if place[first.run_id] < place[run.run_id] else None
@@ -81,6 +82,7 @@ class History:
             baseline=baseline.run_id if baseline else None,
             baseline_lost=not baseline and any(each.status == "failed" for each in past.unanswered),
             first=first.run_id if first else None,
+            oldest=past.oldest.run_id if past.oldest else None,
             replaces=past.replaced,
             records=list({each.run_id: each for each in carried if each}.values()),
         )
@@ -121,16 +123,19 @@ class History:
         place = positions([*known, _made_last(run)])
         here, failed = place[run.run_id], {each.run_id for each in failures}
         standing = {place[each.run_id]: each.run_id for each in sorted(known, key=lambda each: each.made)}
-        accepted = [
-            self._runs[run_id]
-            for at, run_id in sorted(standing.items())
-            if at < here and run_id not in failed
-        ]
-        since = [each for each in failures if not accepted or place[each.run_id] > place[accepted[-1].run_id]]
+        all_accepted = [self._runs[run_id] for _, run_id in sorted(standing.items()) if run_id not in failed]
+        accepted = [each for each in all_accepted if place[each.run_id] < here]
+
+        def since_last_of(runs: list[RunRecord]) -> list[Failure]:
+            return [each for each in failures if not runs or place[each.run_id] > place[runs[-1].run_id]]
+
+        # Any period may be run again or arrive late, so only a run without one closes a failure for good.
+        still_open = since_last_of([each for each in accepted if not each.period])
         return _Past(
             accepted,
-            unanswered=[each for each in since if place[each.run_id] <= here],
-            to_carry=[*(each for each in failures if each.period), *since],  # a period may be run again
+            oldest=all_accepted[0] if all_accepted else None,
+            unanswered=[each for each in since_last_of(accepted) if place[each.run_id] <= here],
+            to_carry=[*(each for each in failures if each.period), *still_open],
             replaced=standing.get(here),
         )
 

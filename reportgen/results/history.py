@@ -71,6 +71,8 @@ class Lineage(Result):
     """An earlier run failed, and nothing is left of the baseline that it failed against."""
     first: str | None = None
     """The same model's first run, unless it is this one."""
+    oldest: str | None = None
+    """The earliest accepted run: the baseline of a late period, if the runs between are gone."""
     replaces: str | None = None
     """The run before it for the same period."""
     waived: list[str] = []

@@ -113,6 +113,13 @@ def test_a_corrected_period_is_the_baseline_unless_that_would_clear_a_failure(fo
     assert status(again) == "failed" and is_against(again, first)
 
 
+def test_an_old_period_is_still_checked_when_only_the_last_run_is_kept(folder):
+    runs = [folder.run(rows_with(n, model=str(n)), f"Q{n}") for n in (1, 2, 3, 4)]
+    folder.prune(*runs[:-1])
+    late = folder.run(BAD, "Q2")
+    assert status(late) == "failed" and is_against(late, runs[0])
+
+
 def test_a_failed_card_in_memory_hands_on_its_baseline(folder):
     card = first = folder.audit(GOOD, history=History())
     for wrong in (BAD, BAD - 1, BAD + 1):

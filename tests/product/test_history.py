@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import joblib
@@ -9,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import reportgen
 from reportgen.cli.reports import entry_line
 from reportgen.results import OverviewEntry, RunSummary
-from tests.product.project import rewrite
+from tests.product.project import BUILD, rewrite, run
 
 FALL = "{metric: roc_auc, scope: change, min: -0.05"
 
@@ -89,3 +90,21 @@ def test_a_fault_found_after_loading_names_the_config_once(project, old, new):
     with pytest.raises(reportgen.ReportgenError, match=r"^card\.yaml[:,]") as raised:
         build()
     assert str(raised.value).count("card.yaml") == 1
+
+
+def test_period_and_baseline_as_options(history, built):
+    rewrite("{metric: roc_auc, min: 0.6", FALL)
+    done = run(*BUILD, "--period", "2026-Q2", "--baseline", history / "latest", "-o", "cards", "--json")
+    (card,) = json.loads(done.stdout)["cards"]
+    assert (card["verdict"], card["period"], card["baseline"]) == ("passed", "2026-Q2", built.folder.name)
+    for page in ("index.html", "latest/card.html"):
+        assert "2026-Q2" in Path("cards", page).read_text(encoding="utf-8")
+    done = run(*BUILD, "--baseline", "absent")
+    assert (done.returncode, "`baseline` cannot be read" in done.stderr) == (2, True)
+
+
+def test_period_and_baseline_in_memory(project, built):
+    rows, model = pd.read_csv("data.csv"), joblib.load("model.joblib")
+    for baseline in (built, built.folder):
+        card = reportgen.analyze(model, rows, "outcome", positive_class="bad", period=2026, baseline=baseline)
+        assert (card.results.provenance.period, card.results.change.before_run) == ("2026", built.folder.name)

@@ -1,17 +1,23 @@
+import importlib
 import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from importlib import metadata
 from pathlib import Path
 
+import joblib
+import psutil
 import pytest
+from sklearn.preprocessing import FunctionTransformer
 
 import reportgen
 from reportgen.cli import building
 from reportgen.config.loading import load_config
 from reportgen.portfolio import BuildOptions, find_jobs, unchanged
-from tests.product.project import COMMAND, rewrite, run, wait_for, write_callable_config
+from tests.product.project import COMMAND, is_alive, rewrite, run, wait_for, write_callable_config
 
 
 def test_a_model_that_fails_hangs_or_crashes_stops_no_other(project):
@@ -57,8 +63,41 @@ def test_a_job_for_another_machine_does_not_depend_on_its_working_directory(proj
     assert [(job.config, job.output) for job in sent] == [(project / "card.yaml", project / "cards")]
 
 
-def holds(history, pdf=True):
-    return unchanged.run_that_still_holds(load_config(Path("card.yaml")), history, pdf=pdf) is not None
+def holds(history, pdf=True, **options):
+    loaded = load_config(Path("card.yaml"), **options)
+    return unchanged.run_that_still_holds(loaded, history, pdf=pdf) is not None
+
+
+def test_another_period_baseline_or_theme_ends_the_skipping(history, built):
+    assert not holds(history, period="Q2")
+    assert not holds(history, baseline=built.folder)
+    Path("house.css").write_text("p {}")
+    rewrite("title:", "theme: {css: house.css}\ntitle:")
+    reportgen.build("card.yaml", trust_model=True, pdf=False, period="Q2")
+    assert holds(history, pdf=False, period="Q2")
+    Path("house.css").write_text("h1 {}")
+    assert not holds(history, pdf=False, period="Q2")
+    Path("house.css").write_text("p {}")
+    reportgen.build("card.yaml", trust_model=True, pdf=False, period="Q1")  # Q2's baseline from now on
+    assert (holds(history, pdf=False, period="Q1"), holds(history, pdf=False, period="Q2")) == (True, False)
+
+
+def test_a_change_in_the_models_own_code_ends_the_skipping(project, monkeypatch):
+    Path("own_steps.py").write_text("def prepare(rows):\n    return rows\n")
+    monkeypatch.syspath_prepend(project)
+    model = joblib.load("model.joblib")
+    model.steps.insert(0, ("own", FunctionTransformer(importlib.import_module("own_steps").prepare)))
+    joblib.dump(model, "model.joblib")
+    history = reportgen.build("card.yaml", trust_model=True, pdf=False).folder.parent
+    assert holds(history, pdf=False)
+    rewrite("return rows", "return rows.assign(income=-rows.income)", "own_steps.py")
+    assert not holds(history, pdf=False)
+
+
+def test_another_version_of_a_library_ends_the_skipping(history, monkeypatch):
+    real = metadata.version
+    monkeypatch.setattr(metadata, "version", lambda name: "99" if name == "scikit-learn" else real(name))
+    assert not holds(history)
 
 
 @pytest.mark.parametrize(
@@ -88,11 +127,9 @@ def test_an_expired_waiver_ends_the_skipping(project, monkeypatch):
     assert not holds(history, pdf=False)
 
 
-@pytest.mark.slow
-def test_dask_survives_a_lost_worker_and_gives_the_local_numbers(project, built):
-    # The first attempt names the Dask worker that runs it, then waits to be killed.
-    announce = "p = pathlib.Path('victim'); p.exists() or (p.write_text(str(os.getppid())), time.sleep(600))"
-    write_callable_config("slow", announce)
+@contextmanager
+def building_on_dask(project, config):
+    """The command and the cluster's two workers."""
     quiet = {
         "stdout": subprocess.DEVNULL,
         "stderr": subprocess.DEVNULL,
@@ -117,16 +154,37 @@ def test_dask_survives_a_lost_worker_and_gives_the_local_numbers(project, built)
         ]
         address = json.loads(Path("dask.json").read_text())["address"]
         build = subprocess.Popen(
-            [*COMMAND, "build", ".", "--trust-model", "--no-pdf", "--scheduler", address], **quiet
+            [*COMMAND, "build", config, "--trust-model", "--no-pdf", "--scheduler", address], **quiet
         )
         processes.append(build)
-        victim = int(wait_for(lambda: Path("victim").exists() and Path("victim").read_text()))
-        next(process for process in processes[1:3] if process.pid == victim).kill()
-        assert build.wait(200) == 0
+        yield build, processes[1:3]
     finally:
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.mark.slow
+def test_a_dask_task_stops_with_its_command(project):
+    write_callable_config("slow", "pathlib.Path('started').write_text(str(os.getpid())); time.sleep(600)")
+    with building_on_dask(project, "slow.yaml") as (build, workers):
+        task = psutil.Process(int(wait_for(lambda: Path("started").exists() and Path("started").read_text())))
+        build.terminate()
+        assert build.wait(60) == 143
+        wait_for(lambda: not is_alive(task), seconds=30)
+        assert [worker.poll() for worker in workers] == [None, None]
+    assert not Path("output").exists()
+
+
+@pytest.mark.slow
+def test_dask_survives_a_lost_worker_and_gives_the_local_numbers(project, built):
+    # The first attempt names the Dask worker that runs it, then waits to be killed.
+    announce = "p = pathlib.Path('victim'); p.exists() or (p.write_text(str(os.getppid())), time.sleep(600))"
+    write_callable_config("slow", announce)
+    with building_on_dask(project, ".") as (build, workers):
+        victim = int(wait_for(lambda: Path("victim").exists() and Path("victim").read_text()))
+        next(worker for worker in workers if worker.pid == victim).kill()
+        assert build.wait(200) == 0
     local = {"loans-card": built, "slow": None}
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(project)
