@@ -34,7 +34,8 @@ function makeSortable(table) {
 
 function filterFeatures(wanted) {
   const needle = wanted.trim().toLowerCase();
-  for (const part of all("[data-feature]")) part.hidden = !part.dataset.feature.toLowerCase().includes(needle);
+  const name = (part) => part.dataset.feature.replaceAll("\u200e", "").toLowerCase();
+  for (const part of all("[data-feature]")) part.hidden = !name(part).includes(needle);
   const [shown, sections] = [all(".feature:not([hidden])").length, all(".feature").length];
   document.getElementById("filter-count").textContent = needle ? `${shown} of ${sections} feature sections` : "";
 }

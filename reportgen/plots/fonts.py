@@ -13,7 +13,7 @@ from matplotlib.ft2font import FT2Font
 
 from reportgen.plots.labels import COMMON_CHARACTERS
 
-PLAIN = ["Arial", "Liberation Sans", "DejaVu Sans"]  # matplotlib ships the last
+BUILT_IN = "DejaVu Sans"  # matplotlib ships it, and prefers its own copy to an installed one
 _GENERIC: dict[str, Any] = {
     name: f"font.{name}" for name in ("sans-serif", "serif", "monospace", "cursive", "fantasy")
 }
@@ -24,7 +24,7 @@ _EAST_ASIAN = ("CJK", "HANGUL", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDT
 
 def families(asked: Sequence[str], characters: frozenset[str]) -> list[str]:
     """The first installed family of those asked for, then those that matplotlib is to fall back on."""
-    return _cover(_first_installed([*asked, *PLAIN]) or PLAIN[-1], characters)[0]
+    return _cover(_first_installed(asked) or BUILT_IN, characters)[0]
 
 
 def notice(asked: Sequence[str], characters: frozenset[str]) -> str | None:
@@ -53,7 +53,7 @@ def _font_for(character: str) -> str:
 def _first_installed(asked: Sequence[str]) -> str | None:
     for family in asked:
         for name in rcParams[_GENERIC[family]] if family in _GENERIC else [family]:
-            if name not in PLAIN and name not in _known():
+            if name not in _known():
                 _add_new_fonts()
             if name in _known():
                 return str(name)
@@ -67,7 +67,7 @@ def _cover(main: str, characters: frozenset[str]) -> tuple[list[str], frozenset[
     if lacking:
         _add_new_fonts()
         region = next(name for name, script in _REGIONS.items() if re.search(script, "".join(lacking)))
-        preferred = [PLAIN[-1], f"Noto Sans CJK {region}", f"Noto Sans {region}", "Noto Sans CJK JP"]
+        preferred = [BUILT_IN, f"Noto Sans CJK {region}", f"Noto Sans {region}", "Noto Sans CJK JP"]
         others = sorted(_known(), key=lambda name: ("Sans" not in name, "Mono" in name, name))
         for family in (name for name in [*preferred, *others] if name in _known()):
             if (still := _lacking(family, lacking)) != lacking:

@@ -11,7 +11,7 @@ from reportgen import wording
 from reportgen.results import Estimate
 from reportgen.wording import ELLIPSIS, Measure, longest
 
-# Latin-1 and the marks that figures add. Every plain font has them; a theme's font may not.
+# Latin-1 and the marks that figures add. The built-in font has them; a theme's font may not.
 COMMON_CHARACTERS = frozenset(filter(str.isprintable, map(chr, range(256)))) | set("−–—\u2018’“”…≤≥€")
 
 
@@ -28,7 +28,7 @@ def clean(text: str) -> str:
 
 
 def uncommon_characters(shown: object) -> frozenset[str]:
-    """The characters, anywhere in nested results, that a plain font may lack.
+    """The characters, anywhere in nested results, that a font may lack.
 
     >>> sorted(uncommon_characters({"âge": [1.5, "年\\n\\0"]}))
     ['年', '�']

@@ -18,6 +18,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 from numpy.typing import ArrayLike
 
+from reportgen import bidi
 from reportgen.config.presentation import Colors
 from reportgen.core.drawing import Drawing, Hotspot
 from reportgen.plots import labels, palette, png, style
@@ -62,7 +63,7 @@ class Sheet:
 
     def measure(self, text: str, *, bold: bool = False, size: str = "font.size") -> float:
         """The width of a text whose size is set by the rcParam `size`."""
-        return _width_in_points(text, self._fonts[bold, size]) * MM_PER_POINT / self.zoom
+        return _width_in_points(bidi.isolate(text), self._fonts[bold, size]) * MM_PER_POINT / self.zoom
 
     def text(
         self,
@@ -87,7 +88,7 @@ class Sheet:
         start = (x + to_baseline, y + back) if upright else (x - back, y + to_baseline)
         artist = _Label(
             *start,
-            text,
+            bidi.isolate(text),
             color=self.ink if color is None else color,
             fontproperties=self._fonts[bold, size],
             rotation=90 * upright,

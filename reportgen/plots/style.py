@@ -20,7 +20,7 @@ from reportgen.plots import fonts, palette
 RC: Any = matplotlib.rcParams  # untyped, since keys are computed
 
 FULL, HALF = 174.0, 85.0  # widths in mm
-FONT_SIZE = 7.0
+FONT_SIZE = 6.5
 
 _HOUSE = {
     "figure.dpi": 220,

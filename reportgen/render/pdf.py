@@ -32,9 +32,7 @@ _UA_DECLARATION = b"""
 </rdf:li></rdf:Bag></pdfaExtension:schemas>
 </rdf:Description>
 """
-_WARM_UP_PAGE = """<html lang="en"><title>Card</title>
-<body style='font-family: "Liberation Sans", Arial, Helvetica, sans-serif'>
-<table><tr><th>a<td><i>b</i><td style='font-family: "Liberation Mono", monospace'>c</table>"""
+_WARM_UP_PAGE = '<html lang="en"><title>Card</title><table><tr><th>a<td>b</table>'
 
 
 def _weasyprint() -> Any:

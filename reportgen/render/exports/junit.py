@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from reportgen.results import Results
+from reportgen import bidi
+from reportgen.results import Check, Results
 
 ELEMENTS = {"failed": "failure", "error": "error", "skipped": "skipped", "waived": "skipped"}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -25,12 +26,18 @@ def junit(results: Results) -> bytes:
     SubElement(SubElement(suite, "properties"), "property", name="run_id", value=results.provenance.run_id)
     for check in results.checks:
         case = SubElement(suite, "testcase", name=check.name, classname=results.id)
+        reason = _reason(check)
         if check.status == "passed":
-            SubElement(case, "system-out").text = check.detail
-        else:
-            waiver = f"Waived until {check.waiver_expires}: {check.waiver_reason} " * (
-                check.status == "waived"
-            )
-            SubElement(case, ELEMENTS[check.status], message=waiver + check.detail)
+            SubElement(case, "system-out").text = reason
+        else:  # Jenkins shows the message, and GitLab the text
+            SubElement(case, ELEMENTS[check.status], message=reason).text = reason
     indent(root)
-    return NOT_XML.sub("\ufffd", tostring(root, encoding="utf-8", xml_declaration=True).decode()).encode()
+    xml = tostring(root, encoding="utf-8", xml_declaration=True).decode()
+    return bidi.isolate(NOT_XML.sub("\ufffd", xml)).encode()
+
+
+def _reason(check: Check) -> str:
+    if check.status != "waived":
+        return check.detail
+    until = f" until {check.waiver_expires}" if check.waiver_expires else ""
+    return f"Waived{until}: {check.waiver_reason} {check.detail}"

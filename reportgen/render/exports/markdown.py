@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from markdown_it import MarkdownIt
 
-from reportgen import wording
+from reportgen import bidi, wording
 from reportgen.config import Declared
 from reportgen.render.pages.text import interval, no_skill, point
 from reportgen.results import Metric, Results
@@ -18,7 +18,7 @@ HUB_LIBRARIES = {"scikit-learn": "sklearn"}
 
 def markdown(results: Results) -> str:
     front = yaml.safe_dump(_front_matter(results), sort_keys=False, allow_unicode=True)
-    return f"---\n{front}---\n\n" + "\n\n".join(_blocks(results)) + "\n"
+    return f"---\n{bidi.without_controls(front)}---\n\n" + "\n\n".join(_blocks(results)) + "\n"
 
 
 def _front_matter(results: Results) -> dict[str, Any]:
@@ -83,7 +83,7 @@ def _blocks(results: Results) -> Iterator[str]:
         yield "## Declared by the author"
         for key, statement in results.declared.items():
             yield f"### {Declared.model_fields[key].title}"
-            yield _statement(statement)
+            yield _statement(bidi.without_controls(statement))
     if results.not_tested:
         yield "## Not tested"
         yield "\n".join(f"- {_text(sentence)}" for sentence in results.not_tested)
@@ -125,4 +125,4 @@ def _text(text: str) -> str:
     >>> print(_text("<b>|*$a$*\n{{x}}"))
     \<b\>\|\*\$a\$\* \{\{x\}\}
     """
-    return re.sub(r"[\\`*_{}\[\]<>|$~&#@!]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_{}\[\]<>|$~&#@!]", r"\\\g<0>", " ".join(bidi.isolate(text).split()))

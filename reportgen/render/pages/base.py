@@ -1,6 +1,7 @@
 """What base.html needs on every page: the theme, and the scripts that its security policy allows."""
 
 import gzip
+import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
@@ -8,9 +9,13 @@ from typing import Any
 
 from markupsafe import Markup
 
+from reportgen import bidi
 from reportgen.config import Theme
 from reportgen.render.pages.environment import render, source
+from reportgen.render.pages.fonts import with_fonts
 from reportgen.render.pages.theme import for_templates
+
+_KEPT_APART = re.compile(r"(<(?:bdi>.*?</bdi|style>.*?</style|script>.*?</script)>)", re.DOTALL)
 
 
 def _policy_hash(script: bytes) -> str:
@@ -32,7 +37,7 @@ def render_page(
     """Render a template that extends base.html."""
     script = source("card.js", theme.templates)
     plotly, plotly_hash = _plotly() if with_plotly else ("", "")
-    return render(
+    page = render(
         name,
         theme.templates,
         theme=for_templates(theme),
@@ -42,3 +47,12 @@ def render_page(
         allowed_scripts=Markup(f"{_policy_hash(script.encode())} {plotly_hash}".rstrip()),
         **context,
     )
+    return with_fonts(_isolated(page))
+
+
+def _isolated(page: str) -> str:
+    """Done on the whole page, so that no template can forget it. A <bdi> holds only its author's words."""
+    parts = _KEPT_APART.split(page)
+    parts[::2] = map(bidi.isolate, parts[::2])
+    parts[1::2] = (bidi.without_controls(part) if part.startswith("<bdi>") else part for part in parts[1::2])
+    return "".join(parts)

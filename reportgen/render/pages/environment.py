@@ -41,6 +41,7 @@ _FILTERS: dict[str, Any] = {
     "metric": lambda value, name: wording.metric(name, value),
     "metric_label": lambda name: wording.METRIC_LABELS.get(name, name),
     "markdown": statements.markdown,
+    "own_words": statements.own_words,
     "plain": statements.plain,
     "with_keys": statements.with_keys,
     "capital": text.capital,
@@ -101,6 +102,10 @@ def environment(overrides: Path | None) -> ImmutableSandboxedEnvironment:
         bytecode_cache=_compiled_templates(),
     )
     jinja.filters.update(_FILTERS)
+    jinja.policies["json.dumps_kwargs"] = {
+        "sort_keys": True,
+        "ensure_ascii": False,
+    }  # as the page is searched
     return jinja
 
 

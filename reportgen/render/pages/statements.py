@@ -6,9 +6,11 @@ from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from reportgen import bidi
 from reportgen.config import Declared
 
 TITLES = {key: field.title or key for key, field in Declared.model_fields.items()}
@@ -27,9 +29,19 @@ def _heading(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env:
     return "<p><strong>" if tokens[at].nesting > 0 else "</strong></p>\n"
 
 
+def own_words(text: str) -> Markup:
+    """Text with none of our words or figures in it, which may therefore run from right to left as a whole."""
+    return Markup("<bdi>{}</bdi>" if bidi.has_right_to_left(text) else "{}").format(text)
+
+
+class _Renderer(RendererHTML):
+    def renderInline(self, tokens: Sequence[Token], options: Any, env: Any) -> str:
+        return str(own_words(Markup(super().renderInline(tokens, options, env))))
+
+
 @cache
 def _parser() -> MarkdownIt:
-    parser = _Parser("commonmark", {"html": False}).enable("table").disable("image")
+    parser = _Parser("commonmark", {"html": False}, renderer_cls=_Renderer).enable("table").disable("image")
     parser.add_render_rule("heading_open", _heading)
     parser.add_render_rule("heading_close", _heading)
     return parser
