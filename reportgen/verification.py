@@ -71,9 +71,16 @@ def check_files(folder: Path) -> Iterator[Observation]:
 
 def check_inputs(results: Results, config: Config) -> Iterator[Observation]:
     from reportgen.inputs.data import source_sha256
-    from reportgen.inputs.models import model_sha256
+    from reportgen.inputs.models import current_code, model_sha256
 
     yield _same("the model", results.model.sha256, model_sha256(config.model))
+    if recorded := results.model.code:
+        for name, found in current_code(config.model, recorded).items():
+            module = f"the model's module {name!r}"
+            if found is None:
+                yield Observation(False, f"{module} cannot be confirmed: it is not on PYTHONPATH")
+            else:
+                yield _same(module, recorded[name], found)
     yield _same("the data", results.data.sha256, source_sha256(config.data))
     if results.reference or config.data.reference:
         now = source_sha256(config.data.reference) if config.data.reference else None

@@ -1,5 +1,5 @@
 # Which part of a card speaks to which provision. Our own reading, and not legal advice.
-# computed: `needs` is the part of the results that holds the evidence, `section` where the card shows it.
+# computed: `needs` names a test of the results in render/pages/frameworks.py, `section` where the card shows it.
 # width: of the framework's column, in percent.
 # declared: keys under `card`. outside: what a card can never hold.
 as_of: 2027-01-03
@@ -24,7 +24,9 @@ frameworks:
 
 topics:
   - topic: Identity
-    computed: [{name: "hashes, model class and versions", needs: provenance, section: method}]
+    computed:
+      - {name: model class and versions, needs: run, section: method}
+      - {name: hash of the model, needs: model_hash, section: method}
     declared: [owner, version, inventory_id, risk_tier]
     model_cards: "4.1"
     eu_ai_act: 1(a), 1(c)
@@ -42,7 +44,7 @@ topics:
     us_model_risk: IV
     nist_ai_rmf: Map 1.1
   - topic: Design and third-party parts
-    computed: [{name: model settings, needs: model, section: method}]
+    computed: [{name: model settings, needs: model_settings, section: method}]
     declared: [design]
     model_cards: "4.1"
     eu_ai_act: 2(a)–(c)
@@ -61,12 +63,16 @@ topics:
     eu_ai_act: 2(g), 3
     us_model_risk: IV
     nist_ai_rmf: Measure 2.1
-  - topic: Metrics and their limits
-    computed: [{name: checks against the author’s limits, needs: checks, section: checks}]
+  - topic: Why the metrics are appropriate
+    declared: [metric_choice]
     model_cards: "4.4"
     eu_ai_act: "4"
     us_model_risk: V
-    nist_ai_rmf: Map 1.5, Measure 1.1
+    nist_ai_rmf: Measure 1.1
+  - topic: Limits on the metrics
+    computed: [{name: checks against the author’s limits, needs: checks, section: checks}]
+    us_model_risk: V
+    nist_ai_rmf: Map 1.5
   - topic: Performance
     computed: [{name: metrics with intervals, needs: performance, section: performance}]
     model_cards: "4.7"
@@ -120,7 +126,7 @@ topics:
     eu_ai_act: 7, 8
     nist_ai_rmf: Govern 1.1
   - topic: Sign-off and run record
-    computed: [{name: hash of the results, needs: provenance, section: signoff}]
+    computed: [{name: hash of the results, needs: run, section: signoff}]
     outside: [signatures (to be added to the finished card)]
     eu_ai_act: 2(g)
     us_model_risk: III, VI

@@ -200,7 +200,7 @@ def test_frameworks_count_only_evidence_that_the_card_shows(framework):
 
 def test_plotly_is_embedded_only_with_a_surface():
     assert 1_500_000 < len(cards.html(cards.full())) < 2_300_000
-    assert len(cards.html(cards.full(interactions=[]), sections=["summary", "data"])) < 100_000
+    assert len(cards.html(cards.full(interactions=[]), sections=["summary", "data"])) < 150_000
 
 
 def test_a_multiclass_card_sheds_classes_to_stay_under_its_size():

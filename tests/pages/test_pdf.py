@@ -14,7 +14,7 @@ from pypdf import PdfReader
 from reportgen.errors import OutputError
 from reportgen.render import pdf
 from reportgen.render.pages.figures import data_uri
-from reportgen.results import Doubt
+from reportgen.results import DataNote, Doubt
 from tests.pages import cards
 
 JSON = b'{"schema_version": 1}'
@@ -144,7 +144,18 @@ def crowded(word):
         findings=[cards.finding(at, text, text) for at in range(9)],
         doubts=[Doubt(code="few_rows", text=text)] * 5,
     )
-    return results.model_copy(update={"change": results.change.model_copy(update={"not_comparable": text})})
+    notes = [DataNote(kind=kind, rows=1_234_567, text=text) for kind in ("set_aside", "no_target")]
+    rows = {"rows_read": 9_876_543, "rows": 5_432_109, "rows_unscored": 1_234_567, "notes": notes}
+    changes = {
+        "change": {"not_comparable": text},
+        "data": rows,
+        "reference": rows,
+        "model": {"code": {text: cards.SHA}},
+        "provenance": {"period": text},
+    }
+    return results.model_copy(
+        update={part: getattr(results, part).model_copy(update=change) for part, change in changes.items()}
+    )
 
 
 def busy():

@@ -39,7 +39,7 @@ def test_every_figure_is_tidy(name):
     assert faults(CARDS[name]()) == {}
 
 
-@pytest.mark.parametrize("rc", [{"font.size": 11}, {"font.family": "DejaVu Sans"}], ids=str)
+@pytest.mark.parametrize("rc", [{"font.size": 11}, {"font.family": "DejaVu Serif"}], ids=str)
 def test_every_figure_is_tidy_in_other_type(rc):
     assert faults(card(), Theme(rc=rc)) == {}
 
@@ -48,7 +48,7 @@ def test_every_figure_is_tidy_in_other_type(rc):
 @pytest.mark.parametrize("size", [5, 9, 14])
 @pytest.mark.parametrize("name", CARDS)
 def test_every_card_is_tidy_in_every_size(name, size):
-    assert faults(CARDS[name](), Theme(rc={"font.size": size, "font.family": "DejaVu Sans"})) == {}
+    assert faults(CARDS[name](), Theme(rc={"font.size": size})) == {}
 
 
 def test_the_measure_of_tidiness_sees_collisions(monkeypatch):

@@ -1,7 +1,9 @@
 """The theme's colours, rcParams and fonts."""
 
 import pytest
-from matplotlib import font_manager, rcParams
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager, get_data_path, rcParams
 
 from reportgen.config import Theme
 from reportgen.errors import ConfigError
@@ -10,7 +12,6 @@ from reportgen.plots.draw import check_theme, draw, theme_notice
 from reportgen.plots.style import styled
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, pixels, spec_of, where
-from tests.support import lacking
 
 
 @pytest.mark.parametrize(
@@ -101,6 +102,7 @@ def test_rc_cannot_turn_names_into_maths():
 @pytest.fixture
 def unlisted_cjk(monkeypatch):
     """matplotlib's list of fonts as if it was made before any East Asian font was installed."""
+    monkeypatch.delenv("MPL_IGNORE_SYSTEM_FONTS", raising=False)
     listed = font_manager.fontManager.ttflist
     monkeypatch.setattr(
         font_manager.fontManager, "ttflist", [face for face in listed if face.name.startswith("DejaVu")]
@@ -113,13 +115,44 @@ def unlisted_cjk(monkeypatch):
         cache.cache_clear()
 
 
-def test_east_asian_text_uses_a_font_installed_later(unlisted_cjk):
-    if not any("NotoSansCJK" in path for path in font_manager.findSystemFonts()):
-        lacking("Noto Sans CJK")
-    cards = [card(names=[name, "b"]) for name in ("年齢", "收入", "소득", "나이", "ねん", "とし")]
-    assert [theme_notice(results, THEME) for results in cards] == [None] * 6
+def font_with(characters, file):
+    """A font in which each character is a bar of its own height."""
+    names = {ord(character): f"u{ord(character):X}" for character in characters}
+    glyphs = {}
+    for height, name in enumerate([".notdef", *names.values()], 1):
+        pen = TTGlyphPen(None)
+        pen.moveTo((100, 0))
+        for corner in ((100, 100 * height), (900, 100 * height), (900, 0)):
+            pen.lineTo(corner)
+        pen.closePath()
+        glyphs[name] = pen.glyph()
+    font = FontBuilder(1000)
+    font.setupGlyphOrder(list(glyphs))
+    font.setupCharacterMap(names)
+    font.setupGlyf(glyphs)
+    font.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 100)))
+    font.setupHorizontalHeader(ascent=800, descent=-200)
+    font.setupNameTable({"familyName": "Bars", "styleName": "Regular"})
+    font.setupOS2()
+    font.setupPost()
+    font.save(file)
+    return str(file)
+
+
+def test_east_asian_text_uses_a_font_installed_later(unlisted_cjk, monkeypatch, tmp_path):
+    monkeypatch.setattr(
+        font_manager, "findSystemFonts", lambda: [font_with("年收소ね", tmp_path / "bars.ttf")]
+    )
+    cards = [card(names=[name, "b"]) for name in "年收소ね"]
+    assert [theme_notice(results, THEME) for results in cards] == [None] * 4
     # Boxes for absent glyphs would look alike.
-    assert len({draw(spec_of(results, "importance"), THEME).image for results in cards}) == 6
+    assert len({draw(spec_of(results, "importance"), THEME).image for results in cards}) == 4
+
+
+@pytest.mark.parametrize("weight", ["normal", "bold"])
+def test_figures_use_the_font_that_comes_with_matplotlib(weight):
+    with styled({}, frozenset()):
+        assert font_manager.findfont(font_manager.FontProperties(weight=weight)).startswith(get_data_path())
 
 
 def test_a_missing_glyph_names_the_font_to_install(unlisted_cjk, monkeypatch):

@@ -34,6 +34,8 @@ def _model(results: Results, dataset_refs: list[str]) -> dict[str, Any]:
     if "risks" in declared:
         considerations["ethicalConsiderations"] = [{"name": declared["risks"]}]
     properties = [("run_id", results.provenance.run_id), ("verdict", results.verdict)]
+    known = {"period": results.provenance.period, "code_sha256": model.code_sha256}
+    properties += [(name, value) for name, value in known.items() if value]
     properties += [(f"check:{check.name}", check.status) for check in results.checks]
     properties += [(f"finding:{finding.code}", finding.title) for finding in results.findings]
     properties += [(f"declared:{key}", text) for key, text in declared.items()]

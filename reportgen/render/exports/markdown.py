@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from reportgen import bidi, wording
 from reportgen.config import Declared
+from reportgen.render.pages.sentences import changes, rows
 from reportgen.render.pages.text import interval, no_skill, point
 from reportgen.results import Metric, Results
 
@@ -48,13 +49,18 @@ def _front_matter(results: Results) -> dict[str, Any]:
 
 def _blocks(results: Results) -> Iterator[str]:
     model, data, provenance = results.model, results.data, results.provenance
+    period = f", for period {_text(provenance.period)}" if provenance.period else ""
     yield f"# {_text(results.title)}"
     yield (
         f"**{wording.check_tally(check.status for check in results.checks)}.** {_text(model.estimator)}, "
         f"predicting {_text(results.outcome.label)}, "
         f"audited on {wording.count(data.rows)} of {_text(wording.data_source(data.source))} "
-        f"on {provenance.created:%Y-%m-%d}."
+        f"on {provenance.created:%Y-%m-%d}{period}."
     )
+    if left_out := rows.left_out(results):
+        yield f"**{_text(left_out)}**"
+    if notes := rows.notes(data):
+        yield _bullets(notes)
     if results.checks:
         yield "## Checks"
         yield _table(["Check", "Status", "Detail"], ([c.name, c.status, c.detail] for c in results.checks))
@@ -68,7 +74,7 @@ def _blocks(results: Results) -> Iterator[str]:
     )
     if results.doubts:
         yield "## What the data cannot settle"
-        yield "\n".join(f"- {_text(doubt.text)}" for doubt in results.doubts)
+        yield _bullets(doubt.text for doubt in results.doubts)
     if results.performance:
         yield "## Performance"
         header = ["Metric", "Value", "95% interval", "No-skill baseline", "Rows"]
@@ -79,6 +85,9 @@ def _blocks(results: Results) -> Iterator[str]:
         ["Feature", "Share of mean absolute SHAP"],
         ([results.feature(name).label, wording.percent(share)] for name, share in shares),
     )
+    if results.change:
+        yield "## What changed"
+        yield _text(changes.in_brief(results.change))
     if results.declared:
         yield "## Declared by the author"
         for key, statement in results.declared.items():
@@ -86,9 +95,14 @@ def _blocks(results: Results) -> Iterator[str]:
             yield _statement(bidi.without_controls(statement))
     if results.not_tested:
         yield "## Not tested"
-        yield "\n".join(f"- {_text(sentence)}" for sentence in results.not_tested)
+        yield _bullets(results.not_tested)
     yield "## Provenance"
-    hashes = {"Model": model.sha256, "Data": data.sha256, "Config": provenance.config_sha256}
+    hashes = {
+        "Model": model.sha256,
+        f"Model’s own code ({_text(', '.join(model.code or ()))})": model.code_sha256,
+        "Data": data.sha256,
+        "Config": provenance.config_sha256,
+    }
     yield "\n".join(
         [
             f"- Run `{provenance.run_id}`",
@@ -102,8 +116,12 @@ def _metric_row(name: str, metric: Metric) -> list[str]:
     return [wording.METRIC_LABELS[name], *figures, f"{metric.rows:,}"]
 
 
-def _table(header: list[str], rows: Iterable[list[str]]) -> str:
-    lines = [header, ["---"] * len(header), *([_text(cell) for cell in row] for row in rows)]
+def _bullets(sentences: Iterable[str]) -> str:
+    return "\n".join(f"- {_text(sentence)}" for sentence in sentences)
+
+
+def _table(header: list[str], body: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([_text(cell) for cell in row] for row in body)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

@@ -46,7 +46,7 @@ def _rules(characters: str) -> str:
         return kept.read_text("ascii")
     rules = "".join(
         f'@font-face {{ font-family: "{family}"; font-weight: {weight}; font-style: {style}; '
-        f"src: url(data:font/woff;base64,{b64encode(_subset(name, characters)).decode()}) }}\n"
+        f"src: url(data:font/woff2;base64,{b64encode(_subset(name, characters)).decode()}) }}\n"
         for name, (family, weight, style) in _FACES.items()
     )
     if kept:
@@ -70,6 +70,6 @@ def _subset(name: str, characters: str) -> bytes:
     file, cut = Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf"), BytesIO()
     with ttLib.TTFont(file, recalcTimestamp=False) as font:
         subsetter.subset(font)
-        font.flavor = "woff"
+        font.flavor = "woff2"  # WeasyPrint would stamp a WOFF 1 font with the time
         font.save(cut)
     return cut.getvalue()

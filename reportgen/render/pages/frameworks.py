@@ -1,6 +1,6 @@
 """Where the card holds evidence for each framework's topics, and what it lacks."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -11,6 +11,32 @@ import yaml
 from reportgen.render.pages.environment import BUILT_IN
 from reportgen.render.pages.statements import TITLES
 from reportgen.results import Results
+
+# An analysis that ran but could judge nothing is no evidence.
+_HOLDS: dict[str, Callable[[Results], object]] = {
+    "run": lambda results: True,
+    "model_hash": lambda results: results.model.sha256,
+    "model_settings": lambda results: results.model.parameters,
+    "profile": lambda results: results.profile,
+    "checks": lambda results: any(check.status not in ("error", "skipped") for check in results.checks),
+    "performance": lambda results: (
+        results.performance and any(metric.low is not None for metric in results.performance.metrics.values())
+    ),
+    "groups": lambda results: any(
+        sum(group.sufficient for group in breakdown.groups) > 1 for breakdown in results.groups
+    ),
+    "shap": lambda results: results.shap,
+    "effects": lambda results: results.effects,
+    "interactions": lambda results: (
+        results.interactions or (results.pair_ranking and results.pair_ranking.pairs_ranked)
+    ),
+    "drift": lambda results: (
+        results.drift
+        and any(shift.status not in ("insufficient", "not_judged") for shift in results.drift.inputs)
+    ),
+    "change": lambda results: results.change and not results.change.not_comparable,
+}
+_ON_PAGE_ONE = ("owner", "version")
 
 
 @dataclass(frozen=True)
@@ -38,7 +64,7 @@ def _mapping() -> Any:
 def _topic(entry: dict[str, Any], results: Results, sections: Collection[str]) -> Topic:
     computed, stated, missing = [], [], []
     for evidence in entry.get("computed", []):
-        if not getattr(results, evidence["needs"]):
+        if not _HOLDS[evidence["needs"]](results):
             missing.append(evidence["name"])
         elif evidence["section"] in sections:
             computed.append(evidence["name"])
@@ -49,7 +75,7 @@ def _topic(entry: dict[str, Any], results: Results, sections: Collection[str]) -
         title = TITLES[key].lower()
         if not results.declared.get(key):
             absent.append(title)
-        elif "purpose" in sections:
+        elif "purpose" in sections or (key in _ON_PAGE_ONE and "summary" in sections):
             stated.append(title)
         else:
             missing.append(f"{title} (section left out)")

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, product
 
 from reportgen import wording
-from reportgen.render.pages.sentences import changes, effects
+from reportgen.render.pages.sentences import changes, effects, rows
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.render.pages.statements import plain
 from reportgen.render.pages.text import clip, day
@@ -14,8 +14,9 @@ from reportgen.results import Check, Finding
 from reportgen.wording import shorten, width
 
 # Millimetres, as print.css sets them. A test fills every part to its limit on both page sizes.
-_FREE_HEIGHT = {"A4": 107, "Letter": 89}  # beside the parts that every summary has
-_LINE, _TITLE_LINE, _FINDING, _DRIVER = 4.4, 8.5, 2.6, 2.2
+_FREE_HEIGHT = {"A4": 110, "Letter": 92}  # beside the parts that every summary has
+_LINE, _TITLE_LINE, _FINDING, _DRIVER, _BOX = 4.4, 8.5, 2.6, 2.2, 4
+_DRIVER_TABLE = 20  # without its rows
 _LETTERS_PER_LINE, _DRIVER_LETTERS = 118, 28
 _LABEL = "AUTHOR’S STATEMENTS "
 _MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS, _MOST_DOUBTS = 5, 3, 8, 5, 3
@@ -37,6 +38,8 @@ class Summary:
     failing: list[tuple[str, str]]
     more_failing: int
     limits: str
+    left_out: str
+    data_notes: str
     findings: list[tuple[Finding, str, str]]  # with its title and next step, shortened
     doubts: list[str]
     more_points: list[str]  # counts of the findings and doubts that did not fit
@@ -69,7 +72,7 @@ def _breach(check: Check) -> tuple[str, str]:
     return f"Waived{until}", check.named_detail
 
 
-def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
+def _fitted(voice: Voice, room: float, brevity: float, most_drivers: int) -> Summary:
     """The summary with its texts cut to `brevity` of their usual limit."""
     results = voice.results
 
@@ -89,6 +92,7 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     ]
     more_failing = len(checks) - len(failing)
     doubts = [cut(doubt.text, 330) for doubt in results.doubts[:_MOST_DOUBTS]]
+    left_out, data_notes = rows.left_out(results), cut(" ".join(rows.notes(results.data)), 330)
     limits = cut("; ".join(f"{check.name} {check.limit}" for check in results.checks), 200)
     findings = [
         (each, cut(each.title, 180), cut(each.next_step, 220)) for each in results.findings[:_MOST_FINDINGS]
@@ -96,13 +100,16 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
     shares = [(name, share) for name, share in results.importance_shares().items() if share > 0]
     drivers = [
         Driver(_driver_label(voice.full_label(name), brevity), share, cut(effects.in_brief(voice, name), 170))
-        for name, share in shares[:_MOST_DRIVERS]
+        for name, share in shares[:most_drivers]
     ]
 
+    room += 0 if drivers else _DRIVER_TABLE
     room -= (
         _TITLE_LINE * (math.ceil(width(title) / 42) - 1)
         + sum(_height(_LABEL + text, 0.85) for text in (description, use) if text)
         + _height(changed)
+        + (_BOX + _height(left_out, 0.8) + _height(data_notes) if left_out or data_notes else 0)
+        + _LINE * bool(results.model.code)
     )
     room -= sum(_height(f"{name}. {detail}", 0.9) for name, detail in failing) or _height(
         _LABEL + limits, 0.9
@@ -139,6 +146,8 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
         failing=failing,
         more_failing=more_failing,
         limits=limits,
+        left_out=left_out,
+        data_notes=data_notes,
         findings=findings,
         doubts=doubts,
         more_points=[wording.count(n, noun) for noun, n in more.items() if n],
@@ -152,8 +161,9 @@ def _fitted(voice: Voice, room: float, brevity: float) -> Summary:
 def summarise(voice: Voice, page_size: str, notices: Sequence[str]) -> Summary:
     """Later sections give in full whatever is cut short here."""
     room = _FREE_HEIGHT[page_size] - sum(_height(notice, 0.9) + 4 for notice in notices)
-    for brevity in (1, 0.7, 0.5, 0.3):
-        summary = _fitted(voice, room, brevity)
+    # The drivers give way last, and only to what bears on the verdict.
+    for most_drivers, brevity in product((_MOST_DRIVERS, 0), (1, 0.7, 0.5, 0.3)):
+        summary = _fitted(voice, room, brevity, most_drivers)
         if summary.spare_mm >= 0:
             break
     return summary
