@@ -85,7 +85,7 @@ def _unproven(voice: Voice, breakdown: Breakdown) -> str:
         (ratio, _named(breakdown, group))
         for group in breakdown.groups
         if group.disparity and (ratio := group.disparity.value) is not None
-        if "disparity" in group.unconfirmed
+        if round(ratio, 12) < limit and "disparity" not in group.flags and not breakdown.follows_score
     ]
     if not low:
         doubted = next((group for group in breakdown.groups if group.unconfirmed), None)
