@@ -41,6 +41,7 @@ FILES = {
     "winequality-red.csv": ("quality", True, [], {"sep": ";"}),
     "california_housing.csv": ("median_house_value", False, [], {}),
     "AmesHousing.txt": ("SalePrice", False, ["Order", "PID"], AS_AMES),
+    "king_county_sales.tsv": ("AdjSalePrice", False, ["SalePrice", "DocumentDate", "ym"], {"sep": "\t"}),
     "bike_hour.csv": ("cnt", False, ["casual", "registered"], {}),
     "SeoulBikeData.csv": ("Rented Bike Count", False, [], {"encoding": "latin-1"}),
     "dataCar.parquet": ("numclaims", False, ["clm", "claimcst0"], {}),

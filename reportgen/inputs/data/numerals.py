@@ -31,6 +31,9 @@ def written_numbers(text: pa.Array, mark: str, *, accounting: bool) -> pa.Array:
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.replace_substring_regex(text, "[\xa0\u2009\u202f’]", " ")
         text = pc.replace_substring(text, "−", "-")
+        if accounting:  # East Asian keyboards type full-width digits. NFKC alone would make "10²" 102.
+            is_wide = pc.match_substring_regex(text, r"^[ -~\x{FF01}-\x{FF5E}]*$")
+            text = pc.if_else(is_wide, pc.utf8_normalize(text, "NFKC"), text)
     text = pc.replace_substring_regex(text, '^"(.*)"$', r"\1") if holds(text, '"') else text
     if accounting:
         text = pc.replace_substring_regex(text, r"^\((.+)\)$|^(.+)-$", r"-\1\2")

@@ -126,7 +126,7 @@ class Column:
 
     def _digits(self, total: float, addends: Floats, miss: float) -> float | None:
         """To how many digits the sum is met. None without two numbers to add."""
-        addends = addends[addends != 0]
+        addends = addends[np.abs(addends) > self._precision * abs(total)]
         if len(addends) < 2 or not total:
             return None
         # Among multiples of 500, or copies of one number, a sum is met to that step at best.

@@ -21,9 +21,9 @@ from reportgen.names import fold
 
 @contextmanager
 def open_parquet(path: Path, source: Source) -> Iterator[Opened]:
-    import pandas.core.arrays.arrow.extension_types  # noqa: F401 (tells Arrow of periods and intervals)
     import pyarrow.parquet
 
+    pa.array(pd.array([], "period[D]"))  # only now does pandas tell Arrow of its periods and intervals
     damaged = DataError(f"{path.name} is not a whole Parquet file. Export or copy it again.")
     try:
         # Spark's times would otherwise be nanoseconds, which wrap round after the year 2262.
