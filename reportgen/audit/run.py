@@ -20,9 +20,9 @@ from reportgen.audit.measures.incomplete import incomplete_rows
 from reportgen.audit.measures.monotone import monotonicity
 from reportgen.audit.measures.partitions import partition
 from reportgen.audit.measures.performance import performance
-from reportgen.audit.measures.profile import profile, profile_column
+from reportgen.audit.measures.profile import overall_predictions, profile, profile_column
 from reportgen.audit.measures.shared_rows import sketch_rows
-from reportgen.audit.measures.skill import Gain, unskilled
+from reportgen.audit.measures.skill import unskilled
 from reportgen.audit.not_tested import not_tested
 from reportgen.audit.outcome import select, with_adverse
 from reportgen.audit.stats.losses import row_losses
@@ -78,6 +78,15 @@ def _measure(
     drift = DriftMeter(table, reference, config) if reference else None
     search = weak_spots.Search.start(scored, table.fingerprints[labelled], config.seed) if scored else None
     blanks = Blanks(dataset, model)
+    predicted = overall_predictions(table, model, selection)
+    performed, published = None, disclosure.published
+    misfits: list[Misfit] = []
+    if scored:
+        asked = {check.metric for check in config.checks}
+        with progress.step("Measuring performance"):
+            performed, misfits, published = performance(
+                scored, model, asked, predicted.get("selection_rate"), published
+            )
 
     # A large table reads each column from a file, so each is fetched once and shown to all that need it.
     featured = list(dict.fromkeys(effect.feature for effect in results.effects))
@@ -93,35 +102,28 @@ def _measure(
             if scored:
                 column = column.iloc[labelled]
                 if name in featured:
-                    fits += fit_along(name, column, scored, model, disclosure.published, redacted=redacted)
+                    fits += fit_along(name, column, scored, model, published, redacted=redacted)
                 if search:
                     search.add(name, column)
                 if importance.get(name, 1.0) >= leaks.IMPORTANCE:
                     suspects.append(leaks.find_leak(name, column, scored))
             advance(1)
 
-    described = profile(table, model, columns, selection)
     directions, untested_directions = monotonicity(results, config)
     measured: dict[str, object] = {
-        "profile": described,
+        "profile": profile(table, model, columns, selection, predicted),
+        "performance": performed,
         "fits": sorted(fits, key=lambda fit: featured.index(fit.feature)),
         "monotonicity": directions,
         "leaks_searched": scored is not None and leaks.can_search(scored),
         "samples": [with_adverse(sample, model, results.outcome) for sample in results.samples],
         "thresholds": {key: float(value) for key, value in config.thresholds},
     }
-    misfits: list[Misfit] = []
-    gains: list[Gain] = []
     losses = None
-    with progress.step("Measuring performance, groups and drift"):
+    with progress.step("Measuring groups, drift and weak spots"):
         if drift:
             measured["drift"] = drift.finish(results)
         if scored:
-            asked = {check.metric for check in config.checks}
-            selection_rate = described.predicted.get("selection_rate")
-            performed, misfits = performance(scored, model, asked, selection_rate)
-            measured["performance"] = performed
-            gains = unskilled(scored, performed.metrics.get("roc_auc"))
             losses = row_losses(scored)
             if search:
                 measured["weak_spots"] = search.finish(
@@ -137,7 +139,7 @@ def _measure(
         effective_rows=effective_rows(len(table), table.weights, table.entities),
         scored=scored,
         misfits=misfits,
-        unskilled=gains,
+        unskilled=unskilled(scored, performed.metrics.get("roc_auc")) if scored and performed else [],
         leaks=list(filter(None, suspects)),
         blanks=blanks.confirmed(),
         identifiers=repeats.identifiers(table, scored, labelled),

@@ -20,7 +20,7 @@ def test_the_total_less_the_bins_of_a_fit_holds_five_people(name, rows_each):
     given = {"effects": [effect(name, [0.0], [0], output=None)]}
     (fit,) = run(rows.but(inputs=inputs, entities=entities), given=given).fits
     assert "missing" not in [each.kind for each in fit.bins]
-    assert 1200 - sum(each.rows for each in fit.observed) >= 5 * rows_each
+    assert 1200 - sum(each.rows for each in fit.observed) >= rows_each + 4
 
 
 def test_the_profile_describes_rows_without_a_score_too():
@@ -80,3 +80,16 @@ def test_one_row_with_nearly_all_the_weight_gives_no_narrow_interval(kind):
     assert mean.low is None or mean.high - mean.low > 0.5
     assert not found.findings
     assert "much of the weight" in found.doubts[0].text
+
+
+def test_bins_of_the_prediction_and_of_its_only_input_never_differ_by_a_few_rows():
+    for seed in range(5):
+        rows = draw("regression", 600, seed)
+        rows = rows.but(predictions=1.37 * rows.inputs.x1.to_numpy())
+        found = run(rows, given={"effects": [effect("x1", [0.0], [0], output=None)]})
+        along = [each.rows for each in found.fits[0].observed]
+        by_prediction = [each.observed.rows for each in found.performance.calibration[0].bins]
+        assert (
+            sum(along) < 600
+            or np.isin(np.abs(np.cumsum(along) - np.cumsum(by_prediction)), range(1, 5)).sum() == 0
+        )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,13 +47,13 @@ class Blanks:
         blank = column.isna().to_numpy()[labelled]
         weights, entities = pick(self.dataset.weights, labelled), pick(self.dataset.entities, labelled)
         sides = [(rows, pick(weights, rows), pick(entities, rows)) for rows in (blank, ~blank)]
-        if any(effective_rows(int(rows.sum()), *rest) < FEWEST_ROWS for rows, *rest in sides):
+        if any(effective_rows(int(rows.sum()), own, who) < FEWEST_ROWS for rows, own, who in sides):
             return
         if self._outcomes is None:
-            outcomes = target[labelled]
+            values: NDArray[Any] = target[labelled]
             if self.model.task == "regression":
-                outcomes = outcomes > weighted.quantiles(outcomes, 0.5, weights)
-            self._outcomes = outcomes.astype(np.int16)
+                values = values > weighted.quantiles(values, 0.5, weights)
+            self._outcomes = values.astype(np.int16)
         outcomes, classes = self._outcomes, max(len(self.model.classes), 2)
         if self.model.task == "multiclass":
             inside, outside = (np.sqrt(shares(outcomes[rows], own, classes)) for rows, own, _ in sides)

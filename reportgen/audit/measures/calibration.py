@@ -13,7 +13,7 @@ from reportgen.audit.measures.subtraction import Published
 from reportgen.audit.stats import metrics
 from reportgen.audit.stats.binning import binned, members
 from reportgen.audit.stats.events import Events, dispersion, has_events
-from reportgen.audit.stats.privacy import blurred, inner_range, people, shown_parts
+from reportgen.audit.stats.privacy import blurred, inner_range, people
 from reportgen.audit.stats.scored import Scored
 from reportgen.audit.stats.significance import p_nonzero
 from reportgen.core import weighted
@@ -62,13 +62,17 @@ def _binned(values: pd.Series | Floats, scored: Scored, most: int, smallest: int
     return binned(values, scored.weights, most=most, smallest=smallest * len(scored) // people(scored))
 
 
-def calibrate(scored: Scored, output: str | None) -> tuple[Calibration, Misfit] | None:
+def calibrate(
+    scored: Scored, output: str | None, published: Published
+) -> tuple[Calibration, Misfit, Codes] | None:
+    """Also each row's bin, which is BINS for a row in none."""
     if not scored.has_scale or people(scored) < limits.SMALLEST_SHOWN:
         return None
     _, codes = _binned(scored.predicted, scored, BINS, BIN_ROWS)
+    codes[~published.usable_rows(codes)] = BINS
     scale = dispersion(scored) if has_events(scored) else None
     bins, gaps, amounts, events = [], [], [], []
-    for _, part in shown_parts(codes, scored):
+    for part in (scored[rows] for code, rows in members(codes) if code < BINS):
         bins.append(CalibrationBin(predicted=part.mean_prediction(), observed=metrics.mean_observed(part)))
         gaps.append(metrics.bias(part))
         amounts.append(part.amount())
@@ -101,13 +105,14 @@ def calibrate(scored: Scored, output: str | None) -> tuple[Calibration, Misfit] 
         # Runs overlap so much that they count as about two tests for each bin.
         p_far_off=far_off.p_off() * min(len(runs), 2 * len(bins)) if far_off else 1.0,
     )
-    return Calibration(output=output, bins=bins), misfit
+    return Calibration(output=output, bins=bins), misfit, codes
 
 
 def residuals(scored: Scored) -> list[ResidualBin]:
     _, codes = _binned(scored.expected(), scored, BINS, RESIDUAL_ROWS)
     bins = []
-    for _, part in shown_parts(codes, scored):
+    for _, rows in members(codes):
+        part = scored[rows]
         errors = part.observed - part.expected()
         spread = weighted.quantiles(errors, [0.05, 0.25, 0.5, 0.75, 0.95], part.weights)
         inner = inner_range(errors, part.entities)

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from reportgen.audit.measures.calibration import Misfit, calibrate, residuals
+from reportgen.audit.measures.calibration import BINS, Misfit, calibrate, residuals
+from reportgen.audit.measures.subtraction import Published
 from reportgen.audit.stats import metrics
 from reportgen.audit.stats.privacy import people
 from reportgen.audit.stats.ranking import rank
@@ -20,18 +21,26 @@ HEADLINES = {
 
 
 def performance(
-    scored: Scored, model: ModelInfo, asked: Collection[str], selection_rate: Estimate | None
-) -> tuple[Performance, list[Misfit]]:
-    """`asked` are the metrics that checks name."""
+    scored: Scored,
+    model: ModelInfo,
+    asked: Collection[str],
+    selection_rate: Estimate | None,
+    published: Published,
+) -> tuple[Performance, list[Misfit], Published]:
+    """`asked` are the metrics that checks name. The calibration bins are added to what is `published`."""
     names = metrics.applicable(scored, asked)
     ranked = rank(scored, names, model.outputs)
     per_class, calibration, misfits = {}, [], []
     for output, one, own in zip(model.outputs, scored.per_output(), ranked.per_output, strict=True):
         if scored.task == "multiclass":
             per_class[str(output)] = metrics.with_baselines(one, metrics.measure(one, PER_CLASS, own))
-        if calibrated := calibrate(one, output):
+        if calibrated := calibrate(one, output, published):
             calibration.append(calibrated[0])
             misfits.append(calibrated[1])
+            if scored.task != "multiclass":
+                published = published.adding(
+                    calibrated[2], np.flatnonzero(np.bincount(calibrated[2])[:BINS]).tolist()
+                )[0]
     figures = metrics.with_baselines(scored, metrics.measure(scored, names, ranked.overall))
     if selection_rate:
         figures["selection_rate"] = Metric(**dict(selection_rate))
@@ -52,7 +61,7 @@ def performance(
         confusion=None if is_regression else _confusion(scored, model),
         residuals=residuals(scored) if is_regression else [],
     )
-    return result, misfits
+    return result, misfits, published
 
 
 def _confusion(scored: Scored, model: ModelInfo) -> list[list[float]]:

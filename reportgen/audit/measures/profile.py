@@ -60,7 +60,9 @@ def profile_column(
     ascending = np.sort(values)
     percentiles: Any = None
     covered = MIDDLE
-    if inner := inner_range(ascending if entities is None else values, entities):
+    inner = inner_range(ascending if entities is None else values, entities)
+    # Where a few rows hold nearly all the weight, every percentile is one of theirs.
+    if inner and weighted.effective_rows(len(values), weights) >= limits.SMALLEST_SHOWN:
         found = _percentiles(values, ascending, weights)
         if inner[0] <= found[1] <= inner[1]:
             # In small data the 5th percentile is the lowest row's own value.
@@ -124,13 +126,21 @@ def class_shares(
     return dict(zip(model.classes, shares(positions, weights, len(model.classes)).tolist(), strict=True))
 
 
-def profile(
-    table: Table, model: ModelInfo, columns: list[ColumnProfile], selection: Selection | None
-) -> Profile:
-    observed, mean = _outcomes(table, model)
+def overall_predictions(table: Table, model: ModelInfo, selection: Selection | None) -> dict[str, Estimate]:
     predicted = predicted_figures(table, model, selection, slice(None))
     if table.target is not None and _stand_out(unlabelled := np.isnan(table.target), table):
         predicted |= predicted_figures(table, model, None, np.flatnonzero(~unlabelled))
+    return predicted
+
+
+def profile(
+    table: Table,
+    model: ModelInfo,
+    columns: list[ColumnProfile],
+    selection: Selection | None,
+    predicted: dict[str, Estimate],
+) -> Profile:
+    observed, mean = _outcomes(table, model)
     return Profile(
         columns=columns,
         duplicate_rows=len(table.dataset) - count_distinct(np.sort(table.dataset.fingerprints)),
@@ -169,6 +179,8 @@ def _outcomes(table: Table, model: ModelInfo) -> tuple[dict[str, float], float |
     )
     if model.task != "regression":
         return class_shares(target.astype(np.int16), weights, model), None
+    if count_people(len(target), pick(dataset.entities, rows)) < limits.SMALLEST_SHOWN:
+        return {}, None
     return {}, float(
         weighted.mean(target, weights) / (1 if exposure is None else weighted.mean(exposure, weights))
     )

@@ -1,17 +1,12 @@
 """What may be shown of the data without showing one person. An entity is one person, else a row is."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from reportgen.audit.stats.binning import members
 from reportgen.audit.stats.scored import Scored
 from reportgen.core.arrays import Floats
-from reportgen.core.bins import Codes
 from reportgen.core.cuts import roundest
-from reportgen.core.weighted import Clusters, entity_totals, pick
+from reportgen.core.weighted import Clusters, entity_totals
 from reportgen.limits import SMALLEST_SHOWN
 
 
@@ -21,19 +16,6 @@ def count_people(rows: int, entities: Clusters) -> int:
 
 def people(scored: Scored) -> int:
     return count_people(len(scored), scored.entities)
-
-
-def shown_parts(codes: Codes, scored: Scored) -> Iterator[tuple[int, Scored]]:
-    """Each bin that holds enough people. So do the others together, since the total gives their mean."""
-    bins = dict(members(codes))
-    hidden = [code for code, rows in bins.items() if _are_few(rows, scored.entities)]
-    if hidden and _are_few(np.concatenate([bins[code] for code in hidden]), scored.entities):
-        hidden += sorted(bins.keys() - hidden, key=lambda code: (len(bins[code]), code))[:1]
-    return ((code, scored[rows]) for code, rows in bins.items() if code not in hidden)
-
-
-def _are_few(rows: NDArray[np.intp], entities: Clusters) -> bool:
-    return count_people(len(rows), pick(entities, rows)) < SMALLEST_SHOWN
 
 
 def inner_range(values: Floats, entities: Clusters) -> tuple[float, float] | None:

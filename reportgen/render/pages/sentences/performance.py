@@ -85,7 +85,8 @@ def agreement(voice: Voice, bins: Sequence[tuple[str, float, Estimate]]) -> str:
     misses = [(where, predicted, value) for where, predicted, value, inside in judged if not inside]
     text = (
         "The average prediction is within the 95% interval of what was observed in "
-        f"{len(judged) - len(misses):,} of {wording.count(len(judged), 'bin')}."
+        f"{len(judged) - len(misses):,} of {wording.count(len(judged), 'bin')}"
+        f"{' that can be judged' if len(judged) < len(bins) else ''}."
     )
     if not misses:
         return text
