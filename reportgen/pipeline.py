@@ -65,7 +65,7 @@ def prepare(loaded: LoadedConfig, model: Model, given: InMemory) -> Subject:
     audit.check_request(table, config)
     has_reference = config.data.reference is not None or given.reference is not None
     reference = data.read_reference(config, model, table, given.reference) if has_reference else None
-    route = choose_route(model, table, config)
+    route = choose_route(model, table, config, has_reference=has_reference)
     shapley.check_request(route, table, config)
     outcome = audit.describe_outcome(model.info, config, table.info.target)
     return Subject(loaded, config, model, outcome, table, reference, route)

@@ -43,7 +43,7 @@ class PdpConfig(Section):
     points: Annotated[int, Field(ge=2, le=limits.GRID_POINTS)] = 20
     """The most grid values, or categories, on a curve."""
     rows: RowCount | None = None
-    """Rows to average over. Default: 1,000."""
+    """Rows to average over. Default: 1,000, or fewer where `max_predictions` allows no more."""
 
 
 class InteractionsConfig(Section):
@@ -57,7 +57,7 @@ class ShapConfig(Section):
     method: Literal["auto", "tree", "interventional", "linear", "exact", "permutation", "kernel"] = "auto"
     """`auto` takes `tree` or `linear` where it can, else `exact` for few inputs, else an estimate."""
     rows: RowCount | None = None
-    """Rows to explain. Default: 1,000, or fewer where a fixed budget of predictions allows no more."""
+    """Rows to explain. Default: 1,000, or fewer where `max_predictions` allows no more."""
     background: Annotated[int, Field(ge=1, le=10_000)] | None = None
     """Rows that stand in for absent features, for every method but `tree`."""
 

@@ -73,6 +73,8 @@ class Config(Section):
     """`reference` computes through PDPbox, scikit-learn and shap alone."""
     cross_check: bool = False
     """Recompute a sample with the reference engine and print the differences."""
+    max_predictions: Annotated[int, Field(ge=10_000)] | None = None
+    """The most predictions for all explanations. Default: by the model's size; 300,000 for a function."""
     jobs: Annotated[int, Field(ge=1, le=1024)] | None = None
     """The most threads to use. Default: one per core. Results do not depend on it."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0

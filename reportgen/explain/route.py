@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
 from typing import Any, cast
 
@@ -18,6 +19,7 @@ from reportgen.core.model import Internals, Linear, Link, Model, Unsupported, re
 from reportgen.core.table import Table
 from reportgen.errors import ConfigError, ModelError
 from reportgen.explain import cost
+from reportgen.explain.budget import Budget, Metered
 from reportgen.explain.owners import find_owners
 from reportgen.explain.probes import Probe, altered_rows
 from reportgen.explain.proof import prove
@@ -41,11 +43,12 @@ class Route:
     jobs: int
     result: results.Route
     tolerance: float  # relative to the range of the values compared
+    meter: Metered  # `model` counts its predictions here
+    budget: Budget
     internals: Internals | None = None
     forest: Forest | None = None
     linear: Linear | None = None
     owners: NDArray[np.intp] | None = None  # for each encoded column, the input that feeds it
-    work_per_row: int = 0  # of a synthetic row's prediction; see `cost`
 
     @property
     def is_reference(self) -> bool:
@@ -81,7 +84,7 @@ class Route:
         return slack(values, self.tolerance)
 
 
-def choose_route(model: Model, table: Table, config: Config) -> Route:
+def choose_route(model: Model, table: Table, config: Config, *, has_reference: bool = False) -> Route:
     """Try each faster route in turn, and stop at the first that fails its check."""
     if config.engine == "reference" and find_spec("pdpbox") is None:
         raise ConfigError(
@@ -90,15 +93,19 @@ def choose_route(model: Model, table: Table, config: Config) -> Route:
     with progress.step("Checking the fast path against the model"), warnings.catch_warnings(action="ignore"):
         rows = first_rows(table, max(config.pdp.rows or DEFAULT_ROWS, config.shap.rows or DEFAULT_ROWS))
         real = Probe("the explained rows", rows, table.predictions[: len(rows)])
-        jobs = config.threads
-        route = Route(model, jobs, results.Route(name="model"), tolerance_of(real.predictions))
+        meter = Metered(model, config.max_predictions)
+        budget = partial(Budget.of, config, has_reference=has_reference)
+        tolerance = tolerance_of(real.predictions)
+        route = Route(
+            cast(Model, meter), config.threads, results.Route(name="model"), tolerance, meter, budget(None, 0)
+        )
         route = _fastest(route, table, real, config)
         route = _with_sound_margins(route, real)
         if config.engine == "reference":
             notes = [*route.result.notes, _BY_REFERENCE]
             route = replace(route, result=results.Route(name="reference", notes=notes))
         is_encoded = route.encodes_once or route.has_closed_form
-        return replace(route, work_per_row=cost.work_per_row(route.model, rows, is_encoded=is_encoded))
+        return replace(route, budget=budget(cost.work_per_row(model, is_encoded=is_encoded), meter.spent))
 
 
 def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
@@ -121,6 +128,8 @@ def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
         owners = find_owners(model, table, internals.encode, probes, used, intercepts, config.seed)
     except Unsupported as refusal:
         return _stating(route, fallback=str(refusal))
+    except ConfigError:  # the budget is spent
+        raise
     except Exception as error:  # the model's own predict still stands, whatever broke inside it
         return _stating(route, fallback=f"the model could not be run in parts ({type(error).__name__})")
 
@@ -174,7 +183,9 @@ def _with_sound_margins(route: Route, real: Probe) -> Route:
         )
     note = "The model's raw scores did not give its predictions, so the predictions are explained."
     result = results.Route(name="model", fallback=route.result.fallback, notes=[note])
-    return Route(cast(Model, _WithoutLink(model)), route.jobs, result, route.tolerance)
+    return Route(
+        cast(Model, _WithoutLink(model)), route.jobs, result, route.tolerance, route.meter, route.budget
+    )
 
 
 def _stating(route: Route, **facts: object) -> Route:

@@ -7,11 +7,12 @@ import numpy as np
 
 from reportgen import wording
 from reportgen.config import Config
+from reportgen.config.root import DEFAULT_SECTIONS
 from reportgen.core.table import Scores, Table
 from reportgen.errors import ModelError
 from reportgen.explain import dependence, shapley
 from reportgen.explain.route import Route
-from reportgen.results import importance_shares
+from reportgen.results import Spending, importance_shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +42,24 @@ def _explain(
     attribution = shapley.attribute(route, table, config, reference)
     ranked = list(importance_shares(attribution.summaries))
     shown = config.featured(ranked)
-    effects = dependence.effects(route, table, config, shown)
+    effects = dependence.with_sweeps(route, table, config, dependence.effects(route, table, config, shown))
+    level_ranges = dependence.level_ranges(
+        route, table, config, [*ranked[:DEFAULT_SECTIONS], *shown], effects
+    )
     ranking, interactions = dependence.interactions(route, table, config, ranked)
     cross_checks = []
     if config.cross_check:
         cross_checks += dependence.cross_check(route, table, config, shown)
         cross_checks += shapley.cross_check(route, table, config, attribution)
+    stated = {
+        "notes": route.result.notes + notes + attribution.notes,
+        "predictions": Spending(asked=route.meter.spent, budget=route.budget.total, basis=route.budget.basis),
+    }
     fields = {
-        "route": route.result.model_copy(update={"notes": route.result.notes + notes + attribution.notes}),
+        "route": route.result.model_copy(update=stated),
         "shap": attribution.summaries,
         "effects": effects,
+        "level_ranges": level_ranges,
         "pair_ranking": ranking,
         "interactions": interactions,
         "samples": attribution.samples,

@@ -10,6 +10,7 @@ from reportgen.results.explanations import (
     CrossCheck,
     Effect,
     Interaction,
+    LevelRange,
     PairRanking,
     Route,
     Sample,
@@ -45,6 +46,7 @@ class Results(Result):
     route: Route | None = None
     shap: list[ShapSummary] = []
     effects: list[Effect] = []
+    level_ranges: list[LevelRange] = []
     pair_ranking: PairRanking | None = None
     interactions: list[Interaction] = []
     samples: list[Sample] = []

@@ -29,6 +29,16 @@ class Reversals(Result):
     largest: float
 
 
+class Sweep(Result):
+    """Rows' own curves on a fine grid, held against the feature's declared direction."""
+
+    points: int
+    every_split: bool
+    """The points lie on both sides of every split that the model's trees make on the feature."""
+    rows: int
+    against: Reversals
+
+
 class Effect(Result):
     """Partial dependence, on the scale of the predictions."""
 
@@ -49,12 +59,34 @@ class Effect(Result):
     """Of rows whose curve clearly runs against the mean curve."""
     rising: Reversals | None = None
     falling: Reversals | None = None
+    sweep: Sweep | None = None
     distribution: Distribution
     levels_left_out: int = 0
     partner: Partner | None = None
     """Only where the two are strongly associated."""
     ale: list[float | None] | None = None
     """Accumulated local effects on the same grid, at the level of `mean`."""
+
+
+class Extreme(Result):
+    levels: list[Value]
+    """The first two of those that tie."""
+    tied: int
+    mean: float
+
+
+class LevelRange(Result):
+    """The ends of a category's partial dependence, where no curve has all its levels."""
+
+    feature: str
+    output: str | None
+    """The one that it moves most."""
+    lowest: Extreme
+    highest: Extreme
+    levels: int
+    levels_left_out: int
+    """The rarest."""
+    rows: int
 
 
 class PairStrength(Result):
@@ -150,6 +182,15 @@ class Sample(Result):
     """Up to four features that push hardest from the favourable outcome, if one is declared."""
 
 
+class Spending(Result):
+    """The rows that the explanations asked the model to score."""
+
+    asked: int
+    budget: int
+    basis: Literal["set", "size", "opaque"]
+    """`max_predictions`, or the default for a model of this size, or for one of unknown cost."""
+
+
 class Route(Result):
     """How the explanations were computed, and how that was checked."""
 
@@ -160,6 +201,7 @@ class Route(Result):
     largest_difference: float | None = None
     """Between the route's predictions and the model's own."""
     notes: list[str] = []
+    predictions: Spending | None = None
 
 
 class CrossCheck(Result):

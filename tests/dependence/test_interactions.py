@@ -116,7 +116,13 @@ def test_other_models_rank_the_named_and_the_most_important_within_a_budget():
         scored.append(len(x))
         return x.v39 * x.v38 + 2 * x.v0 * x.v1 + 3 * x.v2 * x.v3
 
-    found = subject(predict, uniform(names), pdp={"points": 2}, interactions={"pairs": [["v1", "v0"]]})
+    found = subject(
+        predict,
+        uniform(names),
+        pdp={"points": 2},
+        interactions={"pairs": [["v1", "v0"]]},
+        max_predictions=8_000_000,
+    )
     ranking, _ = found.interactions(names[::-1])
     assert [pair.features for pair in ranking.strongest] == [("v1", "v0"), ("v39", "v38")]
     assert 50 < ranking.pairs_ranked < ranking.pairs_possible == 780
@@ -128,21 +134,14 @@ def test_a_costly_model_gets_fewer_rows_by_default_and_says_so(monkeypatch):
     model = SVR().fit(frame[:50], (frame.a * frame.b)[:50])
     found = subject(model, frame, pdp={"points": 5})
     assert found.interactions()[1][0].rows == 400
-    monkeypatch.setattr(cost, "SLOW", found.route.work_per_row * 25 * 402)
+    monkeypatch.setattr(cost, "SLOW", found.route.budget.work * 25 * 402)
     assert found.interactions()[1][0].rows == 400
-    monkeypatch.setattr(cost, "SLOW", found.route.work_per_row * 25 * 399)
+    monkeypatch.setattr(cost, "SLOW", found.route.budget.work * 25 * 399)
     assert found.interactions()[1][0].rows == 100
     assert subject(model, frame, pdp={"points": 5, "rows": 300}).interactions()[1][0].rows == 300
     assert (
-        subject(SVR(epsilon=0).fit(frame, frame.a), frame).route.work_per_row > 1.5 * found.route.work_per_row
+        subject(SVR(epsilon=0).fit(frame, frame.a), frame).route.budget.work > 1.5 * found.route.budget.work
     )
-
-
-def test_a_function_that_loops_over_rows_is_costly_and_one_that_does_not_is_cheap():
-    frame = uniform("abc")
-    looping = [subject(lambda x: x.apply(lambda row: row.a * row.b, axis=1), frame) for _ in range(2)]
-    assert looping[0].route.work_per_row == looping[1].route.work_per_row > 30_000
-    assert subject(lambda x: x.a * x.b, frame).route.work_per_row < 5000
 
 
 def test_cells_far_from_any_row_are_unsupported():

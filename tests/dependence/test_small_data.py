@@ -118,9 +118,14 @@ def test_a_calibrated_default_forest_in_a_vote_keeps_every_row_of_a_small_table(
     ]
     model = VotingClassifier([(str(i), member) for i, member in enumerate(members)], voting="soft")
     found = subject(model.fit(frame, frame.x0 * frame.x1 > 0), frame)
-    assert found.route.work_per_row > 15_000
-    assert rows_for(found.route, found.table, found.config, 3 * 21 * 21) == 400
-    budget = Budget.of(found.route, found.config)
+    assert found.route.budget.work > 15_000
+    assert (
+        rows_for(
+            found.route, found.table, found.config, 3 * 21 * 21, found.route.budget.allowance("surfaces")
+        )
+        == 400
+    )
+    budget = Budget.of(found.route)
     assert (
         budget.rows(found.config, 400, 8 * 38, 30)
         == budget.sampled_background(found.config, found.table)

@@ -52,10 +52,10 @@ def test_every_claim_about_an_ordered_curve_is_true(ys, gaps, if_missing):
     assert read(f"is missing it is {N}", text) == (extra or None)
     if claim := read(f"is {N} when income is {N}, the only value", text):
         assert (ys, xs) == (claim[:1], claim[1:])
-    elif claim := read(f"does not change with income: it stays at {N}", text):
-        assert set(ys) == set(claim)
-    elif claim := read(f"barely changes with income: it stays between {N} and {N}", text):
-        assert claim == [min(ys), max(ys)]
+    elif claim := read(f"does not change with income from {N} to {N}: it stays at {N}", text):
+        assert claim[:2] == [xs[0], xs[-1]] and set(ys) == {claim[2]}
+    elif claim := read(f"barely changes with income from {N} to {N}: it stays between {N} and {N}", text):
+        assert claim == [xs[0], xs[-1], min(ys), max(ys)]
         assert spread <= 0.02 * (max(ys + extra) - min(ys + extra))
     elif claim := read(f"(?:rises|falls) from {N} to {N} as income goes from {N} to {N}", text):
         sign = 1 if "rises" in text else -1
@@ -113,7 +113,8 @@ def test_the_brief_form_on_page_one_is_true(ys, ordered):
     elif claim := read(f"from {N} to {N} at {N}, then \\w+ to {N}", text):
         assert claim[::3] == [ys[0], ys[-1]]
         assert claim[1] == ys[int(claim[2])] == (max if text.startswith("rises") else min)(ys)
-    elif claim := read(f"^(?:rises|falls) from {N} to {N}$", text):
+    elif claim := read(f"^(?:rises|falls) from {N} to {N}(?:, with small reversals)?$", text):
+        assert ("reversals" in text) == (ys not in (sorted(ys), sorted(ys, reverse=True)))
         assert claim == [ys[0], ys[-1]]
         assert text.startswith("rises") == (ys[-1] > ys[0])
     else:
@@ -255,7 +256,7 @@ def test_a_low_ratio_is_named_even_if_it_is_not_flagged():
 def test_an_additive_model_is_not_said_to_interact():
     none = r.PairStrength(features=("income", "age"), h=1e-12, h_squared=1e-20)
     ranking = r.PairRanking(scale="log_odds", rows=9, pairs_ranked=3, pairs_possible=3, strongest=[none])
-    assert say(cards.bare(pair_ranking=ranking), "pair_ranking").startswith("There is no interaction")
+    assert say(cards.bare(pair_ranking=ranking), "pair_ranking").startswith("No interaction was found")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from sklearn.svm import SVR
 
 from reportgen import progress
 from reportgen.errors import ModelError
-from reportgen.explain import cost
 from reportgen.explain.background import Background
 from reportgen.explain.shapley import budget
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
@@ -20,8 +19,7 @@ from tests.shapley.support import by_definition, explain, job, numbers, tangled
 
 @pytest.fixture
 def small_budget(monkeypatch):
-    monkeypatch.setattr(budget, "MOST_PREDICTIONS", 40_000)
-    monkeypatch.setattr(cost, "SLOW", 0)
+    monkeypatch.setattr("reportgen.explain.budget.OPAQUE", 232_000)  # 40,000 for the summary
 
 
 def stepped(frame):
@@ -109,7 +107,7 @@ def with_every_flag_raised_in_row_7(length, share, **settings):
 
 @pytest.mark.parametrize(("share", "method"), [(0.005, "exact"), (0.04, "permutation")])
 def test_a_case_that_differs_in_too_many_inputs_to_enumerate_is_estimated(share, method, monkeypatch):
-    monkeypatch.setattr(budget, "MOST_PREDICTIONS", 60_000)
+    monkeypatch.setattr("reportgen.explain.budget.OPAQUE", 600_000)
     found = with_every_flag_raised_in_row_7(1000, share, rows=100, background=100)
     typical, highest, _ = found.samples
     assert (found.summaries[0].method, highest.row, typical.standard_errors) == (method, 7, None)
@@ -134,8 +132,7 @@ def test_the_budget_cuts_rows_only_by_default_and_says_so(small_budget):
     frame = numbers(300, 20)
     cut = explain(tangled, frame)
     assert cut.summaries[0].rows == 130
-    assert "allows 130 rows, not 300" in cut.notes[1]
-    assert "40,000" in cut.notes[1]
+    assert "SHAP values for 130 rows, not 300" in cut.notes[1]
     asked = explain(tangled, frame, shap={"rows": 250})
     assert asked.summaries[0].rows == 250
     assert not any("allows" in note for note in asked.notes)
@@ -145,8 +142,8 @@ def test_the_budget_cuts_rows_only_by_default_and_says_so(small_budget):
 def test_a_larger_model_gets_fewer_predictions():
     frame = numbers(2000, 5)
     small, large = (job(SVR(epsilon=0).fit(frame[:n], tangled(frame[:n])), frame[:9]) for n in (20, 2000))
-    assert budget.Budget.of(small.route, small.config).usual > 0.9 * budget.MOST_PREDICTIONS
-    assert budget.Budget.of(large.route, large.config).usual < budget.MOST_PREDICTIONS / 5
+    assert budget.Budget.of(small.route).usual > 0.9 * budget.MOST_PREDICTIONS
+    assert budget.Budget.of(large.route).usual < budget.MOST_PREDICTIONS / 5
 
 
 def test_a_wide_model_on_a_tight_budget_keeps_some_rows_and_adds_up(small_budget):

@@ -109,7 +109,7 @@ def test_dates_and_long_text_are_stored_as_short_text():
 
 def test_redaction(staff):
     model, frame, y = staff
-    cases = explain(model, frame, y, redact=True).samples
+    cases = explain(lambda rows: rows.sum(axis=1), numbers(200), np.zeros(200), redact=True).samples
     assert {(len(case.values), case.observed, len(case.contributions)) for case in cases} == {(0, None, 1)}
     cases = explain(model, frame, y, redact=["age"]).samples
     assert cases and all("age" not in case.values and case.observed == y[case.row] for case in cases)
@@ -120,7 +120,10 @@ def test_points_are_capped_sorted_and_pooled():
     slopes = np.arange(20.0)
     model = LinearRegression().fit(numbers(900, 20), numbers(900, 20) @ slopes)
     summary = explain(
-        lambda rows: model.predict(rows.assign(x1=rows.x1 == "rare")), frame, features=["x1"]
+        lambda rows: model.predict(rows.assign(x1=rows.x1 == "rare")),
+        frame,
+        features=["x1"],
+        shap={"rows": 900},
     ).summaries[0]
     assert [points.feature for points in summary.points] == [*list(summary.importance)[:12], "x1"]
     for points in summary.points:

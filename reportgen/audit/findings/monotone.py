@@ -27,7 +27,11 @@ def not_monotone(evidence: Evidence) -> Iterator[Finding]:
             title=f"Predictions do not always follow the declared direction of {label}",
             detail=f"The prediction should never {should} as {label} rises. It {does} somewhere for "
             f"{wording.percent(share)} of {wording.count(found.violating.rows)}, by up to {largest}. "
-            + ("The average curve hides this." if found.mean_curve_holds else "So does the average curve."),
+            + (
+                "The average curve that is drawn hides this."
+                if found.mean_curve_holds
+                else "So does the average curve."
+            ),
             next_step="Retrain with a monotone constraint on this input, or record why the reversals are "
             "acceptable.",
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.audit.stats.intervals import wilson
 from reportgen.config import Config, FeatureConfig
-from reportgen.results import Effect, Monotonicity, Results
+from reportgen.results import Effect, Monotonicity, Results, Sweep
 
 
 def monotonicity(results: Results, config: Config) -> tuple[list[Monotonicity], dict[str, str]]:
@@ -28,16 +28,23 @@ def monotonicity(results: Results, config: Config) -> tuple[list[Monotonicity], 
 
 def _test(feature: FeatureConfig, effect: Effect) -> Monotonicity | None:
     assert feature.monotone is not None
-    against = effect.falling if feature.monotone == "increasing" else effect.rising
     mean = np.array([y for x, y in zip(effect.grid, effect.mean, strict=True) if x is not None])
-    if against is None or len(mean) < 2:
+    sweeps = [effect.sweep] if effect.sweep else []
+    against = effect.falling if feature.monotone == "increasing" else effect.rising
+    if against is not None and len(mean) > 1:
+        sweeps.append(Sweep(points=len(mean), every_split=False, rows=effect.rows, against=against))
+    if not sweeps:
         return None
+    # On a small budget the drawn curves have more rows, and may hold one that the fine grid's lack.
+    sweep = next((each for each in sweeps if each.against.rows), sweeps[0])
     rising = mean if feature.monotone == "increasing" else -mean
-    largest_dip = (np.maximum.accumulate(rising) - rising).max()
+    largest_dip = (np.maximum.accumulate(rising) - rising).max(initial=0.0)
     return Monotonicity(
         feature=feature.name,
         direction=feature.monotone,
-        violating=wilson(against.rows / effect.rows, effect.rows, effect.rows),
-        largest=against.largest,
-        mean_curve_holds=not against.rows or bool(largest_dip <= 1e-9 * np.abs(mean).max()),
+        violating=wilson(sweep.against.rows / sweep.rows, sweep.rows, sweep.rows),
+        largest=sweep.against.largest,
+        mean_curve_holds=not sweep.against.rows or bool(largest_dip <= 1e-9 * np.abs(mean).max(initial=0.0)),
+        points=sweep.points,
+        every_split=sweep.every_split,
     )

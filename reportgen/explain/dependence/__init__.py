@@ -2,6 +2,8 @@
 
 from reportgen.explain.dependence.cross_checks import cross_check
 from reportgen.explain.dependence.curves import effects
+from reportgen.explain.dependence.levels import level_ranges
 from reportgen.explain.dependence.surfaces import interactions
+from reportgen.explain.dependence.sweeps import with_sweeps
 
-__all__ = ["cross_check", "effects", "interactions"]
+__all__ = ["cross_check", "effects", "interactions", "level_ranges", "with_sweeps"]

@@ -14,6 +14,7 @@ from reportgen.explain.background import Background
 from reportgen.explain.dependence.engine import engine_for
 from reportgen.explain.dependence.grids import drawn_grid
 from reportgen.explain.dependence.reference import ReferenceEngine
+from reportgen.explain.dependence.sample_size import FEWEST_ROWS
 from reportgen.explain.route import Route
 from reportgen.explain.tolerance import carried
 from reportgen.results import CrossCheck
@@ -28,7 +29,13 @@ def cross_check(route: Route, table: Table, config: Config, features: list[str])
     grids = [grid for name in features[:_FEATURES] if len(grid := drawn_grid(table, config, name))]
     if route.is_reference or not grids:
         return []
-    background = Background.of(table, min(_ROWS, config.pdp.rows or DEFAULT_ROWS))
+    # Both sides score these, and SHAP's check takes the other half of the share.
+    affordable = (
+        route.budget.shares["cross_check"] // 4 // (sum(map(len, grids)) + (_SURFACE_POINTS + 1) ** 2)
+    )
+    background = Background.of(
+        table, min(_ROWS, config.pdp.rows or DEFAULT_ROWS, max(FEWEST_ROWS, affordable))
+    )
     ours = engine_for(route, background)
     theirs = ReferenceEngine(route.model, background, use_pdpbox=find_spec("pdpbox") is not None)
     margins = route.model.margins(background.rows)

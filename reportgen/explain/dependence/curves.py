@@ -34,7 +34,9 @@ def effects(route: Route, table: Table, config: Config, features: list[str]) -> 
     if not grids:
         return []
     points = sum(map(len, grids))
-    background = Background.of(table, rows_for(route, table, config, points))
+    background = Background.of(
+        table, rows_for(route, table, config, points, route.budget.allowance("curves"))
+    )
     partners = Partners(table)
     found: list[Effect] = []
     with progress.step("Computing partial dependence", points * len(background)) as advance:
@@ -87,8 +89,8 @@ def _by_output(
             low=low.tolist(),
             high=high.tolist(),
             disagreeing_share=ice.disagreeing_share(curves, weights, deviations[k], slack),
-            rising=ice.rises(along, slack, rough=is_telling) if grid.ordered else None,
-            falling=ice.rises(-along, slack, rough=is_telling) if grid.ordered else None,
+            rising=ice.reversals(ice.climbs(along), slack, rough=is_telling) if grid.ordered else None,
+            falling=ice.reversals(ice.climbs(-along), slack, rough=is_telling) if grid.ordered else None,
             distribution=distribution,
             levels_left_out=grid.levels_left_out,
             partner=partner,

@@ -24,6 +24,11 @@ class Engine(Protocol):
 def engine_for(route: Route, background: Background) -> Engine:
     if route.is_reference:
         return ReferenceEngine(route.model, background, use_pdpbox=True)
+    return own_engine(route, background)
+
+
+def own_engine(route: Route, background: Background) -> Engine:
+    """Also under `engine: reference`, for what the reference libraries do not offer."""
     if route.forest is not None:
         return TreeEngine(route, background)
     if route.linear is not None:

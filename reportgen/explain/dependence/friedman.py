@@ -13,14 +13,10 @@ from reportgen.core.arrays import Floats
 from reportgen.core.bins import Codes
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
+from reportgen.explain.budget import Allowance
 from reportgen.explain.dependence.closed_forms import TreeEngine
 from reportgen.explain.dependence.grids import COARSE_POINTS, Grid, coarse_grid
-from reportgen.explain.dependence.sample_size import (
-    FEWEST_ROWS,
-    affordable_predictions,
-    rows_for,
-    rows_within,
-)
+from reportgen.explain.dependence.sample_size import FEWEST_ROWS, ROUND_ROWS, rows_for, rows_within
 from reportgen.explain.dependence.scoring import Cells, ScoringEngine
 from reportgen.explain.route import Route
 from reportgen.results import PairStrength
@@ -95,7 +91,7 @@ class _Cells:
         self._route, self._table, self.sample = route, table, sample
         self._coarse = cache(self._coarsen)
         self._slack = route.slack(
-            route.margins(sample.rows.iloc[:FEWEST_ROWS], table.predictions[:FEWEST_ROWS])
+            route.margins(sample.rows.iloc[:ROUND_ROWS], table.predictions[:ROUND_ROWS])
         )
         self._shares = sample.weights / sample.weights.sum()
 
@@ -142,23 +138,32 @@ def _by_scoring(
     route: Route, table: Table, config: Config, cells: _Cells, by_importance: list[int], named: list[Pair]
 ) -> Ranking:
     """Screen many pairs on a few rows, then measure those that the card will show on all."""
-    budget = min(_MOST_PREDICTIONS, affordable_predictions(route) // 2)
+    allowed = route.budget.allowance("ranking")
+    budget = min(_MOST_PREDICTIONS, allowed.usual // 2)
+    fewest = max(FEWEST_ROWS, min(ROUND_ROWS, budget // (LISTED_PAIRS * COARSE_POINTS**2)))
     sizes: dict[Pair, int] = {}
+
+    def points(pairs: list[Pair]) -> int:
+        inputs = {i for pair in pairs for i in pair}
+        return sum(sizes[pair] for pair in pairs) + sum(len(cells.grid(i)) for i in inputs)
+
     for pair, required in _candidates(by_importance, named):
         size = len(cells.occupied(pair)[1])
-        is_full = (sum(sizes.values()) + size) * FEWEST_ROWS > budget or len(sizes) >= _MOST_SCORED_PAIRS
+        is_full = (sum(sizes.values()) + size) * fewest > budget or len(sizes) >= _MOST_SCORED_PAIRS
         if is_full and not required:
             break
         sizes[pair] = size
     listed, shown = max(LISTED_PAIRS, config.interactions.top), list(sizes)
     if len(sizes) > listed:
-        rows = min(rows_within(budget, sum(sizes.values())), len(cells.sample))
+        rows = min(rows_within(Allowance(budget, budget), sum(sizes.values())), len(cells.sample))
         screened = _scored(route, Background.of(table, rows), cells, shown, "Screening interactions")
         strength = {pair: float(found.interaction.sum()) for pair, found in screened.items()}
         if rows == len(cells.sample) or not any(strength.values()):
             return Ranking(rows, len(sizes), screened)
+        left = route.budget.shares["ranking"] - rows * points(shown)
+        allowed = Allowance(min(left, allowed.usual), min(left, allowed.most))
         shown = list(dict.fromkeys([*named, *sorted(shown, key=lambda pair: -strength[pair])[:listed]]))
-    rows = min(rows_for(route, table, config, sum(sizes[pair] for pair in shown)), len(cells.sample))
+    rows = min(rows_for(route, table, config, points(shown), allowed), len(cells.sample))
     return Ranking(
         rows, len(sizes), _scored(route, Background.of(table, rows), cells, shown, "Ranking interactions")
     )

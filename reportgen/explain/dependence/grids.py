@@ -75,14 +75,14 @@ def drawn_grid(table: Table, config: Config, name: str, most: int = limits.GRID_
         binning = Binning.fit(column, table.weights, most=points, smallest=smallest)
         shown = [code for code, bin in enumerate(binning.bins) if bin.kind == "level"]
         values = _examples(column, binning.codes(column), shown)
-        return Grid(position, _with_gap(values, column), False, len(binning.levels) - len(shown))
+        return Grid(position, with_gap(values, column), False, len(binning.levels) - len(shown))
     is_redacted = config.is_redacted(name)
     # The ends lie a few rows in from the extremes. A handful of rows has no few rows to spare.
     inset = smallest if is_redacted else min(smallest, max(1, len(table) // 4))
     numbers = _ordered_points(*sorted_sample(column, table.weights), inset, points, config.pdp.grid)
     if is_redacted and not is_date(column):
         numbers = _nobodys(numbers, as_numbers(column), smallest)
-    return Grid(position, _with_gap(conformed(numbers, column), column), ordered=True)
+    return Grid(position, with_gap(conformed(numbers, column), column), ordered=True)
 
 
 def _nobodys(points: Floats, numbers: Floats, smallest: int) -> Floats:
@@ -114,7 +114,7 @@ def coarse_grid(position: int, column: pd.Series, weights: Weights) -> tuple[Gri
         numbers = as_numbers(column)
         members = (codes == code for code in range(len(used) - column.hasnans))
         medians = [quantiles(numbers[rows], 0.5, pick(weights, rows)) for rows in members]
-        values = _with_gap(conformed(np.array(medians, float), column), column)
+        values = with_gap(conformed(np.array(medians, float), column), column)
     else:
         values = _examples(column, codes, list(range(len(used))))
     return Grid(position, values, binning.ordered), codes.astype(np.int16)
@@ -134,9 +134,14 @@ def _ordered_points(column: pd.Series, weights: Weights, inset: int, points: int
     if spacing == "percentile":
         return chosen
     spaced = np.linspace(chosen[0], chosen[-1], points)
-    units = (cuts.DAY, 1.0) if is_date(column) else (1.0,)
-    unit = next((unit for unit in units if not (values % unit).any()), None)
+    unit = unit_of(values, column)
     return np.unique(spaced if unit is None else np.round(spaced / unit) * unit)
+
+
+def unit_of(values: Floats, column: pd.Series) -> float | None:
+    """A day or 1, if all these values of the column are whole multiples of it."""
+    units = (cuts.DAY, 1.0) if is_date(column) else (1.0,)
+    return next((unit for unit in units if not (values % unit).any()), None)
 
 
 def _percentiles(values: Floats, mass: Floats, points: int) -> Floats:
@@ -165,5 +170,5 @@ def _examples(column: pd.Series, codes: NDArray[np.integer[Any]], wanted: list[i
     return column.iloc[[int(np.argmax(codes == code)) for code in wanted]].reset_index(drop=True)
 
 
-def _with_gap(values: pd.Series, column: pd.Series) -> pd.Series:
+def with_gap(values: pd.Series, column: pd.Series) -> pd.Series:
     return values.reindex(range(len(values) + 1)) if column.hasnans else values

@@ -19,18 +19,20 @@ _DOMINANT = 0.7  # a main shape holds at least this share of it
 _NEAREST_ROWS = 5
 
 
-def rises(curves: Floats, slack: float, *, rough: bool = False) -> Reversals:
-    """Rows whose curve climbs above an earlier point of its own by more than rounding.
+def climbs(curves: Floats) -> Floats:
+    """How far each row's curve climbs above an earlier point of its own.
 
-    With `rough`, the largest climb is rounded up, since it tells of one row.
-
-    >>> rises(np.array([[3.0, 1.0, 1.5, 2.0], [3.0, 2.0, 2.0, 1.0]]), 1e-9)
-    Reversals(rows=1, largest=1.0)
+    >>> climbs(np.array([[3.0, 1.0, 1.5, 2.0], [3.0, 2.0, 2.0, 1.0]])).tolist()
+    [1.0, 0.0]
     """
-    climbs = (curves - np.minimum.accumulate(curves, axis=1)).max(axis=1, initial=0.0)
-    climbs = climbs[climbs > slack]
-    largest = float(climbs.max(initial=0.0))
-    return Reversals(rows=len(climbs), largest=upper_bound(largest) if rough else largest)
+    return np.asarray((curves - np.minimum.accumulate(curves, axis=1)).max(axis=1, initial=0.0))
+
+
+def reversals(sizes: Floats, slack: float, *, rough: bool) -> Reversals:
+    """The climbs that are more than rounding. With `rough` the largest, which is one row's, is rounded up."""
+    sizes = sizes[sizes > slack]
+    largest = float(sizes.max(initial=0.0))
+    return Reversals(rows=len(sizes), largest=upper_bound(largest) if rough else largest)
 
 
 def disagreeing_share(curves: Floats, weights: Floats, deviation: float, slack: float) -> float:

@@ -1,33 +1,28 @@
-"""How many rows dependence is averaged over, given what the model's predictions cost."""
+"""How many rows dependence is averaged over, within the budget."""
 
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.table import Table
-from reportgen.explain import cost
+from reportgen.explain.budget import Allowance
 from reportgen.explain.route import Route
 
-FEWEST_ROWS = 50
-_SHARE_OF_SLOW = 3  # a job that would be slow is cut to one part in this many of a slow one
+ROUND_ROWS = 50
+FEWEST_ROWS = 10
 
 
-def affordable_predictions(route: Route) -> int:
-    return cost.SLOW // _SHARE_OF_SLOW // route.work_per_row
-
-
-def rows_within(predictions: int, points: int) -> int:
+def rows_within(allowed: Allowance, points: int) -> int:
     """A round number of rows to score at each of `points` grid points.
 
-    >>> rows_within(100_000, 300), rows_within(100, 300)
-    (300, 50)
+    >>> [rows_within(Allowance(usual, most), 300) for usual, most in [(100_000,) * 2, (9, 10**6), (9, 6000)]]
+    [300, 50, 20]
     """
-    return max(1, predictions // points // FEWEST_ROWS) * FEWEST_ROWS
+    rounded = allowed.usual // points // ROUND_ROWS * ROUND_ROWS
+    return rounded or max(FEWEST_ROWS, min(ROUND_ROWS, allowed.most // points))
 
 
-def rows_for(route: Route, table: Table, config: Config, points: int) -> int:
-    """Rows to average over at `points` grid points in all. A number that the author gave is kept."""
+def rows_for(route: Route, table: Table, config: Config, points: int, allowed: Allowance) -> int:
+    """Rows to average over at `points` grid points in all."""
     wanted = min(config.pdp.rows or DEFAULT_ROWS, len(table))
-    if config.pdp.rows or route.has_closed_form:
+    if route.has_closed_form or route.budget.grants(config.pdp.rows) or wanted * points <= allowed.most:
         return wanted
-    affordable = affordable_predictions(route)
-    is_slow = wanted * points > _SHARE_OF_SLOW * affordable
-    return min(wanted, rows_within(affordable, points)) if is_slow else wanted
+    return min(wanted, rows_within(allowed, points))

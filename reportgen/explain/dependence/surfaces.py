@@ -1,5 +1,6 @@
 """The pairs of inputs that interact most, and their two-way partial dependence."""
 
+import math
 from functools import cache
 from itertools import islice, product
 
@@ -21,6 +22,7 @@ from reportgen.results import Interaction, PairRanking
 
 _SURFACE_POINTS = 25
 _DRAWN_CLASSES = 10
+_FEW_ROWS = 25
 
 
 def interactions(
@@ -38,9 +40,14 @@ def interactions(
     place = np.argsort(by_importance)
     strongest = [(i, j) if place[i] < place[j] else (j, i) for i, j in ranking.strongest()]
 
+    # On a small budget, a surface gives up points before it is down to a handful of rows.
+    cells = route.budget.allowance("surfaces").most // _FEW_ROWS // (len(named) or asked.top)
+    is_free = route.has_closed_form or route.budget.grants(config.pdp.rows)
+    points = _SURFACE_POINTS if is_free else min(_SURFACE_POINTS, max(3, math.isqrt(cells)))
+
     @cache
     def grid(position: int) -> Grid:
-        return drawn_grid(table, config, names[position], _SURFACE_POINTS)
+        return drawn_grid(table, config, names[position], points)
 
     if named:
         drawn = [pair for pair in dict.fromkeys(named) if all(len(grid(i)) for i in pair)]
@@ -66,7 +73,9 @@ def _surfaces(
     if not pairs:
         return []
     cells = sum(len(first) * len(second) for first, second in pairs)
-    background = Background.of(table, rows_for(route, table, config, cells))
+    background = Background.of(
+        table, rows_for(route, table, config, cells, route.budget.allowance("surfaces"))
+    )
     engine, outputs = engine_for(route, background), route.model.info.outputs
     found = []
     with progress.step("Computing two-way dependence", cells * len(background)) as advance:

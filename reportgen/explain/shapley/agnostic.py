@@ -17,7 +17,7 @@ _SHAP_CASE_REPLICATES = 16
 
 
 def with_estimator(route: Route, table: Table, config: Config, cases: Positions) -> Explained:
-    allowed, wanted = budget.Budget.of(route, config), budget.wanted_rows(config, len(table))
+    allowed, wanted = budget.Budget.of(route), budget.wanted_rows(config, len(table))
     if config.shap.method == "exact":
         background = allowed.background(config, table, wanted * 2.0 ** len(table.features), even=False)
     else:
@@ -39,8 +39,8 @@ def with_estimator(route: Route, table: Table, config: Config, cases: Positions)
 def roughly(route: Route, table: Table, config: Config) -> Values:
     """The table's first rows, each against a few of the others."""
     effort = Effort(PERMUTATION, replicates=2, partners=2)
-    each = 5 * 2 * len(table.features)  # with the control's walk
-    affordable = max(budget.FEWEST_EXACT_ROWS, budget.Budget.of(route, config).usual // 4 // each)
+    each = 5 * 2 * len(table.features)  # with the control's walk, and the row's own score
+    affordable = max(budget.FEWEST_EXACT_ROWS, route.budget.allowance("reference").usual // each)
     background = Background.of(table, min(budget.wanted_rows(config, len(table)), affordable))
     rng = np.random.default_rng([config.seed, 5])
     task = Task(np.arange(len(background)), effort, rng)
@@ -48,7 +48,7 @@ def roughly(route: Route, table: Table, config: Config) -> Values:
 
 
 def with_shap(route: Route, table: Table, config: Config, cases: Positions) -> Explained:
-    allowed, wanted = budget.Budget.of(route, config), budget.wanted_rows(config, len(table))
+    allowed, wanted = budget.Budget.of(route), budget.wanted_rows(config, len(table))
     inputs = len(table.features)
     named: Method = SPLITTERS.get(config.shap.method, PERMUTATION).method
     cost_of_row = wanted * budget.SUMMARY_REPLICATES * by_shap.agnostic_cost(named, inputs, 1)

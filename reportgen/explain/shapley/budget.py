@@ -1,4 +1,4 @@
-"""How much a model-agnostic method may do. It is counted in predictions, never in time, so reruns agree."""
+"""How much a model-agnostic method may do with its share of the run's budget."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.table import Table
 from reportgen.explain import cost
 from reportgen.explain.background import Background, even_size
+from reportgen.explain.budget import round_figure
 from reportgen.explain.route import Route
 from reportgen.explain.shapley.estimator import Effort, Estimator
 from reportgen.explain.shapley.splitters import EXACT, KERNEL, PERMUTATION, SPLITTERS, Splitter
@@ -17,10 +18,9 @@ from reportgen.explain.shapley.values import Positions
 MOST_EXACT_INPUTS = 16
 MOST_PREDICTIONS = 2_000_000
 _WORK = 8_000_000_000
-# Asking for a dearer method or engine by name raises the budget.
-_RAISES = {"exact": 10, "kernel": 4, "reference": 4}
 _EXACT_ALLOWANCE = 2.0  # times the budget, which exact values are worth
 _CASE_SHARE = 12  # each sample case may use one part in this many, on top
+_USUAL_CASES = 6  # any more divide the same predictions among them
 
 FEWEST_ROWS = 30
 _ROUGH_ROWS = 100
@@ -44,23 +44,28 @@ class Plan:
 
 @dataclass(frozen=True)
 class Budget:
-    """In predictions for the summary's rows. Both follow from the model's size."""
+    """Half of SHAP's share is for the summary, a quarter for the cases, and the rest for the background."""
 
-    usual: int  # spent on precision
-    most: int  # spent before any row is given up
+    usual: int  # of the summary's half, what is spent on precision
+    most: int  # and what is spent before any row is given up
+    share: int
+    is_set: bool  # by the author, so it outranks the config's rows
 
     @classmethod
-    def of(cls, route: Route, config: Config) -> "Budget":
-        work = route.work_per_row
-        raised = max(_RAISES.get(config.shap.method, 1), _RAISES.get(config.engine, 1))
-        usual = min(MOST_PREDICTIONS, int(float(f"{_WORK // work:.2g}"))) * raised
-        return cls(usual, max(usual, int(float(f"{cost.SLOW // work:.2g}"))))
+    def of(cls, route: Route) -> "Budget":
+        run, share = route.budget, route.budget.shares["shap"]
+        if run.work is None:
+            return cls(share // 2, share // 2, share, run.basis == "set")
+        usual = min(min(MOST_PREDICTIONS, round_figure(_WORK // run.work)) * run.raised, share // 2)
+        return cls(usual, max(usual, min(round_figure(cost.SLOW // run.work), share // 2)), share, False)
 
     def rows(self, config: Config, wanted: int, each: float, fewest: int) -> int:
-        """Fewer rows than wanted only by default, and only if `each` for every one would be slow."""
-        if config.shap.rows or wanted * each <= self.most:
+        """Fewer rows than wanted only if `each` for every one is too much."""
+        if (config.shap.rows and not self.is_set) or wanted * each <= self.most:
             return wanted
-        return min(wanted, max(fewest, int(self.most / each) // 10 * 10))
+        return min(
+            wanted, max(FEWEST_EXACT_ROWS if self.is_set else fewest, int(self.most / each) // 10 * 10)
+        )
 
     def background(self, config: Config, table: Table, cost_of_row: float, *, even: bool) -> Background:
         """For a method that sets every row against all of it: the whole data, if that is not slow."""
@@ -72,19 +77,19 @@ class Budget:
     def sampled_background(self, config: Config, table: Table) -> int:
         """Rows meet only a sample of it, so its size costs one walk from each, in a quarter of the budget."""
         walk = 2 * len(table.features)
-        wanted = min(DEFAULT_ROWS, len(table))
-        if config.shap.background or wanted * walk * _FEWEST_PAIRS <= self.most:
-            return config.shap.background or wanted
+        wanted = config.shap.background or min(DEFAULT_ROWS, len(table))
+        if (config.shap.background and not self.is_set) or wanted * walk * _FEWEST_PAIRS <= self.most:
+            return wanted
         return min(wanted, max(_FEWEST_BACKGROUND, self.usual // (4 * walk)))
 
     def notes(self, spent: str, rows: int, wanted: int) -> list[str]:
         """What the card says of it."""
-        said = [f"SHAP values took {spent}, planned from the model's size and not from the clock."]
+        said = [f"SHAP values took {spent}."]
         if rows < wanted:
             said.append(
-                f"A fixed budget of {self.most:,} predictions allows {rows:,} rows, not {wanted:,}. "
+                f"The budget of predictions allows SHAP values for {rows:,} rows, not {wanted:,}. "
                 + "Importance from so few rows is rough. " * (rows < _ROUGH_ROWS)
-                + "Set shap.rows to explain more."
+                + "Raise `max_predictions` to explain more."
             )
         return said
 
@@ -117,9 +122,11 @@ def plan(config: Config, budget: Budget, estimator: Estimator, wanted: int, case
     in_all = int(budget.usual / cost_of_pair)
     pairs = min(max(in_all // rows, _FEWEST_PAIRS), _MOST_SUMMARY_PAIRS)
     case_pairs = min(max(pairs, 4 * _CASE_REPLICATES, in_all // _CASE_SHARE), _MOST_CASE_PAIRS)
+    of_case = budget.share / 4 / max(cases, _USUAL_CASES)
+    case_pairs = max(_CASE_REPLICATES, min(case_pairs, int(of_case / cost_of_pair)))
     estimated_case = effort_for(splitter, case_pairs, background, _CASE_REPLICATES)
 
-    most = _EXACT_ALLOWANCE * budget.usual
+    most = min(_EXACT_ALLOWANCE * budget.usual, budget.share / 2)
     if enumeration * wanted <= most and can_enumerate(np.arange(wanted), most):
         rows, summary = exact_rows, Effort(EXACT)
     else:
@@ -129,7 +136,9 @@ def plan(config: Config, budget: Budget, estimator: Estimator, wanted: int, case
         )
     each_case = (np.array([wanted + case]) for case in range(cases))
     return Plan(
-        rows, summary, [Effort(EXACT) if can_enumerate(row, most) else estimated_case for row in each_case]
+        rows,
+        summary,
+        [Effort(EXACT) if can_enumerate(row, min(most, of_case)) else estimated_case for row in each_case],
     )
 
 

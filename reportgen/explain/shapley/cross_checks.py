@@ -67,7 +67,7 @@ def _structured(route: Route, table: Table, config: Config, ours: Values) -> Cro
 
 def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> CrossCheck:
     inputs = len(table.features)
-    is_small = 2**inputs * _AGNOSTIC_ROWS * 5 <= _allowed(route, config)
+    is_small = 2**inputs * _AGNOSTIC_ROWS * 5 <= _allowed(route)
     rows, background = _small_job(route, table, config, 2**inputs if is_small else 2 * inputs * _REPLICATES)
     rng = np.random.default_rng([config.seed, 4])
     ours = _estimate(route, rows, background, SPLITTERS[shown.method], rng)
@@ -106,14 +106,14 @@ class _FinalEstimator:
         return self._margins(rows.to_numpy())
 
 
-def _allowed(route: Route, config: Config) -> int:
-    return min(_PREDICTIONS, budget.Budget.of(route, config).usual // 4)
+def _allowed(route: Route) -> int:
+    return min(_PREDICTIONS, budget.Budget.of(route).usual // 4, route.budget.shares["cross_check"] // 5)
 
 
 def _small_job(
     route: Route, table: Table, config: Config, cost_of_pair: int
 ) -> tuple[pd.DataFrame, Background]:
-    pairs = max(2, _allowed(route, config) // cost_of_pair)
+    pairs = max(2, _allowed(route) // cost_of_pair)
     rows = max(1, min(_AGNOSTIC_ROWS, pairs // 4))
     size = min(_AGNOSTIC_BACKGROUND, config.shap.background or _AGNOSTIC_BACKGROUND, pairs // rows)
     # The table's last rows, since its first are the background.

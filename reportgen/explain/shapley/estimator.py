@@ -14,12 +14,11 @@ from reportgen.explain.route import Route
 from reportgen.explain.rows import stacked
 from reportgen.explain.shapley.game import Game
 from reportgen.explain.shapley.splitters import EXACT, PERMUTATION, Splitter
-from reportgen.explain.shapley.values import Positions, Values, column_treatment, from_replicates
+from reportgen.explain.shapley.values import IDLE, Positions, Values, column_treatment, from_replicates
 from reportgen.progress import Advance
 
 _MOST_CONTROL_PARTNERS = 8
 _CONTROL_SHARE = 8  # refining the control may cost one part in this many of the work that it steadies
-_ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class Estimator:
 
     def _values(self, effort: Effort, replicates: Floats) -> Values:
         # A matrix product may round one row differently in two calls, which is no effect of any input.
-        idle = np.abs(replicates).max(axis=(0, 1)) <= _ROUNDING * np.abs(self._game.margins).max()
+        idle = np.abs(replicates).max(axis=(0, 1)) <= IDLE * np.abs(self._game.margins).max()
         replicates[:, :, idle] = 0.0
         is_exact = effort == Effort(EXACT)
         contributions, errors = (replicates[0], None) if is_exact else from_replicates(replicates)

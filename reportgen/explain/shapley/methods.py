@@ -17,7 +17,7 @@ from reportgen.explain.owners import MIXED
 from reportgen.explain.route import Route
 from reportgen.explain.shapley import agnostic, budget, by_shap, structured
 from reportgen.explain.shapley.additivity import SumCheck
-from reportgen.explain.shapley.values import Explained, Positions, Values, joined, summed
+from reportgen.explain.shapley.values import Explained, Positions, Values, joined, summed, without_rounding
 
 Explainer = Callable[[pd.DataFrame, progress.Advance], Values]
 
@@ -99,7 +99,7 @@ def _explainer(route: Route, table: Table, config: Config, method: str, check: S
     if route.internals is not None and route.owners is not None:
         if method == "interventional":
             walks = _PREDICTIONS_PER_WALK * budget.wanted_rows(config, len(table))
-            even = budget.Budget.of(route, config).background(config, table, walks, even=True)
+            even = budget.Budget.of(route).background(config, table, walks, even=True)
             return _at_once(lambda rows: summed(by_shap.trees_by_column(route, rows, check, even), route))
         if method == "linear" and route.linear is not None:
             background = budget.linear_background(table, config)
@@ -138,7 +138,7 @@ def _from_structure(
             rows = table.take(block)
             parts.append(explainer(rows, advance))
             check.require(parts[-1], rows, table.predictions[block])
-    values = joined(parts)
+    values = without_rounding(joined(parts))
     return Explained(values[:wanted], values[wanted:].by_row(), [])
 
 

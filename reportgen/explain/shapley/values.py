@@ -13,6 +13,8 @@ Method = Literal["tree", "interventional", "linear", "exact", "permutation", "ke
 Treatment = Literal["one_each", "grouped", "summed"]
 Positions = NDArray[np.intp]
 
+IDLE = 1e-13  # of the largest margin
+
 
 @dataclass(frozen=True, eq=False)
 class Values:
@@ -53,6 +55,12 @@ def joined(parts: list[Values]) -> Values:
     return replace(
         parts[0], contributions=np.concatenate([part.contributions for part in parts]), errors=None
     )
+
+
+def without_rounding(values: Values) -> Values:
+    """An input whose values are all mere rounding gets zeros, or a constant model would rely on it."""
+    is_idle = np.abs(values.contributions).max(axis=0) <= IDLE * np.abs(values.totals).max()
+    return replace(values, contributions=np.where(is_idle, 0.0, values.contributions))
 
 
 def from_replicates(replicates: Floats) -> tuple[Floats, Floats]:

@@ -199,6 +199,7 @@ class View:
     def methods(self) -> list[tuple[str, str]]:
         return [
             ("Check of this route", method.route_check(self._results)),
+            ("Predictions", method.predictions(self._results)),
             ("Partial dependence", method.dependence(self._results)),
             ("SHAP", method.shap(self._results)),
             ("Encoded inputs", method.encoded_inputs(self._results)),

@@ -6,7 +6,7 @@ from reportgen import limits, wording
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.curves import Course
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import either, joined
+from reportgen.render.pages.text import capital, either, joined
 from reportgen.results import POOLED, Sample, Scale, ShapPoints, ShapSummary
 
 METHODS = {
@@ -41,8 +41,11 @@ def importance(voice: Voice, key: FigureKey) -> Caption:
             sentence += ", then on " + joined(f"{name} ({wording.percent(share)})" for name, share in others)
         sentence += "."
         if unused := len(shares) - len(used):
+            # An estimate's importance is zero wherever its noise could account for it.
+            measurable = "" if voice.results.shap[0].standard_error is None else "measurable "
             verb = "has" if unused == 1 else "have"
-            sentence += f" Of the {len(shares):,} inputs, {unused:,} {verb} no effect on the rows explained."
+            sentence += f" Of the {len(shares):,} inputs, {unused:,} {verb} no {measurable}effect"
+            sentence += " on the rows explained."
     return Caption("Importance of the inputs", sentence, _basis(voice, voice.results.shap[0], None))
 
 
@@ -77,28 +80,36 @@ def _judged_bins(points: ShapPoints) -> list[int]:
     ] or list(every)
 
 
-def course(voice: Voice, points: ShapPoints, scale: Scale) -> Course:
-    """How the mean contribution runs along the bins. Those off an ordered axis are left out."""
+def among(points: ShapPoints) -> str:
+    """Opens a claim about levels, of which the pooled ones may lie anywhere."""
+    return "with rarer levels pooled, " if any(held.kind == "other" for held in points.bins) else ""
+
+
+def in_brief(voice: Voice, points: ShapPoints, scale: Scale) -> str:
+    """How the mean contribution runs along the bins, and what it is off an ordered axis."""
     judged = _judged_bins(points)
     kept = [at for at in judged if not points.ordered or points.bins[at].kind in _ON_AXIS] or judged
     means = [points.bin_means[at] for at in kept]
 
     def place(at: Any) -> str:
         held = points.bins[at]
-        is_placed = held.kind in _ON_AXIS
+        is_placed = held.kind in _ON_AXIS and points.centres[at] is not None
         return (
             voice.level(points.feature, points.centres[at]) if is_placed else voice.bin(points.feature, held)
         )
 
-    return Course(
+    written = wording.amounts([points.bin_means[at] for at in judged], scale, signed=True)
+    course = Course(
         name=voice.label(points.feature),
         grid=kept,
         heights=means,
         ordered=points.ordered,
         place=place,
-        height=wording.amounts(means, scale, signed=True),
+        height=written,
         negligible=0.0,
     )
+    gaps = [at for at in judged if at not in kept and points.bins[at].kind == "missing"]
+    return course.in_brief() + "".join(f"; {written(points.bin_means[at])} if missing" for at in gaps)
 
 
 def dependence(voice: Voice, key: FigureKey) -> Caption:
@@ -117,7 +128,7 @@ def dependence(voice: Voice, key: FigureKey) -> Caption:
         sentence = f"The average contribution is {top} for every value shown."
     else:
         sentence = (
-            f"The average contribution is highest ({top}) for {where(top)} "
+            f"{capital(among(points) + 'the')} average contribution is highest ({top}) for {where(top)} "
             f"and lowest ({bottom}) for {where(bottom)}."
         )
     if few := [voice.bin(points.feature, held) for at, held in enumerate(points.bins) if at not in judged]:

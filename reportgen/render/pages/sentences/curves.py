@@ -52,8 +52,11 @@ class Course:
         return self._flat() or self._one_way() or self._one_turn() or self._wavy()
 
     def in_brief(self) -> str:
-        if self._flat():
-            return "does not change" if self._is_constant() else "barely changes"
+        if len(self.grid) == 1:
+            return f"is {self._bottom()} at {self._at(0)}, the only value tried"
+        if self._flat():  # single rows may still move, or values beyond those tried
+            verb = "does not change" if self._is_constant() else "barely changes"
+            return f"{verb} on average over the values tried"
         bottom, top = self._bottom(), self._top()
         if not self.ordered:
             return f"is lowest for {self._all_at(bottom)} ({bottom}), highest for {self._all_at(top)} ({top})"
@@ -65,7 +68,14 @@ class Course:
             start, end = self.height(self.heights[0]), self.height(self.heights[-1])
             return f"{first} from {start} to {self._point(turns[0])}, then {second} to {end}"
         verb = "rises" if self.heights[-1] > self.heights[0] else "falls"
-        return f"{verb} from {self.height(self.heights[0])} to {self.height(self.heights[-1])}"
+        return (
+            f"{verb} from {self.height(self.heights[0])} to {self.height(self.heights[-1])}{self._wobbles()}"
+        )
+
+    def _wobbles(self) -> str:
+        sign = 1 if self.heights[-1] > self.heights[0] else -1
+        setback = max(sign * (earlier - later) for earlier, later in combinations(self.heights, 2))
+        return ", with small reversals" if setback > WOBBLE * self._spread() else ""
 
     def _at(self, position: int) -> str:
         return self.place(self.grid[position])
@@ -104,12 +114,14 @@ class Course:
         low, high = self._bottom(), self._top()
         if len(self.grid) == 1:
             return f"is {low} when {self.name} is {self._at(0)}, the only value tried"
+        # Beyond the ends of an ordered grid, it may well change.
+        span = f" from {self._at(0)} to {self._at(-1)}" if self.ordered else ""
         if self._is_constant():
-            return f"does not change with {self.name}: it stays at {low}"
+            return f"does not change with {self.name}{span}: it stays at {low}"
         if low == high:
-            return f"barely changes with {self.name}: it stays at about {low}"
+            return f"barely changes with {self.name}{span}: it stays at about {low}"
         if self._spread() <= self.negligible:
-            return f"barely changes with {self.name}: it stays between {low} and {high}"
+            return f"barely changes with {self.name}{span}: it stays between {low} and {high}"
         return None
 
     def _extremes(self) -> str:
@@ -124,13 +136,10 @@ class Course:
             return None
         sign, verb = (1, "rise") if self.heights[-1] > self.heights[0] else (-1, "fall")
         climb = [sign * height for height in self.heights]
-        setback = max(earlier - later for earlier, later in combinations(climb, 2))
         text = (
             f"{verb}s from {self.height(self.heights[0])} to {self.height(self.heights[-1])} "
-            f"as {self.name} goes from {self._at(0)} to {self._at(-1)}"
+            f"as {self.name} goes from {self._at(0)} to {self._at(-1)}{self._wobbles()}"
         )
-        if setback > WOBBLE * self._spread():
-            text += ", with small reversals"
         stretch = self._steepest(climb)
         return f"{text}; most of the {verb} is {stretch}" if stretch else text
 

@@ -8,8 +8,8 @@ from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences import attributions
 from reportgen.render.pages.sentences.curves import Course
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
-from reportgen.render.pages.text import capital, joined
-from reportgen.results import Effect, Monotonicity, PairStrength
+from reportgen.render.pages.text import capital, either, joined
+from reportgen.results import Effect, Extreme, Interaction, LevelRange, Monotonicity, PairStrength
 
 NOTABLE_DISAGREEMENT = 0.05  # share of rows
 NO_INTERACTION = 1e-4  # H²
@@ -35,14 +35,40 @@ def course(voice: Voice, curve: Effect) -> Course:
     )
 
 
+def _among(shown: int, left_out: int) -> str:
+    """Opens a claim that holds only for some levels."""
+    return f"of the {wording.count(shown, 'commonest level')}, " if left_out else ""
+
+
+def _among_drawn(curve: Effect) -> str:
+    return _among(sum(level is not None for level in curve.grid), curve.levels_left_out)
+
+
+def _level_range(voice: Voice, name: str) -> LevelRange | None:
+    return next((found for found in voice.results.level_ranges if found.feature == name), None)
+
+
+def _ends(voice: Voice, found: LevelRange) -> str:
+    written = voice.predictions([found.lowest.mean, found.highest.mean])
+
+    def end(extreme: Extreme) -> str:
+        named = [voice.level(found.feature, level) for level in extreme.levels]
+        return f"{either(named + [''] * (extreme.tied - len(named)))} ({written(extreme.mean)})"
+
+    if written(found.lowest.mean) == written(found.highest.mean):
+        return f"about {written(found.lowest.mean)} on average for each"
+    return f"lowest for {end(found.lowest)}, highest for {end(found.highest)}"
+
+
 def in_brief(voice: Voice, name: str) -> str:
-    """How the prediction responds to an input: by its curve, or else by its SHAP values."""
+    """How the prediction responds to an input: over all its levels, by its curve, or by its SHAP values."""
     results = voice.results
-    multiclass = results.model.task == "multiclass"
-    if curves := [curve for curve in results.effects if curve.feature == name]:
+    if found := _level_range(voice, name):
+        text, output = _among(found.levels, found.levels_left_out) + _ends(voice, found), found.output
+    elif curves := [curve for curve in results.effects if curve.feature == name]:
         curve = max(curves, key=height)
         shown, output = course(voice, curve), curve.output
-        text = shown.in_brief()
+        text = _among_drawn(curve) + shown.in_brief().removeprefix("is ")
         if len(shown.grid) < len(curve.grid):
             text += f"; {shown.height(curve.mean[-1])} if missing"
     else:
@@ -51,19 +77,25 @@ def in_brief(voice: Voice, name: str) -> str:
         if not points or not points.bins:
             return ""
         subject = "contribution" + _UNITS.get(summary.scale, "")
-        text = f"{subject} {attributions.course(voice, points, summary.scale).in_brief()}"
+        text = f"{attributions.among(points)}{subject} {attributions.in_brief(voice, points, summary.scale)}"
         output = summary.output
-    text = text.removeprefix("is ")
-    return f"Class {quoted(str(output))}: {text}" if multiclass else capital(text)
+    return f"Class {quoted(str(output))}: {text}" if results.model.task == "multiclass" else capital(text)
 
 
 def _mean_curve(voice: Voice, curve: Effect) -> list[str]:
     shown = course(voice, curve)
-    said = [f"The average predicted {voice.outcome(curve.output)} {shown.in_full()}."]
+    said = [
+        capital(
+            f"{_among_drawn(curve)}the average predicted {voice.outcome(curve.output)} {shown.in_full()}."
+        )
+    ]
     if len(shown.grid) < len(curve.grid):
         said.append(f"When {shown.name} is missing it is {shown.height(curve.mean[-1])}.")
     if curve.levels_left_out:
         said.append(f"This leaves out {wording.count(curve.levels_left_out, 'rarer level')}.")
+    if (found := _level_range(voice, curve.feature)) and found.output == curve.output:
+        among = _among(found.levels, found.levels_left_out) or f"of all {found.levels:,} levels, "
+        said.append(capital(f"{among}it is {_ends(voice, found)}."))
     return said
 
 
@@ -97,6 +129,8 @@ def _classes(voice: Voice, curves: list[Effect]) -> list[str]:
     moving = sorted(curves, key=height, reverse=True)[:MOST_CLASSES]
     first, *others = [(curve, course(voice, curve).in_brief()) for curve in moving]
     along = "As {} increases" if first[0].ordered else "Across the values of {}"
+    if among := _among_drawn(first[0]):
+        along = f"Across {among.removeprefix('of ').removesuffix(', ')} of {{}}"
     parts = [f"the average predicted {voice.outcome(first[0].output)} {first[1]}"]
     parts += [f"for {quoted(str(curve.output))} it {text}" for curve, text in others]
     said = [f"{along.format(voice.label(first[0].feature))}, {'; '.join(parts)}."]
@@ -127,16 +161,33 @@ def monotone(voice: Voice, tested: Monotonicity) -> str:
     if share is None:
         return f"{declared} There is too little data to test that."
     if share == 0:
-        return f"{declared} That holds on the curve of every row tested ({rows})."
-    mean = "though the average curve does not" if tested.mean_curve_holds else "and so does the average curve"
+        return f"{declared} That holds for every row tested ({rows}), {tested.where}."
+    mean = (
+        "though the average curve that is drawn does not"
+        if tested.mean_curve_holds
+        else "and so does the average curve"
+    )
     return (
         f"{declared} For {wording.percent(share)} of the {rows} tested it does {against} somewhere, "
-        f"by up to {voice.gap(tested.largest)}, {mean}."
+        f"by up to {voice.gap(tested.largest)}, {mean}. They were tested {tested.where}."
     )
 
 
 def _pair(voice: Voice, strength: PairStrength) -> str:
     return joined(map(voice.label, strength.features))
+
+
+def _is_linear(voice: Voice) -> bool:
+    """Only then is it known that effects add up everywhere. H sees a few values of each input."""
+    return voice.results.route is not None and voice.results.route.name == "linear"
+
+
+def _adds_up(surface: Interaction) -> bool:
+    first = surface.mean[0]
+    steps = [
+        cell - row[0] - top + first[0] for row in surface.mean for cell, top in zip(row, first, strict=True)
+    ]
+    return max(map(abs, steps)) <= 0.01 * (max(map(max, surface.mean)) - min(map(min, surface.mean)))
 
 
 def pair_ranking(voice: Voice, key: FigureKey) -> Caption:
@@ -147,10 +198,15 @@ def pair_ranking(voice: Voice, key: FigureKey) -> Caption:
         ranked += f" ranked, of {ranking.pairs_possible:,} possible"
     if ranking.pairs_ranked == 0:
         sentence = "No pair of inputs could be ranked."
+    elif voice.results.shap and not any(voice.results.importance_shares().values()):
+        sentence = "No input moves the prediction for the rows explained, and no interaction was found."
     elif all(pair.h_squared < NO_INTERACTION for pair in ranking.strongest):
         sentence = (
             f"There is no interaction in the {ranked}: "
             f"measured as {voice.scale(ranking.scale)}, their effects simply add up."
+            if _is_linear(voice)
+            else f"No interaction was found in the {ranked}, measured as {voice.scale(ranking.scale)}. "
+            "One that is confined to extreme or rare values can be missed."
         )
     else:
         top = max(ranking.strongest, key=lambda pair: pair.h)
@@ -180,7 +236,7 @@ def heat_map(voice: Voice, key: FigureKey) -> Caption:
         )
 
     low, high = min(heights), max(heights)
-    opening = "The" if len(cells) == len(everywhere) else "Where there is data, the"
+    opening = "On this grid, the" if len(cells) == len(everywhere) else "Where this grid has data, the"
     sentence = f"{opening} average predicted {voice.outcome(surface.output)} "
     if written(low) == written(high):
         sentence += f"stays at about {written(low)}."
@@ -189,7 +245,12 @@ def heat_map(voice: Voice, key: FigureKey) -> Caption:
     scale = results.pair_ranking.scale if results.pair_ranking else results.model.scale
     measured = "" if scale == results.model.scale else f", measured as {voice.scale(scale)}"
     if surface.strength.h_squared < NO_INTERACTION:
-        sentence += f" The two effects simply add up{measured}."
+        is_known = _is_linear(voice) or (not measured and _adds_up(surface))
+        sentence += (
+            f" The two effects simply add up{measured}."
+            if is_known
+            else f" No interaction was found among their common values{measured}."
+        )
     else:
         share = wording.percent(surface.strength.h_squared)
         sentence += f" Interaction accounts for {share} of the variation in their joint effect{measured}."

@@ -21,6 +21,21 @@ def route_check(results: Results) -> str:
     return f"Its predictions differ from the model’s own by at most {difference} on {rows}"
 
 
+def predictions(results: Results) -> str:
+    spent = results.route.predictions if results.route else None
+    if spent is None:
+        return ""
+    basis = {
+        "set": "set by the author",
+        "size": "the default for a model of this size",
+        "opaque": "the default for a model of unknown cost",
+    }[spent.basis]
+    budget = f"a budget of {spent.budget:,} (max_predictions, {basis})"
+    if spent.asked <= spent.budget:
+        return f"{spent.asked:,} for the explanations, within {budget}"
+    return f"{spent.asked:,} for the explanations, past {budget}: what the config asks for takes no fewer"
+
+
 def dependence(results: Results) -> str:
     rows = {curve.rows for curve in results.effects}
     if not rows:

@@ -1,0 +1,138 @@
+"""Values of one input that lie on both sides of every split that a model's trees make on it.
+
+Trees split encoded columns, so the values are found by watching the encoder, whatever it does.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.core.arrays import Floats
+from reportgen.core.model import Unsupported
+from reportgen.errors import ModelError
+from reportgen.explain.dependence.grids import Grid, conformed, grid_rows
+from reportgen.explain.route import Route
+from reportgen.explain.rows import blocks
+
+_ENDLESS = 1e300  # libraries part gaps from all numbers with a threshold like this
+_DOUBLINGS = 2.0 ** np.arange(-8, 48)
+_HALVINGS = 80
+
+
+def split_values(
+    route: Route, like: pd.DataFrame, position: int, known: Floats, unit: float | None
+) -> tuple[Floats, bool] | None:
+    """One value from each stretch between splits, and whether that passes every split. None without trees.
+
+    `known` holds ascending values that the model takes. New ones are multiples of any `unit`.
+    """
+    if (thresholds := _thresholds(route, position)) is None:
+        return None
+    splits = _Splits(route, like, position, thresholds, unit)
+    values, passed = known, splits.passed(known)
+    values, passed = values[(passed >= 0).all(axis=1)], passed[(passed >= 0).all(axis=1)]
+    if not len(values):
+        return None
+    for ladder in _beyond(values[np.isfinite(values)]):
+        if not splits.are_passed(passed).all():
+            with suppress(ModelError):  # the encoder may refuse such values
+                values, passed = splits.extended(values, passed, ladder)
+    # A column that nothing moved, such as a flag for gaps, has no split along the input.
+    is_whole = bool((splits.are_passed(passed) | (np.ptp(passed, axis=0) == 0)).all())
+    try:
+        values, passed = splits.refined(values, passed)
+    except ModelError:
+        is_whole = False
+    return values[np.append(True, np.diff(passed, axis=0).any(axis=1))], is_whole
+
+
+def _thresholds(route: Route, position: int) -> dict[int, Floats] | None:
+    if route.internals is None or route.owners is None:
+        return None
+    try:
+        by_column = getattr(route.internals, "thresholds", dict)()
+    except Unsupported:
+        return None
+    if not by_column:
+        return None
+    own = (column for column in by_column if route.owners[column] == position)
+    return {column: np.unique(by_column[column][np.abs(by_column[column]) < _ENDLESS]) for column in own}
+
+
+def _beyond(values: Floats) -> Iterator[Floats]:
+    """Ever further from the data: upwards, then down to zero, and only then past it."""
+    if not len(values):
+        return
+    low, high = values[0], values[-1]
+    steps = ((high - low) or abs(high) or 1.0) * _DOUBLINGS
+    yield high + steps
+    if low > 0:
+        yield np.append(np.union1d(low - steps[steps < low], low / _DOUBLINGS[_DOUBLINGS > 1])[::-1], 0.0)
+    yield min(low, 0.0) - steps
+
+
+class _Splits:
+    """A value's place among the splits is, for each encoded column, how many of them it has passed."""
+
+    def __init__(
+        self,
+        route: Route,
+        like: pd.DataFrame,
+        position: int,
+        thresholds: dict[int, Floats],
+        unit: float | None,
+    ) -> None:
+        self._route, self._like, self._position, self._thresholds = route, like, position, thresholds
+        self._unit = unit
+
+    def passed(self, values: Floats) -> NDArray[np.intp]:
+        """(values, columns). Negative where the encoder makes a gap of the value."""
+        assert self._route.owners is not None
+        found = np.zeros((len(values), len(self._thresholds)), np.intp)
+        for block in blocks(len(values), len(self._route.owners) + self._like.shape[1]):
+            grid = Grid(self._position, conformed(values[block], self._like.iloc[:, self._position]), True)
+            with np.errstate(all="ignore"):
+                encoded = self._route.encode(grid_rows([grid], self._like))
+            for at, (column, thresholds) in enumerate(self._thresholds.items()):
+                own = encoded[:, column]
+                found[block, at] = np.where(np.isnan(own), -1, np.searchsorted(thresholds, own))
+        return found
+
+    def are_passed(self, passed: NDArray[np.intp]) -> NDArray[np.bool_]:
+        counts = [len(thresholds) for thresholds in self._thresholds.values()]
+        return np.asarray((passed.min(axis=0) == 0) & (passed.max(axis=0) == counts))
+
+    def extended(
+        self, values: Floats, passed: NDArray[np.intp], ladder: Floats
+    ) -> tuple[Floats, NDArray[np.intp]]:
+        """With only those of the ladder's values that pass a split which none has passed before."""
+        ladder = self._rounded(ladder)
+        for value, place in zip(ladder, self.passed(ladder), strict=True):
+            if place.min() >= 0 and ((place < passed.min(axis=0)) | (place > passed.max(axis=0))).any():
+                at = np.searchsorted(values, value)
+                values, passed = np.insert(values, at, value), np.insert(passed, at, place, axis=0)
+        return values, passed
+
+    def refined(self, values: Floats, passed: NDArray[np.intp]) -> tuple[Floats, NDArray[np.intp]]:
+        """Halve each step that passes several splits, until it cannot be halved."""
+        for _ in range(_HALVINGS):
+            wide = np.flatnonzero(np.abs(np.diff(passed, axis=0)).sum(axis=1) > 1)
+            low, high = values[wide], values[wide + 1]
+            with np.errstate(invalid="ignore"):
+                middles = self._rounded(np.where((low < 0) & (high > 0), 0.0, low / 2 + high / 2))
+            inside = (low < middles) & (middles < high)
+            places = self.passed(middles[inside])
+            if not (taken := (places >= 0).all(axis=1)).any():
+                break
+            at = wide[inside][taken] + 1
+            values, passed = (
+                np.insert(values, at, middles[inside][taken]),
+                np.insert(passed, at, places[taken], 0),
+            )
+        return values, passed
+
+    def _rounded(self, values: Floats) -> Floats:
+        return values if self._unit is None else np.round(values / self._unit) * self._unit
