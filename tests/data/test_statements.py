@@ -42,6 +42,7 @@ WRITING = [
     ("mysql", "SELECT a FROM t INTO DUMPFILE 'a'", "INTO"),
     ("duckdb", "SELECT 1 /* /* */ ' */; COPY t TO 'a' --'", "several"),
     ("duckdb", "SELECT e'\\''; COPY t TO 'a' --'", "several"),
+    ("duckdb", "SELECT MAP {#1: 2} FROM t; COPY t TO 'a' -- #}", "several"),
     ("mssql", "SELECT 1 DELETE FROM t", "DELETE"),
     ("mssql", "SELECT 1. DELETE FROM t", "DELETE"),
     ("mssql", "SELECT 1DELETE FROM t", "DELETE"),

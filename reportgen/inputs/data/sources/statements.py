@@ -1,13 +1,12 @@
 """Decides, before a query is sent, that it is one statement which only reads."""
 
 import logging
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import ConfigError, DataError
 
 if TYPE_CHECKING:
     from sqlglot import Dialect
-    from sqlglot.tokens import Token
 
 # SQLAlchemy's names of databases, where sqlglot has another.
 _DIALECTS = {
@@ -64,7 +63,7 @@ def _fault(query: str, dialect: "Dialect", *, needs_semicolons: bool) -> str | N
     from sqlglot.errors import TokenError
 
     try:
-        tokens = dialect.tokenize(query)
+        tokens = dialect.tokenize(query.replace("{#", "(#"))  # to sqlglot alone, that opens a comment
     except TokenError:
         return "has a quote or a comment that is never closed"
     while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
@@ -88,7 +87,7 @@ def _fault(query: str, dialect: "Dialect", *, needs_semicolons: bool) -> str | N
     return f"holds {min(writing)} (if that is a name, quote it)" if writing else None
 
 
-def _parse(tokens: list["Token"], query: str, dialect: "Dialect") -> object:
+def _parse(tokens: list[Any], query: str, dialect: "Dialect") -> object:
     logger = logging.getLogger("sqlglot")  # it logs the text of what it does not know
     was_disabled, logger.disabled = logger.disabled, True
     try:

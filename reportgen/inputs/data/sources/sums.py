@@ -70,7 +70,7 @@ class Column:
         peak = int(np.abs(values).argmax())
         runs.setdefault(int(np.abs(before[: peak + 1] - marks[peak]).argmin()), (-log10(len(values)), []))
         best: tuple[float, list[Sum]] = (0.0, [])
-        tried = set()
+        tried: set[int] = set()
         while runs and len(tried) < _MOST_STEPS and best[0] < 12:
             start = max(runs, key=lambda at: runs[at][0])
             score, run = runs.pop(start)

@@ -136,7 +136,7 @@ def _find_separator(lines: list[str], columns: list[str] | None, hints: Hints) -
 
     Sniffers know no names, so they split "weight, kg;height, m" at its commas.
     """
-    fits = {}
+    fits: dict[str, tuple[int, int]] = {}
     for separator in "\t;|, ":  # a tie goes to the first, which is the least likely inside a value
         rows = list(csv.reader(lines, delimiter=separator))
         at, names_found = likeliest_header(rows, columns or hints.names)
