@@ -1,7 +1,7 @@
 import pytest
 
 from tests.audit import fitted, simulations
-from tests.audit.cases import TASKS
+from tests.audit.cases import HARD_TASKS, TASKS, draw_customers
 
 pytestmark = pytest.mark.slow
 
@@ -10,6 +10,17 @@ pytestmark = pytest.mark.slow
 def test_fewer_than_one_clean_run_in_twenty_has_a_finding(n):
     alarms = [simulations.false_alarms(kind, n, 40) for kind in TASKS]
     assert sum(alarmed for alarmed, _ in alarms) < 0.05 * 40 * len(TASKS), alarms
+
+
+@pytest.mark.parametrize("n", [300, 3000])
+def test_so_with_very_rare_events_and_heavy_tails(n):
+    alarms = [simulations.false_alarms(kind, n, 30) for kind in HARD_TASKS]
+    assert sum(alarmed for alarmed, _ in alarms) < 0.05 * 30 * len(alarms), alarms
+
+
+def test_so_with_repeated_customers():
+    alarms = [simulations.false_alarms(kind, 300, 10, draw_customers) for kind in TASKS + HARD_TASKS]
+    assert sum(alarmed for alarmed, _ in alarms) < 0.05 * 10 * len(alarms), alarms
 
 
 @pytest.mark.parametrize("n", [500, 3000])

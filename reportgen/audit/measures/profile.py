@@ -60,7 +60,8 @@ def profile_column(
     ascending = np.sort(values)
     percentiles: Any = None
     covered = MIDDLE
-    inner = inner_range(ascending if entities is None else values, entities)
+    outermost = np.delete(ascending, slice(limits.SMALLEST_SHOWN, -limits.SMALLEST_SHOWN))
+    inner = inner_range(outermost if entities is None else values, entities)
     # Where a few rows hold nearly all the weight, every percentile is one of theirs.
     if inner and weighted.effective_rows(len(values), weights) >= limits.SMALLEST_SHOWN:
         found = _percentiles(values, ascending, weights)
