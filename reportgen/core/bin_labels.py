@@ -11,7 +11,12 @@ from reportgen.results import Bin, Level
 ANY = "any value"
 OTHER = "other"
 UNSEEN = "unseen"
-FALLING, RISING = "other, now rarer", "other, now commoner"
+# The parts of `other` where its levels have moved, each with the words that follow "values".
+OTHER_PARTS = {
+    "other, now rarer": "that have become rarer",
+    "other, now commoner": "that have become commoner",
+    "other, one of a kind": "that are one of a kind",
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def level_labels(levels: Sequence[Level]) -> list[str]:
     """
     texts = numerals([level for level in levels if not isinstance(level, str | bool)], separators=False)
     labels: list[str] = []
-    taken = {OTHER, UNSEEN, FALLING, RISING, wording.MISSING, ""}
+    taken = {OTHER, UNSEEN, *OTHER_PARTS, wording.MISSING, ""}
     for level in levels:
         label = str(level) if isinstance(level, str | bool) else texts[level]
         while label in taken:

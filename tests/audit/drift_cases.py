@@ -47,6 +47,9 @@ COLUMNS = {
     "long tail": lambda rng, n: _levels(rng.zipf(1.2, n)),
 }
 
+# Entities in the data and in the reference, and the mean rows of each.
+SIZES = [(100, 200, 1), (1000, 1000, 1), (300, 10_000, 1), (5000, 300, 1), (40, 80, 12), (300, 300, 12)]
+
 
 def rows_of(inputs, predictions=None, **more):
     inputs = pd.DataFrame(inputs)
@@ -102,8 +105,5 @@ def false_alarms(entities, in_reference, runs, *, repeats=1):
 
 
 if __name__ == "__main__":
-    for n, m, repeats in [(100, 200, 1), (300, 600, 1), (1000, 1000, 1), (300, 10_000, 1), (5000, 300, 1)] + [
-        (40, 80, 12),
-        (300, 300, 12),
-    ]:
+    for n, m, repeats in SIZES:
         sys.stdout.write(f"{n} {m} {repeats} {false_alarms(n, m, 200, repeats=repeats)}\n")

@@ -9,7 +9,7 @@ from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.findings.data import AFFECTED, unseen_categories
 from reportgen.audit.stats.intervals import ends
-from reportgen.core.bin_labels import FALLING, RISING
+from reportgen.core.bin_labels import OTHER_PARTS
 from reportgen.results import Bin, Doubt, Finding, Shift, Surge
 
 MARGINAL = 0.01  # these two are shares of importance
@@ -181,8 +181,7 @@ def _holds(bin: Bin, is_chance: bool) -> str:
         case "unseen":
             return "has a value that the reference lacks"
         case "other":
-            which = {FALLING: " that have become rarer", RISING: " that have become commoner"}
-            return "has one of the less common values" + which.get(bin.label, "")
+            return f"has one of the less common values {OTHER_PARTS.get(bin.label, '')}".rstrip()
         case "range" | "level":
             return f"is {wording.in_percent(bin.label) if is_chance else bin.label}"
 

@@ -82,7 +82,7 @@ class DriftMeter:
             found = by_level(before, after, levels, self._sizes)
             shift, p_value = _compare(found, before, after)
             if split := by_direction(found, before, after, levels):
-                # The rows of one level share their direction, so the test of the split bins cannot stand alone.
+                # The rows of one level share their direction, so the split bins' test cannot stand alone.
                 shift, p_split = _compare(split[0], before, after)
                 p_value = min(p_value, max(p_split, split[1]))
             update["new_levels"], update["new_level_rows"], p_values["new_levels"] = new_levels(

@@ -13,9 +13,8 @@ from reportgen.audit.stats import rare_levels
 from reportgen.audit.stats.binning import binned
 from reportgen.audit.stats.sides import SAMPLE_ROWS, Side
 from reportgen.audit.stats.significance import DOUBT_ALPHA
-from reportgen.core.bin_labels import FALLING, RISING, single_bin
+from reportgen.core.bin_labels import OTHER_PARTS, single_bin
 from reportgen.core.bins import NO_BIN, Binning, Codes, is_date
-from reportgen.core.cuts import grain_of
 from reportgen.results import Bin
 
 BINS = 10
@@ -46,8 +45,8 @@ class Sizes:
 
 def by_range(before: Side, after: Side, sizes: Sizes) -> Sorted:
     """Bins fixed on the reference."""
-    present = after.numbers[np.isfinite(after.numbers)]
-    has_fractions = not is_date(after.column) and len(present) > 0 and not grain_of(present, dates=False)
+    is_whole = not is_date(before.column) and np.array_equal(before.sample, np.floor(before.sample))
+    has_fractions = is_whole and bool((after.numbers > np.floor(after.numbers)).any())
     binning, old = binned(
         before.column,
         before.weights,
@@ -56,7 +55,7 @@ def by_range(before: Side, after: Side, sizes: Sizes) -> Sorted:
         fractions=has_fractions,
     )
     binning = binning.including("other", "missing", "unseen")
-    found = Sorted(list(binning.bins), old, binning.codes(after.column))
+    found = Sorted(list(binning.bins), old, binning.codes(pd.Series(after.numbers, copy=False)))
     _part_strays(found, binning, before, after, sizes)
     _pool_thin(found, binning.position("other"), before, after)
     return found
@@ -64,22 +63,17 @@ def by_range(before: Side, after: Side, sizes: Sizes) -> Sorted:
 
 def _part_strays(found: Sorted, binning: Binning, before: Side, after: Side, sizes: Sizes) -> None:
     """Split a range in which the reference has one value and a few strays, if the strays have become many."""
-    dates, length = is_date(before.column), len(found.bins)
-    centres = np.array([_number(centre) for centre in binning.centres])
-    is_stray = before.numbers != centres[found.before]
-    strays, rows = (
-        np.bincount(found.before[is_stray], minlength=length),
-        np.bincount(found.before, minlength=length),
-    )
-    fewest = sizes.smallest(len(before))
-    for code in np.flatnonzero((strays < fewest) & (rows - strays >= fewest)):
-        if found.bins[code].kind != "range":
+    fewest, head = sizes.smallest(len(before)), slice(SAMPLE_ROWS)
+    for code, bin in enumerate(binning.bins):
+        centre, held = _number(binning.centres[code]), before.numbers[head][found.before[head] == code]
+        if bin.kind != "range" or 3 * np.count_nonzero(held == centre) <= len(held):
             continue
-        is_stray_now = (found.after == code) & (after.numbers != centres[code])
-        if strays[code] + is_stray_now.sum() >= 2 * sizes.smallest(len(before) + len(after)):
-            found.bins[code] = single_bin(float(centres[code]), dates=dates)
-            found.before[is_stray & (found.before == code)] = binning.position("other")
-            found.after[is_stray_now] = binning.position("other")
+        old = (found.before == code) & (before.numbers != centre)
+        new = (found.after == code) & (after.numbers != centre)
+        was_one_value = old.sum() < fewest <= np.count_nonzero(before.numbers == centre)
+        if was_one_value and old.sum() + new.sum() >= 2 * sizes.smallest(len(before) + len(after)):
+            found.bins[code] = single_bin(centre, dates=is_date(before.column))
+            found.before[old] = found.after[new] = binning.position("other")
 
 
 def _number(centre: Any) -> float:
@@ -90,6 +84,8 @@ def _number(centre: Any) -> float:
 
 def _pool_thin(found: Sorted, other: int, before: Side, after: Side) -> None:
     """A value is named only if five entities hold it on one side."""
+    if not any(bin.kind == "level" for bin in found.bins):
+        return
     holders = np.maximum(
         before.holders_by_code(found.before, len(found.bins)),
         after.holders_by_code(found.after, len(found.bins)),
@@ -139,7 +135,7 @@ def by_level(before: Side, after: Side, levels: Levels, sizes: Sizes) -> Sorted:
 
 
 def by_direction(found: Sorted, before: Side, after: Side, levels: Levels) -> tuple[Sorted, float] | None:
-    """With `other` split by how its levels moved, and the chance of such moves. None without a sign of any."""
+    """With `other` split by how its levels moved, and the chance of such moves. None if none show."""
     other = next(code for code, bin in enumerate(found.bins) if bin.kind == "other")
     is_pooled = np.zeros(len(levels.names) + 1, dtype=bool)
     for codes, positions in ((found.before, levels.before), (found.after, levels.after)):
@@ -149,11 +145,11 @@ def by_direction(found: Sorted, before: Side, after: Side, levels: Levels) -> tu
     cells = before.cells(levels.before), after.cells(levels.after)
     if (p_value := rare_levels.p_levels_differ(*cells, among=is_pooled)) > DOUBT_ALPHA:
         return None
-    split = np.array([len(found.bins), other, len(found.bins) + 1], dtype=np.int16)
+    split = np.array([*range(len(found.bins), len(found.bins) + len(OTHER_PARTS)), other], dtype=np.int16)
     moves = rare_levels.directions(*cells, len(is_pooled))
     old, new = (
-        np.where(codes == other, split[move + 1], codes)
+        np.where(codes == other, split[move], codes)
         for codes, move in zip((found.before, found.after), moves, strict=True)
     )
-    added = [Bin(kind="other", label=label) for label in (FALLING, RISING)]
+    added = [Bin(kind="other", label=label) for label in OTHER_PARTS]
     return Sorted(found.bins + added, old, new), p_value

@@ -9,7 +9,7 @@ from scipy import special
 from reportgen import limits
 from reportgen.audit.measures.drift_bins import Levels
 from reportgen.audit.stats.sides import Side
-from reportgen.core.arrays import Mask
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.bin_labels import level_labels, single_bin
 from reportgen.core.bins import is_date, is_ordered
 from reportgen.results import Surge
@@ -65,7 +65,7 @@ def _stuck(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:
     around = np.diff(np.sort(before.sample).searchsorted(bounds)) / len(before.sample)
     share = rows / len(after.sample)
     at = int(np.argmax(np.where(share >= 3 * around, share - around, 0)))
-    if share[at] < 3 * around[at] or rows[at] < limits.SMALLEST_SHOWN:
+    if share[at] < max(3 * around[at], around[at] + STUCK / 2) or rows[at] < limits.SMALLEST_SHOWN:
         return
     nearby = (before.numbers >= bounds[at]) & (before.numbers < bounds[at + 1])
     now = after.numbers == values[at]
@@ -80,10 +80,15 @@ def _outlying(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:
     """Beyond the reference's range by half its width. Its own outliers do not count towards that range."""
     low, high = np.quantile(before.sample, [0.002, 0.998])
     lowest, highest = low - (high - low) / 2, high + (high - low) / 2
-    was, now = ((side.numbers < lowest) | (side.numbers > highest) for side in (before, after))
-    if low >= 0 and high > 0 and not is_date(before.column):  # an amount may have changed to a larger unit
-        tiny = np.quantile(before.sample[before.sample > 0], 0.002) / 10
-        for rows, side in ((was, before), (now, after)):
-            rows |= (side.numbers < tiny) & ((side.numbers > 0) | (low > 0))
-    if now.mean() >= 3 * was.mean() and now.mean() - was.mean() >= AFFECTED:
+    is_amount = low >= 0 and high > 0 and not is_date(before.column)  # which may change to a larger unit
+    tiny = np.quantile(before.sample[before.sample > 0], 0.002) / 10 if is_amount else None
+
+    def beyond(numbers: Floats) -> Mask:
+        rows = (numbers < lowest) | (numbers > highest)
+        return rows if tiny is None else rows | (numbers < tiny) & ((numbers > 0) | (low > 0))
+
+    if np.count_nonzero(now := beyond(after.numbers)) < AFFECTED * len(after):
+        return
+    was = beyond(before.numbers)
+    if now.mean() >= max(3 * was.mean(), was.mean() + AFFECTED):
         yield _surge("outlying", before, was, after, now)

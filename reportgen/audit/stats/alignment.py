@@ -4,6 +4,8 @@ A lump is a value that many rows share. Where nothing was rounded and no lump mo
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +20,11 @@ from reportgen.core.cuts import DAY
 REACH_OF_SPREAD = 0.3
 REACH_OF_VALUE = 0.04
 SCORE_REACH_OF_VALUE = 0.1  # a model can magnify a change in its input
-FLOAT32_NOISE = 2.0**-22
 
 LUMP_SHARE = 0.002
 FINE_GRID = 1000  # rounding that leaves more values than this moves no share that matters
+
+Rounding = Callable[[Floats], Floats]
 
 
 def aligned(before: Side, after: Side, *, is_score: bool) -> tuple[Side, Side, bool]:
@@ -29,9 +32,11 @@ def aligned(before: Side, after: Side, *, is_score: bool) -> tuple[Side, Side, b
     if not len(before.sample) or not len(after.sample):
         return before, after, False
     dates = is_date(before.column)
-    step = _rounding(before.sample, after.sample, dates) or _rounding(after.sample, before.sample, dates)
-    if step:
-        before, after = (side.holding(_rounded(side.numbers, step, dates)) for side in (before, after))
+    rounding = _rounding(before.sample, after.sample, dates=dates, is_score=is_score) or _rounding(
+        after.sample, before.sample, dates=dates, is_score=is_score
+    )
+    if rounding:
+        before, after = (side.holding(rounding(side.numbers)) for side in (before, after))
 
     values, rows = np.unique(before.sample, return_counts=True)
     share, share_now = rows / rows.sum(), _shares_at(values, after.sample)
@@ -39,18 +44,18 @@ def aligned(before: Side, after: Side, *, is_score: bool) -> tuple[Side, Side, b
     is_stray = (share < 0.02) & (share_now > 10 * share)
     lumps = values[(rows >= limits.SMALLEST_SHOWN) & (share >= LUMP_SHARE) & ~is_stray]
     if not len(lumps):
-        return before, after, bool(step)
-    noise = np.minimum(FLOAT32_NOISE * np.abs(lumps), 0.25)
+        return before, after, bool(rounding)
+    noise = _noise(lumps)
     reach = np.maximum(_reach(lumps, before.sample, dates=dates, is_score=is_score), noise)
     old, new = (_snapped(side.sample, lumps, noise) for side in (before, after))
     targets = _merged(lumps, reach, new)
     has_moved = _have_moved(old, new, lumps, reach, targets)
     if not has_moved:
         if np.array_equal(new, after.sample):
-            return before, after, bool(step)
+            return before, after, bool(rounding)
         reach, targets = noise, lumps
     before, after = (side.holding(_snapped(side.numbers, lumps, reach, targets)) for side in (before, after))
-    return before, after, bool(step) or has_moved
+    return before, after, bool(rounding) or has_moved
 
 
 def _rounded(numbers: Floats, step: float, dates: bool) -> Floats:
@@ -59,32 +64,49 @@ def _rounded(numbers: Floats, step: float, dates: bool) -> Floats:
     return np.round(numbers / step) * step if step >= 1 else np.round(numbers / step) / round(1 / step)
 
 
-def _rounding(coarse: Floats, fine: Floats, dates: bool) -> float | None:
-    """The step that only `coarse` is rounded to, if rounding `fine` to it would lose little."""
+def _rounding(coarse: Floats, fine: Floats, *, dates: bool, is_score: bool) -> Rounding | None:
+    """How `coarse` alone was rounded, if rounding `fine` in that way would lose little."""
     grid = np.unique(coarse)
     if not 1 < len(grid) <= min(FINE_GRID, len(coarse) / 2):
         return None
+    rounding: Rounding
+    if step := _step(grid, dates):
+        rounding = partial(_rounded, step=step, dates=dates)
+    elif is_score and len(np.unique(fine)) >= 3 * len(
+        grid
+    ):  # the scores of rounded inputs are unevenly spaced
+        rounding = partial(_snapped, lumps=grid, reach=np.full(len(grid), np.inf))
+    else:
+        return None
+    rounded = rounding(fine)
+    distance = np.abs(rounded - fine)
+    if not (is_off := distance > _noise(fine)).any():
+        return None
+    is_slight = (distance <= _reach(fine, fine, dates=dates, is_score=is_score)).all()
+    if is_off[fine != 0].mean() < 0.5:  # not a finer record, but a few new values
+        return rounding if step and is_slight else None
+    keeps_order = _untied(rounded) >= 0.75 * _untied(fine) > 0
+    is_small = np.sqrt(np.square(distance).mean()) <= REACH_OF_SPREAD * fine.std()
+    is_even = abs((rounded - fine).mean()) <= 0.1 * fine.std()
+    return rounding if is_slight or (keeps_order and is_small and is_even) else None
+
+
+def _step(grid: Floats, dates: bool) -> float | None:
+    """The largest round number that all values are multiples of."""
     if not 1e-12 < (gap := float(np.diff(grid).min())) < 1e12:
         return None
     power = math.floor(math.log10(gap * 1.001))
     steps = [factor * 10.0**each for each in range(power, power - 3, -1) for factor in (5, 2.5, 2, 1)]
-
-    def is_on(numbers: Floats, step: float) -> NDArray[np.bool_]:
-        noise = np.minimum(FLOAT32_NOISE * np.abs(numbers), 0 if dates else step / 100)
-        return np.asarray(np.abs(_rounded(numbers, step, dates) - numbers) <= noise)
-
     # A few codes such as 10, 20 and 30 are no sign of rounding.
-    steps = [DAY] if dates else [step for step in steps if len(grid) >= 8 or step in (1, 0.1, 0.01, 0.001)]
-    step = next((step for step in steps if is_on(grid, step).all()), None)
-    if step is None or (on_grid := is_on(fine, step)).all():
-        return None
-    rounded = _rounded(fine, step, dates)
-    if (np.abs(rounded - fine) <= _reach(fine, fine, dates=dates, is_score=False)).all():
-        return step
-    if on_grid[fine != 0].mean() > 0.5:  # not a finer record, but a few new values
-        return None
-    keeps_order = _untied(rounded) >= 0.75 * _untied(fine) > 0
-    return step if keeps_order and abs((rounded - fine).mean()) <= 0.1 * fine.std() else None
+    for step in [DAY] if dates else [s for s in steps if len(grid) >= 8 or s in (1, 0.1, 0.01, 0.001)]:
+        if (np.abs(_rounded(grid, step, dates) - grid) <= np.minimum(_noise(grid), step / 100)).all():
+            return step
+    return None
+
+
+def _noise(numbers: Floats) -> Floats:
+    """What float32 does to them, short of joining two whole numbers."""
+    return np.minimum(2.0**-22 * np.abs(numbers), 0.25)
 
 
 def _untied(numbers: Floats) -> float:
@@ -100,7 +122,7 @@ def _shares_at(values: Floats, numbers: Floats) -> Floats:
 def _reach(lumps: Floats, sample: Floats, *, dates: bool, is_score: bool) -> Floats:
     spread = float(sample.std()) if np.ptp(sample) else math.inf
     if dates:
-        reach = np.full(len(lumps), DAY / 2)  # another time zone
+        reach = np.full(len(lumps), DAY - 1)  # a time of day, or another time zone
     elif is_score:
         is_probability = sample.min() >= 0 and sample.max() <= 1
         # Other scores have no natural zero, so their size alone says little.

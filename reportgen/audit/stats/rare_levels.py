@@ -31,8 +31,8 @@ def p_levels_differ(before: Cells, after: Cells, among: Mask) -> float:
     return float(special.chdtrc(freedom, max(freedom + excess, 0.0))) if freedom > 1e-6 else 1.0
 
 
-def directions(before: Cells, after: Cells, levels: int) -> list[NDArray[np.int16]]:
-    """For each row of each side: 1 if its level has become commoner, -1 if rarer, else 0.
+def directions(before: Cells, after: Cells, levels: int) -> list[NDArray[np.intp]]:
+    """For each row of each side: 0 if its level is now rarer, 1 if commoner, 2 if no other holds it, or 3.
 
     A row has no say in its own direction. Otherwise every level would seem to move by luck alone.
     """
@@ -40,9 +40,10 @@ def directions(before: Cells, after: Cells, levels: int) -> list[NDArray[np.int1
     old, new = (np.bincount(c.codes, part, levels) for c, part in zip((before, after), own, strict=True))
     prior = 1 / (len(before.codes) + len(after.codes))
 
-    def direction(was: Floats, now: Floats) -> NDArray[np.int16]:
+    def direction(was: Floats, now: Floats) -> NDArray[np.intp]:
         change = np.log((now + prior) / (was + prior))
-        return np.asarray(np.sign(change) * (np.abs(change) > math.log(CLEAR_RATIO)), dtype=np.int16)
+        cases = [change < -math.log(CLEAR_RATIO), change > math.log(CLEAR_RATIO), was + now == 0]
+        return np.select(cases, [0, 1, 2], 3)
 
     return [
         direction(old[before.codes] - own[0], new[before.codes])[before.of_row],

@@ -1,7 +1,7 @@
 """Sentences on how far the data has moved from the reference."""
 
 from reportgen import wording
-from reportgen.core.bin_labels import FALLING, RISING
+from reportgen.core.bin_labels import OTHER_PARTS
 from reportgen.core.drawing import FigureKey
 from reportgen.render.pages.sentences.performance import TOO_LITTLE
 from reportgen.render.pages.sentences.voice import Caption, Voice, of_key, quoted
@@ -63,8 +63,8 @@ def _largest_move(voice: Voice, moved: Shift) -> str:
         where = wording.in_percent(where)
     if moved.feature is None and held.kind == "missing":
         where = "those without a score"
-    elif held.kind == "other" and held.label in (FALLING, RISING):
-        where = f"the pooled values that have become {'rarer' if held.label == FALLING else 'commoner'}"
+    elif held.kind == "other" and held.label in OTHER_PARTS:
+        where = f"the pooled values {OTHER_PARTS[held.label]}"
     return (
         f"The {'weighted ' if voice.results.data.weight else ''}share of rows changes most for {where}: "
         f"from {wording.percent(before)} in the reference to {wording.percent(after)}."
