@@ -88,3 +88,12 @@ def test_junit_has_the_reason_where_each_ci_system_looks(status):
     (outcome,) = ElementTree.fromstring(junit(results)).find(".//testcase")
     assert outcome.text == outcome.get("message")
     assert outcome.text.endswith("It is <0.7.") and "None" not in outcome.text
+
+
+def test_an_error_does_not_read_as_a_breach():
+    results = cards.bare(checks=[cards.check("error", detail="Too few rows have an outcome.")])
+    assert "Not evaluated. ROC AUC. Too few rows have an outcome." in words(cards.html(results), "summary")
+
+
+def test_markdown_gives_a_waivers_reason_and_end():
+    assert "Waived until 2027-03-01: Retraining is booked" in markdown(cards.full())

@@ -57,7 +57,7 @@ def test_the_measure_of_tidiness_sees_collisions(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(40), *(pytest.param(n, marks=pytest.mark.slow) for n in range(40, 400))]
+    "seed", [*range(40), 179, *(pytest.param(n, marks=pytest.mark.slow) for n in range(40, 400) if n != 179)]
 )
 def test_force_labels_never_collide_or_clip(seed):
     rng = np.random.default_rng(seed)

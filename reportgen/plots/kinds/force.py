@@ -31,7 +31,10 @@ class _Push(NamedTuple):
 
 
 def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
-    pushes = _pushes(sample, words, max(3, int(sheet.width / (_NARROWEST_LABEL + _GAP))))
+    written = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
+    # A name can be cut short but a number cannot, and merged ones come to no more than this.
+    widest = sheet.measure(written(-sum(map(abs, sample.contributions.values()))), bold=True)
+    pushes = _pushes(sample, words, max(3, int(sheet.width / (max(_NARROWEST_LABEL, widest) + _GAP))))
     end = sample.base_value + sum(sample.contributions.values())
     start = end - sum(push.size for push in pushes if push.size > 0)
     edges = start + np.cumsum([0, *(abs(push.size) for push in pushes)])
@@ -42,7 +45,6 @@ def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
     x = ruler(edges)
     colors = [sheet.colors.raises if push.size > 0 else sheet.colors.lowers for push in pushes]
 
-    written = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
     top = _label(sheet, pushes, [written(push.size) for push in pushes], colors, (x[1:] + x[:-1]) / 2)
     bottom, meeting = top + _BAR, ruler.at(end)
     sheet.shapes(

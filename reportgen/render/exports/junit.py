@@ -5,7 +5,8 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from reportgen import bidi
-from reportgen.results import Check, Results
+from reportgen.render.pages.text import with_waiver
+from reportgen.results import Results
 
 ELEMENTS = {"failed": "failure", "error": "error", "skipped": "skipped", "waived": "skipped"}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -26,7 +27,7 @@ def junit(results: Results) -> bytes:
     SubElement(SubElement(suite, "properties"), "property", name="run_id", value=results.provenance.run_id)
     for check in results.checks:
         case = SubElement(suite, "testcase", name=check.name, classname=results.id)
-        reason = _reason(check)
+        reason = with_waiver(check)
         if check.status == "passed":
             SubElement(case, "system-out").text = reason
         else:  # Jenkins shows the message, and GitLab the text
@@ -34,10 +35,3 @@ def junit(results: Results) -> bytes:
     indent(root)
     xml = tostring(root, encoding="utf-8", xml_declaration=True).decode()
     return bidi.isolate(NOT_XML.sub("\ufffd", xml)).encode()
-
-
-def _reason(check: Check) -> str:
-    if check.status != "waived":
-        return check.detail
-    until = f" until {check.waiver_expires}" if check.waiver_expires else ""
-    return f"Waived{until}: {check.waiver_reason} {check.detail}"

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from reportgen import bidi, wording
 from reportgen.config import Declared
 from reportgen.render.pages.sentences import changes, rows
-from reportgen.render.pages.text import interval, no_skill, point
+from reportgen.render.pages.text import interval, no_skill, point, with_waiver
 from reportgen.results import Metric, Results
 
 MOST_DRIVERS = 10
@@ -63,7 +63,9 @@ def _blocks(results: Results) -> Iterator[str]:
         yield _bullets(notes)
     if results.checks:
         yield "## Checks"
-        yield _table(["Check", "Status", "Detail"], ([c.name, c.status, c.detail] for c in results.checks))
+        yield _table(
+            ["Check", "Status", "Detail"], ([c.name, c.status, with_waiver(c)] for c in results.checks)
+        )
     yield "## Findings"
     yield (
         "\n".join(

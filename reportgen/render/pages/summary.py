@@ -66,6 +66,8 @@ def _taken(heights: Sequence[float], fewest: int, room: float) -> int:
 
 def _breach(check: Check) -> tuple[str, str]:
     """The heading and text of a check that did not pass."""
+    if check.status == "error":
+        return "Not evaluated", check.named_detail
     if check.status != "waived":
         return check.name, check.detail
     until = f" to {day(check.waiver_expires)}" if check.waiver_expires else ""

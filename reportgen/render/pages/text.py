@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from reportgen import wording
-from reportgen.results import Estimate, Metric
+from reportgen.results import Check, Estimate, Metric
 from reportgen.wording import ELLIPSIS, Format, width
 
 # Not strftime's names, which follow the machine's locale.
@@ -76,6 +76,14 @@ def day(when: date) -> str:
 
 def moment(when: datetime) -> str:
     return f"{day(when)}, {when.astimezone(UTC):%H:%M} UTC"
+
+
+def with_waiver(check: Check) -> str:
+    """What a check found, after the author's reason if that was waived."""
+    if check.status != "waived":
+        return check.detail
+    until = f" until {check.waiver_expires}" if check.waiver_expires else ""
+    return f"Waived{until}: {check.waiver_reason} {check.detail}"
 
 
 def _metric_format(name: str, estimate: Estimate) -> Format:
