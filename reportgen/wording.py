@@ -192,7 +192,7 @@ def metric(name: str, value: float) -> str:
 
 
 def below(ratio: float, limit: float) -> str:
-    """A ratio under a limit, with more digits where three would reach it.
+    """A ratio, with more digits where it is under the limit and three would reach it.
 
     >>> below(0.5, 0.8), below(0.79996, 0.8)
     ('0.500', '0.79996')

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from reportgen import wording
 from reportgen.audit import phrases
@@ -57,12 +58,12 @@ def _value(name: str) -> Callable[[Group], str]:
     return lambda group: wording.metric(name, ends(group.metrics[name])[0])
 
 
-def _ratio(group: Group, limit: float) -> str:
-    """With enough digits to be below the limit."""
+def _ratio(group: Group, limit: float, *, interval: bool = True) -> str:
     assert group.disparity is not None
-    ratio = ends(group.disparity)[0]
-    text = phrases.figure("disparity", group.disparity)
-    return text.replace(wording.metric("disparity", ratio), wording.below(ratio, limit), 1)
+    ratio, low, high = ends(group.disparity)
+    if not interval:
+        return wording.below(ratio, limit)
+    return wording.with_interval(ratio, low, high, partial(wording.below, limit=limit))
 
 
 def disparity(evidence: Evidence) -> Iterator[Finding]:
@@ -92,7 +93,12 @@ def disparity(evidence: Evidence) -> Iterator[Finding]:
             f"of the {reference.rows:,} where {phrases.where(breakdown, reference)}. The disparity ratio is "
             f"{_ratio(worst, limit)}, below {evidence.threshold('disparity')}."
             f"{also if ends(surest)[2] < limit <= ends(worst.disparity)[2] else ''}"
-            + _also("The favourable outcome is also too rare", breakdown, others, _value("selection_rate")),
+            + _also(
+                "The ratio is also below that threshold",
+                breakdown,
+                others,
+                partial(_ratio, limit=limit, interval=False),
+            ),
             next_step="Find which inputs produce the gap, and record whether they justify it or a model "
             "with a smaller gap would do as well.",
         )
