@@ -39,7 +39,9 @@ def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Gr
     """A crossing is passed over where its columns already tell of each kind of gap that it has."""
     told: dict[str, set[str]] = {}
     for breakdown in evidence.results.groups:
-        flags = {flag for group in breakdown.groups for flag in group.flags if FLAG_CODES[flag] == code}
+        flags: set[str] = {
+            flag for group in breakdown.groups for flag in group.flags if FLAG_CODES[flag] == code
+        }
         if len(breakdown.columns) == 1:
             told[breakdown.columns[0]] = {*flags, *BIASES} if flags & BIASES else flags
         else:
@@ -60,10 +62,8 @@ def _value(name: str) -> Callable[[Group], str]:
 
 def _ratio(group: Group, limit: float, *, interval: bool = True) -> str:
     assert group.disparity is not None
-    ratio, low, high = ends(group.disparity)
-    if not interval:
-        return wording.below(ratio, limit)
-    return wording.with_interval(ratio, low, high, partial(wording.below, limit=limit))
+    low, high = (group.disparity.low, group.disparity.high) if interval else (None, None)
+    return wording.with_interval(ends(group.disparity)[0], low, high, partial(wording.below, limit=limit))
 
 
 def disparity(evidence: Evidence) -> Iterator[Finding]:
