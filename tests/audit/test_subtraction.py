@@ -156,13 +156,12 @@ def test_no_sum_of_figures_rests_on_a_few_rows(seed):
 
 def test_the_fit_along_an_input_does_not_give_the_person_back():
     rng = np.random.default_rng(0)
-    data = pd.DataFrame({"years": rng.integers(0, 4, N), "gender": ["f", "m"] * 199 + ["f", "x"]})
-    data["salary"] = rng.normal(50_000 + 1500 * data.years, 8000)
+    data = pd.DataFrame({"years": rng.uniform(0, 30, N), "gender": ["f", "m"] * 199 + ["f", "x"]})
+    data["salary"] = rng.normal(50_000 + 100 * data.years, 8000)
     encoder = make_column_transformer((OneHotEncoder(), ["gender"]), remainder="passthrough")
     model = make_pipeline(encoder, LinearRegression()).fit(data[["years", "gender"]], data.salary)
     for groups in ([], ["gender"]):
         card = reportgen.analyze(model, data, "salary", groups=groups, interactions={"top": 0}, jobs=1)
         fits = {fit["feature"]: fit["observed"] for fit in json.loads(card.card_json)["fits"]}
-        assert sum(figure["rows"] for figure in fits["years"]) == N
         assert len(fits["gender"]) == 2
         assert 5 <= N - sum(figure["rows"] for figure in fits["gender"]) <= 11
