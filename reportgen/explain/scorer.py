@@ -72,10 +72,15 @@ class Scorer:
 
     def _call(self, picks: Picks) -> Floats:
         route = self._route
-        if self._encoded is None or route.internals is None or route.owners is None:
-            margins = route.model.margins(compose(self._sources, picks))
-        else:
-            margins = route.internals.margins(compose_encoded(self._encoded, route.owners, picks))
+        try:
+            if self._encoded is None or route.internals is None or route.owners is None:
+                margins = route.model.margins(compose(self._sources, picks))
+            else:
+                margins = route.internals.margins(compose_encoded(self._encoded, route.owners, picks))
+        except ModelError as error:
+            raise ModelError(
+                f"{error} These rows are synthetic: explanations combine values from different real rows."
+            ) from error
         return finite(margins)
 
     def _map(self, score: Callable[[int], Floats], starts: range) -> list[Floats]:

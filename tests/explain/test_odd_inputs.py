@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import reportgen
+from reportgen.errors import ModelError
 
 
 def ratios(rows=200):
@@ -53,6 +54,12 @@ def test_infinite_rows_are_left_out_of_explanations_alone_if_they_cannot_be_comb
     card = reportgen.analyze(lambda rows: np.tanh(rows.a * rows.ratio), frame, y)
     assert (card.results.data.rows, card.results.shap[0].rows) == (200, 155)
     assert "leave out the 45 rows with an infinite input" in card.html()
+
+
+def test_a_failure_on_rows_that_are_made_up_says_that_they_are():
+    frame = pd.DataFrame({"a": np.arange(50.0), "b": np.arange(50.0)})
+    with pytest.raises(ModelError, match="These rows are synthetic"):
+        reportgen.analyze(lambda rows: rows.a.where(rows.a == rows.b), frame)
 
 
 def years_since(frame):

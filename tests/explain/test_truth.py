@@ -77,7 +77,9 @@ def test_a_rise_with_a_dip_is_not_called_a_plain_rise():
 def test_effects_are_not_said_to_add_up_where_the_drawn_surface_shows_otherwise():
     frame = numbers(400, 2).rank(pct=True)  # H holds each at 0.95 at most; the surface goes to 0.99
     pairs = {"pairs": [["x0", "x1"]]}
-    card = reportgen.analyze(lambda x: x.x0 + x.x1 + 9 * (x.x0 > 0.98) * (x.x1 > 0.98), frame, interactions=pairs)
+    card = reportgen.analyze(
+        lambda x: x.x0 + x.x1 + 9 * (x.x0 > 0.98) * (x.x1 > 0.98), frame, interactions=pairs
+    )
     assert card.results.interactions[0].strength.h_squared < 1e-4
     assert "add up" not in text_of(card)
 
@@ -92,7 +94,7 @@ def test_effects_are_not_said_to_add_up_where_the_drawn_surface_shows_otherwise(
     ],
 )
 def test_a_constant_model_relies_on_nothing(model):
-    frame, y = numbers(120, 3), np.arange(120) % 3 // 2
+    frame, y = numbers(1000, 2), np.arange(1000) % 3 // 2
     card = reportgen.analyze(model if callable(model) else model.fit(frame, y), frame, y)
     text = text_of(card)
     assert not any(card.results.importance_shares().values())

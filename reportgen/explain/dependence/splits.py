@@ -17,7 +17,7 @@ from reportgen.explain.dependence.grids import Grid, conformed, grid_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks
 
-_ENDLESS = 1e300  # libraries part gaps from all numbers with a threshold like this
+_ENDLESS = 3e38  # libraries part gaps from all numbers with a threshold at least this far out
 _DOUBLINGS = 2.0 ** np.arange(-8, 48)
 _HALVINGS = 80
 
@@ -32,11 +32,13 @@ def split_values(
     if (thresholds := _thresholds(route, position)) is None:
         return None
     splits = _Splits(route, like, position, thresholds, unit)
-    values, passed = known, splits.passed(known)
-    values, passed = values[(passed >= 0).all(axis=1)], passed[(passed >= 0).all(axis=1)]
+    values = known[np.isfinite(known)]
+    passed = splits.passed(values)
+    is_number = (passed >= 0).all(axis=1)
+    values, passed = values[is_number], passed[is_number]
     if not len(values):
         return None
-    for ladder in _beyond(values[np.isfinite(values)]):
+    for ladder in _beyond(values):
         if not splits.are_passed(passed).all():
             with suppress(ModelError):  # the encoder may refuse such values
                 values, passed = splits.extended(values, passed, ladder)
@@ -46,7 +48,9 @@ def split_values(
         values, passed = splits.refined(values, passed)
     except ModelError:
         is_whole = False
-    return values[np.append(True, np.diff(passed, axis=0).any(axis=1))], is_whole
+    infinite = known[np.isinf(known)]
+    kept = values[np.append(True, np.diff(passed, axis=0).any(axis=1))]
+    return np.union1d(kept, infinite[(splits.passed(infinite) >= 0).all(axis=1)]), is_whole
 
 
 def _thresholds(route: Route, position: int) -> dict[int, Floats] | None:
@@ -64,8 +68,6 @@ def _thresholds(route: Route, position: int) -> dict[int, Floats] | None:
 
 def _beyond(values: Floats) -> Iterator[Floats]:
     """Ever further from the data: upwards, then down to zero, and only then past it."""
-    if not len(values):
-        return
     low, high = values[0], values[-1]
     steps = ((high - low) or abs(high) or 1.0) * _DOUBLINGS
     yield high + steps
@@ -121,8 +123,7 @@ class _Splits:
         for _ in range(_HALVINGS):
             wide = np.flatnonzero(np.abs(np.diff(passed, axis=0)).sum(axis=1) > 1)
             low, high = values[wide], values[wide + 1]
-            with np.errstate(invalid="ignore"):
-                middles = self._rounded(np.where((low < 0) & (high > 0), 0.0, low / 2 + high / 2))
+            middles = self._rounded(np.where((low < 0) & (high > 0), 0.0, low / 2 + high / 2))
             inside = (low < middles) & (middles < high)
             places = self.passed(middles[inside])
             if not (taken := (places >= 0).all(axis=1)).any():

@@ -27,6 +27,7 @@ _MOST_POINTS = 1000
 _MOST_ROWS = 50_000
 _MOST_CELLS = 20_000_000  # of curves that cost no predictions
 _MOST_PREDICTIONS = 2_000_000
+_LAST_DIGITS = 1e-12
 
 
 def with_sweeps(route: Route, table: Table, config: Config, effects: list[Effect]) -> list[Effect]:
@@ -87,7 +88,7 @@ def _sweep(
 def _fine(held: Floats, unit: float | None, most: int) -> Floats:
     """From end to end: half at equal steps through the values, and half at equal distances."""
     numbers = held[np.isfinite(held)]
-    spaced = np.linspace(numbers[0], numbers[-1], most // 2) if len(numbers) else numbers
+    spaced = np.linspace(numbers[0], numbers[-1], most + 1)[1::2] if len(numbers) else numbers
     return np.union1d(_spread(held, most // 2), spaced if unit is None else np.round(spaced / unit) * unit)
 
 
@@ -100,10 +101,11 @@ def _reversals(
 ) -> list[Reversals]:
     outputs = len(route.model.info.outputs)
     climbs = []
+    # Rounding is judged on real predictions: a wild one at the far end of the grid must excuse nothing.
+    slack = route.slack(table.predictions[:DEFAULT_ROWS])
     for block in blocks(rows, max(len(grid) * outputs, len(table.features))):
         background = Background(table.take(block), np.ones(block.stop - block.start))
         curves = sign * finite(next(own_engine(route, background).curves([grid], lambda _: None)))
-        climbs.append(ice.climbs(curves))
-    # Rounding is judged on real predictions: a wild one at the far end of the grid must excuse nothing.
-    slack = route.slack(table.predictions[:DEFAULT_ROWS])
+        sizes = ice.climbs(curves)
+        climbs.append(sizes * (sizes > _LAST_DIGITS * np.abs(curves).max(axis=1)))
     return [ice.reversals(own, slack, rough=rough) for own in np.concatenate(climbs).T]

@@ -9,7 +9,7 @@ from reportgen.core.model import Unsupported, respond
 from reportgen.core.table import Table
 from reportgen.explain.route import Route
 from reportgen.explain.rows import first_rows
-from reportgen.explain.shapley.values import Values
+from reportgen.explain.shapley.values import IDLE, Values
 from reportgen.explain.tolerance import SINGLE, slack
 
 _SCALE_ROWS = 100
@@ -26,7 +26,9 @@ class SumCheck:
         tolerance = SINGLE if values.single_precision else self._route.tolerance
         sizes = np.concatenate([self._usual.ravel(), margins.ravel(), values.base])
         # Large terms that cancel inside the model leave rounding that the route has measured.
-        return slack(sizes, tolerance) + 4 * (self._route.result.largest_difference or 0.0)
+        measured = 4 * (self._route.result.largest_difference or 0.0)
+        # A mean over many rows is rounded even where the model is constant, and so has no range.
+        return slack(sizes, tolerance) + measured + IDLE * float(np.abs(sizes).max())
 
     def require(self, values: Values, rows: pd.DataFrame, predictions: Floats) -> None:
         """Raise Unsupported unless every row adds up."""
