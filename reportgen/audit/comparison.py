@@ -55,7 +55,9 @@ def compare(before: Results, after: Results) -> Comparison:
             "drivers": _drivers(before, after),
             "curves": _curves(before, after),
             "new_findings": _only_in(after, before),
-            "resolved_findings": [each for each in _only_in(before, after) if is_resolved(each, after)],
+            "resolved_findings": [
+                each for each in _only_in(before, after) if is_resolved(each, before, after)
+            ],
             "changed_checks": {
                 name: (old.get(name), new.get(name)) for name in new | old if old.get(name) != new.get(name)
             },

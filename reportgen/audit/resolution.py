@@ -5,15 +5,27 @@ from collections.abc import Callable
 from reportgen.audit import phrases
 from reportgen.audit.findings.groups import FLAG_CODES
 from reportgen.audit.stats.intervals import ends
-from reportgen.results import Finding, Results
+from reportgen.results import Finding, Group, Results
 
 
-def is_resolved(finding: Finding, after: Results) -> bool:
+def is_resolved(finding: Finding, before: Results, after: Results) -> bool:
     """Not by a run that did not look for it, or that could not rule it out."""
-    looked = RETESTS[finding.code](finding, after)
-    return looked and all(
-        (doubt.code, doubt.subject) != (finding.code, finding.subject) for doubt in after.doubts
+    doubted = {(doubt.code, doubt.subject) for doubt in after.doubts}
+    judged = [group.levels for group in _groups(finding, after) if group.sufficient]
+    affected = [
+        group for group in _groups(finding, before) if finding.code in map(FLAG_CODES.get, group.flags)
+    ]
+    return (
+        RETESTS[finding.code](finding, after)
+        and (finding.code, finding.subject) not in doubted
+        and all(group.levels in judged for group in affected)
     )
+
+
+def _groups(finding: Finding, results: Results) -> list[Group]:
+    return [
+        group for each in results.groups if phrases.subject(each) == finding.subject for group in each.groups
+    ]
 
 
 def _always(finding: Finding, after: Results) -> bool:
@@ -47,7 +59,7 @@ def _new_categories(finding: Finding, after: Results) -> bool:
 def _group_gap(finding: Finding, after: Results) -> bool:
     code = finding.code
     looked = after.outcome.favourable if code == "disparity" else after.performance
-    groups = [g for each in after.groups if phrases.subject(each) == finding.subject for g in each.groups]
+    groups = _groups(finding, after)
     lingers = any(FLAG_CODES[gap] == code for group in groups for gap in (*group.flags, *group.unconfirmed))
     if code == "disparity":  # a ratio just above the threshold may well be below it
         limit = after.thresholds.get("disparity", 0.0)
@@ -60,6 +72,14 @@ def _calibration(finding: Finding, after: Results) -> bool:
     codes = {each.code for each in after.findings} | {each.code for each in after.doubts}
     was_measured = bool(after.performance and after.performance.calibration)
     return was_measured and not codes & {"bias", "miscalibration", "no_skill"}
+
+
+def _weak_spot(finding: Finding, after: Results) -> bool:
+    """Each search draws its own borders, so a spot on one of the same inputs may be the same spot."""
+    search = after.weak_spots
+    return search is not None and not any(
+        condition.feature in finding.subject for spot in search.spots for condition in spot.conditions
+    )
 
 
 # Whether the later run looked for the finding again. A code stays listed while stored runs may hold it.
@@ -93,5 +113,5 @@ RETESTS: dict[str, Callable[[Finding, Results], bool]] = {
     "score_drift": _score_drift,
     "target_leak": lambda _, after: after.leaks_searched,
     "unseen_categories": _always,
-    "weak_spot": lambda _, after: after.weak_spots is not None,
+    "weak_spot": _weak_spot,
 }

@@ -23,7 +23,7 @@ def history(kind, n, seed, erosion=0.0):
 @pytest.mark.slow
 def test_a_sound_model_is_rarely_said_to_have_fallen():
     found = np.array([history(kind, n, seed) for kind in TASKS for n in (300, 2000) for seed in range(10)])
-    print(f"{found.sum()} of {found.size} runs, in {found.any(axis=1).sum()} of {len(found)} histories")
+    print(f"{found.sum()} of {found.size} runs, in {found.any(axis=1).sum()} of {len(found)} histories")  # noqa: T201
     assert found.mean() <= 0.01
 
 

@@ -14,8 +14,13 @@ FIRST = run(EARLY)
 
 @pytest.mark.parametrize(
     ("later", "overlap"),
-    [(slice(1, 3000), "shared"), (slice(1500, 4500), "shared"), (slice(6000), "shared"), (slice(3000, 6000), "separate")],
-)  # fmt: skip
+    [
+        (slice(1, 3000), "shared"),
+        (slice(1500, 4500), "shared"),
+        (slice(6000), "shared"),
+        (slice(3000, 6000), "separate"),
+    ],
+)
 def test_sampling_error_is_judged_only_between_separate_rows(later, overlap):
     rows = ROWS.take(later)
     change = compare(FIRST, run(rows.but(predictions=rows.predictions / 2)))

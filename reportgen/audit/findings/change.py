@@ -55,11 +55,11 @@ def _fall(metric: str, before: RunRecord, after: RunRecord) -> float:
 
 
 def _sentence(metric: str, name: str, before: RunRecord, after: RunRecord) -> str:
-    since = f"{name}, for {before.period}," if before.period else name
+    since = f"{name}, for {before.period}" if before.period else name
     moved = "rose" if metric in wording.LOWER_IS_BETTER else "fell"
     chance = ", which is more than sampling explains" if overlap(before, after) == "separate" else ""
     return (
-        f"Since {since} {phrases.noun(metric)} {moved} from "
+        f"Since {since}, {phrases.noun(metric)} {moved} from "
         f"{wording.metric(metric, ends(before.figures[metric])[0])} to "
         f"{phrases.figure(metric, after.figures[metric])}{chance}."
     )
