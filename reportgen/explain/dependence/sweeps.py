@@ -93,7 +93,8 @@ def _fine(held: Floats, unit: float | None, most: int) -> Floats:
 
 
 def _spread(values: Floats, most: int) -> Floats:
-    return values[np.linspace(0, len(values) - 1, min(max(most, 2), len(values))).round().astype(int)]
+    positions = np.linspace(0, len(values) - 1, min(max(most, 2), len(values)))
+    return np.asarray(values[positions.round().astype(int)])
 
 
 def _reversals(

@@ -51,25 +51,20 @@ class _Secret:
         output = int(contributions.std(axis=0).argmax())
         return cls(binning.codes(column), is_exact, output, contributions[:, output])
 
-    def estimate(self, sums: Floats) -> Floats:
-        """The contributions, as well as the sums of all outputs give them."""
-        centred = sums - sums.mean(axis=0)
-        slopes = np.linalg.lstsq(centred, self.contributions, rcond=None)[0]
-        # Not a matrix product, whose rounding could part rows with equal sums.
-        return np.asarray((centred * slopes).sum(axis=1))
-
     def guessed(self, sums: Floats) -> float:
         """How well the row with the next sum gives a row's code: 0 by chance, 1 always. The best code's."""
-        codes = self.codes[np.argsort(self.estimate(sums), kind="stable")]
-        rows = np.bincount(codes)
-        runs = np.bincount(codes[1:][codes[1:] == codes[:-1]], minlength=len(rows))
-        judged = (rows >= limits.SMALLEST_SHOWN) & (rows < len(codes))
-        chance = rows[judged] / len(codes)
-        return float(((runs[judged] / (rows[judged] - 1) - chance) / (1 - chance)).max(initial=0.0))
+        rows, best = np.bincount(self.codes), 0.0
+        for code in np.flatnonzero((rows >= limits.SMALLEST_SHOWN) & (rows < len(self.codes))):
+            holds = self.codes == code
+            holds = holds[np.argsort(_estimate(holds * 1.0, sums), kind="stable")]
+            hits, chance = (holds[1:] & holds[:-1]).sum() / (rows[code] - 1), holds.mean()
+            best = max(best, float((hits - chance) / (1 - chance)))
+        return best
 
     def stands_out(self, sums: Floats, row: int, others: int) -> bool:
         """Whether a row is far out among the first `others`, or those with a like sum share its value."""
-        estimate, code = self.estimate(sums), self.codes[row]
+        code = self.codes[row]
+        estimate = _estimate((self.codes == code) * 1.0, sums)
         ascending, inset = np.sort(self.contributions[:others]), limits.SMALLEST_SHOWN
         beyond = max(
             ascending[inset - 1] - self.contributions[row], self.contributions[row] - ascending[-inset]
@@ -81,6 +76,15 @@ class _Secret:
         return bool(
             self.is_exact[code] and alike >= _MOST_OF_CROWD and bdtrc(alike - 1, _CROWD, share) < _CHANCE
         )
+
+
+def _estimate(wanted: Floats, sums: Floats) -> Floats:
+    """The blend of the outputs' sums that comes nearest to `wanted`."""
+    if sums.shape[1] == 1:
+        return sums[:, 0]
+    centred = sums - sums.mean(axis=0)
+    # Not a matrix product, whose rounding could part rows with equal sums.
+    return np.asarray((centred * np.linalg.lstsq(centred, wanted, rcond=None)[0]).sum(axis=1))
 
 
 def pool(rows: pd.DataFrame, contributions: Floats, cases: int, redacted: list[int]) -> Pool:
@@ -105,11 +109,13 @@ def pool(rows: pd.DataFrame, contributions: Floats, cases: int, redacted: list[i
         return max(secret.guessed(shown) for secret in secrets)
 
     pooled = telling if guessed(everything) <= _COVERED else everything
-    by_size = np.argsort(-contributions.std(axis=0).sum(axis=1), kind="stable").tolist()
-    while pooled != everything and guessed(pooled) > _COVERED:
+    sizes = contributions.std(axis=0).sum(axis=1)
+    by_size = np.argsort(-sizes, kind="stable").tolist()
+    while pooled != everything and (len(pooled) < 2 or guessed(pooled) > _COVERED):
         # The weakest input that is enough; failing that the strongest, and look again.
         free = [i for i in by_size if i not in pooled][:_CANDIDATES]
-        pooled |= {next((i for i in reversed(free) if guessed(pooled | {i}) <= _COVERED), free[0])}
+        enough = (i for i in reversed(free) if sizes[i] and guessed(pooled | {i}) <= _COVERED)
+        pooled |= {next(enough, free[0])}
     if guessed(pooled) > _WORKED_OUT:
         return Pool(telling, pooled, decimals, all_cases)
     shown = sums(pooled)
