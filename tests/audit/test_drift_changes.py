@@ -46,6 +46,13 @@ def test_a_harmless_change_on_either_side_is_stable(kind, change):
         assert (drift.inputs[0].status, drift.scores[0].status, found) == ("stable", "stable", [])
 
 
+def test_an_indexation_that_passes_the_next_value_is_undone_exactly():
+    rng = np.random.default_rng(0)
+    after, before = (rng.integers(20, 200, 2000) * 5.0 for _ in "ab")
+    after, before = (np.where(rng.random(2000) < 0.3, 600, x) for x in (after, before))
+    assert compare(after * 1.01, before)[0].shares == compare(after, before)[0].shares
+
+
 @pytest.mark.parametrize(("change", "approximate"), [("float32", False), ("1% up", True)])
 def test_a_real_change_in_shares_keeps_its_size_beside_a_harmless_one(change, approximate):
     values = [4.9, 7.9, 12.9]

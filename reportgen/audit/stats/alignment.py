@@ -32,6 +32,9 @@ def aligned(before: Side, after: Side, *, is_score: bool) -> tuple[Side, Side, b
     if not len(before.sample) or not len(after.sample):
         return before, after, False
     dates = is_date(before.column)
+    if not dates and (factor := _index(before.sample, after.sample, is_score=is_score)):
+        known = np.unique(before.sample)
+        return before, after.holding(_snapped(after.numbers / factor, known, _noise(known))), True
     rounding = _rounding(before.sample, after.sample, dates=dates, is_score=is_score) or _rounding(
         after.sample, before.sample, dates=dates, is_score=is_score
     )
@@ -56,6 +59,26 @@ def aligned(before: Side, after: Side, *, is_score: bool) -> tuple[Side, Side, b
         reach, targets = noise, lumps
     before, after = (side.holding(_snapped(side.numbers, lumps, reach, targets)) for side in (before, after))
     return before, after, bool(rounding) or has_moved
+
+
+def _index(before: Floats, after: Floats, *, is_score: bool) -> float | None:
+    """The factor near 1 that turns most of the reference's values into the data's, if there is one."""
+    (known, rows), (values, rows_now) = (
+        np.unique(each[each != 0], return_counts=True) for each in (before, after)
+    )
+    if not len(known) or rows_now.max(initial=0) < max(limits.SMALLEST_SHOWN, 0.01 * len(after)):
+        return None
+
+    def matched(factor: float) -> float:
+        undone = values / factor
+        is_known = np.abs(undone - known[_nearest(known, undone)]) <= _noise(undone)
+        return float(np.average(is_known, weights=rows_now))
+
+    commonest = values[rows_now.argmax()]
+    near = np.flatnonzero(np.abs(known - commonest) <= _reach(known, before, dates=False, is_score=is_score))
+    factors = [float(commonest / known[at]) for at in near[np.argsort(-rows[near], kind="stable")[:10]]]
+    best = max((factor for factor in factors if abs(factor - 1) <= REACH_OF_VALUE), key=matched, default=1.0)
+    return best if matched(best) >= max(0.9, matched(1.0) + 0.5) else None
 
 
 def _rounded(numbers: Floats, step: float, dates: bool) -> Floats:
