@@ -37,6 +37,9 @@ def _as_frame(data: Any, names: list[str] | None) -> pd.DataFrame:
     if hasattr(data, "to_pandas"):  # polars, Arrow
         data = data.to_pandas()
     frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+    if isinstance(frame.columns, pd.MultiIndex):  # as `agg` leaves them, with "" below a plain column
+        labels = [label[0] if set(label[1:]) == {""} else label for label in frame.columns]
+        return frame.set_axis(list(map(str, labels)), axis="columns")
     if list(frame.columns) != list(range(frame.shape[1])):
         return frame
     if names is not None and len(names) != frame.shape[1]:

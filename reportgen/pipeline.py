@@ -61,6 +61,7 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
 
 def prepare(loaded: LoadedConfig, model: Model, given: InMemory) -> Subject:
     table = data.read_table(loaded.config, model, given.data)
+    models.check_target(model, table)
     config = with_input_names(loaded, [feature.name for feature in table.features], model.info.unread)
     audit.check_request(table, config)
     has_reference = config.data.reference is not None or given.reference is not None

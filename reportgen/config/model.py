@@ -2,13 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
 from reportgen import limits
 from reportgen.config.base import FilePath, OneOrMore, Section, Text
 from reportgen.config.written import Written
+
+
+class ScoreConfig(Section):
+    low: Text
+    """The class that a low score stands for."""
+    high: Text
+    """The class that a high score stands for."""
+    threshold: float
+    """Decide for `high` from this score up."""
 
 
 class ModelConfig(Section):
@@ -30,6 +39,12 @@ class ModelConfig(Section):
     """The class that a binary card reports. Default: the model's second class."""
     threshold: float | None = None
     """Decide for the positive class from this prediction up. Default: the model's own decision."""
+    score: ScoreConfig | None = None
+    """For a model that tells two classes apart by a score, such as points, and not by a probability."""
+    task: Literal["regression"] | None = None
+    """Says that a model predicts an amount, where its file or a target of 0 and 1 leaves that open."""
+    rounds: Literal["best", "all"] | None = None
+    """Which rounds of an early-stopped booster are served. A plain XGBoost Booster needs it."""
     missing: float | None = None
     """The number that stood for a gap when a native XGBoost file was trained."""
     base_margin: bool | None = None
@@ -54,4 +69,8 @@ class ModelConfig(Section):
     def _one_source(self) -> Self:
         if self.path and self.callable:
             raise ValueError("give `path` or `callable`, not both")
+        if self.score and (self.classes or self.threshold is not None):
+            raise ValueError("`score` holds the classes and the threshold. Remove `classes` and `threshold`")
+        if self.score and self.score.low == self.score.high:
+            raise ValueError("`score` needs two different classes")
         return self

@@ -1,6 +1,7 @@
 """XGBoost, LightGBM and CatBoost."""
 
 import json
+from functools import partial
 
 import catboost
 import lightgbm
@@ -183,7 +184,7 @@ def test_xgboost_stops_at_its_best_round_as_a_wrapper_and_as_a_file(tmp_path):
     check(fitted, frame, model=load(tmp_path / "m.json"), route="trees")
 
 
-def test_a_plain_xgboost_booster_stops_at_its_best_round_unless_that_is_cleared(tmp_path):
+def test_a_plain_xgboost_booster_asks_which_rounds_are_served(tmp_path):
     frame = numbers()
     rows = xgboost.DMatrix(frame, target(frame))
     watched = [(xgboost.DMatrix(*noise()), "noise")]
@@ -193,9 +194,15 @@ def test_a_plain_xgboost_booster_stops_at_its_best_round_unless_that_is_cleared(
     booster.save_model(tmp_path / "m.json")
     best = booster.predict(rows, iteration_range=(0, booster.best_iteration + 1))
     assert np.abs(best - booster.predict(rows)).max() > 0.01
-    for model in (adapt(booster, frame), load(tmp_path / "m.json")):
-        check(None, frame, model=model, expected=best[:, None], route="trees")
-        assert "set_attr(best_iteration=None)" in model.info.notes[0]
+    for make in (partial(adapt, booster, frame), partial(load, tmp_path / "m.json")):
+        with pytest.raises(ModelError, match=r"rounds: best.*: rounds: all$"):
+            make()
+        for rounds, expected, note in (
+            ("best", best, "best 1 of 5"),
+            ("all", booster.predict(rows), "All 5"),
+        ):
+            model = check(None, frame, model=make(rounds=rounds), expected=expected[:, None], route="trees")
+            assert note in model.info.notes[0]
     booster.set_attr(best_iteration=None)
     assert not check(booster, frame, expected=booster.predict(rows)[:, None], route="trees").info.notes
 
@@ -227,7 +234,26 @@ def test_lightgbm_stops_at_its_best_round():
         keep_training_booster=True,
     )
     assert booster.best_iteration < booster.current_iteration()
-    check(booster, frame, route="trees")
+    assert "stopped early" in check(booster, frame, route="trees").info.notes[0]
+    every = booster.predict(frame, num_iteration=booster.current_iteration())[:, None]
+    assert check(booster, frame, expected=every, route="trees", rounds="all").info.notes[0].startswith("All")
+
+
+def test_catboost_uses_the_rounds_that_it_kept_unless_told_the_best():
+    frame = numbers()
+    booster = CatBoostRegressor(
+        30, use_best_model=False, allow_writing_files=False, thread_count=1, verbose=0
+    )
+    fitted = fit(booster, frame, eval_set=noise())
+    assert check(fitted, frame).info.notes[0].startswith("All 30")
+    best = fitted.predict(frame, ntree_end=fitted.best_iteration_ + 1)[:, None]
+    check(fitted, frame, expected=best, route="own_shap", rounds="best")
+    assert fitted.tree_count_ == 30
+
+
+def test_rounds_are_refused_where_there_is_no_choice():
+    with pytest.raises(ModelError, match=r"model\.rounds"):
+        adapt(lambda rows: rows["a"], numbers(), rounds="all")
 
 
 def test_a_sentinel_for_gaps_comes_from_the_wrapper_or_the_config(tmp_path):

@@ -164,7 +164,7 @@ def test_a_nameless_first_step_needs_no_inputs_if_their_order_does_not_matter(fi
 
 def test_a_nameless_first_step_that_goes_by_position_needs_inputs(tmp_path):
     frame = numbers()[["k", "a", "b"]]
-    with pytest.raises(ModelError, match=r'inputs: \["k", "a", "b"\]'):
+    with pytest.raises(ModelError, match="must list its inputs in training order"):
         subject_of(tmp_path, trained(frame, Nameless(by_position), Ridge()), frame)
 
 
@@ -273,7 +273,7 @@ def test_a_rare_code_that_lightgbm_saw_is_not_called_unseen(tmp_path):
     frame = numbers().assign(k=[7, *numbers().k[1:]])
     model = fit(LGBMRegressor(n_estimators=3, verbose=-1), frame, categorical_feature=["k"])
     [note] = check_file(tmp_path, model, frame).table.info.notes
-    assert note.text.endswith("treats as missing (new, rare or negative): '7' (1 row).")
+    assert note.text.endswith("treats as missing (new, rare or negative): 1 value not shown.")
 
 
 @pytest.mark.parametrize("step", [StandardScaler(), OneHotEncoder()])

@@ -1,4 +1,4 @@
-"""Models that were trained on float32, and data that does not say so."""
+"""Models that were trained in one precision, and data that is stored in another."""
 
 import numpy as np
 import pytest
@@ -73,7 +73,7 @@ def test_where_no_splits_can_be_read_the_card_says_how_much_precision_matters(tm
     moves = np.abs(model.predict(frame.astype("float32")) - model.predict(frame))
     subject = check_file(tmp_path, model, frame, model={"path": "model.joblib", "inputs": ["a", "b"]})
     [note] = subject.model.info.notes
-    assert "all are given as float64" in note
+    assert "is given all as float64" in note
     assert (
         f"{(moves > 1e-3).sum()} of 300 rows tried differ, by up to {wording.number(moves.max(), 2)}" in note
     )
@@ -97,8 +97,19 @@ def test_the_types_that_a_file_states_are_kept(k, features, tmp_path):
     check_file(tmp_path, trained(frame, StandardScaler(), boosted()), frame, ".parquet", features=features)
 
 
-def test_float64_that_a_file_states_is_kept_too(tmp_path):
-    check_file(tmp_path, trained(SINGLE, StandardScaler(), boosted()), DOUBLE, ".parquet")
+@pytest.mark.parametrize("trained_on", [SINGLE, DOUBLE], ids=["float32", "float64"])
+@pytest.mark.parametrize("stored", [SINGLE, FRACTIONS_SINGLE, DOUBLE], ids=["float32", "some", "float64"])
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_one_table_gets_the_same_predictions_however_it_is_stored(trained_on, stored, suffix, tmp_path):
+    check_file(tmp_path, trained(trained_on, StandardScaler(), boosted()), trained_on, suffix, stored=stored)
+
+
+def test_where_no_splits_can_be_read_the_stated_types_are_kept_and_named(tmp_path):
+    frame = SINGLE.drop(columns="k")
+    model = Sealed(trained(frame, StandardScaler(), boosted()))
+    keys = {"path": "model.joblib", "inputs": ["a", "b"]}
+    [note] = check_file(tmp_path, model, frame, ".parquet", model=keys).model.info.notes
+    assert "is given 'a', 'b' as float32" in note
 
 
 @pytest.mark.parametrize(("frame", "other"), [(SINGLE, DOUBLE), (DOUBLE, SINGLE)], ids=["float32", "float64"])

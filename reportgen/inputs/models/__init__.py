@@ -9,6 +9,6 @@
 """
 
 from reportgen.inputs.models.files.reading import current_code, model_sha256
-from reportgen.inputs.models.loading import adapt_model, load_model
+from reportgen.inputs.models.loading import adapt_model, check_target, load_model
 
-__all__ = ["adapt_model", "current_code", "load_model", "model_sha256"]
+__all__ = ["adapt_model", "check_target", "current_code", "load_model", "model_sha256"]

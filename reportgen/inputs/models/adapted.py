@@ -39,6 +39,8 @@ class AdaptedModel:
         self._limits = limits
         self._outputs = read_outputs(final, parts.decider)
         self.link = self._outputs.link
+        is_settled = self._outputs.classes or final.config.model.task or final.config.data.exposure
+        self.may_classify = final.may_classify and not is_settled
         predict = self._after_steps(final.predict)
         receive = self._after_steps(row_digests) if parts.transformers else predict
         self._trials, self._trials_lock = TypeTrials(schema, predict, receive), threading.Lock()
@@ -111,7 +113,9 @@ class AdaptedModel:
             decisions = np.where(lead >= 0, outputs.positive, 1 - outputs.positive)
             unsure = (np.abs(lead) < ROUNDING) | (outputs.threshold is None)
         # Where its rule is known, the model itself is asked only how it breaks ties.
-        if self._final.config.model.threshold is None and unsure.any():
+        if self._final.config.model.score:  # one on the threshold is high, whichever class is reported
+            decisions = np.where(predictions[:, 0] == outputs.threshold, 1, decisions)
+        elif self._final.config.model.threshold is None and unsure.any():
             decide = self._after_steps(self._final.decide) if decider is None else self._decide_by_wrapper
             decisions[unsure] = self._score(decide, rows[unsure])
         return np.asarray(decisions, dtype=np.int16)

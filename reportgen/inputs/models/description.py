@@ -36,7 +36,7 @@ def describe_model(
         sha256=loaded.sha256,
         code=loaded.code,
         trusted=loaded.trusted,
-        estimator=getattr(parts.final, "__name__", type(parts.final).__name__),
+        estimator=final.name or getattr(parts.final, "__name__", type(parts.final).__name__),
         steps=[type(step).__name__ for step in parts.around],
         library=final.library,
         parameters=_parameters(parts.final),

@@ -9,7 +9,10 @@ import numpy as np
 
 from reportgen.errors import ModelError
 
-_KNOWN_PACKAGES = frozenset({"sklearn", "imblearn", "category_encoders", "xgboost", "lightgbm", "catboost"})
+_KNOWN_PACKAGES = frozenset(
+    {"sklearn", "imblearn", "category_encoders", "xgboost", "lightgbm", "catboost"}
+    | {"statsmodels", "glum", "optbinning"}
+)
 _BEHAVIOUR = frozenset({"predict", "predict_proba", "decision_function", "transform"})
 
 
@@ -38,10 +41,21 @@ def _lineage(cls: type) -> tuple[tuple[str, str], ...]:
 
 
 def stored_names(estimator: Any) -> list[str] | None:
-    names = getattr(estimator, "feature_names_in_", None)
+    names = getattr(
+        estimator, "variable_names" if is_a(estimator, "BinningProcess") else "feature_names_in_", None
+    )
     if names is None or not all(isinstance(name, str) for name in names):
         return None
     return [str(name) for name in names]
+
+
+def names_with_spaces(wrapper: Any) -> list[str] | None:
+    """An ensemble copies its first member's names, and LightGBM has turned their spaces into underscores."""
+    own = stored_names(wrapper)
+    if not own or "_" not in "".join(own):
+        return own
+    others = (names for part in nested([wrapper]) if (names := stored_names(part)) and names != own)
+    return next((names for names in others if [name.replace(" ", "_") for name in names] == own), own)
 
 
 def stored_width(estimator: Any) -> int | None:

@@ -6,16 +6,18 @@ import pandas as pd
 
 from reportgen.config import Config, ModelConfig
 from reportgen.core.model import Model
+from reportgen.core.table import Table
 from reportgen.errors import ModelError
 from reportgen.inputs.models.adapted import AdaptedModel
 from reportgen.inputs.models.failures import failing_as
 from reportgen.inputs.models.files.formats import Loaded
 from reportgen.inputs.models.files.reading import load_callable, load_path
-from reportgen.inputs.models.libraries import adapter_for
+from reportgen.inputs.models.libraries import BOOSTERS, adapter_for
 from reportgen.inputs.models.libraries.adapter import Adapter
 from reportgen.inputs.models.libraries.function import FunctionAdapter
 from reportgen.inputs.models.preprocessing.schema import DataColumns, read_schema
 from reportgen.inputs.models.preprocessing.steps import take_apart
+from reportgen.inputs.models.questions import ask_if_labels
 from reportgen.inputs.models.threads import ThreadLimits
 
 _IN_MEMORY = "Python object"
@@ -62,7 +64,8 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
     with failing_as("The model cannot be inspected", remedy), limits():
         parts = take_apart(loaded.obj)
         final = adapter_for(parts.final, config)
-        _check_xgboost_keys(final, config.model)
+        _check_library_keys(final, config.model)
+        _classify_as_stated(final, config.model)
         schema = read_schema(
             parts.transformers,
             final,
@@ -76,7 +79,30 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
         return AdaptedModel(loaded, parts, final, schema, limits)
 
 
-def _check_xgboost_keys(final: Adapter, stated: ModelConfig) -> None:
+def check_target(model: Model, table: Table) -> None:
+    """Ask whether the model is a classifier, if it does not say and the target suggests so."""
+    if isinstance(model, AdaptedModel) and model.may_classify:
+        ask_if_labels(table)
+
+
+def _classify_as_stated(final: Adapter, stated: ModelConfig) -> None:
+    is_open = final.classes is None and final.may_classify
+    if stated.score:
+        if not is_open or final.link != "identity":
+            raise ModelError("`model.score` is set, but the model says what it returns. Remove the key.")
+        final.classify([stated.score.low, stated.score.high], "margin")
+        final.threshold = stated.score.threshold
+    elif is_open and stated.classes:
+        final.classify(stated.classes)
+    if stated.task and final.classes is not None:
+        raise ModelError("`model.task` is regression, but the model is a classifier. Remove the key.")
+
+
+def _check_library_keys(final: Adapter, stated: ModelConfig) -> None:
+    if stated.rounds and final.library.lower() not in BOOSTERS:
+        raise ModelError(
+            "`model.rounds` applies only to a final estimator of XGBoost, LightGBM or CatBoost. Remove it."
+        )
     if final.library != "XGBoost" and (stated.missing is not None or stated.base_margin):
         key, remedy = (
             ("base_margin", "") if stated.base_margin else ("missing", "; `data.missing` marks gaps")

@@ -1,5 +1,6 @@
 """A model's outputs as the card reports them: its classes, the positive one, and the threshold."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,9 +64,11 @@ class Outputs:
                 "Check `model.classes`, and that it returns one probability for each class."
             )
         if is_probability and (returned.min() < -ROUNDING or returned.max() > 1 + ROUNDING):
+            low, high = (json.dumps(name, ensure_ascii=False) for name in self.classes[:2])
             raise ModelError(
-                "The model is taken for a classifier, but returns numbers outside 0 to 1. "
-                "Make it return probabilities, or remove `model.classes`."
+                "The model is taken for a classifier, but returns numbers outside 0 to 1. Make it return "
+                "probabilities. If it returns a score for two classes, such as points, put this in place of "
+                f"`model.classes`: score: {{low: {low}, high: {high}, threshold: your cut-off}}"
             )
         return returned[:, [self.positive]] if classes == 2 else returned
 
@@ -166,7 +169,10 @@ def _moved_threshold(decider: Any, final: Adapter) -> tuple[float | None, int]:
     if decider.response_method == "decision_function" and final.scale == "probability":
         return None, 1
     if hasattr(decider, "best_threshold_"):
-        cut, label = decider.best_threshold_, decider._curve_scorer._get_pos_label()
+        try:
+            cut, label = decider.best_threshold_, decider._curve_scorer._get_pos_label()
+        except (AttributeError, TypeError):  # private names; without them the wrapper decides every row
+            return None, 1
     else:
         cut, label = decider.threshold, decider.pos_label
     if cut == "auto":

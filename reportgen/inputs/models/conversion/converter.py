@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.inputs.models.columns import Column
-from reportgen.inputs.models.conversion.dtypes import as_trained, fits_narrow
+from reportgen.inputs.models.conversion.dtypes import as_trained, fits_narrow, widen
 from reportgen.inputs.models.libraries.matrices import Matrix
 from reportgen.inputs.models.preprocessing.schema import Form
 
@@ -25,6 +25,7 @@ class Converter:
     narrow: dict[str, Any] = field(default_factory=dict)  # int64 or bool wherever their value allows
     text: frozenset[str] = frozenset()  # numbers that are given as text
     float32: frozenset[str] = frozenset()
+    widened: frozenset[str] = frozenset()  # stored in float32, and given as the float64 of their digits
     zones: dict[str, Any] = field(default_factory=dict)  # of dates
     date_forms: dict[str, str] = field(default_factory=dict)  # of dates that are given as text, for strftime
 
@@ -108,4 +109,6 @@ class Converter:
         given = as_trained(
             column, values, narrow=self.narrow.get(name), keep_categories=self.form == "categories"
         )
+        if name in self.widened and given.dtype.kind == "f":
+            return widen(given)
         return np.asarray(given, np.float32) if name in self.float32 and given.dtype.kind in "fi" else given

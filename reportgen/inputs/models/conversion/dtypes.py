@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen.core.arrays import Mask
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.model import is_number
 from reportgen.inputs.models.columns import Column, as_level
 
@@ -25,6 +26,15 @@ def fits_narrow(values: pd.Series) -> Mask:
         return np.zeros(len(values), dtype=bool)
     numbers = values.astype(float).to_numpy()
     return np.asarray((numbers == np.floor(numbers)) & (np.abs(numbers) < 2.0**63))
+
+
+def widen(values: Any) -> Floats:
+    """Each float32 as the number that its digits spell.
+
+    >>> widen([np.float32(0.1)]).tolist()
+    [0.1]
+    """
+    return np.asarray(pa.array(np.asarray(values, np.float32)).cast(pa.string()).cast(pa.float64()))
 
 
 def as_trained(column: Column, values: pd.Series, *, narrow: Any, keep_categories: bool) -> Any:

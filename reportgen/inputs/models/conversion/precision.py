@@ -1,4 +1,4 @@
-"""Finding whether a model was trained on float32, where the data does not say.
+"""Finding whether a model was trained on float32, whatever type the data is stored in.
 
 It matters to trees: their splits lie on training values, and a value that is rounded or scaled in
 another precision lands a hair beside its split, often on the other side. The same fact tells the
@@ -14,9 +14,10 @@ import pandas as pd
 from reportgen import wording
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.model import Unsupported
+from reportgen.errors import listing
 from reportgen.inputs.models.columns import Column
 from reportgen.inputs.models.conversion.converter import Converter, Score
-from reportgen.inputs.models.conversion.dtypes import fits_narrow, narrow_dtype
+from reportgen.inputs.models.conversion.dtypes import fits_narrow, narrow_dtype, widen
 from reportgen.inputs.models.inspection import is_a, nested
 from reportgen.inputs.models.libraries import adapter_for
 from reportgen.inputs.models.libraries.adapter import Adapter
@@ -34,14 +35,15 @@ def settle_precision(
     def predict(matrix: object) -> Floats:
         return np.asarray(final.predict(parts.transform(matrix, final.names)), dtype=float)
 
-    if converter.float32 or (final.reads_float32 and not parts.transformers):
+    is_signed = any(column.spec.dtype is not None for column in converter.inputs)
+    if is_signed or (final.reads_float32 and not parts.transformers):
         return converter, []
     if (usual := converter.attempt(predict, rows)) is None:  # scoring will report why
         return converter, []
     options = [(converter, usual)] + [
         (each, found)
-        for each in _in_float32(converter, predict, rows, usual)
-        if (found := each.attempt(predict, rows)) is not None
+        for each in _other_precisions(converter, predict, rows, usual)
+        if each.float32 != converter.float32 and (found := each.attempt(predict, rows)) is not None
     ]
     if not any(_moves(usual, found).any() for _, found in options):
         return converter, []
@@ -59,28 +61,27 @@ def settle_precision(
         option for option, own in zip(options, hits, strict=True) if not _outweighs(best, own)
     )
     notes = []
-    if chosen.float32:
-        notes.append("The model's splits show that it was trained on float32 numbers, so it is given those.")
+    if chosen is not converter:
+        found = "float32" if chosen.float32 else "float64"
+        notes.append(f"The model's splits show that it was trained on {found} numbers, so it is given those.")
     moves = max((_moves(predictions, found) for _, found in rivals), key=np.max, default=np.zeros(1))
     if moves.any():
-        given, other = (
-            ("those with fractions are given as float32", "throughout")
-            if chosen.float32
-            else ("all are given as float64", "inputs")
-        )
+        given = f"{listing(sorted(chosen.float32), 5)} as float32" if chosen.float32 else "all as float64"
         notes.append(
-            f"Neither the model nor the data shows which inputs were float32 in training, so {given}. "
-            f"With float32 {other}, the predictions of {np.count_nonzero(moves):,} of "
+            f"The model does not show which inputs were float32 in training, and is given {given}. "
+            f"In another precision, the predictions of {np.count_nonzero(moves):,} of "
             f"{wording.count(len(rows))} tried differ, by up to {wording.number(moves.max(), 2)}. "
-            "A Parquet file states each column's type."
+            "A Parquet file can state the types in which the model is served."
         )
     return chosen, notes
 
 
-def _in_float32(
+def _other_precisions(
     converter: Converter, predict: Score, rows: pd.DataFrame, usual: Floats
 ) -> Iterator[Converter]:
-    """First only what pandas reads as floats, then every number."""
+    """In float64 as a text file would give it, then what pandas reads as floats in float32, then all."""
+    converter = replace(converter, float32=frozenset(), widened=converter.float32)
+    yield converter
     numbers = {
         column.name
         for column in converter.inputs
@@ -91,7 +92,7 @@ def _in_float32(
         numbers -= converter.narrow.keys()  # its code tells 3 from 3.0, which is no matter of precision
     for names in dict.fromkeys([frozenset(floats & numbers), frozenset(numbers)]):
         if names:
-            yield replace(converter, float32=names)
+            yield replace(converter, float32=names, widened=converter.widened - names)
 
 
 def _may_be_float32(column: Column, values: pd.Series) -> bool:
@@ -141,6 +142,7 @@ def _edges_hit(converter: Converter, edges: list[Floats], rows: pd.DataFrame) ->
         return []
     numbers = rows.select_dtypes("number")
     numbers = numbers.astype(dict.fromkeys(converter.float32 & set(numbers), np.float32))
+    numbers = numbers.assign(**{name: widen(numbers[name]) for name in converter.widened & set(numbers)})
     values = np.unique(numbers.to_numpy(dtype=float))
     return [_lie_on(own[np.isfinite(own)].astype(float), values) for own in edges]
 

@@ -11,10 +11,12 @@ from reportgen.inputs.models.libraries.function import FunctionAdapter
 
 # Each module has `adapt(estimator, config)` and `load(content)`, and imports its library.
 BOOSTERS = ("xgboost", "lightgbm", "catboost")
+# Each has `adapt` alone.
+_OTHERS = ("statsmodels", "glum", "optbinning")
 
 
 def adapter_for(estimator: Any, config: Config) -> Adapter:
-    if (package := package_of(estimator)) in BOOSTERS:
+    if (package := package_of(estimator)) in (*BOOSTERS, *_OTHERS):
         check_fitted(estimator)
         adapter: Adapter = import_module(f"{__name__}.{package}").adapt(estimator, config)
         return adapter

@@ -30,6 +30,7 @@ class Adapter:
     """
 
     library: str
+    name: str | None = None  # for the card, if not that of the object's class
     classes: Sequence[Any] | None = None
     scale: Scale = "response"
     link: Link = "identity"
@@ -38,6 +39,7 @@ class Adapter:
     # The second class is decided above this, or among several the highest. None: only `decide` knows.
     threshold: float | None = None
     counts = False
+    may_classify = False  # without `classes`, it still may return a probability or a score
     reads_float32 = False  # it rounds its input to that
     single_precision = False  # it sums in float32
     mangles_names = False
@@ -110,6 +112,12 @@ class Adapter:
     def classify(self, classes: Sequence[Any], scale: Scale = "probability") -> None:
         self.classes, self.scale = list(classes), scale
         self.threshold = 0.5 if scale == "probability" else 0.0
+
+
+def rounds_note(best: int, rounds: int, *, uses_best: bool) -> str:
+    if uses_best:
+        return f"Training stopped early, so the best {best:,} of {rounds:,} rounds are used."
+    return f"All {rounds:,} rounds are used, though round {best:,} was the best in training."
 
 
 def positions_in(classes: Sequence[Any], labels: Any) -> Any:

@@ -22,6 +22,7 @@ from reportgen.inputs.models.libraries.adapter import (
     OFFSET_NOTE,
     Adapter,
     refuse_several_targets,
+    rounds_note,
 )
 from reportgen.inputs.models.libraries.catboost_categories import CategoryTables
 from reportgen.inputs.models.libraries.matrices import Matrix, as_float32, dense
@@ -56,6 +57,12 @@ class CatBoostAdapter(Adapter):
     reads_float32 = True
 
     def __init__(self, model: Any, config: Config) -> None:
+        best, rounds = model.get_best_iteration(), model.tree_count_
+        if best is not None and best + 1 < rounds:  # its author turned `use_best_model` off
+            self.notes += (rounds_note(best + 1, rounds, uses_best=config.model.rounds == "best"),)
+            if config.model.rounds == "best":
+                model = model.copy()
+                model.shrink(best + 1)
         super().__init__(model, config)
         names = list(model.feature_names_)
         self.width = len(names)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.config import Config
 from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import CUSTOM_CODE, ColumnSpec
 from reportgen.inputs.models.libraries.adapter import (
@@ -14,15 +13,13 @@ from reportgen.inputs.models.libraries.adapter import (
 )
 from reportgen.inputs.models.libraries.matrices import Matrix
 
+_MOST_TRIED = 200  # columns, since each costs a call
+
 
 class FunctionAdapter(Adapter):
     library = "Python"
     has_internals = False
-
-    def __init__(self, function: Any, config: Config) -> None:
-        super().__init__(function, config)
-        if config.model.classes:
-            self.classify(config.model.classes)
+    may_classify = True
 
     def column_spec(self, position: int) -> ColumnSpec:
         return CUSTOM_CODE
@@ -41,7 +38,7 @@ class FunctionAdapter(Adapter):
 
         If it takes none of the trial rows it counts as a regressor, and `predict` asks for the classes.
         """
-        trials = [pd.DataFrame(value, index=range(2), columns=names) for value in (1.0, "1")]
+        trials = _made_up_rows(names)
         if sample is not None and set(names) <= set(sample.columns):
             trials.insert(0, sample[names].head(2).copy())
         for trial in [*trials, trials[0].to_numpy()] if may_take_array else trials:
@@ -50,6 +47,24 @@ class FunctionAdapter(Adapter):
                 if _are_probabilities(returned):
                     self.classify(range(returned.shape[1]))
                 return
+
+    def needed_among(self, names: list[str]) -> list[str] | None:
+        """The columns that it asks for by name, if made-up rows show that those are all that it reads."""
+
+        def answer(rows: pd.DataFrame) -> Any:
+            with suppress(Exception):
+                return np.asarray(self.estimator(rows.copy()), dtype=float).tobytes()
+            return None
+
+        for rows in _made_up_rows(names) if len(names) <= _MOST_TRIED else ():
+            if (usual := answer(rows)) is not None:
+                needed = [name for name in names if answer(rows.drop(columns=name)) is None]
+                return needed if needed and answer(rows[needed]) == usual else None
+        return None
+
+
+def _made_up_rows(names: list[str]) -> list[pd.DataFrame]:
+    return [pd.DataFrame(value, index=range(2), columns=names) for value in (1.0, "1")]
 
 
 def _are_probabilities(values: Any) -> bool:

@@ -18,6 +18,7 @@ from reportgen.inputs.models.columns import NUMERIC, ColumnSpec, categorical
 from reportgen.inputs.models.libraries.adapter import (
     OFFSET_NOTE,
     Adapter,
+    rounds_note,
 )
 from reportgen.inputs.models.libraries.matrices import Matrix, with_codes
 from reportgen.inputs.models.libraries.treelite import flatten
@@ -55,6 +56,11 @@ class LightGBMAdapter(Adapter):
             )
         wrapper = shipped if isinstance(shipped, lightgbm.LGBMModel) else None
         booster = shipped if wrapper is None else wrapper.booster_
+        best, rounds = booster.best_iteration, booster.current_iteration()
+        if 0 < best < rounds:  # its `predict` stops at the best, unless it is told otherwise
+            self.notes += (rounds_note(best, rounds, uses_best=config.model.rounds != "all"),)
+            if config.model.rounds == "all":
+                booster = load(booster.model_to_string(num_iteration=-1).encode())
         super().__init__(booster, config)
         text = booster.model_to_string(num_iteration=1)
         header = dict(line.partition("=")[::2] for line in text.partition("\n\n")[0].split("\n"))
@@ -89,6 +95,7 @@ class LightGBMAdapter(Adapter):
         self.margin_columns, self.counts = n_classes, name == "poisson"
         if self.link == "log" and not self.config.data.exposure:
             self.notes += (OFFSET_NOTE,)
+        self.may_classify = self.link == "logit" or name == "custom"
         is_named = self.config.model.classes is not None and self.link == "logit"
         if isinstance(wrapper, lightgbm.LGBMClassifier):
             classes = list(wrapper.classes_)

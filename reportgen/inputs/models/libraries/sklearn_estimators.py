@@ -12,7 +12,7 @@ from reportgen.core.arrays import Floats
 from reportgen.core.model import Linear, Link, respond
 from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import CUSTOM_CODE, NUMERIC, ColumnSpec
-from reportgen.inputs.models.inspection import changed, is_a, package_of
+from reportgen.inputs.models.inspection import changed, is_a, names_with_spaces, package_of
 from reportgen.inputs.models.libraries.adapter import (
     Adapter,
     positions_in,
@@ -26,6 +26,7 @@ _DECIDE_BY_SCORE = (
     *("BaseEnsemble", "BaseDecisionTree", "BaseHistGradientBoosting", "LinearClassifierMixin"),
     *("MLPClassifier", "CalibratedClassifierCV", "VotingClassifier", "KNeighborsClassifier", "_BaseNB"),
 )
+_OF_SEVERAL_TARGETS = ("MultiOutputClassifier", "MultiOutputRegressor", "ClassifierChain", "RegressorChain")
 
 
 class EstimatorAdapter(Adapter):
@@ -36,7 +37,9 @@ class EstimatorAdapter(Adapter):
             # Otherwise its scores belong to pairs of classes.
             estimator = changed(estimator, decision_function_shape="ovr")
         super().__init__(estimator, config)
+        self.names = names_with_spaces(estimator)
         self._is_known = package_of(estimator) in ("sklearn", "imblearn")
+        self.may_classify = not self._is_known
         self.library = "scikit-learn" if self._is_known else type(estimator).__module__.partition(".")[0]
         self.counts = "poisson" in (getattr(estimator, "loss", None), getattr(estimator, "criterion", None))
         self._method = "predict"
@@ -154,7 +157,7 @@ class LinearAdapter(EstimatorAdapter):
 
 
 def _has_several_targets(estimator: Any, classes: Any) -> bool:
-    if is_a(estimator, "_MultiOutputEstimator", "_BaseChain") or getattr(estimator, "multilabel_", False):
+    if is_a(estimator, *_OF_SEVERAL_TARGETS) or getattr(estimator, "multilabel_", False):
         return True
     if classes is None:
         return bool(getattr(estimator, "n_outputs_", 1) > 1)

@@ -11,8 +11,8 @@ from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.core.model import Unsupported
-from reportgen.inputs.models.columns import NUMERIC, ColumnSpec, categorical
-from reportgen.inputs.models.inspection import changed, is_a
+from reportgen.inputs.models.columns import CUSTOM_CODE, NUMERIC, ColumnSpec, categorical
+from reportgen.inputs.models.inspection import changed, is_a, nested
 from reportgen.inputs.models.libraries.matrices import Matrix, dense
 from reportgen.inputs.models.libraries.sklearn_estimators import EstimatorAdapter
 from reportgen.inputs.models.libraries.treelite import flatten
@@ -27,13 +27,13 @@ class ForestAdapter(EstimatorAdapter):
 
     def __init__(self, estimator: Any, config: Config) -> None:
         super().__init__(estimator, config)
-        self._levels = _own_levels(estimator, getattr(estimator, "_categorical_encoder", None))
+        self._categories = _own_categories(estimator)
 
     def column_spec(self, position: int) -> ColumnSpec:
-        return categorical(self._levels[position]) if position in self._levels else NUMERIC
+        return self._categories.get(position, NUMERIC)
 
     def _refuse_categories(self) -> None:
-        if self._levels:  # treelite would read these splits as thresholds
+        if self._categories:  # treelite would read these splits as thresholds
             raise Unsupported("its scikit-learn trees split on categories")
 
     def predict(self, matrix: Matrix) -> Any:
@@ -110,12 +110,13 @@ class HistogramAdapter(_Boosting):
 
     def __init__(self, estimator: Any, config: Config) -> None:
         super().__init__(estimator, config)
-        self._encoder = estimator._preprocessor
-        self._trees = changed(estimator, _preprocessor=None)
-        self._levels = _own_levels(estimator, self._encoder and self._encoder.named_transformers_["encoder"])
+        held = {name: part for name, part in vars(estimator).items() if is_a(part, "ColumnTransformer")}
+        self._encoder = next(iter(held.values()), None)
+        self._trees = changed(estimator, **dict.fromkeys(held))
+        self._categories = _own_categories(estimator)
 
     def column_spec(self, position: int) -> ColumnSpec:
-        return categorical(self._levels[position]) if position in self._levels else NUMERIC
+        return self._categories.get(position, NUMERIC)
 
     def encode(self, matrix: Matrix) -> Floats:
         return dense(matrix if self._encoder is None else self._encoder.transform(matrix))
@@ -127,11 +128,14 @@ class HistogramAdapter(_Boosting):
         return _imported(self._trees)
 
 
-def _own_levels(estimator: Any, encoder: Any) -> dict[int, Any]:
-    """The categories that an estimator's built-in encoder found, by column."""
-    if encoder is None:
-        return {}
-    return dict(zip(np.flatnonzero(estimator.is_categorical_).tolist(), encoder.categories_, strict=True))
+def _own_categories(estimator: Any) -> dict[int, ColumnSpec]:
+    """By column. The built-in encoder is found by its class, since its attribute is private."""
+    mask = getattr(estimator, "is_categorical_", None)
+    columns = [] if mask is None else np.flatnonzero(mask).tolist()
+    for part in nested([estimator]) if columns else ():
+        if is_a(part, "OrdinalEncoder") and len(getattr(part, "categories_", ())) == len(columns):
+            return dict(zip(columns, map(categorical, part.categories_), strict=True))
+    return dict.fromkeys(columns, CUSTOM_CODE)
 
 
 def _imported(estimator: Any) -> Forest:

@@ -19,6 +19,7 @@ from reportgen.inputs.models.libraries.adapter import (
     OFFSET_NOTE,
     Adapter,
     refuse_several_targets,
+    rounds_note,
 )
 from reportgen.inputs.models.libraries.matrices import Matrix, as_float32, check_width, with_codes
 from reportgen.inputs.models.libraries.treelite import flatten
@@ -69,24 +70,29 @@ class XGBoostAdapter(Adapter):
         self.estimator.set_param({"nthread": self.jobs, "device": "cpu", "verbosity": 0})
 
     def _keep_best_rounds(self, *, is_wrapper: bool) -> None:
-        """As the wrappers and shap do after early stopping. A plain Booster leaves that to its caller."""
+        """As the wrappers do after early stopping. A plain Booster leaves that to its caller."""
         best, rounds = self.estimator.attr("best_iteration"), self.estimator.num_boosted_rounds()
         if best is None or int(best) + 1 >= rounds or self._kind == "gblinear":
             return
-        kept = int(best) + 1
-        self.estimator = self.estimator[:kept]
-        note = f"Training stopped early, so the best {kept:,} of {rounds:,} rounds are used."
-        if not is_wrapper:
-            note += (
-                " `Booster.predict` uses all of them unless it is given an `iteration_range`. If the model "
-                "is served that way, call `booster.set_attr(best_iteration=None)` and save it again."
+        kept, stated = int(best) + 1, self.config.model.rounds
+        if stated is None and not is_wrapper:
+            raise ModelError(
+                f"Round {kept:,} of {rounds:,} was the Booster's best, and it does not record which rounds "
+                "are served. If `predict` is given an `iteration_range` up to the best, set `rounds: best` "
+                "under `model`. If it is called without one, paste under `model`: rounds: all"
             )
-        self.notes += (note,)
+        if stated == "all":
+            self.estimator.set_attr(best_iteration=None)  # or shap would stop there
+        else:
+            self.estimator = self.estimator[:kept]
+        self.notes += (rounds_note(kept, rounds, uses_best=stated != "all"),)
 
     def _read_task(self, saved_by: str | None, n_classes: int) -> None:
         objective = self._objective
         self.counts = objective == "count:poisson"
         self.link = "logit" if objective in _LOGIT else "log" if objective in _LOG else "identity"
+        # A Booster that was trained with an objective of its author's records the default one.
+        self.may_classify = self.link == "logit" or (saved_by is None and objective == "reg:squarederror")
         is_named = self.config.model.classes is not None and self.link == "logit"
         if n_classes > 1:
             self.link, self.margin_columns = "softmax", n_classes

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from reportgen.config import Config
 from reportgen.core.model import is_number
@@ -107,8 +108,8 @@ class _Tracer:
 
     def _through_columns(self, step: Any, flow: Flow) -> Flow:
         onward: Flow = {}
-        for name, branch, _ in step.transformers_:
-            chosen = step._transformer_to_input_indices[name]
+        for name, branch, columns in step.transformers_:
+            chosen = _positions(columns, step)
             leaving = self.through(branch, {i: flow[at] for i, at in enumerate(chosen) if at in flow})
             if name in (step.transformer_weights or {}):
                 self._record_all(leaving, NUMERIC)
@@ -149,6 +150,15 @@ class _Tracer:
         for imputer in reversed(traced.imputers):
             spec = _before_imputing(spec, imputer)
         self.specs[traced.source].append(spec)
+
+
+def _positions(columns: Any, step: Any) -> list[int]:
+    """Of a ColumnTransformer's choice of columns: names, positions, a mask or a slice."""
+    every = pd.Series(range(step.n_features_in_), index=getattr(step, "feature_names_in_", None))
+    ends = [columns.start, columns.stop] if isinstance(columns, slice) else None
+    chosen = columns if ends else np.atleast_1d(columns).tolist()
+    by_name = any(isinstance(each, str) for each in ends or chosen)
+    return list((every.loc if by_name else every.iloc)[chosen].tolist())
 
 
 def _kept(flow: Flow, mask: Any) -> Flow:

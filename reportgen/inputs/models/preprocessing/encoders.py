@@ -2,21 +2,26 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from reportgen.inputs.models.columns import ColumnSpec, categorical
+from reportgen.inputs.models.columns import NUMERIC, ColumnSpec, categorical
 from reportgen.inputs.models.inspection import is_a, package_of
+
+VECTORIZERS = ("CountVectorizer", "HashingVectorizer")
 
 
 def is_encoder(step: Any) -> bool:
-    return is_a(step, "_BaseEncoder", "_VectorizerMixin") or (
-        package_of(step) == "category_encoders" and is_a(step, "BaseEncoder")
-    )
+    if package_of(step) == "category_encoders":
+        return is_a(step, "BaseEncoder")
+    return is_a(step, "OneHotEncoder", "OrdinalEncoder", "TargetEncoder", "BinningProcess", *VECTORIZERS)
 
 
 def encoder_specs(encoder: Any) -> dict[int, ColumnSpec]:
     """By position among the encoder's columns."""
-    if is_a(encoder, "_VectorizerMixin"):
+    if is_a(encoder, "BinningProcess"):
+        return dict(enumerate(_binned(encoder.get_binned_variable(name)) for name in encoder.variable_names))
+    if is_a(encoder, *VECTORIZERS):
         return {0: ColumnSpec("text", gap="", as_text=True)}  # a file cannot tell an empty text from none
     refuses = getattr(encoder, "handle_unknown", None) == "error"
     if package_of(encoder) != "category_encoders":
@@ -41,6 +46,19 @@ def passed_on(encoder: Any) -> dict[int, int]:
         for position, name in enumerate(encoder.feature_names_in_)
         if name not in encoder.cols and str(name) in outputs
     }
+
+
+def _binned(variable: Any) -> ColumnSpec:
+    if getattr(variable, "dtype", None) != "categorical":
+        return NUMERIC
+    levels = [level for group in variable.splits for level in group]
+    special = variable.special_codes
+    groups = special.values() if isinstance(special, dict) else [] if special is None else [special]
+    codes = [code for group in groups for code in np.atleast_1d(np.asarray(group, dtype=object))]
+    is_text = any(isinstance(level, str) for level in levels)  # one list of codes serves every column
+    return categorical(
+        dict.fromkeys([*levels, *(code for code in codes if isinstance(code, str) == is_text)])
+    )
 
 
 def _levels_by_column(encoder: Any) -> dict[Any, list[Any]]:

@@ -16,6 +16,7 @@ from reportgen.inputs.models.libraries import adapter_for
 from reportgen.inputs.models.libraries.adapter import Adapter
 from reportgen.inputs.models.libraries.function import FunctionAdapter
 from reportgen.inputs.models.preprocessing.column_specs import column_specs
+from reportgen.inputs.models.preprocessing.encoders import VECTORIZERS
 from reportgen.inputs.models.preprocessing.steps import is_passthrough, members, take_apart
 from reportgen.inputs.models.signature import Signature
 from reportgen.names import find, fold
@@ -73,7 +74,8 @@ def read_schema(
         names = _without_roles(config, columns())
         is_free = isinstance(final, FunctionAdapter) and not transformers
         if not (in_memory and (is_free or names == _array_names(width or len(names)))):
-            request = _request(names, width)
+            needed = final.needed_among(names) if isinstance(final, FunctionAdapter) and is_free else None
+            request = _request(names if width == len(names) else needed, width)
             if not transformers or width is not None:
                 raise ModelError(request)
             names = _as_later_steps_spell(names, transformers, final)
@@ -103,7 +105,8 @@ def _stored(transformers: list[Any], final: Adapter) -> _Stored:
     if inside := members(final.estimator):  # a wrapper may have copied LightGBM's altered names
         parts = take_apart(inside[0])
         inner = _stored(parts.transformers, adapter_for(parts.final, final.config))
-        if inner.names or final.names is None:
+        is_altered = inner.mangled and final.names not in (None, inner.names)
+        if (inner.names and not is_altered) or final.names is None:
             return inner
     return _Stored(final.names, final.width, final.mangles_names)
 
@@ -111,7 +114,7 @@ def _stored(transformers: list[Any], final: Adapter) -> _Stored:
 def _stored_by(step: Any) -> _Stored:
     if is_a(step, "Pipeline"):
         return next((_stored_by(inner) for _, inner in step.steps if not is_passthrough(inner)), _Stored())
-    if is_a(step, "_VectorizerMixin"):
+    if is_a(step, *VECTORIZERS):
         return _Stored(width=1, takes_text=True)
     return _Stored(stored_names(step), stored_width(step))
 
@@ -129,19 +132,21 @@ def _array_names(width: int) -> list[str]:
 
 
 def _without_roles(config: Config, available: list[str]) -> list[str]:
-    roles = config.data.target, config.data.id, config.data.weight, config.data.exposure
+    roles = config.data.target, config.data.id, config.data.entity, config.data.weight, config.data.exposure
     taken = {find(role, available) for role in roles if role}
     return [name for name in available if name not in taken]
 
 
-def _request(names: list[str], width: int | None) -> str:
+def _request(likely: list[str] | None, width: int | None) -> str:
+    """Never simply the data's spare columns, among which may be the outcome or what follows from it."""
     count = f"its {wording.count(width, 'input')}" if width else "its inputs"
     advice = (
-        "If these are they" if width in (None, len(names)) else f"Starting from the data's {len(names):,}"
+        f"If these are they, paste under `model`: inputs: {json.dumps(likely, ensure_ascii=False)}"
+        if likely
+        else "Take them from the training script, and write under `model`: inputs: [first, second]"
     )
     return (
-        f"The model stores no column names, so `model.inputs` must list {count} in training order. "
-        f"{advice}, paste under `model`: inputs: {json.dumps(names, ensure_ascii=False)}"
+        f"The model stores no column names, so `model.inputs` must list {count} in training order. {advice}"
     )
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 from reportgen.errors import ModelError
 from reportgen.inputs.models.inspection import check_fitted, is_a, stored_names
 
+_ENSEMBLES = ("VotingClassifier", "VotingRegressor", "StackingClassifier", "StackingRegressor")
+
 
 @dataclass
 class Parts:
@@ -59,7 +61,7 @@ def members(wrapper: Any) -> list[Any]:
         return [calibrated.estimator for calibrated in wrapper.calibrated_classifiers_]
     if is_a(wrapper, "TransformedTargetRegressor"):
         return [wrapper.regressor_]
-    if is_a(wrapper, "_BaseHeterogeneousEnsemble", "OneVsRestClassifier", "OneVsOneClassifier"):
+    if is_a(wrapper, *_ENSEMBLES, "OneVsRestClassifier", "OneVsOneClassifier"):
         return [member for member in wrapper.estimators_ if not isinstance(member, str)]
     return []
 
