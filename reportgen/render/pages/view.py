@@ -10,6 +10,7 @@ from reportgen.render.pages import frameworks, surfaces
 from reportgen.render.pages.sentences import attributions, changes, effects, groups, method, performance
 from reportgen.render.pages.sentences.voice import Voice
 from reportgen.results import (
+    POOLED,
     Breakdown,
     Check,
     ColumnProfile,
@@ -106,7 +107,7 @@ class View:
         signed = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
         level = wording.levels(sample.base_value, sample.contributions.values(), sample.scale)
         names = list(sample.contributions)
-        named = {*names[:most], *(sample.adverse or ())}
+        named = {*names[:most], *(sample.adverse or ()), *([POOLED] if sample.pooled else [])}
         if len(named) == len(names) - 1:  # "1 other input" would hide a name to save no room
             named = set(names)
         shown = [name for name in names if name in named]

@@ -148,7 +148,7 @@ def effect(voice: Voice, key: FigureKey) -> Caption:
     else:
         said, method = (
             _mean_curve(voice, curve) + _cautions(voice, curve),
-            "Partial dependence with ICE curves",
+            "Partial dependence with ICE curves" if curve.curves else "Partial dependence",
         )
     basis = voice.basis(method, curve.rows, scale=voice.results.model.scale, output=key.output)
     return Caption(f"Predicted {voice.outcome(key.output)} by {voice.label(name)}", " ".join(said), basis)
