@@ -97,3 +97,10 @@ def test_an_error_does_not_read_as_a_breach():
 
 def test_markdown_gives_a_waivers_reason_and_end():
     assert "Waived until 2027-03-01: Retraining is booked" in markdown(cards.full())
+
+
+def test_high_findings_come_before_the_drivers():
+    findings = [cards.finding(at, f"Finding {at}. " + "Words " * 20, "Words " * 30) for at in range(4)]
+    failed = [cards.check("failed", detail="Words " * 30)] * 2
+    results = with_rows(1000, 550, 450).model_copy(update={"findings": findings, "checks": failed})
+    assert "Finding 3." in words(cards.printed(results), "summary")

@@ -17,7 +17,8 @@ from reportgen.wording import shorten, width
 _FREE_HEIGHT = {"A4": 110, "Letter": 92}  # beside the parts that every summary has
 _LINE, _TITLE_LINE, _FINDING, _DRIVER, _BOX = 4.4, 8.5, 2.6, 2.2, 4
 _DRIVER_TABLE = 20  # without its rows
-_LETTERS_PER_LINE, _DRIVER_LETTERS = 118, 28
+_SHORT_FACT, _WRAPPED_FACTS = 20, 8  # letters on one line, and the height of two more
+_LETTERS_PER_LINE, _DRIVER_LETTERS = 118, 25
 _LABEL = "AUTHOR’S STATEMENTS "
 _MOST_FINDINGS, _FEWEST_DRIVERS, _MOST_DRIVERS, _MOST_CHECKS, _MOST_DOUBTS = 5, 3, 8, 5, 3
 
@@ -74,7 +75,7 @@ def _breach(check: Check) -> tuple[str, str]:
     return f"Waived{until}", check.named_detail
 
 
-def _fitted(voice: Voice, room: float, brevity: float, most_drivers: int) -> Summary:
+def _fitted(voice: Voice, room: float, brevity: float, most_drivers: int, fewest_findings: int) -> Summary:
     """The summary with its texts cut to `brevity` of their usual limit."""
     results = voice.results
 
@@ -89,7 +90,7 @@ def _fitted(voice: Voice, room: float, brevity: float, most_drivers: int) -> Sum
     checks = [check for check in results.checks if check.status in ("failed", "error")]
     checks += [check for check in results.checks if check.status == "waived"]
     failing = [
-        (cut(name, 90), cut(detail, 220))
+        (cut(name, 90), cut(detail, 300))
         for name, detail in map(_breach, checks[: round(_MOST_CHECKS * brevity)])
     ]
     more_failing = len(checks) - len(failing)
@@ -124,9 +125,9 @@ def _fitted(voice: Voice, room: float, brevity: float, most_drivers: int) -> Sum
     ]
     doubt_heights = [_FINDING + _height(text, 0.84) for text in doubts]
     room -= _LINE * bool(more_failing) + sum(doubt_heights[:1])
-    room -= sum(driver_heights[:_FEWEST_DRIVERS]) + sum(finding_heights[:1] or [_LINE])
-    findings = findings[: _taken(finding_heights, 1, room)]
-    room -= sum(finding_heights[1 : len(findings)])
+    room -= sum(driver_heights[:_FEWEST_DRIVERS]) + sum(finding_heights[:fewest_findings] or [_LINE])
+    findings = findings[: _taken(finding_heights, fewest_findings, room)]
+    room -= sum(finding_heights[fewest_findings : len(findings)])
     doubts = doubts[: _taken(doubt_heights, 1, room)]
     room -= sum(doubt_heights[1 : len(doubts)])
     drivers = drivers[: _taken(driver_heights, _FEWEST_DRIVERS, room)]
@@ -163,9 +164,17 @@ def _fitted(voice: Voice, room: float, brevity: float, most_drivers: int) -> Sum
 def summarise(voice: Voice, page_size: str, notices: Sequence[str]) -> Summary:
     """Later sections give in full whatever is cut short here."""
     room = _FREE_HEIGHT[page_size] - sum(_height(notice, 0.9) + 4 for notice in notices)
-    # The drivers give way last, and only to what bears on the verdict.
-    for most_drivers, brevity in product((_MOST_DRIVERS, 0), (1, 0.7, 0.5, 0.3)):
-        summary = _fitted(voice, room, brevity, most_drivers)
+    stated = (voice.results.declared.get(key, "") for key in ("owner", "version", "status", "next_review"))
+    if max(map(width, stated)) <= _SHORT_FACT:
+        room += _WRAPPED_FACTS
+    high = sum(finding.severity == "high" for finding in voice.results.findings)
+    # The drivers give way to a high finding, and otherwise only when nothing else will do.
+    attempts = [
+        *product([min(high, _MOST_FINDINGS)] if high > 1 else [], (_MOST_DRIVERS, 0), (1, 0.7)),
+        *product([1], (_MOST_DRIVERS, 0), (1, 0.7, 0.5, 0.3)),
+    ]
+    for fewest_findings, most_drivers, brevity in attempts:
+        summary = _fitted(voice, room, brevity, most_drivers, fewest_findings)
         if summary.spare_mm >= 0:
             break
     return summary
