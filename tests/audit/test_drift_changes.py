@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from tests.audit.cases import draw, importance, run
 from tests.audit.drift_cases import COLUMNS, SIZES, compare, false_alarms, measure, rows_of
+from tests.audit.test_bins import SHAPES
 
 
 def pair(kind, n=3000, seed=0):
@@ -115,6 +116,26 @@ def test_labels_of_whole_numbers_stay_true_when_the_data_has_fractions():
     after, before = (ages - 18 for ages in pair("age"))
     shift, _ = compare(part(after, 0.2, after + 0.5), before)
     assert all("<" in bin.label for bin in shift.bins[1:-1])
+
+
+def test_any_column_against_any_other_gives_bins_that_hold_what_they_say():
+    odd = {"blank": np.nan, "constant": 7.0, "huge": 1e300}
+    shapes = [*SHAPES.values(), *(lambda _, n, v=value: np.full(n, v) for value in odd.values())]
+    rng = np.random.default_rng(0)
+    for first, second in rng.integers(0, len(shapes), (150, 2)):
+        after, before = (pd.Series(shapes[at](rng, rng.choice([1, 12, 400]))) for at in (first, second))
+        if after.dtype.kind != before.dtype.kind:
+            after = pd.Series(shapes[second](rng, len(after)))
+        shift, _ = compare(after, before)
+        for column, shares in ((after, shift.shares), (before, shift.reference_shares)):
+            for bin, share in zip([] if shift.approximate else shift.bins, shares, strict=False):
+                if bin.kind == "level":
+                    assert share == pytest.approx((column == bin.level).mean())
+                elif bin.kind == "range":
+                    held = column.notna() & (bin.high is None or column < bin.high)
+                    if bin.low is not None:
+                        held &= column > bin.low if bin.label.startswith((">", "a")) else column >= bin.low
+                    assert share == pytest.approx(held.mean()), (first, second, bin)
 
 
 def shops(seed, n, low, high):

@@ -84,7 +84,7 @@ def _outlying(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:
     tiny = np.quantile(before.sample[before.sample > 0], 0.002) / 10 if is_amount else None
 
     def beyond(numbers: Floats) -> Mask:
-        rows = (numbers < lowest) | (numbers > highest)
+        rows: Mask = (numbers < lowest) | (numbers > highest)
         return rows if tiny is None else rows | (numbers < tiny) & ((numbers > 0) | (low > 0))
 
     if np.count_nonzero(now := beyond(after.numbers)) < AFFECTED * len(after):

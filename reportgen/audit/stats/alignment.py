@@ -139,7 +139,8 @@ def _untied(numbers: Floats) -> float:
 
 def _shares_at(values: Floats, numbers: Floats) -> Floats:
     ascending = np.sort(numbers)
-    return (ascending.searchsorted(values, "right") - ascending.searchsorted(values)) / len(numbers)
+    rows: NDArray[np.intp] = ascending.searchsorted(values, "right") - ascending.searchsorted(values)
+    return np.asarray(rows / len(numbers))
 
 
 def _reach(lumps: Floats, sample: Floats, *, dates: bool, is_score: bool) -> Floats:

@@ -1,13 +1,14 @@
 """Change among levels that are each too rare for a bin."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
 from reportgen.audit.stats.sides import Cells
-from reportgen.core.arrays import Floats, Mask
+from reportgen.core.arrays import Mask
 
 CLEAR_RATIO = 1.25
 
@@ -40,7 +41,7 @@ def directions(before: Cells, after: Cells, levels: int) -> list[NDArray[np.intp
     old, new = (np.bincount(c.codes, part, levels) for c, part in zip((before, after), own, strict=True))
     prior = 1 / (len(before.codes) + len(after.codes))
 
-    def direction(was: Floats, now: Floats) -> NDArray[np.intp]:
+    def direction(was: NDArray[Any], now: NDArray[Any]) -> NDArray[np.intp]:
         change = np.log((now + prior) / (was + prior))
         cases = [change < -math.log(CLEAR_RATIO), change > math.log(CLEAR_RATIO), was + now == 0]
         return np.select(cases, [0, 1, 2], 3)
