@@ -63,7 +63,7 @@ class CheckConfig(Section):
     max: float | None = None
     """The highest value that passes. For `monotone`, the share of rows, by default 0."""
     scope: Literal["overall", "worst_group", "change"] = "overall"
-    """`change` limits this run's value minus the previous run's."""
+    """`change` limits this run's value minus the baseline's."""
     group: Text | None = None
     """For `disparity` and `worst_group`: one of `groups`. Default: each of them."""
     small_groups: Literal["error", "ignore"] = "error"
