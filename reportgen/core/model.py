@@ -77,6 +77,7 @@ class Internals:
     # The library's own Tree SHAP on conformed rows: (rows, encoded columns, outputs) and base values.
     own_shap: Callable[[pd.DataFrame], tuple[Floats, Floats]] | None = None
     single_precision: bool = False  # it sums in float32, so it agrees with exact maths to about 1e-5
+    thresholds: Callable[[], dict[int, Floats]] = dict  # where its trees split each encoded column
 
 
 class Unsupported(Exception):

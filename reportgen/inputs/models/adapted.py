@@ -145,6 +145,7 @@ class AdaptedModel:
             linear=linear and Linear(reported(linear.coefficients), reported(linear.intercept)),
             own_shap=self._own_shap if final.has_own_shap else None,
             single_precision=final.single_precision,
+            thresholds=final.thresholds,
         )
 
     def _encode(self, rows: pd.DataFrame) -> Floats:
