@@ -7,7 +7,7 @@ from tests.support import ROOT
 STAGES = {"inputs", "explain", "audit", "plots", "render"}
 # A module may import only from the layers below its own.
 LAYERS = [
-    {"bidi", "caches", "digests", "errors", "limits", "names", "progress", "wording", "startup"},
+    {"bidi", "caches", "digests", "errors", "limits", "names", "period", "progress", "wording", "startup"},
     {"config", "results", "trust", "worker"},
     {"core"},
     STAGES,

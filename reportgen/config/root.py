@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from reportgen import limits
 from reportgen.config.analyses import (
@@ -20,6 +20,7 @@ from reportgen.config.groups import GroupConfig
 from reportgen.config.model import ModelConfig
 from reportgen.config.presentation import Declared, Framework, Theme
 from reportgen.config.sources import DataConfig
+from reportgen.period import period_key
 
 DEFAULT_SECTIONS = 8
 
@@ -79,6 +80,12 @@ class Config(Section):
     """The most threads to use. Default: one per core. Results do not depend on it."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """Fixes every random choice."""
+
+    @field_validator("period")
+    @classmethod
+    def _has_an_order(cls, period: str | None) -> str | None:
+        period_key(period)
+        return period
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:

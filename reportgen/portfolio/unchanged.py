@@ -5,10 +5,10 @@ from pathlib import Path
 
 from reportgen.baselines import history_of, named_baseline
 from reportgen.config.loading import LoadedConfig
+from reportgen.period import period_key
 from reportgen.provenance import installed_version, theme_sha256
 from reportgen.render import store
 from reportgen.results import Results, lineage_of
-from reportgen.results.history import period_key
 from reportgen.verification import check_files, check_inputs
 
 

@@ -1,15 +1,12 @@
 """What a run keeps of earlier runs, so that their folders may be deleted, and the order of runs."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
-from functools import cache
 from typing import Literal
 
+from reportgen.period import Period, period_key
 from reportgen.results.base import Estimate, Result, Task
 
-Period = tuple[tuple[int, str], ...]
 Position = tuple[Period, tuple[datetime, str] | tuple[()]]
 
 
@@ -82,18 +79,6 @@ class Lineage(Result):
 
     def record(self, run_id: str | None) -> RunRecord | None:
         return next((record for record in self.records if record.run_id == run_id), None)
-
-
-@cache
-def period_key(period: str | None) -> Period:
-    """Digits count as numbers. Letter case and punctuation play no part.
-
-    >>> period_key("2026-9") < period_key("2026-10"), period_key("2026-Q02") == period_key("2026 q2")
-    (True, True)
-    """
-    text = unicodedata.normalize("NFKC", period or "").casefold()
-    parts = re.findall(r"\d+|[^\W\d_]+", text) or text.split()
-    return tuple((int(part), "") if part.isdecimal() else (-1, part) for part in parts)
 
 
 def positions(runs: Iterable[Run]) -> dict[str, Position]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.audit.measures.profile import count_distinct
 from reportgen.core.table import Table
+from reportgen.period import period_key
 from reportgen.results import Overlap, RowSketch, RunRecord
-from reportgen.results.history import period_key
 
 BUCKET_ROWS = 16  # at least, on average, so that no row shows in its bucket's sum
 FEWEST_BUCKETS, MOST_BUCKETS = 16, 512
