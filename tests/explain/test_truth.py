@@ -95,7 +95,8 @@ def test_effects_are_not_said_to_add_up_where_the_drawn_surface_shows_otherwise(
 )
 def test_a_constant_model_relies_on_nothing(model):
     frame, y = numbers(1000, 2), np.arange(1000) % 3 // 2
-    card = reportgen.analyze(model if callable(model) else model.fit(frame, y), frame, y)
+    keys = {"classes": ["0", "1"]} if callable(model) else {}
+    card = reportgen.analyze(model if keys else model.fit(frame, y), frame, y, **keys)
     text = text_of(card)
     assert not any(card.results.importance_shares().values())
     assert [case.why for case in card.results.samples] == ["typical", "most_wrong"]

@@ -57,7 +57,7 @@ def _thresholds(route: Route, position: int) -> dict[int, Floats] | None:
     if route.internals is None or route.owners is None:
         return None
     try:
-        by_column = getattr(route.internals, "thresholds", dict)()
+        by_column = route.internals.thresholds()
     except Unsupported:
         return None
     if not by_column:
