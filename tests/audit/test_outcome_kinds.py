@@ -120,3 +120,12 @@ def test_a_rare_blank_that_goes_with_the_outcome_is_left_unsettled():
     blank = pd.Series((rows.y == 1) & (np.arange(3000) < 120))
     found = run(rows.but(inputs=rows.inputs.assign(home=rows.inputs.home.mask(blank))))
     assert only(found.doubts, "informative_missing").subject == "home"
+
+
+@pytest.mark.parametrize("factor", [1 / 50, 50])
+@pytest.mark.parametrize("kind", ["heavy", "mostly zero", "skewed"])
+def test_amounts_in_the_wrong_unit_are_biased_and_worse_than_a_guess(kind, factor):
+    rows = narrow(draw(kind, 3000, weighted=True))
+    found = run(rows.but(predictions=factor * rows.predictions))
+    assert "bias" in codes(found)
+    assert "no_skill" in [each.code for each in (*found.findings, *found.doubts)]

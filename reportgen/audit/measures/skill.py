@@ -7,8 +7,9 @@ import numpy as np
 from scipy import special
 
 from reportgen.audit.stats.intervals import ends, estimate, unknown
+from reportgen.audit.stats.metrics import UNLUCKIEST, bias
 from reportgen.audit.stats.scored import Scored
-from reportgen.audit.stats.significance import ALPHA, p_beyond
+from reportgen.audit.stats.significance import ALPHA, p_beyond, p_nonzero
 from reportgen.core import weighted
 from reportgen.core.arrays import Floats
 from reportgen.results import Estimate
@@ -56,6 +57,10 @@ def _regression_gains(scored: Scored) -> Iterator[Gain]:
     variance = scored.mean(np.square(deviations))
     is_skewed = observed.min() >= 0 and (scored.counts or scored.mean(deviations**3) > variance**1.5)
     del deviations
+    flat = scored.mean_prediction() * (np.ones(1) if scored.exposure is None else scored.exposure)
+    is_near = level / UNLUCKIEST < scored.mean(expected) < level * UNLUCKIEST
+    if is_skewed and is_near and p_nonzero(bias(scored)) > ALPHA:
+        guess = flat  # the mean of a few large amounts is luck, and would give the guess an unfair start
     powers = [0.0]
     if is_skewed and level > 0 and expected.min() > 0:
         powers = [1.0, 0.0] if scored.counts else [2.0 if observed.min() > 0 else 1.5, 0.0]
@@ -65,7 +70,6 @@ def _regression_gains(scored: Scored) -> Iterator[Gain]:
             return
         gain = scored.average((guessed - deviance(observed, expected, power)) / whole).symmetric()
         # If the predictions were right, this much would be gained. Noise may hide it, and that is no fault.
-        flat = scored.mean_prediction() * (np.ones(1) if scored.exposure is None else scored.exposure)
         claimed = scored.mean(deviance(expected, flat, power)) / whole
         least = min(SLIGHT, SLIGHT_SPREAD**2 * level ** (2 - power) / whole) if is_skewed else SLIGHT
         useful = min(USEFUL, max(claimed, least)) if is_skewed else USEFUL

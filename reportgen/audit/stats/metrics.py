@@ -17,6 +17,7 @@ from reportgen.core.weighted import Clusters, Weights, entity_totals
 from reportgen.results import Estimate, Metric
 
 FEWEST_CASES = 10  # of the rows that a rate is taken over, or of the rarer class in a ranking
+UNLUCKIEST = 3.0  # how many times too low chance may make the mean of that many amounts
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
@@ -136,7 +137,8 @@ def _hit_rate(scored: Scored, by: NDArray[np.int16]) -> Estimate:
     # A class of a few rows, all right or all wrong, shows no variance. Add one of each.
     cases = _cases(scored, by, classes)
     smoothed = (rates * cases + 1) / (cases + 2)
-    least = math.sqrt((smoothed * (1 - smoothed) / (cases + 2))[scale > 0].sum()) / present.sum()
+    counted = (scale > 0) & (scored.entities is None or cases < 3 * FEWEST_CASES)
+    least = math.sqrt((smoothed * (1 - smoothed) / (cases + 2))[counted].sum()) / present.sum()
     return replace(macro, error=max(macro.error, least)).bounded(scored.effective_rows())
 
 
@@ -201,7 +203,10 @@ def bias(scored: Scored) -> Sandwich:
     is_amount = scored.task == "regression" and not scored.counts
     if observed > 0:
         seen = scored.average(scored.expected() - scored.observed, scored.exposure).error
-        return replace(gap, error=max(gap.error, seen * (predicted / observed) ** (1 if is_amount else 0.5)))
+        factor = (predicted / observed) ** (1 if is_amount else 0.5)
+        if scored.effective_rows(scored.observed > 0) >= FEWEST_CASES:
+            factor = min(factor, UNLUCKIEST)
+        return replace(gap, error=max(gap.error, seen * factor))
     # None has an amount. That is no surprise until there are enough rows for one in a hundred to.
     return replace(gap, error=predicted * math.sqrt(100 / scored.effective_rows())) if is_amount else gap
 

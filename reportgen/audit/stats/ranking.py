@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.audit.stats.intervals import Sandwich, difference, estimate, unknown, wilson
+from reportgen.audit.stats.intervals import Sandwich, difference, ends, estimate, unknown, wilson
 from reportgen.audit.stats.scored import Scored
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.weighted import pick, total
@@ -82,9 +82,11 @@ class Ranking:
         if scored.entities is not None:
             above = self.ranks < widest
             influence = np.where(self.positive, (above - a) / self.hits[-1], (b - above) / self.alarms[-1])
-            return Sandwich.of(abs(a - b), influence, scored.weights, scored.entities).bounded(
-                min(self.sizes)
-            )
+            apart = Sandwich.of(abs(a - b), influence, scored.weights, scored.entities)
+            value, low, high = ends(apart.bounded(min(self.sizes)))
+            # The widest of many gaps is too wide, by an amount of this order (cube-root asymptotics).
+            luck = sum(1 / size for size in self.sizes) ** (2 / 3) / 3
+            return estimate(value, max(low - luck, 0.0), high, len(self.ranks))
         shares = [wilson(a, self.sizes[0], 0), wilson(b, self.sizes[1], 0)]
         gap = difference(*(shares if a > b else shares[::-1]))
         return estimate(abs(a - b), max(gap.low or 0.0, 0.0), min(gap.high or 0.0, 1.0), len(self.ranks))
