@@ -5,7 +5,6 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
@@ -75,7 +74,7 @@ def fitted(kind):
             )
             return make_pipeline(encode, LinearRegression()).fit(rows, y), False
         case "function":
-            return lambda rows: expit(risk(rows).to_numpy(dtype=float)), True
+            return lambda rows: risk(rows).to_numpy(dtype=float), False
 
 
 def damaged(rng, column, damage):

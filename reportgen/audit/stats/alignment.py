@@ -140,7 +140,7 @@ def _untied(numbers: Floats) -> float:
 def _shares_at(values: Floats, numbers: Floats) -> Floats:
     ascending = np.sort(numbers)
     rows: NDArray[np.intp] = ascending.searchsorted(values, "right") - ascending.searchsorted(values)
-    return np.asarray(rows / len(numbers))
+    return rows / len(numbers)
 
 
 def _reach(lumps: Floats, sample: Floats, *, dates: bool, is_score: bool) -> Floats:
@@ -156,7 +156,7 @@ def _reach(lumps: Floats, sample: Floats, *, dates: bool, is_score: bool) -> Flo
         reach = np.zeros(len(lumps))
     else:
         reach = REACH_OF_VALUE * np.abs(lumps)
-    return np.minimum(reach, REACH_OF_SPREAD * spread)
+    return np.asarray(np.minimum(reach, REACH_OF_SPREAD * spread))
 
 
 def _nearest(ascending: Floats, numbers: Floats) -> NDArray[np.intp]:
