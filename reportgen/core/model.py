@@ -48,6 +48,7 @@ class Input:
     refuses_unseen: bool = False  # an unknown level makes it raise
     omits_rare: bool = False  # `levels` may lack some that were seen, which it treats as gaps
     mangled: bool = False  # the library rewrote spaces in the name, so the data's spelling is the true one
+    spreads: bool = True  # its encoder may make a dense column of every level
     # In place of `levels`, if it keeps only their hashes: picks out those that it never saw.
     unseen_among: Callable[[Sequence[Level]], list[Level]] | None = None
 

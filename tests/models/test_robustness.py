@@ -8,13 +8,14 @@ from lightgbm import LGBMClassifier
 from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingRegressor, StackingClassifier, VotingClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import reportgen
-from tests.models.cases import COLOURS, adapt, check, fit, inputs_of, mixed, numbers, target
+from tests.models.cases import COLOURS, adapt, agree, check, conform, fit, inputs_of, mixed, numbers, target
 from tests.models.test_end_to_end import SMALL
 
 
@@ -39,6 +40,30 @@ def test_a_constant_model_gets_a_card(model, kind):
     model = model if callable(model) else fit(model, frame, kind)
     results = reportgen.analyze(model, frame, target(frame, kind), **SMALL).results
     assert "no_skill" in [finding.code for finding in results.findings]
+
+
+def to_dense(matrix):
+    return matrix.toarray()
+
+
+@pytest.mark.parametrize(
+    ("steps", "spreads"),
+    [
+        ([OneHotEncoder()], False),
+        ([OrdinalEncoder()], False),
+        ([OneHotEncoder(sparse_output=False)], True),
+        ([OneHotEncoder(), FunctionTransformer(to_dense, accept_sparse=True)], True),
+        ([ColumnTransformer([("all", OneHotEncoder(), [0])], sparse_threshold=0)], True),
+    ],
+)
+def test_many_levels_shorten_a_chunk_only_where_they_become_dense(steps, spreads):
+    frame = mixed(colours=[f"c{n}" for n in range(40)])[["colour"]]
+    frame.iloc[1] = np.nan
+    fitted = fit(make_pipeline(*steps, SimpleImputer(), Ridge()), frame)
+    model = adapt(fitted, frame)
+    assert model.inputs[0].spreads is spreads
+    for few in (slice(0, 5), slice(1, 2)):  # fewer rows than levels
+        agree(model.predict(conform(model, frame)[few])[:, 0], fitted.predict(frame)[few])
 
 
 def renaming(cls, name, monkeypatch):

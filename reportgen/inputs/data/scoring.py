@@ -9,7 +9,7 @@ from reportgen.core.model import Model
 from reportgen.core.table import Scores
 from reportgen.errors import ModelError
 
-_ENCODED_CELLS = 1 << 22  # in a chunk, if every category becomes a column
+_ENCODED_CELLS = 1 << 22  # in a chunk, once it is encoded
 _FEWEST_ROWS, MOST_ROWS = 1024, 1 << 16
 
 
@@ -17,8 +17,10 @@ def score(model: Model, dataset: Dataset, scorable: Mask, label: str) -> Scores:
     """Rows are scored in their final order, so not even the last bit depends on how they arrived."""
     dataset = dataset.subset(scorable)
     rows = len(dataset)
-    width = sum(len(wanted.levels or "1") for wanted in model.inputs)
-    size = min(max(_ENCODED_CELLS // width, _FEWEST_ROWS), MOST_ROWS)
+    levels = [len(wanted.levels or "1") for wanted in model.inputs]
+    width = sum(count if wanted.spreads else 1 for wanted, count in zip(model.inputs, levels, strict=True))
+    # An encoder goes through all its levels on every call, so many levels need long chunks.
+    size = min(max(_ENCODED_CELLS // width, _FEWEST_ROWS), max(MOST_ROWS, *levels))
     predictions = np.empty((rows, len(model.info.outputs)))
     decisions = np.empty(rows, np.int16) if model.info.classes else None
     # A short first chunk gives an early estimate of the time left.

@@ -26,6 +26,7 @@ from reportgen.inputs.models.inspection import nested
 from reportgen.inputs.models.libraries.adapter import Adapter, positions_in
 from reportgen.inputs.models.libraries.matrices import Matrix
 from reportgen.inputs.models.outputs import ROUNDING, read_outputs
+from reportgen.inputs.models.preprocessing.encoders import spreads_levels
 from reportgen.inputs.models.preprocessing.schema import Schema
 from reportgen.inputs.models.preprocessing.steps import Parts, members
 from reportgen.inputs.models.threads import ThreadLimits
@@ -44,12 +45,15 @@ class AdaptedModel:
         predict = self._after_steps(final.predict)
         receive = self._after_steps(row_digests) if parts.transformers else predict
         self._trials, self._trials_lock = TypeTrials(schema, predict, receive), threading.Lock()
+        self._spreads = spreads_levels([*parts.transformers, final.estimator])
         self._precision_notes: list[str] = []
         self._adopt(Converter(schema.form, tuple(schema.columns)).with_stored_types({}))
 
     def _adopt(self, converter: Converter) -> None:
         self._converter = converter
-        self.inputs = tuple(_as_input(column, self._schema.mangled) for column in converter.inputs)
+        self.inputs = tuple(
+            _as_input(column, self._schema.mangled, self._spreads) for column in converter.inputs
+        )
         notes = list(self._precision_notes)
         if absent := self._schema.absent:
             notes.append(f"The data lacks the optional {listing(absent)}, so the model ran without that.")
@@ -225,7 +229,7 @@ class AdaptedModel:
             raise ModelError(f"The model failed to predict ({cause}). {remedy}") from error
 
 
-def _as_input(column: Column, mangles_names: bool) -> Input:
+def _as_input(column: Column, mangles_names: bool, spreads: bool) -> Input:
     spec = column.spec
     return Input(
         column.name,
@@ -234,5 +238,6 @@ def _as_input(column: Column, mangles_names: bool) -> Input:
         refuses_unseen=spec.refuses_unseen,
         omits_rare=spec.omits_rare,
         mangled=mangles_names and "_" in column.name,
+        spreads=spreads,
         unseen_among=spec.unseen_among if spec.lookups and not spec.levels else None,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,19 @@ class ColumnSpec:
     has_text_levels: bool = False  # in an encoder that probably gets it from such code
     is_encoded: bool = False  # there probably is such an encoder, whatever its levels
     truths: tuple[str, str] = ("False", "True")  # as text
+
+    @cached_property
+    def known(self) -> pd.Index:
+        """`levels` as the data holds them. Kept, since there may be more of them than rows in a call."""
+        return pd.Index([as_level(level) for level in self.levels or ()], dtype=object)
+
+    @cached_property
+    def category(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(pd.Index(self.levels))
+
+    @cached_property
+    def has_only_text(self) -> bool:
+        return bool(self.levels) and all(isinstance(level, str) for level in self.levels or ())
 
     def text_of(self, level: Any) -> str:
         if isinstance(level, bool):

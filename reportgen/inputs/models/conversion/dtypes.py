@@ -47,18 +47,26 @@ def as_trained(column: Column, values: pd.Series, *, narrow: Any, keep_categorie
         if spec.kind not in ("categorical", "text") and not spec.as_text:
             return values.array
         values = values.astype("category")
-    levels, codes = values.cat.categories.tolist(), values.cat.codes.to_numpy()
+    categories, codes = values.cat.categories, values.cat.codes.to_numpy()
+    if (
+        len(categories) > len(values)
+        and spec.levels
+        and (spec.has_only_text or categories.dtype.kind in "if")
+    ):
+        # A level that no row holds changes no type here, and a call must not cost more than its rows.
+        used, codes = np.unique(np.append(codes, [-1, 0]), return_inverse=True)
+        categories, codes = categories[used[1:]], codes[:-2] - 1
+    levels = categories.tolist()
 
     if spec.levels is not None and (spec.as_category or column.codes):
-        known = pd.Index([as_level(level) for level in spec.levels], dtype=object)
-        codes = np.append(known.get_indexer(pd.Index(levels, dtype=object)), -1)[codes]
+        codes = np.append(spec.known.get_indexer(pd.Index(levels, dtype=object)), -1)[codes]
         if column.codes and not keep_categories:
             return np.where(codes < 0, np.nan, codes)
-        return pd.Categorical.from_codes(codes, pd.Index(spec.levels))
+        return pd.Categorical.from_codes(codes, dtype=spec.category)
     if spec.as_text:
         levels = [spec.text_of(level) for level in levels]
     elif spec.levels:
-        levels = _in_trained_types(levels, spec.levels)
+        levels = levels if spec.has_only_text else _in_trained_types(levels, spec.levels)
     elif spec.custom_code:  # it is not narrow, so a batch without gaps must not make it so
         levels = [float(level) if is_number(level) else level for level in levels]
     return _spelled_out(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.inputs.models.columns import NUMERIC, ColumnSpec, categorical
-from reportgen.inputs.models.inspection import is_a, package_of
+from reportgen.inputs.models.inspection import is_a, nested, package_of
 
 VECTORIZERS = ("CountVectorizer", "HashingVectorizer")
 
@@ -46,6 +46,32 @@ def passed_on(encoder: Any) -> dict[int, int]:
         for position, name in enumerate(encoder.feature_names_in_)
         if name not in encoder.cols and str(name) in outputs
     }
+
+
+def spreads_levels(steps: list[Any]) -> bool:
+    """Whether a model of these steps may make a dense column of every level of a category."""
+
+    def is_unknown(step: Any) -> bool:
+        return not isinstance(step, str | None) and (
+            not package_of(step) or is_a(step, "FunctionTransformer")
+        )
+
+    def spreads(part: Any) -> bool:
+        if is_a(part, "Pipeline"):
+            return any(is_unknown(step) for _, step in part.steps[1:]) and holds_one_hot(part)
+        if is_a(part, "ColumnTransformer"):
+            return not part.sparse_output_ and holds_one_hot(part)
+        if package_of(part) == "category_encoders":
+            return len(part.feature_names_out_) > 20 * len(part.feature_names_in_)  # as no binary code is
+        return is_a(part, "OneHotEncoder") and not part.sparse_output
+
+    def holds_one_hot(part: Any) -> bool:
+        return any(is_a(inner, "OneHotEncoder") for inner in nested([part]))
+
+    if package_of(steps[-1]) == "statsmodels" or any(map(is_unknown, steps[1:])):
+        return True
+    # An ensemble also holds the unfitted originals of its members.
+    return any(spreads(part) for part in nested(steps) if hasattr(part, "n_features_in_"))
 
 
 def _binned(variable: Any) -> ColumnSpec:
