@@ -20,7 +20,7 @@ def period_key(period: str | None) -> Period:
     (True, True)
     >>> period_key("01/02/2026")
     Traceback (most recent call last):
-    ValueError: the day and the month of '01/02/2026' could be either way round. Write it as 2026-03-31
+    ValueError: the day and month of '01/02/2026' could be either way round. Write it as 2026-03-31
     """
     text = unicodedata.normalize("NFKC", period or "").casefold()
     parts = re.findall(r"\d+|[^\W\d_]+", text) or text.split()
@@ -28,9 +28,7 @@ def period_key(period: str | None) -> Period:
     year = [part for part in numbers if int(part) in _YEARS][:1]
     month = [part for part in parts if part in _MONTH_NUMBERS][:1]
     if year and not month and numbers.index(year[0]) > 1:
-        raise ValueError(
-            f"the day and the month of {period!r} could be either way round. Write it as 2026-03-31"
-        )
+        raise ValueError(f"the day and month of {period!r} could be either way round. Write it as 2026-03-31")
     for leading in (*year, *month):
         parts.remove(leading)
     parts = [*year, *(str(_MONTH_NUMBERS[name]) for name in month), *parts]
