@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula
 import statsmodels.formula.api as smf
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
@@ -38,7 +39,7 @@ def from_file(tmp_path, model, frame):
 
 @pytest.mark.parametrize("engine", ["patsy", "formulaic"])
 def test_a_formula_names_its_inputs_and_a_logit_is_a_classifier(engine, tmp_path, monkeypatch):
-    if options := getattr(sm.formula, "options", None) or getattr(smf, "options", None):
+    if options := getattr(statsmodels.formula, "options", None):  # from 0.15
         monkeypatch.setattr(options, "formula_engine", engine)
     fitted = smf.logit(f"y ~ {FORMULA}", FRAME).fit(disp=0)
     subject, predictions = from_file(tmp_path, fitted, FRAME)
@@ -83,6 +84,15 @@ def test_a_binomial_of_words_predicts_the_first(link):
 def test_a_binomial_of_shares_is_a_regression():
     fitted = smf.glm("I(grade / 2) ~ a", FRAME, family=sm.families.Binomial()).fit()
     assert adapt(fitted, FRAME).info.task == "regression"
+
+
+def test_a_transformed_response_is_not_held_against_the_raw_target():
+    with pytest.raises(ModelError, match=r"predicts np\.log\(years\), not 'years'"):
+        adapt(smf.ols("np.log(years) ~ a", FRAME).fit(), FRAME, data={"target": "years"})
+    rate = smf.ols("I(claims / years) ~ a", FRAME).fit()
+    assert adapt(rate, FRAME, data={"target": "claims", "exposure": "years"}).info.task == "regression"
+    with pytest.raises(ModelError, match="not 'claims' itself"):
+        adapt(rate, FRAME, data={"target": "claims"})
 
 
 def test_several_classes_keep_their_labels():

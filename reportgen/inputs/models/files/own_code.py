@@ -51,7 +51,7 @@ def hash_own_code(obj: Any, named: Iterable[str] = ()) -> dict[str, str]:
 
 def hash_modules(names: Iterable[str]) -> dict[str, str | None]:
     """As their files stand, without running any. None for one that is not found."""
-    sources = {name: (spec := _locate(name)) and _source(spec) for name in names}
+    sources = {name: _source(spec) if (spec := _locate(name)) else None for name in names}
     return {
         name: None if text is None else hashlib.sha256(text).hexdigest() for name, text in sources.items()
     }

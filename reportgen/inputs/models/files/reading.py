@@ -64,7 +64,7 @@ def _with_code(load: Callable[[], Loaded], folder: CodeFolder | None, named: Ite
 
 def _saved_folder(path: Path, manifest: bytes) -> CodeFolder | None:
     code = saved_code(path, manifest)
-    return code and CodeFolder(code, is_saved=True)
+    return None if code is None else CodeFolder(code, is_saved=True)
 
 
 def current_code(stated: ModelConfig, modules: Iterable[str] | None) -> dict[str, str | None]:

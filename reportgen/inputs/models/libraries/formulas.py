@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from reportgen.config import DataConfig
+from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import CUSTOM_CODE, NUMERIC, ColumnSpec, categorical
 
 # Its code, the columns that it reads, and its levels if it is categorical.
@@ -23,8 +25,27 @@ def formula_columns(design: Any, trained_on: Collection[str] | None = None) -> d
     return {name: specs[0] if len(set(specs)) == 1 else CUSTOM_CODE for name, specs in uses.items()}
 
 
+def check_response(formula: Any, data: DataConfig) -> None:
+    """A model of log(cost) does not predict the cost. One of a rate is multiplied by the exposure."""
+    response, tilde, _ = (part.strip() for part in str(formula).partition("~"))
+    if not tilde or not data.target or re.fullmatch(_bare(data.target), response, re.IGNORECASE):
+        return
+    is_rate = data.exposure and re.fullmatch(
+        rf"(I\(|\{{){_bare(data.target)} */ *{_bare(data.exposure)}[)}}]", response, re.IGNORECASE
+    )
+    if not is_rate and re.search(rf"(?<!\w){re.escape(data.target)}(?![\w(.])", response, re.IGNORECASE):
+        raise ModelError(
+            f"The model predicts {response}, not {data.target!r} itself. Name a column that holds that as "
+            "`data.target`, or give `model.callable` a function that turns the predictions back."
+        )
+
+
+def _bare(name: str) -> str:
+    return rf"""(`?{re.escape(name)}`?|Q\(["']{re.escape(name)}["']\))"""
+
+
 def _use(code: str, name: str, levels: Any) -> ColumnSpec:
-    bare = rf"""(`?{re.escape(name)}`?|Q\(["']{re.escape(name)}["']\))"""
+    bare = _bare(name)
     if levels is not None and re.fullmatch(rf"{bare}|C\({bare}(,.*)?\)", code):
         return categorical(levels, refuses_unseen=True, as_category=True)
     return NUMERIC if re.fullmatch(bare, code) else CUSTOM_CODE

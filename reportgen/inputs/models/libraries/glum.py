@@ -8,7 +8,7 @@ from reportgen.config import Config
 from reportgen.core.model import Linear, Link
 from reportgen.inputs.models.columns import NUMERIC, ColumnSpec, categorical
 from reportgen.inputs.models.libraries.adapter import OFFSET_NOTE, Adapter
-from reportgen.inputs.models.libraries.formulas import formula_columns
+from reportgen.inputs.models.libraries.formulas import check_response, formula_columns
 from reportgen.inputs.models.libraries.matrices import Matrix
 
 _LINKS: dict[str, Link] = {"IdentityLink": "identity", "LogLink": "log", "LogitLink": "logit"}
@@ -33,6 +33,8 @@ class GlumAdapter(Adapter):
         self.may_classify = type(family).__name__ == "BinomialDistribution"
         if self.may_classify and config.model.task != "regression":
             self.classify(range(2))
+        else:
+            check_response(model.formula, config.data)
         if self.link == "log" and not config.data.exposure:
             self.notes += (OFFSET_NOTE,)
 

@@ -12,7 +12,7 @@ from reportgen.errors import ModelError
 from reportgen.inputs.models.columns import NUMERIC, ColumnSpec
 from reportgen.inputs.models.inspection import is_a
 from reportgen.inputs.models.libraries.adapter import Adapter
-from reportgen.inputs.models.libraries.formulas import formula_columns
+from reportgen.inputs.models.libraries.formulas import check_response, formula_columns
 from reportgen.inputs.models.libraries.matrices import Matrix, dense
 
 # By the exact class of a GLM's link, or of a discrete model. Probit's link descends from Logit's.
@@ -29,6 +29,8 @@ class StatsmodelsAdapter(Adapter):
     def __init__(self, results: Any, config: Config) -> None:
         if not hasattr(results, "model"):
             raise ModelError(f"The {type(results).__name__} is not fitted. Save what its `fit` returns.")
+        if is_a(results.model, "TimeSeriesModel"):
+            raise ModelError("The model forecasts a series, and a card needs one that scores each row alone.")
         super().__init__(results, config)
         model = self._model = results.model
         self.name = type(model).__name__
@@ -46,6 +48,8 @@ class StatsmodelsAdapter(Adapter):
             self.margin_columns = len(self.classes or ())
         elif is_a(model, "BinaryModel") or is_a(family, "Binomial"):
             self._read_binomial()
+        if self.classes is None:
+            check_response(getattr(model, "formula", None), config.data)
         self._check_offset()
 
     def _read_columns(self) -> None:
