@@ -1,5 +1,6 @@
 """The audit's stages in order: measure, compare with the earlier run, then judge."""
 
+import math
 from dataclasses import replace
 from datetime import date
 
@@ -64,12 +65,27 @@ def audit(
     return history.recorded(judged, config.checks)
 
 
+def _weight_unit(table: Table) -> float:
+    """1, unless the weights' squares would overflow or vanish. A power of two divides without rounding."""
+    weights = table.dataset.weights
+    exponent = 0 if weights is None else math.frexp(weights.max())[1] - 1
+    return 2.0**exponent if abs(exponent) > 100 else 1.0
+
+
+def _rescaled(table: Table) -> Table:
+    if table.dataset.weights is None or (unit := _weight_unit(table)) == 1:
+        return table
+    weights = table.dataset.weights / unit
+    return replace(table, weights=weights[table.has_score], dataset=replace(table.dataset, weights=weights))
+
+
 def _measure(
     results: Results, table: Table, reference: Table | None, config: Config, history: History
 ) -> Evidence:
     model, importance = results.model, results.importance_shares()
-    table, copies = repeats.with_copies_together(table)
-    reference = repeats.with_copies_together(reference)[0] if reference else None
+    unit = _weight_unit(table)
+    table, copies = repeats.with_copies_together(_rescaled(table))
+    reference = repeats.with_copies_together(_rescaled(reference))[0] if reference else None
     dataset = table.dataset
     labelled = labelled_rows(table)
     scored = score(table, model, labelled)
@@ -85,7 +101,7 @@ def _measure(
         asked = {check.metric for check in config.checks}
         with progress.step("Measuring performance"):
             performed, misfits, published = performance(
-                scored, model, asked, predicted.get("selection_rate"), published
+                scored, model, asked, predicted.get("selection_rate"), published, unit
             )
 
     # A large table reads each column from a file, so each is fetched once and shown to all that need it.

@@ -93,3 +93,14 @@ def test_bins_of_the_prediction_and_of_its_only_input_never_differ_by_a_few_rows
             sum(along) < 600
             or np.isin(np.abs(np.cumsum(along) - np.cumsum(by_prediction)), range(1, 5)).sum() == 0
         )
+
+
+@pytest.mark.parametrize("unit", [1e160, 1e-170])
+def test_the_unit_of_the_weights_changes_only_the_counts(unit):
+    rows = draw("binary", 600, weighted=True)
+    plain, scaled = (
+        run(each, each, groups="sex").performance for each in (rows, rows.but(weights=unit * rows.weights))
+    )
+    for name, figure in plain.metrics.items():
+        assert scaled.metrics[name].model_dump() == pytest.approx(figure.model_dump())
+    assert np.array(scaled.confusion) / unit == pytest.approx(np.array(plain.confusion))

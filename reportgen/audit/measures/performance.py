@@ -26,6 +26,7 @@ def performance(
     asked: Collection[str],
     selection_rate: Estimate | None,
     published: Published,
+    weight_unit: float,
 ) -> tuple[Performance, list[Misfit], Published]:
     """`asked` are the metrics that checks name. The calibration bins are added to what is `published`."""
     names = metrics.applicable(scored, asked)
@@ -58,13 +59,13 @@ def performance(
         roc=[roc for roc, _ in ranked.curves],
         precision_recall=[curve for _, curve in ranked.curves],
         calibration=calibration,
-        confusion=None if is_regression else _confusion(scored, model),
+        confusion=None if is_regression else _confusion(scored, model, weight_unit),
         residuals=residuals(scored) if is_regression else [],
     )
     return result, misfits, published
 
 
-def _confusion(scored: Scored, model: ModelInfo) -> list[list[float]]:
+def _confusion(scored: Scored, model: ModelInfo, weight_unit: float) -> list[list[float]]:
     classes = len(model.classes)
     cells = np.bincount(
         scored.observed.astype(np.intp) * classes + scored.decided, scored.weights, classes**2
@@ -72,4 +73,4 @@ def _confusion(scored: Scored, model: ModelInfo) -> list[list[float]]:
     matrix = cells.reshape(classes, classes)
     if scored.task == "binary" and model.outputs[0] == model.classes[0]:
         matrix = matrix[::-1, ::-1]
-    return [[float(cell) for cell in row] for row in matrix]
+    return [[float(cell) * weight_unit for cell in row] for row in matrix]
