@@ -231,7 +231,9 @@ def _shifts(results: Results, *, scores: bool) -> list[Shift]:
 def _shift(check: CheckConfig, shift: Shift, place: str, results: Results) -> Reading:
     assert results.drift is not None
     is_small = not can_rule_out(shift, check.max or 0.0)
-    too_few = f"there is insufficient data to rule drift out; {STABLE_ROWS} independent rows on each side would do"
+    too_few = (
+        f"there is insufficient data to rule drift out; {STABLE_ROWS} independent rows on each side would do"
+    )
     chance = f"there is insufficient data to tell it from sampling, which alone gives about {shift.noise:.3f}"
     bars = too_few if is_small else None, None if "shifted" in shift.flags else chance
     return Reading(shift.psi, place, *bars, subject=shift.feature or "")

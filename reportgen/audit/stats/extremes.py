@@ -134,7 +134,7 @@ def _far_end(values: NDArray[Any], low: float, high: float) -> Floats:
     return np.where(values > (low + high) / 2, low, high)
 
 
-def _ranked(metric: str, positives: Floats, negatives: Floats) -> float:
+def _ranked(metric: str, positives: NDArray[Any], negatives: NDArray[Any]) -> float:
     """From the weight of each class at each rank, highest score first."""
     held = positives + negatives > 0
     hits, alarms = (np.append(0.0, weights[held].cumsum()) for weights in (positives, negatives))
