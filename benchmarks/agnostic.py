@@ -17,13 +17,13 @@ from sklearn.svm import SVC
 from benchmarks import workloads
 from benchmarks.table import Row, markdown
 from benchmarks.timing import timed
+from reportgen import data, models
 from reportgen.config import Config
 from reportgen.explain.background import Background
 from reportgen.explain.route import choose_route
 from reportgen.explain.shapley.budget import effort_for
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.splitters import EXACT, PERMUTATION
-from reportgen.inputs import data, models
 
 ROWS = 20
 BACKGROUND = 100

@@ -25,7 +25,7 @@ import pandas as pd
 import reportgen
 from benchmarks.table import seconds
 from benchmarks.timing import timed
-from reportgen import progress
+from reportgen.common import progress
 
 
 def table(rows: int, seed: int, features=20, classes=2, levels=0, text=False, as_category=False):

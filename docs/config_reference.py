@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from reportgen import limits
+from reportgen.common import limits
 from reportgen.config import Config
 
 SCHEMA = Config.model_json_schema()

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from reportgen.errors import ReportgenError
+from reportgen.common.errors import ReportgenError
 
 if TYPE_CHECKING:
     from reportgen.api import Card, analyze, build, load

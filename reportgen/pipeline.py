@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen import audit, progress
+from reportgen import audit, data, models
+from reportgen.common import progress
 from reportgen.config import Config
 from reportgen.config.loading import LoadedConfig
 from reportgen.config.resolving import check_probability_limits, with_input_names
@@ -16,9 +17,8 @@ from reportgen.core.table import Table
 from reportgen.explain import shapley
 from reportgen.explain.route import Route, choose_route
 from reportgen.explain.run import explain
-from reportgen.inputs import data, models
-from reportgen.provenance import record_run
 from reportgen.results import Outcome, Results
+from reportgen.runs.provenance import record_run
 
 
 @dataclass(frozen=True, eq=False)

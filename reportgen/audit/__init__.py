@@ -3,9 +3,9 @@
 `run` has the stages in order. Imports point one way: checks, findings -> measures -> stats.
 """
 
-from reportgen.audit.comparison import compare
-from reportgen.audit.history import History
 from reportgen.audit.outcome import describe_outcome
 from reportgen.audit.run import audit, check_request
+from reportgen.topics.change.comparison import compare
+from reportgen.topics.change.history import History
 
 __all__ = ["History", "audit", "check_request", "compare", "describe_outcome"]

@@ -3,16 +3,16 @@
 import math
 from dataclasses import dataclass
 
-from reportgen import wording
-from reportgen.audit.measures.blanks import Blank
-from reportgen.audit.measures.calibration import Misfit
-from reportgen.audit.measures.incomplete import IncompleteRows
-from reportgen.audit.measures.leaks import Leak
-from reportgen.audit.measures.repeats import Identifier
-from reportgen.audit.measures.skill import Gain
-from reportgen.audit.stats.scored import Scored
+from reportgen.audit.incomplete import IncompleteRows
+from reportgen.common import wording
 from reportgen.config.checks import Thresholds
 from reportgen.results import Results
+from reportgen.stats.scored import Scored
+from reportgen.topics.data.repeats import Identifier
+from reportgen.topics.performance.blanks import Blank
+from reportgen.topics.performance.calibration import Misfit
+from reportgen.topics.performance.leaks import Leak
+from reportgen.topics.performance.skill import Gain
 
 
 @dataclass(frozen=True, eq=False)

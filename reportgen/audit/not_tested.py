@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from reportgen import limits, wording
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.findings.groups import unjudged
-from reportgen.audit.measures import leaks, weak_spots
-from reportgen.audit.stats.scored import Scored
+from reportgen.common import limits, wording
 from reportgen.config import Config
 from reportgen.results import Results
+from reportgen.stats.scored import Scored
+from reportgen.topics.groups import weak_spots
+from reportgen.topics.groups.findings import unjudged
+from reportgen.topics.performance import leaks
 
 
 def not_tested(evidence: Evidence, config: Config) -> list[str]:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen import names, wording
+from reportgen.common import names, wording
+from reportgen.common.errors import ConfigError, suggest
 from reportgen.config import Config
-from reportgen.core import weighted
 from reportgen.core.arrays import Mask
 from reportgen.core.class_names import YES, find_class
 from reportgen.core.table import Table
-from reportgen.errors import ConfigError, suggest
 from reportgen.results import ModelInfo, Outcome, Sample
+from reportgen.stats import weighted
 
 ADVERSE_REASONS = 4
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from reportgen import wording
-from reportgen.core.bin_labels import OTHER
+from reportgen.common import wording
 from reportgen.results import Breakdown, Estimate, Group
+from reportgen.stats.bin_labels import OTHER
 
 TOO_WEAK = "the evidence is too weak for a finding"
 

@@ -6,32 +6,34 @@ from datetime import date
 
 import numpy as np
 
-from reportgen import progress
-from reportgen.audit.checks import run_checks
+from reportgen.audit.disclosure import Disclosure
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.findings import doubts, findings
-from reportgen.audit.history import History
-from reportgen.audit.measures import leaks, repeats, weak_spots
-from reportgen.audit.measures.blanks import Blanks
-from reportgen.audit.measures.calibration import Misfit, fit_along
-from reportgen.audit.measures.disclosure import Disclosure
-from reportgen.audit.measures.drift import DriftMeter
-from reportgen.audit.measures.groups import Grouping
-from reportgen.audit.measures.incomplete import incomplete_rows
-from reportgen.audit.measures.monotone import monotonicity
-from reportgen.audit.measures.partitions import partition
-from reportgen.audit.measures.performance import performance
-from reportgen.audit.measures.profile import overall_predictions, profile, profile_column
-from reportgen.audit.measures.shared_rows import sketch_rows
-from reportgen.audit.measures.skill import unskilled
+from reportgen.audit.incomplete import incomplete_rows
 from reportgen.audit.not_tested import not_tested
 from reportgen.audit.outcome import select, with_adverse
-from reportgen.audit.stats.losses import row_losses
-from reportgen.audit.stats.scored import labelled_rows, score
+from reportgen.audit.partitions import partition
+from reportgen.common import progress
 from reportgen.config import Config
 from reportgen.core.table import Table
-from reportgen.core.weighted import effective_rows
 from reportgen.results import Results
+from reportgen.stats.losses import row_losses
+from reportgen.stats.scored import labelled_rows, score
+from reportgen.stats.weighted import effective_rows
+from reportgen.topics.change.history import History
+from reportgen.topics.change.shared_rows import sketch_rows
+from reportgen.topics.checks.evaluation import run_checks
+from reportgen.topics.data import repeats
+from reportgen.topics.data.profile import overall_predictions, profile, profile_column
+from reportgen.topics.drift.measure import DriftMeter
+from reportgen.topics.features.directions import monotonicity
+from reportgen.topics.groups import weak_spots
+from reportgen.topics.groups.measure import Grouping
+from reportgen.topics.performance import leaks
+from reportgen.topics.performance.blanks import Blanks
+from reportgen.topics.performance.calibration import Misfit, fit_along
+from reportgen.topics.performance.measure import performance
+from reportgen.topics.performance.skill import unskilled
 
 
 def check_request(table: Table, config: Config) -> None:

@@ -7,8 +7,8 @@ import sys
 from reportgen.cli.commands import app
 from reportgen.cli.printing import WarningFormatter, say_error
 from reportgen.cli.stopping import Stopped, stop_on_signals
-from reportgen.errors import reportable
-from reportgen.startup import collect_garbage_rarely
+from reportgen.common.errors import reportable
+from reportgen.common.startup import collect_garbage_rarely
 
 NO_CARD = 2
 

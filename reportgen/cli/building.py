@@ -9,10 +9,10 @@ import typer
 from reportgen.cli import reports
 from reportgen.cli.meters import log_line, showing_progress
 from reportgen.cli.printing import say, say_error
-from reportgen.errors import ConfigError
+from reportgen.common.errors import ConfigError
 from reportgen.portfolio import BuildOptions, Job, build_portfolio, find_jobs, run_job
-from reportgen.render import store
 from reportgen.results import OverviewEntry
+from reportgen.runs import store
 
 
 def build_one(config: Path, output: Path | None, options: BuildOptions, *, as_json: bool) -> int:
@@ -41,7 +41,7 @@ def build_many(paths: list[Path], output: Path, options: BuildOptions, *, as_jso
     store.check_writable(output)
     with showing_progress():
         entries = build_portfolio(jobs, options, lambda entry: log_line(reports.entry_line(entry)))
-    from reportgen.render.pages import overview_page
+    from reportgen.writers.html import overview_page
 
     store.write_page(output / "index.html", overview_page(entries))
     if as_json:

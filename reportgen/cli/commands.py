@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from reportgen import __version__
 from reportgen.cli.printing import say
-from reportgen.trust import is_trusted
+from reportgen.common.trust import is_trusted
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -137,7 +137,7 @@ def init(
 ) -> None:
     """Write a short, commented config for a model and its data."""
     from reportgen.cli.reports import NO_TARGET, shown
-    from reportgen.starter import write_starter
+    from reportgen.cli.starter import write_starter
 
     has_target, needs_trust = write_starter(model, data, output, target=target, trust=is_trusted(trust_model))
     if not has_target:
@@ -152,10 +152,10 @@ def validate(
     config: Annotated[Path, Argument(help="A YAML config.")], trust_model: TrustModel = False
 ) -> None:
     """Check a config, its model and its data, without the analyses."""
-    from reportgen import wording
     from reportgen.api import validate as validated
     from reportgen.cli.meters import showing_progress
     from reportgen.cli.reports import NO_TARGET
+    from reportgen.common import wording
 
     with showing_progress():
         subject = validated(config, trust_model=trust_model)
@@ -218,7 +218,7 @@ def verify(
 
     Exits 0 if all is as recorded, 1 if anything differs, and 2 if it cannot be read.
     """
-    from reportgen.verification import verify as verified
+    from reportgen.runs.verification import verify as verified
 
     observations = list(verified(run, config))
     say(f"{'ok     ' if each.holds else 'DIFFERS'} {each.text}" for each in observations)

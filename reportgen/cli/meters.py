@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reportgen import bidi, progress
+from reportgen.common import bidi, progress
 
 FIRST_ESTIMATE = 3.0  # seconds of a step after which a log gets the time left
 LATER_ESTIMATES = 30.0

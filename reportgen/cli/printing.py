@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import typer
 
-from reportgen import bidi
+from reportgen.common import bidi
 
 
 class WarningFormatter(logging.Formatter):

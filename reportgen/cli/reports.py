@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from reportgen import wording
+from reportgen.common import wording
 from reportgen.results import Comparison, OverviewEntry, Results
 
 VERDICTS = {"passed": "checks passed", "failed": "checks FAILED", "no_checks": "no checks set"}

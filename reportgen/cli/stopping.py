@@ -36,7 +36,7 @@ def _enforce(arrivals: socket.socket) -> None:
     while (number := arrivals.recv(1)[0]) not in SIGNALS:
         pass
     time.sleep(GRACE)
-    from reportgen.worker import Worker
+    from reportgen.common.worker import Worker
 
     Worker.kill_all()
     if sys.stderr.isatty():

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reportgen import limits
+from reportgen.common import limits
 from reportgen.config.base import OneOrMore, Section, Text
 
 DEFAULT_ROWS = 1000

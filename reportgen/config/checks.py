@@ -6,10 +6,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from reportgen import limits
+from reportgen.common import limits
+from reportgen.common.errors import suggest
+from reportgen.common.wording import METRIC_LABELS, SHARE_METRICS
 from reportgen.config.base import OneOrMore, Section, Text
-from reportgen.errors import suggest
-from reportgen.wording import METRIC_LABELS, SHARE_METRICS
 
 PER_FEATURE = ("psi", "monotone", "importance_share")
 NOT_PERFORMANCE = (*PER_FEATURE, "score_psi", "disparity")

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from reportgen import limits
+from reportgen.common import limits
+from reportgen.common.errors import ConfigError, LocatedConfigError
 from reportgen.config.presentation import Theme
 from reportgen.config.problems import config_error, place, sections_in
 from reportgen.config.root import Config
 from reportgen.config.written import Written, parse, read_bytes
-from reportgen.errors import ConfigError, LocatedConfigError
 
 Schema = TypeVar("Schema", bound=BaseModel)
 

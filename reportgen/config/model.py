@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from reportgen import limits
+from reportgen.common import limits
 from reportgen.config.base import FilePath, OneOrMore, Section, Text
 from reportgen.config.written import Written
 

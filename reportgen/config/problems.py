@@ -6,8 +6,8 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from reportgen.common.errors import LocatedConfigError, suggest
 from reportgen.config.written import Written
-from reportgen.errors import LocatedConfigError, suggest
 
 Location = Sequence[str | int]
 MOST_LISTED = 5

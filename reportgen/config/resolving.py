@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
+from reportgen.common.errors import LocatedConfigError, suggest
+from reportgen.common.names import find
 from reportgen.config.checks import PER_FEATURE, PROBABILITY_RANGES
 from reportgen.config.loading import LoadedConfig, validated
 from reportgen.config.root import Config
-from reportgen.errors import LocatedConfigError, suggest
-from reportgen.names import find
 
 
 def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Collection[str] = ()) -> Config:

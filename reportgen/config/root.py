@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from reportgen import limits
+from reportgen.common import limits
+from reportgen.common.period import period_key
 from reportgen.config.analyses import (
     FeatureConfig,
     InteractionsConfig,
@@ -20,7 +21,6 @@ from reportgen.config.groups import GroupConfig
 from reportgen.config.model import ModelConfig
 from reportgen.config.presentation import Declared, Framework, Theme
 from reportgen.config.sources import DataConfig
-from reportgen.period import period_key
 
 DEFAULT_SECTIONS = 8
 

@@ -7,8 +7,8 @@ from typing import Any, Self
 import yaml
 from charset_normalizer import from_bytes
 
-from reportgen import limits
-from reportgen.errors import ConfigError
+from reportgen.common import limits
+from reportgen.common.errors import ConfigError
 
 # Under these keys, a bare `null` is somebody's name for something.
 NAMING_KEYS = frozenset({"name", "label", "version"})

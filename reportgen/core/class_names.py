@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from reportgen.common.errors import ConfigError
+from reportgen.common.names import as_number, find_label, fold
 from reportgen.config.sources import DataConfig
-from reportgen.errors import ConfigError
-from reportgen.names import as_number, find_label, fold
 
 YES = ("1", "1.0", "true", "yes", "y")
 _NO = ("0", "0.0", "false", "no", "n")

@@ -19,8 +19,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.common.errors import DataError
 from reportgen.core.arrays import Floats, Mask
-from reportgen.errors import DataError
 from reportgen.results import DataInfo, Feature
 
 Entities = NDArray[np.int32]  # from 0, and equal for rows that belong together

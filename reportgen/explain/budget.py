@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from reportgen.common.errors import ConfigError
 from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Internals, Model
-from reportgen.errors import ConfigError
 from reportgen.explain import cost
 
 Analysis = Literal[

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen import wording
+from reportgen.common import wording
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.core.model import Internals, Link, Unsupported, respond

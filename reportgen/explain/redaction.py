@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportgen import limits
+from reportgen.common import limits
 from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.table import Table

@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen import progress, results
+from reportgen import results
+from reportgen.common import progress
+from reportgen.common.errors import ConfigError, ModelError
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.forest import Forest
 from reportgen.core.model import Internals, Linear, Link, Model, Unsupported, respond
 from reportgen.core.table import Table
-from reportgen.errors import ConfigError, ModelError
 from reportgen.explain import cost
 from reportgen.explain.budget import Budget, Metered
 from reportgen.explain.owners import find_owners

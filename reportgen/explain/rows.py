@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats
-from reportgen.core.bin_labels import date_text
-from reportgen.core.bins import as_numbers, is_date
 from reportgen.core.table import Table
 from reportgen.results import Level, Value
+from reportgen.stats.bin_labels import date_text
+from reportgen.stats.bins import as_numbers, is_date
 
 BLOCK_CELLS = 4_000_000
 SORTED_ROWS = 200_000  # a random sample that places a percentile to within a thousandth of the rows

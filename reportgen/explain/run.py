@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from reportgen import wording
+from reportgen.common import wording
+from reportgen.common.errors import ModelError
 from reportgen.config import Config
 from reportgen.config.root import DEFAULT_SECTIONS
 from reportgen.core.table import Scores, Table
-from reportgen.errors import ModelError
 from reportgen.explain import dependence, shapley
 from reportgen.explain.route import Route
 from reportgen.results import Spending, importance_shares

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.common.errors import ModelError
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
-from reportgen.errors import ModelError
 from reportgen.explain.route import Route
 from reportgen.explain.rows import BLOCK_CELLS, compose, compose_encoded, value_codes
-from reportgen.progress import Advance
 
 Picks = NDArray[np.integer[Any]]
 

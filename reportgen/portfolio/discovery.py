@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from reportgen.common.errors import ConfigError
 from reportgen.config.loading import load_config, read_chain
-from reportgen.errors import ConfigError
 from reportgen.portfolio.job import BuildOptions, Job
 
 

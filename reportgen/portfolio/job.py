@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Self
 
 from reportgen.api import build_loaded
+from reportgen.common.errors import ConfigError, reportable
 from reportgen.config.loading import default_id, load_config
-from reportgen.errors import ConfigError, reportable
 from reportgen.portfolio.unchanged import run_that_still_holds
 from reportgen.results import OverviewEntry, RunSummary
 

@@ -6,11 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from contextlib import contextmanager
 from dataclasses import replace
 
-from reportgen import progress
-from reportgen.errors import ConfigError, ReportgenError
+from reportgen.common import progress
+from reportgen.common.errors import ConfigError, ReportgenError
+from reportgen.common.worker import Worker
 from reportgen.portfolio.job import BuildOptions, Job
 from reportgen.results import OverviewEntry
-from reportgen.worker import Worker
 
 DEFAULT_TIMEOUT = 3600.0
 CONNECT_TIMEOUT = 30.0

@@ -3,13 +3,13 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from reportgen.baselines import history_of, named_baseline
+from reportgen.common.period import period_key
 from reportgen.config.loading import LoadedConfig
-from reportgen.period import period_key
-from reportgen.provenance import installed_version, theme_sha256
-from reportgen.render import store
 from reportgen.results import Results, lineage_of
-from reportgen.verification import check_files, check_inputs
+from reportgen.runs import store
+from reportgen.runs.baselines import history_of, named_baseline
+from reportgen.runs.provenance import installed_version, theme_sha256
+from reportgen.runs.verification import check_files, check_inputs
 
 
 def run_that_still_holds(loaded: LoadedConfig, output: Path, *, pdf: bool) -> Results | None:

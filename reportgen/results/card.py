@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen import wording
+from reportgen.common import wording
 from reportgen.results.base import Result
 from reportgen.results.comparison import Comparison
 from reportgen.results.drift import Drift

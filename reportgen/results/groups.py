@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen import wording
+from reportgen.common import wording
 from reportgen.results.base import Estimate, Result, Task
 
 Gap = Literal["disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from reportgen.period import Period, period_key
+from reportgen.common.period import Period, period_key
 from reportgen.results.base import Estimate, Result, Task
 
 Position = tuple[Period, tuple[datetime, str] | tuple[()]]

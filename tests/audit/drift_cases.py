@@ -10,9 +10,9 @@ import pandas as pd
 from scipy.special import expit
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.findings import drift as findings
-from reportgen.audit.measures.drift import DriftMeter
 from reportgen.config import Config
+from reportgen.topics.drift import findings
+from reportgen.topics.drift.measure import DriftMeter
 from tests.audit.cases import Rows, explained, model_info, table_of
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from reportgen.audit.measures import drift
-from reportgen.audit.stats import intervals, metrics
-from reportgen.audit.stats.scored import score
+from reportgen.stats import intervals, metrics
+from reportgen.stats.scored import score
+from reportgen.topics.drift import measure as drift
 from tests.audit.cases import HARD_TASKS, TASKS, codes, draw, draw_customers, run, table_of
 
 FAVOURABLE = {"binary": "no", "rare": "yes", "margin": "yes", "multiclass": "a"}

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.core import weighted
-from reportgen.core.bins import NO_BIN, Binning
+from reportgen.stats import weighted
+from reportgen.stats.bins import NO_BIN, Binning
 
 SHAPES = {
     "normal": lambda rng, n: rng.normal(size=n),

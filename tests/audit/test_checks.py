@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.common.wording import METRIC_LABELS
 from reportgen.config.checks import RANGES
-from reportgen.wording import METRIC_LABELS
 from tests.audit.cases import TODAY, draw, effect, importance, run
 
 ROWS = draw("binary", 1000)

@@ -6,8 +6,8 @@ import pytest
 from scipy.special import expit, logit
 
 from reportgen.audit import describe_outcome
+from reportgen.common.errors import ConfigError
 from reportgen.config import Config
-from reportgen.errors import ConfigError
 from reportgen.results import CrossCheck, DataNote, Sample
 from tests.audit import simulations
 from tests.audit.cases import TASKS, codes, draw, effect, model_info, run, table_of

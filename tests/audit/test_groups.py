@@ -6,7 +6,7 @@ import pytest
 from sklearn import metrics as sk
 
 from reportgen.audit.outcome import with_adverse
-from reportgen.errors import ConfigError
+from reportgen.common.errors import ConfigError
 from reportgen.results import Outcome, Sample
 from tests.audit.cases import codes, draw, importance, model_info, run
 

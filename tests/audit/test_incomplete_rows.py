@@ -9,10 +9,10 @@ from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
 import reportgen
-from reportgen.audit.measures.incomplete import incomplete_rows
-from reportgen.audit.stats import metrics
-from reportgen.audit.stats.scored import score
+from reportgen.audit.incomplete import incomplete_rows
 from reportgen.config import Config
+from reportgen.stats import metrics
+from reportgen.stats.scored import score
 from tests.audit.cases import draw, explained, run, table_of
 
 ROWS = draw("binary", 2000)

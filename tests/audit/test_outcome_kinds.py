@@ -7,9 +7,9 @@ from scipy import stats
 from scipy.special import expit
 from sklearn.metrics import mean_tweedie_deviance
 
-from reportgen.audit.measures.skill import deviance
-from reportgen.audit.stats.events import Events
-from reportgen.audit.stats.scored import score
+from reportgen.stats.events import Events
+from reportgen.stats.scored import score
+from reportgen.topics.performance.skill import deviance
 from tests.audit.cases import HARD_TASKS, codes, draw, importance, run, table_of
 
 

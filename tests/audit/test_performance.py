@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 from sklearn import metrics as sk
 
-from reportgen.audit.stats import binning, intervals, ranking, scored
+from reportgen.stats import binning, intervals, ranking, scored
 from tests.audit.cases import TASKS, codes, draw, model_info, run
 
 both = pytest.mark.parametrize("weighted", [False, True])

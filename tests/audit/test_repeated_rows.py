@@ -6,9 +6,9 @@ import pytest
 from scipy.special import expit
 
 import reportgen
-from reportgen.audit.stats import intervals, metrics
-from reportgen.audit.stats.scored import score
-from reportgen.audit.stats.significance import trials_of_shares
+from reportgen.stats import intervals, metrics
+from reportgen.stats.scored import score
+from reportgen.stats.significance import trials_of_shares
 from tests.audit import simulations
 from tests.audit.cases import TASKS, codes, draw, draw_customers, run, table_of
 

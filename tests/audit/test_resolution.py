@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from reportgen.audit import compare
-from reportgen.audit.resolution import RETESTS, is_resolved
 from reportgen.results import Finding
+from reportgen.topics.change.resolution import RETESTS, is_resolved
 from tests.audit.cases import draw, run
 from tests.support import ROOT
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from reportgen.audit import compare
-from reportgen.audit.measures.shared_rows import sketch_rows
 from reportgen.cli.reports import comparison_lines
-from reportgen.render.pages.sentences.changes import in_brief
+from reportgen.topics.change.sentences import in_brief
+from reportgen.topics.change.shared_rows import sketch_rows
 from tests.audit.cases import draw, run, table_of
 
 ROWS = draw("binary", 6000)

@@ -1,9 +1,9 @@
 import pytest
 
-from reportgen import limits
+from reportgen.common import limits
+from reportgen.common.errors import ConfigError
 from reportgen.config.loading import load_config, load_theme
 from reportgen.config.resolving import with_input_names
-from reportgen.errors import ConfigError
 
 BASE = "model: m.joblib\ndata: d.csv\n"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from reportgen.inputs.data import storage
-from reportgen.inputs.data.sources import staging, text
+from reportgen.data import storage
+from reportgen.data.sources import staging, text
 
 
 @pytest.fixture

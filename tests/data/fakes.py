@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.config import Config
 from reportgen.core.model import Input
-from reportgen.inputs.data import read_table
+from reportgen.data import read_table
 from reportgen.results import ModelInfo
 
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import pytest
 
+from reportgen.common.errors import ConfigError, DataError
 from reportgen.core.model import Input
-from reportgen.errors import ConfigError, DataError
-from reportgen.inputs.data import peek_columns, read_reference, read_table, source_sha256
-from reportgen.inputs.data.sources import database
+from reportgen.data import peek_columns, read_reference, read_table, source_sha256
+from reportgen.data.sources import database
 from tests.data.fakes import Fake, assert_same, category, configure, number, read, values
 from tests.support import lacking
 

@@ -7,8 +7,8 @@ import pytest
 import yaml
 from sklearn.linear_model import LinearRegression
 
-from reportgen.errors import DataError
-from reportgen.starter import write_starter
+from reportgen.cli.starter import write_starter
+from reportgen.common.errors import DataError
 from tests.data.fakes import in_file_order, number, read
 
 MONTHS = pd.DataFrame({"x": np.arange(60.0), "customer_id": np.arange(60) // 3, "row_id": np.arange(60)})

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from reportgen.common.errors import DataError
 from reportgen.core.model import Input
-from reportgen.errors import DataError
-from reportgen.inputs.data import peek_columns
+from reportgen.data import peek_columns
 from tests.data.fakes import assert_same, category, configure, number, read, values
 
 INPUTS = (

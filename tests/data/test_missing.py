@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from reportgen.errors import DataError
-from reportgen.inputs.data import read_reference, read_table
+from reportgen.common.errors import DataError
+from reportgen.data import read_reference, read_table
 from tests.data.fakes import Fake, configure, in_file_order, number, read, values
 
 INPUTS = number("income"), number("children")

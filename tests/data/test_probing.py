@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from reportgen.errors import DataError
-from reportgen.inputs.data import read_reference, read_table
-from reportgen.inputs.models import adapt_model
+from reportgen.common.errors import DataError
+from reportgen.data import read_reference, read_table
+from reportgen.models import adapt_model
 from tests.data.fakes import configure, in_file_order, notes
 
 

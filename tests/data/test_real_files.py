@@ -15,8 +15,8 @@ from sklearn.preprocessing import OneHotEncoder
 
 import reportgen
 from reportgen.config.loading import load_config
-from reportgen.inputs.data import peek_columns, read_table
-from reportgen.inputs.models import load_model
+from reportgen.data import peek_columns, read_table
+from reportgen.models import load_model
 from tests.data.fakes import in_file_order
 from tests.support import real_file
 

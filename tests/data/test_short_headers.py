@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from reportgen.errors import DataError
-from reportgen.inputs.data import peek_columns
+from reportgen.common.errors import DataError
+from reportgen.data import peek_columns
 from tests.data.fakes import category, configure, notes, number, read, values
 
 SHUFFLED = np.random.default_rng(0).permutation(900)[:30] + 1

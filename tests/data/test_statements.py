@@ -2,8 +2,8 @@
 
 import pytest
 
-from reportgen.errors import ConfigError
-from reportgen.inputs.data.sources.statements import check_reads_only
+from reportgen.common.errors import ConfigError
+from reportgen.data.sources.statements import check_reads_only
 
 READING = [
     ("postgresql", "(SELECT 1) UNION ALL (SELECT 2);\r\n-- done; really\r\n"),

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from reportgen.common.errors import ConfigError, DataError, ModelError
 from reportgen.core.model import Input
-from reportgen.errors import ConfigError, DataError, ModelError
-from reportgen.inputs.data import peek_columns, read_reference, read_table, reading, scoring, storage
+from reportgen.data import peek_columns, read_reference, read_table, reading, scoring, storage
 from tests.data.fakes import (
     Fake,
     assert_same,

@@ -13,10 +13,10 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from reportgen.common.errors import ConfigError, DataError
 from reportgen.core.model import Input
-from reportgen.errors import ConfigError, DataError
-from reportgen.inputs.data import peek_columns, source_sha256
-from reportgen.inputs.data.sources import text
+from reportgen.data import peek_columns, source_sha256
+from reportgen.data.sources import text
 from tests.data.fakes import assert_same, category, configure, notes, number, read, values
 from tests.support import ROOT
 

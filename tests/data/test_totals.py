@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.errors import DataError
-from reportgen.inputs.data.sources import totals
+from reportgen.common.errors import DataError
+from reportgen.data.sources import totals
 from tests.data.fakes import notes, number, read, values
 
 INPUTS = number("units"), number("sales")

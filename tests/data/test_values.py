@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reportgen.common.errors import ConfigError, DataError
 from reportgen.core.model import Input
-from reportgen.errors import ConfigError, DataError
 from tests.data.fakes import category, in_file_order, notes, number, read, values
 
 DATE = Input("x", "date")

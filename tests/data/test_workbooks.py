@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from reportgen.errors import DataError
+from reportgen.common.errors import DataError
 from tests.data.fakes import notes, number, read, values
 from tests.data.test_formats import workbook
 

@@ -12,11 +12,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from reportgen import data, models
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.explain import dependence
 from reportgen.explain.route import Route, choose_route
-from reportgen.inputs import data, models
 
 needs_pdpbox = pytest.mark.skipif(find_spec("pdpbox") is None, reason="PDPbox is not installed")
 

@@ -11,7 +11,7 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVR
 
-from reportgen import progress
+from reportgen.common import progress
 from reportgen.explain import cost
 from tests.dependence.subjects import brute_force, loan_model, loans, subject, uniform
 

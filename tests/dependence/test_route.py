@@ -14,8 +14,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, PolynomialFeatures
 
+from reportgen.common.errors import ConfigError, ModelError
 from reportgen.core.model import Unsupported
-from reportgen.errors import ConfigError, ModelError
 from reportgen.explain import route as route_module
 from reportgen.explain.owners import trace
 from tests.dependence.subjects import brute_force, loan_model, loans, needs_pdpbox, subject, uniform

@@ -8,7 +8,7 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.svm import SVR
 
-from reportgen.errors import ModelError
+from reportgen.common.errors import ModelError
 from reportgen.explain.scorer import Scorer
 from tests.dependence.subjects import loan_model, loans, subject, uniform
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
-from reportgen.errors import ConfigError
+from reportgen.common.errors import ConfigError
 from reportgen.explain.run import explain
 from tests.shapley.support import job, numbers, tangled
 

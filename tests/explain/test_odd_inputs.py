@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import reportgen
-from reportgen.errors import ModelError
+from reportgen.common.errors import ModelError
 
 
 def ratios(rows=200):

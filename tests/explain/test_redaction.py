@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import reportgen
-from reportgen.render.tables import csv_files
 from reportgen.results import POOLED
+from reportgen.writers.tables import csv_files
 
 RICHEST = 987_654
 NUMBERS = ["income", "age", "debt", "rent", "pets"]

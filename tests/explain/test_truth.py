@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import reportgen
-from reportgen.render.pages.sentences.effects import in_brief
-from reportgen.render.pages.sentences.voice import Voice
+from reportgen.prose.voice import Voice
+from reportgen.topics.features.sentences import in_brief
 from tests.shapley.support import numbers
 
 

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from reportgen.config import Config
 from reportgen.core.model import respond
 from reportgen.explain import trees
-from reportgen.inputs.models import adapt_model, load_model
+from reportgen.models import adapt_model, load_model
 
 ROWS = 300
 COLOURS = ["red", "green", "blue"]  # not in sorted order

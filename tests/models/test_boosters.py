@@ -17,9 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from xgboost import XGBClassifier, XGBRegressor
 
+from reportgen.common.errors import ModelError
 from reportgen.core.model import Unsupported
-from reportgen.errors import ModelError
-from reportgen.inputs.models.libraries.xgboost import load as load_booster
+from reportgen.models.libraries.xgboost import load as load_booster
 from tests.models.cases import (
     COLOURS,
     ROWS,

@@ -13,10 +13,10 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from reportgen.common.errors import ModelError
 from reportgen.config import ModelConfig
 from reportgen.config.loading import load_config
-from reportgen.errors import ModelError
-from reportgen.inputs.models import current_code, load_model
+from reportgen.models import current_code, load_model
 from tests.models.cases import agree, conform, load, numbers
 from tests.models.test_files import mlflow_directory
 

@@ -24,8 +24,8 @@ from sklearn.preprocessing import (
     TargetEncoder,
 )
 
+from reportgen.common.errors import ModelError
 from reportgen.core.model import Unsupported
-from reportgen.errors import ModelError
 from tests.models.cases import (
     COLOURS,
     ROWS,

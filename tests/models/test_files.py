@@ -17,10 +17,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from xgboost import XGBClassifier
 
+from reportgen.common.errors import ModelError
 from reportgen.config import ModelConfig
 from reportgen.config.loading import load_config
-from reportgen.errors import ModelError
-from reportgen.inputs.models import load_model, model_sha256
+from reportgen.models import load_model, model_sha256
 from tests.models.cases import check, conform, fit, load, numbers, own_predictions, target
 
 FRAME = numbers()

@@ -7,9 +7,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.svm import LinearSVC
 
+from reportgen.common.errors import ModelError
 from reportgen.config import Config
-from reportgen.errors import ModelError
-from reportgen.inputs.models import adapt_model
+from reportgen.models import adapt_model
 from tests.models.cases import adapt, check, conform, fit, mixed, numbers, target
 
 FRAME = numbers()

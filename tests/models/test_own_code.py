@@ -19,7 +19,7 @@ from xgboost import XGBClassifier
 import reportgen
 from reportgen import pipeline
 from reportgen.audit import History
-from reportgen.errors import ConfigError, DataError, ModelError
+from reportgen.common.errors import ConfigError, DataError, ModelError
 from tests.models.cases import COLOURS, ROWS, agree, fit, mixed, numbers, own_predictions, quietly, target
 from tests.models.test_end_to_end import SMALL, prepare, write
 

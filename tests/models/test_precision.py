@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, KBinsDiscretizer, OneHotEncoder, StandardScaler
 from xgboost import XGBRegressor
 
-from reportgen import wording
+from reportgen.common import wording
 from tests.models.cases import ROWS, agree, numbers
 from tests.models.test_own_code import check_file, subject_of, trained
 

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import recall_score, roc_auc_score
 
 import reportgen
-from reportgen.errors import ConfigError, ModelError
+from reportgen.common.errors import ConfigError, ModelError
 from tests.models.cases import adapt, fit, numbers, target
 from tests.models.test_end_to_end import SMALL
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import reportgen
-from reportgen.errors import ModelError
+from reportgen.common.errors import ModelError
 from tests.models.cases import COLOURS, adapt, agree, check, inputs_of, mixed, quietly, target
 from tests.models.test_end_to_end import SMALL, prepare, write
 

@@ -22,8 +22,8 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from reportgen.common.errors import ModelError
 from reportgen.core.model import Unsupported
-from reportgen.errors import ModelError
 from tests.models.cases import adapt, check, conform, fit, inputs_of, mixed, numbers, own_predictions, target
 
 FEW = {"n_estimators": 6, "random_state": 0}

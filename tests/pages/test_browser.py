@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from reportgen import results as r
 from reportgen.config import Theme
-from reportgen.render import pages
+from reportgen.writers import html as pages
 from tests.pages import cards
 from tests.support import ROOT, lacking, program
 

@@ -6,7 +6,7 @@ import pytest
 
 from reportgen import results as r
 from reportgen.config.presentation import SectionName
-from reportgen.render.pages.frameworks import coverage
+from reportgen.topics.frameworks.coverage import coverage
 from tests.pages import cards
 from tests.pages.test_page_one import changed
 

@@ -13,9 +13,9 @@ import tinyhtml5
 from reportgen import results as r
 from reportgen.config import Theme
 from reportgen.config.presentation import Framework, SectionName
-from reportgen.render import pages
-from reportgen.render.pages.environment import BUILT_IN
-from reportgen.render.pages.sentences import CAPTIONS
+from reportgen.writers import html as pages
+from reportgen.writers.html.captions import CAPTIONS
+from reportgen.writers.html.environment import BUILT_IN
 from tests.pages import cards
 
 both = pytest.mark.parametrize("page", [cards.html, cards.printed])

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from reportgen import results as r
-from reportgen.render.exports import junit, markdown
+from reportgen.writers.exports import junit, markdown
 from tests.pages import cards
 from tests.pages.test_html import words
 

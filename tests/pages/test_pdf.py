@@ -11,10 +11,10 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from reportgen.errors import OutputError
-from reportgen.render import pdf
-from reportgen.render.pages.figures import data_uri
+from reportgen.common.errors import OutputError
 from reportgen.results import DataNote, Doubt
+from reportgen.writers import pdf
+from reportgen.writers.html.figures import data_uri
 from tests.pages import cards
 
 JSON = b'{"schema_version": 1}'

@@ -8,11 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen import results as r
-from reportgen.core.drawing import FigureKey
-from reportgen.render.pages.sentences import CAPTIONS, effects, performance
-from reportgen.render.pages.sentences.voice import Voice
-from reportgen.render.pages.text import clip
-from reportgen.wording import alike, check_tally, shorten, width
+from reportgen.charts.drawing import FigureKey
+from reportgen.common.wording import alike, check_tally, shorten, width
+from reportgen.prose.text import clip
+from reportgen.prose.voice import Voice
+from reportgen.topics.features import sentences as effects
+from reportgen.topics.performance import sentences as performance
+from reportgen.writers.html.captions import CAPTIONS
 from tests.pages import cards
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)

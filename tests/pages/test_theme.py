@@ -3,9 +3,9 @@
 import pytest
 from PIL import Image
 
+from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
-from reportgen.errors import ConfigError
-from reportgen.render import pages
+from reportgen.writers import html as pages
 from tests.pages import cards
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{}</svg>'

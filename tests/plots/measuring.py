@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.text import Text
 from PIL import Image
 
+from reportgen.charts.draw import draw, painted
+from reportgen.charts.drawing import FigureKey
+from reportgen.charts.plan import plan
 from reportgen.config import Theme
-from reportgen.core.drawing import FigureKey
-from reportgen.plots.draw import draw, painted
-from reportgen.plots.plan import plan
 
 THEME = Theme()
 

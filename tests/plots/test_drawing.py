@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from reportgen.charts import kinds, png
+from reportgen.charts.draw import draw, painted
+from reportgen.charts.drawing import FigureKey
+from reportgen.charts.plan import plan, plan_comparison
 from reportgen.config import Theme
-from reportgen.core.drawing import FigureKey
-from reportgen.plots import kinds, png
-from reportgen.plots.draw import draw, painted
-from reportgen.plots.plan import plan, plan_comparison
 from reportgen.results import Profile
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, spec_of

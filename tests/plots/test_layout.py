@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from reportgen.charts import labels
+from reportgen.charts.plan import plan
 from reportgen.config import Theme
-from reportgen.plots import labels
-from reportgen.plots.plan import plan
 from tests.plots.cards import card, long_names, sample
 from tests.plots.measuring import THEME, spec_of, texts, untidiness
 
@@ -52,7 +52,7 @@ def test_every_card_is_tidy_in_every_size(name, size):
 
 
 def test_the_measure_of_tidiness_sees_collisions(monkeypatch):
-    monkeypatch.setattr("reportgen.plots.kinds.force.spread", lambda wanted, *_: list(wanted))
+    monkeypatch.setattr("reportgen.topics.samples.charts.force.spread", lambda wanted, *_: list(wanted))
     assert untidiness(spec_of(card(names=long_names(30)), "force", "7"))
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from reportgen import results as r
-from reportgen.plots import palette
-from reportgen.plots.draw import draw
-from reportgen.plots.scales import Axis, numbers
+from reportgen.charts import palette
+from reportgen.charts.draw import draw
+from reportgen.charts.scales import Axis, numbers
 from tests.plots.cards import card, estimate
 from tests.plots.measuring import THEME, pixels, spec_of, text_boxes, texts, untidiness, where
 

@@ -5,11 +5,11 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager, get_data_path, rcParams
 
+from reportgen.charts import fonts
+from reportgen.charts.draw import check_theme, draw, theme_notice
+from reportgen.charts.style import styled
+from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
-from reportgen.errors import ConfigError
-from reportgen.plots import fonts
-from reportgen.plots.draw import check_theme, draw, theme_notice
-from reportgen.plots.style import styled
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, pixels, spec_of, where
 

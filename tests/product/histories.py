@@ -10,9 +10,9 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from reportgen.audit import History, audit
-from reportgen.baselines import history_of, named_baseline
 from reportgen.config import Config
-from reportgen.render import store
+from reportgen.runs import store
+from reportgen.runs.baselines import history_of, named_baseline
 from tests.audit.cases import TODAY, Rows, explained, model_info, table_of
 
 LIMIT = -0.03

@@ -6,9 +6,10 @@ import pytest
 
 import reportgen
 from reportgen.audit import History
-from reportgen.baselines import named_baseline
-from reportgen.render import pages, store
 from reportgen.results import RunSummary
+from reportgen.runs import store
+from reportgen.runs.baselines import named_baseline
+from reportgen.writers import html as pages
 from tests.audit.cases import codes
 from tests.product.histories import (
     BAD,

@@ -13,9 +13,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import reportgen
-from reportgen.errors import ReportgenError
-from reportgen.render.pages.sentences.voice import Voice
-from reportgen.render.pages.summary import summarise
+from reportgen.common.errors import ReportgenError
+from reportgen.prose.voice import Voice
+from reportgen.topics.summary.contents import summarise
 
 NUMBERS = ["bureau", "income", "trend", "limit", "arrears"]
 QUICK = {"shap": {"rows": 60}, "pdp": {"rows": 30}, "interactions": {"top": 0}, "samples": {"rows": []}}

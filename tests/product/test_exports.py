@@ -10,8 +10,8 @@ from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 from markupsafe import escape
 
-from reportgen.render.exports import export_files
 from reportgen.results import Check, Finding
+from reportgen.writers.exports import export_files
 from tests.product.project import AWKWARD
 from tests.support import ROOT, lacking
 

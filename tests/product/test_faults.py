@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 import reportgen
-from reportgen.render import store
-from reportgen.verification import check_files
+from reportgen.runs import store
+from reportgen.runs.verification import check_files
 from tests.product.project import BUILD, is_alive, start, wait_for, write_callable_config
 
 

@@ -6,8 +6,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import reportgen
-from reportgen.render.pages.sentences.voice import Voice
-from reportgen.render.pages.view import View
+from reportgen.prose.voice import Voice
+from reportgen.writers.html.view import View
 
 FAST = {
     "shap": {"rows": 20},

@@ -112,7 +112,7 @@ def test_any_change_ends_the_skipping(history, changed):
 
 def test_a_new_version_ends_the_skipping(history, monkeypatch):
     assert json.loads(run("build", "card.yaml", "--skip-unchanged", "--json").stdout)["cards"][0]["unchanged"]
-    monkeypatch.setattr("reportgen.provenance.__version__", "99")
+    monkeypatch.setattr("reportgen.runs.provenance.__version__", "99")
     assert not holds(history)
 
 

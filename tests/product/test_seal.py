@@ -11,7 +11,7 @@ import weasyprint
 from pypdf.annotations import FreeText
 
 import reportgen
-from reportgen.verification import verify
+from reportgen.runs.verification import verify
 from tests.product.project import rewrite, run
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from reportgen.render import store
 from reportgen.results import Results
-from reportgen.verification import verify
+from reportgen.runs import store
+from reportgen.runs.verification import verify
 
 STORED = sorted((Path(__file__).parent / "stored").glob("v*/*"))
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from reportgen.verification import verify
+from reportgen.runs.verification import verify
 from tests.product.project import rewrite, run
 
 

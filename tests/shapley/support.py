@@ -12,12 +12,12 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from reportgen import arguments
+from reportgen import data, models
+from reportgen.api import arguments
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.explain import shapley
 from reportgen.explain.route import Route, choose_route
-from reportgen.inputs import data, models
 
 with warnings.catch_warnings(action="ignore"):  # shap uses matplotlib calls that are on their way out
     import shap

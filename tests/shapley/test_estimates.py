@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR
 
-from reportgen import progress
-from reportgen.errors import ModelError
+from reportgen.common import progress
+from reportgen.common.errors import ModelError
 from reportgen.explain.background import Background
 from reportgen.explain.shapley import budget
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task

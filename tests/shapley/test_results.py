@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 from sklearn.svm import LinearSVC
 
-from reportgen.errors import DataError
+from reportgen.common.errors import DataError
 from tests.shapley.support import encoded, explain, job, numbers, outcome, people, shap
 
 

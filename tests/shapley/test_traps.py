@@ -18,7 +18,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVR
 
-from reportgen.errors import ConfigError
+from reportgen.common.errors import ConfigError
 from reportgen.explain.shapley import by_shap
 from tests.shapley.support import by_definition, explain, job, numbers, outcome, tangled
 from tests.support import ROOT

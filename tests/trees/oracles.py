@@ -9,7 +9,7 @@ import treelite
 from treelite.model_builder import Metadata, ModelBuilder, PostProcessorFunc, TreeAnnotation
 
 from reportgen.core.forest import Forest
-from reportgen.inputs.models.libraries.treelite import flatten
+from reportgen.models.libraries.treelite import flatten
 
 
 @dataclass

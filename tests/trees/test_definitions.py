@@ -10,7 +10,7 @@ import pytest
 from reportgen.core.model import respond
 from reportgen.explain import trees
 from reportgen.explain.trees import pairs
-from reportgen.inputs.models.libraries.treelite import flatten
+from reportgen.models.libraries.treelite import flatten
 from tests.trees.oracles import (
     Leaf,
     Split,

@@ -10,7 +10,7 @@ from sklearn.inspection import partial_dependence
 
 from reportgen.core.model import Unsupported
 from reportgen.explain import trees
-from reportgen.inputs.models.libraries.treelite import flatten
+from reportgen.models.libraries.treelite import flatten
 from tests.trees.oracles import Leaf, Split, assert_close, build
 
 XGB = {"n_estimators": 6, "max_depth": 4, "n_jobs": 1}

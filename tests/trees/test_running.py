@@ -9,10 +9,10 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from reportgen import progress
+from reportgen.common import progress
 from reportgen.explain import trees
 from reportgen.explain.trees import pairs, tasks
-from reportgen.inputs.models.libraries.treelite import flatten
+from reportgen.models.libraries.treelite import flatten
 from tests.trees.oracles import assert_close, build, predict, random_case, random_rows, random_tree
 
 
@@ -130,5 +130,5 @@ def test_wrong_shapes_never_reach_a_kernel():
 
 
 def test_flattening_imports_no_numba():
-    code = "import sys, reportgen.inputs.models.libraries.treelite; sys.exit('numba' in sys.modules)"
+    code = "import sys, reportgen.models.libraries.treelite; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.core import weighted
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.core.model import respond
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.grids import Grid, grid_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import BLOCK_CELLS, blocks
-from reportgen.progress import Advance
+from reportgen.stats import weighted
 
 if TYPE_CHECKING:
     from reportgen.explain.trees.pairs import PairMeans

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from reportgen import progress, wording
+from reportgen.common import progress, wording
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.arrays import Floats

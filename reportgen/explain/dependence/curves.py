@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen import progress
+from reportgen.common import progress
 from reportgen.config import Config
-from reportgen.core import weighted
 from reportgen.core.arrays import Floats
-from reportgen.core.bins import Binning, as_numbers
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.dependence import ice
@@ -20,6 +18,8 @@ from reportgen.explain.redaction import decimals_for, fewest_rows, redacted_inpu
 from reportgen.explain.route import Route
 from reportgen.explain.scorer import finite
 from reportgen.results import Distribution, Effect, Partner
+from reportgen.stats import weighted
+from reportgen.stats.bins import Binning, as_numbers
 
 _SHOWN_CURVES = 40
 _SHOWN_CURVES_OVER_CLASSES = 240

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.closed_forms import LinearEngine, TreeEngine
@@ -10,7 +11,6 @@ from reportgen.explain.dependence.grids import Grid
 from reportgen.explain.dependence.reference import ReferenceEngine
 from reportgen.explain.dependence.scoring import ScoringEngine
 from reportgen.explain.route import Route
-from reportgen.progress import Advance
 
 
 class Engine(Protocol):

@@ -6,11 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from reportgen import progress
+from reportgen.common import progress
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.arrays import Floats
-from reportgen.core.bins import Codes
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.budget import Allowance
@@ -20,6 +19,7 @@ from reportgen.explain.dependence.sample_size import FEWEST_ROWS, ROUND_ROWS, ro
 from reportgen.explain.dependence.scoring import Cells, ScoringEngine
 from reportgen.explain.route import Route
 from reportgen.results import PairStrength
+from reportgen.stats.bins import Codes
 
 Pair = tuple[int, int]  # positions of two inputs
 

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen import limits
+from reportgen.common import limits
 from reportgen.config import Config
-from reportgen.core import cuts
 from reportgen.core.arrays import Floats
-from reportgen.core.bins import Binning, Codes, as_numbers, is_date, is_ordered
 from reportgen.core.table import Table
-from reportgen.core.weighted import ROUNDING, Weights, pick, quantiles
 from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.rows import SORTED_ROWS, cycled, raw_values
 from reportgen.results import Value
+from reportgen.stats import cuts
+from reportgen.stats.bins import Binning, Codes, as_numbers, is_date, is_ordered
+from reportgen.stats.weighted import ROUNDING, Weights, pick, quantiles
 
 _TAIL = 0.01  # the share of the weight beyond each end of an ordered grid
 COARSE_POINTS = 10

@@ -5,11 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen import progress
+from reportgen.common import progress
 from reportgen.config import Config
-from reportgen.core import weighted
 from reportgen.core.arrays import Floats
-from reportgen.core.bins import is_ordered
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.budget import Allowance
@@ -20,6 +18,8 @@ from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks
 from reportgen.results import Effect, Extreme, LevelRange
+from reportgen.stats import weighted
+from reportgen.stats.bins import is_ordered
 
 _MOST_LEVELS = 2000
 _SCREENING_ROWS = 100

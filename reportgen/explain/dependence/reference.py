@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.core import weighted
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Model
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.grids import Grid
-from reportgen.progress import Advance
+from reportgen.stats import weighted
 
 
 class ReferenceEngine:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core import weighted
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.core.model import respond
 from reportgen.explain.background import Background
@@ -13,7 +13,7 @@ from reportgen.explain.dependence.grids import Grid, grid_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import BLOCK_CELLS, stacked
 from reportgen.explain.scorer import Scorer
-from reportgen.progress import Advance
+from reportgen.stats import weighted
 
 Cells = Mapping[int, NDArray[np.intp]]  # for each replaced input, its grid point in every cell
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.common.errors import ModelError
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Unsupported
-from reportgen.errors import ModelError
 from reportgen.explain.dependence.grids import Grid, conformed, grid_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks

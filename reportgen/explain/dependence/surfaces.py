@@ -6,7 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from reportgen import progress
+from reportgen.common import progress
 from reportgen.config import Config
 from reportgen.core.model import margin_scale
 from reportgen.core.table import Table

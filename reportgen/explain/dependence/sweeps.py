@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from reportgen import progress
+from reportgen.common import progress
+from reportgen.common.errors import ModelError
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.arrays import Floats
-from reportgen.core.bins import as_numbers
 from reportgen.core.table import Table
-from reportgen.errors import ModelError
 from reportgen.explain.background import Background
 from reportgen.explain.dependence import ice
 from reportgen.explain.dependence.engine import own_engine
@@ -22,6 +21,7 @@ from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks, first_rows
 from reportgen.explain.scorer import finite
 from reportgen.results import Effect, Reversals, Sweep
+from reportgen.stats.bins import as_numbers
 
 _MOST_POINTS = 1000
 _MOST_ROWS = 50_000

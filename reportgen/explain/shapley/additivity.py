@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reportgen import wording
+from reportgen.common import wording
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Unsupported, respond
 from reportgen.core.table import Table

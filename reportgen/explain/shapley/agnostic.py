@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen import progress, wording
+from reportgen.common import progress, wording
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.explain.background import Background

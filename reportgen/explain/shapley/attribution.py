@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen import wording
+from reportgen.common import wording
 from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.explain.redaction import redacted_inputs

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.core import weighted
+from reportgen.common.errors import ReportgenError
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Unsupported, respond
-from reportgen.errors import ReportgenError
 from reportgen.explain.background import Background
 from reportgen.explain.route import Route
 from reportgen.explain.rows import compose, stacked, value_codes
 from reportgen.explain.shapley.additivity import SumCheck
 from reportgen.explain.shapley.values import Method, Values, column_treatment, from_replicates
-from reportgen.progress import Advance
+from reportgen.stats import weighted
 
 _MOST_NODES = 2**15 - 1  # shap's interventional code numbers nodes in 16 bits, and reads wild memory beyond
 _PROBE_ROWS = 20

@@ -5,18 +5,18 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen import wording
+from reportgen.common import wording
+from reportgen.common.errors import listing
+from reportgen.common.limits import could_identify
 from reportgen.config import Config
-from reportgen.core import weighted
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Model, margin_scale, respond
 from reportgen.core.table import Table
-from reportgen.errors import listing
 from reportgen.explain.rows import SORTED_ROWS, raw_values
 from reportgen.explain.shapley.pooling import Pool
 from reportgen.explain.shapley.values import Values
-from reportgen.limits import could_identify
 from reportgen.results import POOLED, ModelInfo, Sample, Value
+from reportgen.stats import weighted
 
 Why = Literal["named", "typical", "highest", "lowest", "most_wrong"]
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from reportgen import progress
+from reportgen.common import progress
 from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Model, Unsupported

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from reportgen import progress
-from reportgen.core import weighted
+from reportgen.common import progress
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.explain.background import Background, at_shares
 from reportgen.explain.route import Route
@@ -15,7 +15,7 @@ from reportgen.explain.rows import stacked
 from reportgen.explain.shapley.game import Game
 from reportgen.explain.shapley.splitters import EXACT, PERMUTATION, Splitter
 from reportgen.explain.shapley.values import IDLE, Positions, Values, column_treatment, from_replicates
-from reportgen.progress import Advance
+from reportgen.stats import weighted
 
 _MOST_CONTROL_PARTNERS = 8
 _CONTROL_SHARE = 8  # refining the control may cost one part in this many of the work that it steadies

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats, Mask
 from reportgen.explain.route import Route
 from reportgen.explain.rows import slices, value_codes
 from reportgen.explain.scorer import Scorer
 from reportgen.explain.shapley.values import Positions
-from reportgen.progress import Advance
 
 
 class Game:

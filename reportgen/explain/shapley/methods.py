@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from reportgen import progress
+from reportgen.common import progress
+from reportgen.common.errors import ConfigError, ModelError
 from reportgen.config import Config
 from reportgen.config.analyses import ShapConfig
 from reportgen.core.model import Internals, Unsupported
 from reportgen.core.table import Table
-from reportgen.errors import ConfigError, ModelError
 from reportgen.explain.owners import MIXED
 from reportgen.explain.route import Route
 from reportgen.explain.shapley import agnostic, budget, by_shap, structured

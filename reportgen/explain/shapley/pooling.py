@@ -11,10 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import bdtrc
 
-from reportgen import limits
+from reportgen.common import limits
 from reportgen.core.arrays import Floats, Mask
-from reportgen.core.bins import Binning, as_numbers, is_ordered
 from reportgen.explain.redaction import decimals_for
+from reportgen.stats.bins import Binning, as_numbers, is_ordered
 
 _QUARTERS, _LEVELS = 4, 50
 _FEWEST_ROWS = 20

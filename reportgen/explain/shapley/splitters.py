@@ -10,10 +10,10 @@ from math import comb
 import numpy as np
 from numpy.random import Generator
 
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats, Mask
 from reportgen.explain.shapley.game import Game
 from reportgen.explain.shapley.values import Method, Positions
-from reportgen.progress import Advance
 
 KERNEL_ORDERS = 4
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from reportgen.core import weighted
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.explain.background import Background
 from reportgen.explain.route import Route
 from reportgen.explain.shapley.values import Values, column_treatment, summed
-from reportgen.progress import Advance
+from reportgen.stats import weighted
 
 
 def tree(route: Route, rows: pd.DataFrame, advance: Advance) -> Values:

@@ -5,19 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen import wording
+from reportgen.common import wording
 from reportgen.config import Config
-from reportgen.core import weighted
 from reportgen.core.arrays import Floats
-from reportgen.core.bins import Binning, Codes
 from reportgen.core.model import Model, margin_scale
 from reportgen.core.table import Table
-from reportgen.core.weighted import Weights
 from reportgen.explain.background import systematic_sample
 from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.shapley.cases import by_name
 from reportgen.explain.shapley.values import Values
 from reportgen.results import Bin, ShapPoints, ShapSummary, Value
+from reportgen.stats import weighted
+from reportgen.stats.bins import Binning, Codes
+from reportgen.stats.weighted import Weights
 
 _LEADING_INPUTS = 12
 _LEADING_OF_A_CLASS = 8  # beside those that lead over all classes

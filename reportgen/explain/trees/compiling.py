@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from reportgen.caches import private_folder
+from reportgen.common.caches import private_folder
 from reportgen.core import forest
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

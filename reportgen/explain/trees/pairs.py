@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen import progress
+from reportgen.common import progress
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.explain.rows import slices

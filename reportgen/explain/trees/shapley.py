@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.explain.rows import slices
@@ -43,7 +44,6 @@ from reportgen.explain.trees.nodes import (
 )
 from reportgen.explain.trees.survey import survey
 from reportgen.explain.trees.tasks import Task, in_order, kernel_calls
-from reportgen.progress import Advance
 
 _BLOCK = 128  # rows: enough to spread the cost of a node, few enough to stay in the first-level cache
 _DEEP = 20_000  # levels times points, past which a full block would need over 40 MB of scratch

@@ -1,0 +1,107 @@
+"""The Python API: build from a config, analyze objects in memory, or load a stored run."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.api.card import Card, add_to_history, default_output
+from reportgen.common.trust import is_trusted
+from reportgen.config.loading import LoadedConfig, config_from, load_config, load_theme
+from reportgen.config.presentation import Theme
+from reportgen.runs import store
+from reportgen.runs.baselines import history_of, named_baseline
+from reportgen.writers.renderer import Renderer
+
+if TYPE_CHECKING:
+    from reportgen.pipeline import Subject
+
+__all__ = ["Card", "analyze", "build", "load"]
+
+
+def build(
+    config: str | Path,
+    output: str | Path | None = None,
+    *,
+    trust_model: bool = False,
+    pdf: bool = True,
+    cross_check: bool | None = None,
+    jobs: int | None = None,
+    period: str | None = None,
+    baseline: str | Path | None = None,
+) -> Card:
+    """Build the card of a YAML config into `output/<run id>/`. `output` defaults to `output/<id>`.
+
+    `period` and `baseline` take the place of the config's. A failed check raises nothing: see `Card.verdict`.
+    Bad input raises `ReportgenError`.
+    """
+    loaded = load_config(Path(config), cross_check=cross_check, jobs=jobs, period=period, baseline=baseline)
+    folder = default_output(loaded.id) if output is None else Path(output)
+    return build_loaded(loaded, folder, trust_model=trust_model, pdf=pdf)
+
+
+def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: bool) -> Card:
+    store.check_writable(output)
+    with (
+        loaded.named_in_errors(),
+        Renderer(loaded.config.theme, pdf=pdf, jobs=loaded.config.jobs) as renderer,
+    ):
+        named = named_baseline(loaded.config.baseline, output)
+        subject = _prepare(loaded, renderer, trust_model)
+        from reportgen.pipeline import compute
+
+        results, attribution = compute(subject, history_of(loaded.id, output, named))
+        card_json = store.to_json(results)
+        folder = add_to_history(results, card_json, output, renderer)
+    return Card(results, card_json, loaded.config.theme, folder, attribution.explanation)
+
+
+def validate(config: str | Path, *, trust_model: bool = False) -> "Subject":
+    """Do all that `build` does before the analyses, and raise what it would raise."""
+    loaded = load_config(Path(config))
+    with loaded.named_in_errors(), Renderer(loaded.config.theme, pdf=False) as renderer:
+        named_baseline(loaded.config.baseline)
+        return _prepare(loaded, renderer, trust_model)
+
+
+def _prepare(loaded: LoadedConfig, renderer: Renderer, trust_model: bool) -> "Subject":
+    from reportgen import pipeline  # only now, so that the renderer's imports overlap these
+
+    model = pipeline.open_model(loaded, pipeline.InMemory(), trust=is_trusted(trust_model))
+    renderer.check()
+    return pipeline.prepare(loaded, model, pipeline.InMemory())
+
+
+def analyze(
+    model: Any,
+    data: Any,
+    target: Any = None,
+    *,
+    reference: Any = None,
+    previous: Card | None = None,
+    baseline: Card | str | Path | None = None,
+    **settings: Any,
+) -> Card:
+    """Analyze a fitted model, or a function of a DataFrame, on rows in memory. Writes nothing.
+
+    `data` and `reference` are DataFrames or arrays. `target` is a column's name, or the observed
+    values. `previous` is the card before this one: if it failed a check on change, its own baseline
+    stands. `baseline` is a card or a run folder to compare with, whatever its verdict. Other arguments
+    are the config's keys, with those under `model` and `data` given directly: `features=["age"]`,
+    `positive_class="bad"`, `weight="w"`.
+    """
+    from reportgen import audit, pipeline
+    from reportgen.api import arguments
+
+    given, keys = arguments.sort_out(model, data, target, reference, settings)
+    loaded = config_from(keys)
+    named = baseline.results if isinstance(baseline, Card) else named_baseline(baseline)
+    history = audit.History(previous.results if previous else None, named=named)
+    subject = pipeline.prepare(loaded, pipeline.open_model(loaded, given, trust=False), given)
+    results, attribution = pipeline.compute(subject, history)
+    return Card(results, store.to_json(results), loaded.config.theme, None, attribution.explanation)
+
+
+def load(run_folder: str | Path, *, theme: str | Path | None = None) -> Card:
+    """Open a stored run. It needs neither model nor data. `theme` is a YAML file to draw it with."""
+    folder = store.find_run(Path(run_folder))
+    results, card_json = store.read_run(folder)
+    return Card(results, card_json, Theme() if theme is None else load_theme(Path(theme)), folder)

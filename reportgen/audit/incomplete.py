@@ -1,0 +1,122 @@
+"""Rows without a score or an outcome, and how far they could move a figure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.audit.outcome import select
+from reportgen.audit.partitions import partitions
+from reportgen.common import wording
+from reportgen.config import Config
+from reportgen.core.arrays import Mask
+from reportgen.core.table import Scores, Table
+from reportgen.results import Breakdown, Group, Results
+from reportgen.stats.binning import members
+from reportgen.stats.extremes import PartlyKnown
+from reportgen.stats.scored import score
+
+
+@dataclass(frozen=True)
+class Lacking:
+    """The rows that a figure leaves out."""
+
+    unscored: int
+    unlabelled: int  # of those that have a score
+
+    def __len__(self) -> int:
+        return self.unscored + self.unlabelled
+
+    def __str__(self) -> str:
+        """
+        >>> str(Lacking(1, 0)), str(Lacking(2, 3))
+        ('1 row without a score', '5 rows without a score or an outcome')
+        """
+        absent = [
+            what for what, rows in (("a score", self.unscored), ("an outcome", self.unlabelled)) if rows
+        ]
+        return f"{wording.count(len(self))} without {' or '.join(absent)}"
+
+
+@dataclass(frozen=True, eq=False)
+class IncompleteRows:
+    """Every row that was read, where some lack a score or an outcome."""
+
+    known: PartlyKnown
+    has_target: bool
+    selected: Mask | None  # given the favourable outcome; False for a row without a score
+    groups: dict[tuple[str, str], NDArray[np.intp]]  # the rows, by column and level
+
+    def of_group(self, breakdown: Breakdown, group: Group) -> "IncompleteRows":
+        rows = self.groups[breakdown.columns[0], group.levels[0]]
+        return replace(
+            self, known=self.known[rows], selected=None if self.selected is None else self.selected[rows]
+        )
+
+    def lacking(self, metric: str) -> Lacking:
+        known = self.known
+        needs_outcome = self.has_target and metric not in ("selection_rate", "disparity")
+        unlabelled = int((known.has_score & ~known.has_outcome).sum()) if needs_outcome else 0
+        return Lacking(int((~known.has_score).sum()), unlabelled)
+
+    def extremes(self, metric: str) -> tuple[float, float]:
+        if metric != "selection_rate":
+            return self.known.extremes(metric)
+        assert self.selected is not None
+        return self.known.scored.mean(self.selected), self.known.scored.mean(
+            self.selected | ~self.known.has_score
+        )
+
+    def disparity(
+        self, breakdown: Breakdown, group: Group
+    ) -> tuple[Lacking, Callable[[], tuple[float, float]]]:
+        """The rows that bear on the group's ratio, and its extremes."""
+        rivals = [
+            other
+            for other in breakdown.groups
+            if other is not group
+            and (other.levels == breakdown.reference if breakdown.reference_declared else other.sufficient)
+        ]
+
+        def extremes() -> tuple[float, float]:
+            own = np.array(self.of_group(breakdown, group).extremes("selection_rate"))
+            rates = [self.of_group(breakdown, other).extremes("selection_rate") for other in rivals]
+            best = np.max([(0.0, 0.0), *rates], axis=0)[::-1]
+            low, high = own / (best if breakdown.reference_declared else np.maximum(best, own))
+            return low, high
+
+        return Lacking(sum(each.rows_unscored for each in (group, *rivals)), 0), extremes
+
+
+def incomplete_rows(table: Table, results: Results, config: Config) -> IncompleteRows | None:
+    """None if every row is complete."""
+    dataset = table.dataset
+    target = np.full(len(dataset), np.nan) if dataset.target is None else dataset.target
+    has_outcome = ~np.isnan(target)
+    if table.has_score.all() and (dataset.target is None or has_outcome.all()):
+        return None
+
+    def padded(values: NDArray[Any]) -> NDArray[Any]:
+        whole = np.zeros((len(dataset), *values.shape[1:]), values.dtype)
+        whole[table.has_score] = values
+        return whole
+
+    decisions = None if table.decisions is None else padded(table.decisions)
+    scores = Scores(np.ones(len(dataset), bool), padded(table.predictions), decisions)
+    scored = score(
+        Table.of(replace(dataset, target=np.nan_to_num(target)), scores), results.model, slice(None)
+    )
+    assert scored is not None
+    selection = select(table, results.model, results.outcome)
+    return IncompleteRows(
+        known=PartlyKnown.of(scored, table.has_score, has_outcome),
+        has_target=dataset.target is not None,
+        selected=None if selection is None else padded(selection.rows),
+        groups={
+            (parts.names[0], parts.levels[code][0]): rows
+            for parts in partitions(table, config)
+            for code, rows in members(parts.codes)
+        },
+    )

@@ -1,1 +1,0 @@
-"""What is measured on the rows, with one file for each part of the card."""

@@ -1,0 +1,128 @@
+"""A first config for a model and its data."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+
+from reportgen import pipeline
+from reportgen.common.errors import DataError, ModelError, OutputError, listing, suggest
+from reportgen.common.names import find
+from reportgen.config.loading import LoadedConfig, config_from
+from reportgen.core.model import Model
+from reportgen.core.table import Table
+from reportgen.data import peek_columns, read_table
+from reportgen.data.entities import is_named_like_an_id
+
+TEMPLATE = """\
+# `reportgen schema` lists every key. Paths are relative to this file.
+title: {title}
+model:
+  path: {model}
+{positive_class}data:
+  path: {data}
+  {target}
+{entity}{exposure}  # reference: training.csv    # drift is measured against it
+
+# What is predicted, and which outcome people want. Disparity ratios need the latter.
+# outcome: {{label: what is predicted, favourable: {favourable}}}    # one of {outcomes}
+
+# The inputs that get their own section. Default: the most important.
+# features:
+#   - {{name: {feature}, label: A readable name}}
+
+# groups: [sex, age]           # columns to compare; they need not be model inputs
+
+# A failed check makes `reportgen build` exit 1.
+# checks:
+#   - {check}
+
+# card:                        # your own statements, in Markdown
+#   owner:
+#   intended_use:
+"""
+
+
+EXPOSURE = "  # exposure: years            # if the model predicts a rate: the column of time at risk\n"
+
+
+def write_starter(
+    model_file: Path, data_file: Path, config: Path, *, target: str | None, trust: bool
+) -> tuple[bool, bool]:
+    """Write the config. Return whether it names a target, and whether building it needs `--trust-model`."""
+    if config.exists():
+        raise OutputError(f"{config.name} already exists. Choose another name with --output.")
+    loaded = config_from({"model": model_file, "data": {"path": data_file, "target": target}})
+    model = pipeline.open_model(loaded, pipeline.InMemory(), trust=trust)
+    columns = peek_columns(loaded.config.data)
+    inputs = {find(column.name, columns) for column in model.inputs}
+    spare = [column for column in columns if column not in inputs]
+    if target is not None and find(target, columns) is None:
+        raise DataError(f"{data_file.name} has no column {target!r}. {suggest(target, spare or columns)}")
+    target = (
+        spare[0]
+        if target is None and len(spare) == 1 and _fits_as_target(spare[0], loaded, model)
+        else target
+    )
+    info = model.info
+    positive = f"  positive_class: {_quoted(info.outputs[0])}    # one of {listing(info.classes)}\n"
+    no_target = "# target: the observed outcome" + (f"; one of {listing(spare, most=60)}" if spare else "")
+    outcomes = info.classes or ["low", "high"]
+    text = TEMPLATE.format(
+        title=_quoted(model_file.stem),
+        model=_quoted(_relative(model_file, config)),
+        positive_class=positive if info.task == "binary" else "",
+        data=_quoted(_relative(data_file, config)),
+        target=f"target: {_quoted(target)}" if target else no_target,
+        entity=_entity_line(spare, loaded, model),
+        exposure=EXPOSURE if info.counts else "",
+        favourable=_quoted(outcomes[0]),
+        outcomes=listing(outcomes),
+        feature=_quoted(model.inputs[0].name),
+        check="{metric: bias, min: -0.01, max: 0.01}"
+        if info.counts
+        else f"{{metric: {'roc_auc' if info.classes else 'r2'}, min: 0.7}}",
+    )
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(text, encoding="utf-8")
+    return target is not None, info.trusted
+
+
+def _table_with(loaded: LoadedConfig, model: Model, **keys: str | None) -> Table | None:
+    """The data under these keys of `data`, if it can be read so."""
+    config = loaded.config.model_copy(update={"data": loaded.config.data.model_copy(update=keys)})
+    try:
+        return read_table(config, model)
+    except (DataError, ModelError):  # `build` will say what is wrong
+        return None
+
+
+def _entity_line(spare: list[str], loaded: LoadedConfig, model: Model) -> str:
+    """Names an identifier that repeats. One with empty cells is only suggested, since it would be refused."""
+    table = _table_with(loaded, model, target=None) if any(map(is_named_like_an_id, spare)) else None
+    if table is None or not table.identifiers:
+        return ""
+    name = max(table.identifiers, key=lambda name: len(np.unique(table.identifiers[name])))
+    mark = "" if _table_with(loaded, model, target=None, entity=name) else "# "
+    return f"  {mark}entity: {_quoted(name)}    # it repeats, so its rows are not taken as independent\n"
+
+
+def _fits_as_target(column: str, loaded: LoadedConfig, model: Model) -> bool:
+    """Whether the one column left over could be the outcome, and is not, say, an id."""
+    table = _table_with(loaded, model, target=column)
+    if table is None:
+        return False
+    if model.info.classes:
+        return True
+    assert table.target is not None
+    errors = table.target - table.predictions[:, 0]
+    return bool(np.nanmean(errors**2) < np.nanvar(table.target))  # the model beats a constant on it
+
+
+def _relative(file: Path, config: Path) -> str:
+    return Path(os.path.relpath(file.resolve(), config.resolve().parent)).as_posix()
+
+
+def _quoted(text: object) -> str:
+    return json.dumps(text, ensure_ascii=False)  # JSON strings are YAML

@@ -1,0 +1,119 @@
+"""A child process that runs functions by name, and never outlives its parent.
+
+multiprocessing will not do. Forking after OpenMP has started can hang; spawning runs the user's
+script again unless it has a main guard; and its children survive a parent that is killed. loky's
+survive too, and joblib offers it only as an internal module.
+"""
+
+import os
+import pickle
+import pkgutil
+import queue
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import IO, Any, ClassVar, Self
+
+from reportgen.common.errors import ReportgenError, reportable
+from reportgen.common.startup import collect_garbage_rarely
+
+START = "import sys; sys.path[:] = sys.argv[1:]; from reportgen.common.worker import serve; serve()"
+
+
+class WorkerDied(ReportgenError):
+    """The child ended without answering."""
+
+
+class Worker:
+    _living: ClassVar[set["Worker"]] = set()
+
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", START, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C reaches the parent alone, which then ends this process
+        )
+        self._line = ThreadPoolExecutor(max_workers=1)
+        self._living.add(self)
+
+    def submit(self, function: str, *arguments: Any) -> Future[Any]:
+        """Queue a call of `module:name`. Naming it spares the parent from importing that module."""
+        return self._line.submit(self._call, function, arguments)
+
+    def _call(self, function: str, arguments: tuple[Any, ...]) -> Any:
+        assert self._process.stdin and self._process.stdout
+        try:
+            _send(self._process.stdin, pickle.dumps((function, arguments)))
+            failed, answer = pickle.load(self._process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            status = self._process.wait()
+            how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+            raise WorkerDied(
+                f"The process that was building the card {how}. Check its memory, and rerun."
+            ) from None
+        if failed:
+            raise answer
+        return answer
+
+    @classmethod
+    def kill_all(cls) -> None:
+        for worker in list(cls._living):
+            worker._kill()
+
+    def _kill(self) -> None:
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            family = psutil.Process(self._process.pid).children(recursive=True)
+            for descendant in family:
+                with suppress(psutil.NoSuchProcess):
+                    descendant.kill()
+        self._process.kill()
+
+    def close(self) -> None:
+        self._living.discard(self)
+        self._kill()
+        self._line.shutdown(cancel_futures=True)
+        with suppress(BrokenPipeError), self._process:  # closes the pipes and reaps it
+            pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _send(stream: IO[bytes], message: object) -> None:
+    pickle.dump(message, stream)
+    stream.flush()
+
+
+def serve() -> None:
+    collect_garbage_rarely()
+    # Keep the pipes private, so that a model that prints or reads cannot garble them.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                waiting.put(pickle.load(requests))
+        finally:  # the pipe closed, so the parent is gone
+            os._exit(1)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        answer: tuple[bool, Any]
+        try:
+            function, arguments = pickle.loads(waiting.get())
+            answer = False, pkgutil.resolve_name(function)(*arguments)
+        except Exception as error:
+            answer = True, reportable(error)
+        with suppress(BrokenPipeError):
+            _send(answers, answer)

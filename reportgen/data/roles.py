@@ -1,0 +1,147 @@
+"""Finds the source's column for each of the model's inputs and each column that the config names."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from reportgen.common import names
+from reportgen.common.errors import ConfigError, DataError, listing, suggest
+from reportgen.config import Config
+from reportgen.core.model import Input, Model
+from reportgen.data.cells import PADDING
+from reportgen.data.entities import MOST_IDENTIFIERS, is_named_like_an_id
+from reportgen.data.sources.base import Hints, Opened
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Positions among the source's columns."""
+
+    inputs: list[int]
+    groups: list[int]
+    target: int | None = None
+    weight: int | None = None
+    exposure: int | None = None
+    id: int | None = None
+    entity: int | None = None
+    identifiers: tuple[int, ...] = ()  # columns that may be entities, if the config names none
+
+    @property
+    def needed(self) -> list[int]:
+        others = (self.target, self.weight, self.exposure, self.id, self.entity, *self.identifiers)
+        return sorted({*self.inputs, *self.groups, *(at for at in others if at is not None)})
+
+
+def hints_for(config: Config, model: Model) -> Hints:
+    data = config.data
+    named = [*(i.name for i in model.inputs), *(group.name for group in config.groups)]
+    named += filter(None, (data.target, data.weight, data.exposure, data.id, data.entity))
+    levels = (level for i in model.inputs for level in i.levels or () if isinstance(level, str))
+    return Hints(frozenset(named), frozenset([*levels, *model.info.classes, *data.target_labels]))
+
+
+class _Finder:
+    """`names.find` over a header, in constant time for each name, minding names that stand twice."""
+
+    def __init__(self, opened: Opened) -> None:
+        self._opened, self._title = opened, opened.title
+        self._alike = defaultdict(list)
+        for at, name in enumerate(opened.names):
+            self._alike[names.fold(name.strip(PADDING))].append(at)
+
+    def find(self, name: str) -> int | None:
+        alike = self._alike.get(names.fold(name.strip(PADDING)), [])
+        header = self._opened.names
+        exact = [at for at in alike if header[at] == name]
+        found = exact or [at for at in alike if header[at].strip(PADDING) == name] or alike
+        if len(found) > 1:
+            raise DataError(
+                f"{name!r} names {len(found)} columns of {self._title}: "
+                f"numbers {' and '.join(str(at + 1) for at in found[:5])}. Rename or remove all but one."
+            )
+        return found[0] if found else None
+
+    def require(self, name: str | None, key: str) -> int | None:
+        if name is None:
+            return None
+        found = self.find(name)
+        if found is None:
+            remedy = suggest(name, [known.strip(PADDING) for known in self._opened.names])
+            raise DataError(f"`{key}` names {name!r}, which is not a column of {self._title}. {remedy}")
+        return found
+
+    def inputs(self, inputs: tuple[Input, ...]) -> list[int]:
+        found = [self.find(wanted.name) for wanted in inputs]
+        owners: dict[int | None, list[str]] = defaultdict(list)
+        for at, wanted in zip(found, inputs, strict=True):
+            owners[at].append(wanted.name)
+        absent = owners.pop(None, [])
+        # Inputs that differ only in case cannot share one column.
+        absent += [
+            n for at, ns in owners.items() if len(ns) > 1 for n in ns if n != self._opened.names[at or 0]
+        ]
+        if absent:
+            spare = [name for at, name in enumerate(self._opened.names) if at not in owners]
+            likely = suggest(absent[0], spare)
+            remedy = (
+                f"{likely} If so, rename it."
+                if likely.startswith("Did")
+                else f"It has {listing(self._opened.names)}."
+            )
+            if len(absent) == len(inputs) or not absent[0].isascii():
+                remedy += self._opened.advice
+            raise DataError(
+                f"The model needs the column{'s' * (len(absent) > 1)} {listing(absent)}, which {self._title} "
+                f"lacks. {remedy}"
+            )
+        return [at for at in found if at is not None]
+
+
+def find_roles(opened: Opened, config: Config, model: Model) -> Roles:
+    finder, data = _Finder(opened), config.data
+    roles = Roles(
+        inputs=finder.inputs(model.inputs),
+        groups=[finder.require(group.name, "groups") or 0 for group in config.groups],
+        target=finder.require(data.target, "data.target"),
+        weight=finder.require(data.weight, "data.weight"),
+        exposure=finder.require(data.exposure, "data.exposure"),
+        id=finder.require(data.id, "data.id"),
+        entity=finder.require(data.entity, "data.entity"),
+    )
+    if roles.target in roles.inputs:
+        raise DataError(
+            f"The target {data.target!r} is one of the model's inputs, so the model is handed the answer. "
+            "Correct `data.target`, or train the model without that column."
+        )
+    for position in set(roles.groups):
+        same = [group.name for group, at in zip(config.groups, roles.groups, strict=True) if at == position]
+        if len(same) > 1:
+            raise ConfigError(f"`groups` names one column twice, as {listing(same)}. Remove one.")
+    return with_identifiers(roles, opened, among=range(len(opened.names)))
+
+
+def with_identifiers(roles: Roles, opened: Opened, among: Iterable[int]) -> Roles:
+    """Add the columns that have no role and are named like ids, unless the config names the entity."""
+    if roles.entity is not None:
+        return roles
+    taken = set(roles.needed)
+    spare = [at for at in among if at not in taken and is_named_like_an_id(opened.names[at])]
+    return replace(roles, identifiers=(*roles.identifiers, *spare[:MOST_IDENTIFIERS]))
+
+
+def find_reference_roles(opened: Opened, config: Config, model: Model) -> Roles:
+    finder, data = _Finder(opened), config.data
+    weight, entity = (None if name is None else finder.find(name) for name in (data.weight, data.entity))
+    return Roles(finder.inputs(model.inputs), [], weight=weight, entity=entity)
+
+
+def trained_name(wanted: Input, stored: str) -> str:
+    """The input's name, with the spaces that its library turned into underscores.
+
+    >>> trained_name(Input("a_b_c", mangled=True), "A b_C ")
+    'a b_c'
+    """
+    stored = stored if len(stored) == len(wanted.name) else stored.strip(PADDING)
+    if not wanted.mangled or len(stored) != len(wanted.name):
+        return wanted.name
+    return "".join(s if s.isspace() else own for own, s in zip(wanted.name, stored, strict=True))

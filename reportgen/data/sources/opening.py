@@ -1,0 +1,72 @@
+"""Opens whichever source the config names."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from reportgen.common.digests import file_sha256
+from reportgen.common.errors import ConfigError
+from reportgen.config import DataConfig, Source
+from reportgen.data.cells import PADDING
+from reportgen.data.sources.base import Hints, Opened, key_of
+from reportgen.data.sources.database import open_query
+from reportgen.data.sources.files import readable
+from reportgen.data.sources.text import open_text
+from reportgen.data.sources.totals import without_totals
+from reportgen.data.sources.typed import open_frame, open_parquet
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_COMPRESSIONS = {"gzip": b"\x1f\x8b", "bz2": b"BZh[1-9]1AY", "zstd": b"\\(\xb5/\xfd"}
+
+
+def peek_columns(source: Source, frame: pd.DataFrame | None = None) -> list[str]:
+    """The source's column names, read without its rows."""
+    known = (
+        [source.target, source.id, source.weight, source.exposure] if isinstance(source, DataConfig) else []
+    )
+    hints = Hints(frozenset(filter(None, known)) if frame is None else frozenset())
+    with open_source(source, frame, hints) as opened:
+        return opened.names if opened.typed else [name.strip(PADDING) for name in opened.names]
+
+
+def source_sha256(source: Source) -> str:
+    """The hash that a card of this source states: of a file's bytes, or of a query's rows in any order."""
+    if source.path is not None:
+        with readable(source.path, key_of(source)):
+            return file_sha256(source.path)
+    with open_source(source, None, Hints()) as opened:
+        return opened.read([], lambda _: None).sha256 or ""
+
+
+@contextmanager
+def open_source(source: Source, frame: pd.DataFrame | None, hints: Hints) -> Iterator[Opened]:
+    if frame is not None:
+        yield without_totals(open_frame(frame, source, hints))
+    elif source.query is not None:
+        with open_query(source.query, source) as opened:
+            yield without_totals(opened)
+    elif source.path is not None:
+        with readable(source.path, key_of(source)), _open_file(source.path, source, hints) as opened:
+            yield without_totals(opened)
+    else:
+        raise ConfigError(f"`{key_of(source)}` names no rows. Give it a `path` or a `query`.")
+
+
+@contextmanager
+def _open_file(path: Path, source: Source, hints: Hints) -> Iterator[Opened]:
+    """The first bytes tell the format, whatever the file is called."""
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(b"PAR1") and not start[4:].decode("latin-1").isprintable():
+        with open_parquet(path, source) as opened:
+            yield opened
+    elif start.startswith(_WORKBOOKS):
+        from reportgen.data.sources.workbook import open_workbook
+
+        yield open_workbook(path, source, hints)
+    else:
+        compression = next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, start)), None)
+        yield open_text(path, compression, source, hints)

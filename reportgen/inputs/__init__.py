@@ -1,1 +1,0 @@
-"""Model files and data sources, and conforming the data to the model."""

@@ -1,1 +1,0 @@
-"""One file for each kind of figure. Its `paint` puts a result on a sheet."""

@@ -1,0 +1,115 @@
+"""Fitting text and numbers to the page."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from datetime import UTC, date, datetime
+from difflib import SequenceMatcher
+from itertools import accumulate
+
+from reportgen.common import wording
+from reportgen.common.wording import ELLIPSIS, Format, width
+from reportgen.results import Check, Estimate, Metric
+
+# Not strftime's names, which follow the machine's locale.
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def clip(text: str, room: int) -> str:
+    """Cut prose short at its end.
+
+    >>> clip("one two three", 9), clip("one", 9)
+    ('one t…', 'one')
+    """
+    text = " ".join(text.split())
+    if width(text) <= room:
+        return text
+    kept = bisect_right(list(accumulate(map(width, text[:room]))), room - 3)  # the ellipsis is wide
+    return text[:kept].rstrip() + ELLIPSIS
+
+
+def where_unlike(text: str, other: str) -> str:
+    """The parts of a long text that differ from `other`, each with a few words around it."""
+    words = text.split()
+    if width(text) <= 80 or words == other.split():
+        return text
+    groups = SequenceMatcher(None, words, other.split()).get_grouped_opcodes(5)
+    spans = [(group[0][1], group[-1][2]) for group in groups]
+    parts = f" {ELLIPSIS} ".join(" ".join(words[start:end]) for start, end in spans)
+    return f"{ELLIPSIS} " * (spans[0][0] > 0) + parts + f" {ELLIPSIS}" * (spans[-1][1] < len(words))
+
+
+def capital(text: str) -> str:
+    """A column's own name keeps its case.
+
+    >>> capital("house value"), capital("house_value")
+    ('House value', 'house_value')
+    """
+    return text if "_" in text.partition(" ")[0] else text[:1].upper() + text[1:]
+
+
+def joined(items: Iterable[str]) -> str:
+    """
+    >>> joined("a"), joined("abc")
+    ('a', 'a, b and c')
+    """
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def either(tied: Sequence[str]) -> str:
+    """Values that share first or last place: naming only one would say that the others differ.
+
+    >>> either("a"), either("ab"), either("abc")
+    ('a', 'a or b', 'a or 2 others')
+    """
+    return " or ".join(tied) if len(tied) <= 2 else f"{tied[0]} or {len(tied) - 1:,} others"
+
+
+def day(when: date) -> str:
+    """
+    >>> day(date(2027, 1, 4))
+    '4 Jan 2027'
+    """
+    when = when.astimezone(UTC) if isinstance(when, datetime) else when
+    return f"{when.day} {_MONTHS[when.month - 1]} {when.year}"
+
+
+def moment(when: datetime) -> str:
+    return f"{day(when)}, {when.astimezone(UTC):%H:%M} UTC"
+
+
+def with_waiver(check: Check) -> str:
+    """What a check found, after the author's reason if that was waived."""
+    if check.status != "waived":
+        return check.detail
+    until = f" until {check.waiver_expires}" if check.waiver_expires else ""
+    return f"Waived{until}: {check.waiver_reason} {check.detail}"
+
+
+def _metric_format(name: str, estimate: Estimate) -> Format:
+    return wording.metric_format(
+        name, [value for value in (estimate.value, estimate.low, estimate.high) if value is not None]
+    )
+
+
+def point(estimate: Estimate | None, name: str) -> str:
+    """A metric's value, with the digits of its interval."""
+    if estimate is None or estimate.value is None:
+        is_undefined = name == "precision" and estimate and not estimate.rows
+        return "never predicted" if is_undefined else "insufficient data"
+    return _metric_format(name, estimate)(estimate.value)
+
+
+def no_skill(metric: Metric, name: str) -> str:
+    return "" if metric.baseline is None else _metric_format(name, metric)(metric.baseline)
+
+
+def interval(estimate: Estimate | None, name: str) -> str:
+    """
+    >>> interval(Estimate(value=0.8, low=0.75, high=0.85, rows=9), "roc_auc")
+    '0.750 to 0.850'
+    """
+    if estimate is None or estimate.low is None or estimate.high is None:
+        return ""
+    written = _metric_format(name, estimate)
+    return f"{written(estimate.low)} to {written(estimate.high)}"

@@ -1,0 +1,1 @@
+"""Stored runs: their folders, their baselines, and verifying them."""

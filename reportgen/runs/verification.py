@@ -1,0 +1,190 @@
+"""Whether a stored run is as it was written, and rests on a given model and data."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+
+from reportgen.common import wording
+from reportgen.common.digests import file_sha256
+from reportgen.common.errors import OutputError
+from reportgen.config import Config
+from reportgen.config.loading import load_config
+from reportgen.results import Results
+from reportgen.runs import store
+from reportgen.writers.seal import seal_of
+
+_UNSEALED_HEADER, _UNSEALED_CREATOR = b"%PDF-1.7\n%\xf0\x9f\x96\xa4\n", "reportgen"
+_END_OF_REVISION = re.compile(rb"startxref\s+\d+\s+%%EOF")
+
+
+class Observation(NamedTuple):
+    holds: bool
+    text: str
+
+
+class _Card(NamedTuple):
+    """What a PDF carries."""
+
+    results: bytes
+    creator: str | None
+
+
+def verify(path: Path, config: Path | None) -> Iterator[Observation]:
+    if path.suffix.lower() == ".pdf":
+        recorded = store.read_manifest(path.parent).get(path.name)
+        content = _read(path)
+        if recorded is None and b"%PDF-" not in content[:1024]:
+            raise OutputError(f"{path.name} is not a PDF. Name a card's PDF, or a run folder.")
+        card = _open_pdf(content)
+        yield from _check_pdf(path.name, content, card, recorded)
+        card_json = card.results if card else None
+    else:
+        folder = path if (path / store.MANIFEST).is_file() else store.find_run(path)
+        yield from _check_folder(folder)
+        card_json = _read(folder / "card.json") if (folder / "card.json").is_file() else None
+    if config is not None and card_json is not None:
+        yield from check_inputs(store.from_json(card_json, "card.json"), load_config(config).config)
+
+
+def check_files(folder: Path) -> Iterator[Observation]:
+    recorded = store.read_manifest(folder)
+    if "card.json" not in recorded:
+        yield Observation(False, f"{store.MANIFEST}, the record of the files' hashes, is missing or damaged")
+        return
+    present = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
+    del present[store.MANIFEST]
+    faults = [f"{name} is missing" for name in recorded if name not in present]
+    for name, file in sorted(present.items()):
+        if name not in recorded:
+            faults.append(f"{name} was added")
+        elif file_sha256(file) != recorded[name]:
+            faults.append(f"{name} has changed")
+    yield from (Observation(False, fault) for fault in faults)
+    if not faults:
+        files = wording.count(len(present), "file")
+        yield Observation(True, f"{files} as recorded; the results' hash is {recorded['card.json']}")
+
+
+def check_inputs(results: Results, config: Config) -> Iterator[Observation]:
+    from reportgen.data import source_sha256
+    from reportgen.models import current_code, model_sha256
+
+    yield _same("the model", results.model.sha256, model_sha256(config.model))
+    if recorded := results.model.code:
+        for name, found in current_code(config.model, recorded).items():
+            module = f"the model's module {name!r}"
+            if found is None:
+                yield Observation(False, f"{module} cannot be confirmed: it is not on PYTHONPATH")
+            else:
+                yield _same(module, recorded[name], found)
+    yield _same("the data", results.data.sha256, source_sha256(config.data))
+    if results.reference or config.data.reference:
+        now = source_sha256(config.data.reference) if config.data.reference else None
+        yield _same("the reference data", results.reference.sha256 if results.reference else None, now)
+
+
+def _same(what: str, recorded: str | None, now: str | None) -> Observation:
+    if recorded is None or now is None:
+        return Observation(
+            False, f"{what} cannot be confirmed: the {'config' if recorded else 'run'} has no file for it"
+        )
+    return Observation(
+        recorded == now, f"{what} is {'the same' if recorded == now else 'not the one that was audited'}"
+    )
+
+
+def _check_folder(folder: Path) -> Iterator[Observation]:
+    yield from (against_record := list(check_files(folder)))
+    if not all(observation.holds for observation in against_record):
+        return
+    # Anyone can renew the record with one command, so the PDF's seal is a second witness.
+    recorded = store.read_manifest(folder)
+    if "card.pdf" not in recorded:
+        yield Observation(True, f"there is no PDF, so only {store.MANIFEST} vouches for the files")
+        return
+    content = _read(folder / "card.pdf")
+    card, seal = _open_pdf(content), seal_of(content)
+    yield from _check_pdf("card.pdf", content, card, recorded["card.pdf"])
+    if card and card.results != _read(folder / "card.json"):
+        yield Observation(False, "card.pdf does not carry this card.json")
+    for name, digest in seal.files.items() if seal else ():
+        if recorded.get(name) != digest:
+            yield Observation(False, f"{name} is not the one that was written with card.pdf")
+
+
+def _read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise OutputError(f"Cannot read {file.name}: {error.strerror}. Check the path.") from None
+
+
+def _open_pdf(content: bytes) -> _Card | None:
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it narrates each repair of a damaged file
+    try:
+        reader = pypdf.PdfReader(BytesIO(content))
+        return _Card(reader.attachments["card.json"][0], reader.metadata.creator if reader.metadata else None)
+    except Exception:  # a damaged or encrypted file can raise nearly anything
+        return None
+
+
+def _check_pdf(name: str, content: bytes, card: _Card | None, recorded: str | None) -> Iterator[Observation]:
+    """`recorded` is the hash that the PDF's run folder has for it."""
+    digest, seal = hashlib.sha256(content).hexdigest(), seal_of(content)
+    if recorded not in (None, digest):
+        yield Observation(False, f"{name} has changed since its run folder was written")
+    elif card is None:
+        yield Observation(False, f"{name} has no readable card.json attached")
+    elif seal is None:
+        yield from _check_unsealed(name, content, card, is_recorded=recorded is not None)
+    elif not seal.is_intact:
+        yield Observation(False, f"{name} has changed since it was sealed")
+    elif seal.length < len(content):
+        yield Observation(
+            False,
+            f"{name} was added to after it was sealed, by an edit, a comment or a signature, so it may show "
+            f"something else. Its first {seal.length:,} bytes are the card as it was sealed",
+        )
+    else:
+        results = hashlib.sha256(card.results).hexdigest()
+        yield Observation(True, f"{name} is as it was sealed, byte for byte, with results of hash {results}")
+        yield Observation(
+            True, f"a seal is no signature, as anyone can make a new one. Record the PDF's hash, {digest}"
+        )
+
+
+def _check_unsealed(name: str, content: bytes, card: _Card, *, is_recorded: bool) -> Iterator[Observation]:
+    """Before 0.3.0 a PDF had no seal. Still, a program that saves one leaves its traces."""
+    is_first_revision = content.startswith(_UNSEALED_HEADER) and len(_END_OF_REVISION.findall(content)) == 1
+    if card.creator != _UNSEALED_CREATOR or not is_first_revision or not content.endswith(b"\n%%EOF\n"):
+        yield Observation(False, f"{name} is not as reportgen wrote it: it was edited or saved again")
+    elif is_recorded:
+        yield Observation(True, f"{name} is older than seals, and has the hash that its run folder records")
+    else:
+        yield _check_printed_hash(content, card)
+        yield Observation(
+            True,
+            f"{name} is older than seals. No other program seems to have saved it, but its pages were not "
+            "checked for edits: that needs the run folder",
+        )
+
+
+def _check_printed_hash(content: bytes, card: _Card) -> Observation:
+    import pypdf
+
+    digest = hashlib.sha256(card.results).hexdigest()
+    try:
+        text = "".join(page.extract_text() for page in pypdf.PdfReader(BytesIO(content)).pages)
+    except Exception:  # as in `_open_pdf`
+        text = ""
+    is_printed = digest in "".join(text.split())
+    return Observation(
+        is_printed,
+        f"the card {'prints' if is_printed else 'does not print'} the hash of its attached results, {digest}",
+    )

@@ -1,0 +1,176 @@
+"""How well a score puts positive rows above negative ones: ROC AUC, average precision, KS and the curves.
+
+scikit-learn has the values, but not each row's influence on them, which the intervals need.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core.arrays import Floats, Mask
+from reportgen.results import Curve, Estimate
+from reportgen.stats.intervals import Sandwich, difference, ends, estimate, unknown, wilson
+from reportgen.stats.scored import Scored
+from reportgen.stats.weighted import pick, total
+
+RANKED = ("roc_auc", "average_precision", "ks")
+CURVE_STEPS = 60  # thresholds taken from each class
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The confusion at every distinct score, highest first.
+
+    A row's influence is a figure's derivative by that row's weight.
+    """
+
+    positive: Mask
+    ranks: NDArray[np.int32]  # each row's distinct score, 0 for the highest
+    hits: Floats  # the weight of the positive rows above each rank, and last that of all
+    alarms: Floats  # the same, of the negative rows
+    sizes: tuple[float, float]  # the effective positive and negative rows
+
+    @classmethod
+    def of(cls, scored: Scored) -> "Ranking | None":
+        """None unless both classes occur."""
+        positive = scored.observed
+        if positive.all() or not positive.any():
+            return None
+        ranks = _dense_ranks(scored.predicted)
+        above, sizes = [], []
+        for rows in (positive, ~positive):
+            weights = pick(scored.weights, rows)
+            above.append(np.cumsum(np.bincount(ranks[rows] + 1, weights, ranks.max() + 2), dtype=np.float64))
+            sizes.append(scored.effective_rows(rows))
+        return cls(positive, ranks, above[0], above[1], (sizes[0], sizes[1]))
+
+    def roc_auc(self) -> tuple[float, Floats]:
+        """The value, and each row's influence: DeLong's placement values, in which a tie counts half."""
+        hits, alarms = self.hits, self.alarms
+        area = total(np.diff(alarms), hits[:-1] + hits[1:]) / (2 * hits[-1] * alarms[-1])
+        influence = np.empty(len(self.ranks))
+        influence[self.positive] = (1 - _share_above(alarms, self.ranks[self.positive]) - area) / hits[-1]
+        influence[~self.positive] = (_share_above(hits, self.ranks[~self.positive]) - area) / alarms[-1]
+        return area, influence
+
+    def average_precision(self) -> tuple[float, Floats]:
+        """The value, and each row's influence."""
+        hits, alarms = self.hits, self.alarms
+        pull = hits[1:] + alarms[1:]
+        precision = hits[1:] / pull
+        average = total(precision, np.diff(hits)) / hits[-1]
+        np.divide(np.diff(hits), pull, out=pull)
+        influence = np.empty(len(self.ranks))
+        # A row moves the precision at every positive row that scores no higher than it.
+        influence[~self.positive] = -_from_here_down(pull * precision)[self.ranks[~self.positive]]
+        pull *= 1 - precision
+        ranks = self.ranks[self.positive]
+        influence[self.positive] = _from_here_down(pull)[ranks] + precision[ranks] - average
+        influence /= hits[-1]
+        return average, influence
+
+    def ks(self, scored: Scored) -> Estimate:
+        """The widest gap between the two classes' distributions."""
+        recall, fallout = self.hits / self.hits[-1], self.alarms / self.alarms[-1]
+        widest = np.argmax(np.abs(recall - fallout))
+        a, b = float(recall[widest]), float(fallout[widest])
+        if scored.entities is not None:
+            above = self.ranks < widest
+            influence = np.where(self.positive, (above - a) / self.hits[-1], (b - above) / self.alarms[-1])
+            apart = Sandwich.of(abs(a - b), influence, scored.weights, scored.entities)
+            value, low, high = ends(apart.bounded(min(self.sizes)))
+            # The widest of many gaps is too wide, by an amount of this order (cube-root asymptotics).
+            luck = sum(1 / size for size in self.sizes) ** (2 / 3) / 3
+            return estimate(value, max(low - luck, 0.0), high, len(self.ranks))
+        shares = [wilson(a, self.sizes[0], 0), wilson(b, self.sizes[1], 0)]
+        gap = difference(*(shares if a > b else shares[::-1]))
+        return estimate(abs(a - b), max(gap.low or 0.0, 0.0), min(gap.high or 0.0, 1.0), len(self.ranks))
+
+    def curves(self, output: str | None) -> tuple[Curve, Curve]:
+        """ROC and precision-recall at a few thresholds. Every stored point lies on the full curve."""
+        steps = np.linspace(0, 1, CURVE_STEPS) ** 2  # denser among the highest scores
+        marks: NDArray[Any] = np.union1d(
+            *(
+                np.quantile(self.ranks[rows], steps, method="nearest")
+                for rows in (self.positive, ~self.positive)
+            )
+        )
+        # Where rows tie, the curve has a corner on both sides of the threshold.
+        corners = marks[np.bincount(self.ranks)[marks] > 1]
+        points = np.unique(np.concatenate([[0], marks + 1, corners]))
+        hits, alarms = self.hits[points], self.alarms[points]
+        recall = hits / self.hits[-1]
+        return (
+            Curve(output=output, x=_stored(alarms / self.alarms[-1]), y=_stored(recall)),
+            Curve(output=output, x=_stored(recall[1:]), y=_stored(hits[1:] / (hits + alarms)[1:])),
+        )
+
+
+@dataclass(frozen=True)
+class Ranked:
+    overall: dict[str, Estimate]  # for multiclass, plain means over the classes that occur
+    per_output: list[dict[str, Estimate]]
+    curves: list[tuple[Curve, Curve]]
+
+
+def rank(scored: Scored, names: Collection[str], outputs: Sequence[str | None] = ()) -> Ranked:
+    """Those of `names` that are ranked, from one sort of each output. With `outputs`, the curves too."""
+    undefined = {name: unknown(len(scored)) for name in names if name in RANKED}
+    per_output, curves, fewest = [], [], math.inf
+    values: defaultdict[str, list[float]] = defaultdict(list)
+    influences: dict[str, Floats] = {}  # the classes share rows, so their influences add up
+    for position, one in enumerate(scored.per_output()):
+        per_output.append(figures := dict(undefined))
+        if not undefined or (ranking := Ranking.of(one)) is None:
+            continue
+        fewest = min(fewest, *ranking.sizes)
+        if outputs:
+            curves.append(ranking.curves(outputs[position]))
+        for name in undefined:
+            if name == "ks":
+                figures[name] = ranking.ks(one)
+                continue
+            value, influence = ranking.roc_auc() if name == "roc_auc" else ranking.average_precision()
+            if scored.task == "multiclass":
+                values[name].append(value)
+                influences[name] = influences.get(name, 0.0) + influence
+            figures[name] = Sandwich.of(value, influence, scored.weights, scored.entities).bounded(
+                min(ranking.sizes)
+            )
+            del influence  # at ten million rows, these arrays set the card's peak memory
+        del ranking
+    means = {
+        name: Sandwich.of(
+            float(np.mean(each)), influences[name] / len(each), scored.weights, scored.entities
+        ).bounded(fewest)
+        for name, each in values.items()
+    }
+    return Ranked(undefined | means if scored.task == "multiclass" else per_output[0], per_output, curves)
+
+
+def _dense_ranks(scores: Floats) -> NDArray[np.int32]:
+    """0 for the highest score. np.unique's inverse takes twice the memory."""
+    order = np.argsort(scores)[::-1]
+    descending = scores[order]
+    ranks = np.zeros(len(scores), dtype=np.int32)
+    ranks[order[1:]] = np.cumsum(descending[1:] != descending[:-1], dtype=np.int32)
+    return ranks
+
+
+def _share_above(weight_above: Floats, ranks: NDArray[np.int32]) -> Floats:
+    return np.asarray((weight_above[ranks] + weight_above[ranks + 1]) / (2 * weight_above[-1]))
+
+
+def _from_here_down(amounts: Floats) -> Floats:
+    """Running sums from the last, in place."""
+    np.cumsum(amounts[::-1], out=amounts[::-1])
+    return amounts
+
+
+def _stored(shares: Floats) -> list[float]:
+    return [float(share) for share in np.round(shares, 6)]

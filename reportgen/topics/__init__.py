@@ -1,0 +1,1 @@
+"""What a card is about, with one folder for each topic."""

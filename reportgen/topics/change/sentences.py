@@ -1,0 +1,79 @@
+"""Sentences on what changed since an earlier run."""
+
+import math
+
+from reportgen.common import wording
+from reportgen.prose.text import capital, joined, moment, point
+from reportgen.results import Comparison, MetricChange
+
+
+def differ(before: float | None, after: float | None) -> bool:
+    """By more than the rounding of one machine against another."""
+    return before != after and (
+        before is None or after is None or not math.isclose(before, after, rel_tol=1e-7)
+    )
+
+
+def _is_worse(name: str, before: float | None, after: float | None) -> bool:
+    if before is None or after is None:
+        return False
+    return name in (wording.LOWER_IS_BETTER if after > before else wording.HIGHER_IS_BETTER)
+
+
+def _move(change: MetricChange) -> str:
+    name = change.metric
+    label = wording.METRIC_LABELS.get(name, name)
+    return f"{label} went from {point(change.before, name)} to {point(change.after, name)}"
+
+
+def baseline_name(comparison: Comparison) -> str:
+    """The run that was compared with, in mid-sentence."""
+    period, made = comparison.before_period, moment(comparison.before_created)
+    run = f"the run for {period}" if period else f"the run of {made}"
+    return f"{run} (the named baseline)" if comparison.before_named else run
+
+
+def in_brief(comparison: Comparison | None) -> str:
+    """What changed since an earlier run, in a few sentences."""
+    if comparison is None:
+        return "There is no earlier run to compare with."
+    earlier = baseline_name(comparison)
+    if comparison.not_comparable:
+        return f"Not compared with {earlier}. {capital(comparison.not_comparable).rstrip('.')}."
+    names = {"reference": "reference data", "config": "settings"}
+    parts = [names.get(part, part) for part in dict.fromkeys(each.part for each in comparison.differences)]
+    if comparison.figures_only:
+        said = [f"Compared with {earlier}, of which only the metrics are at hand."]
+    elif parts:
+        said = [f"Since {earlier}, the {joined(parts)} changed."]
+    else:
+        said = [f"No change shows in model, data or settings since {earlier}."]
+    moved = [each for each in comparison.metrics if differ(each.before.value, each.after.value)]
+    clear = [metric for metric in comparison.metrics if metric.clear]
+    if clear:
+        # A harmless move of the first metric must not stand for a fall in a later one.
+        worse = [each for each in clear if _is_worse(each.metric, each.before.value, each.after.value)]
+        moves = list(dict.fromkeys(map(_move, [clear[0], *worse[:1]])))
+        others = len(clear) - len(moves)
+        more = f", and {wording.count(others, 'other metric')} clearly moved" if others else ""
+        said.append(f"{'. '.join(moves)}{more}.")
+    elif moved and comparison.rows != "separate":
+        said.append(f"{_move(moved[0])}. {wording.UNPAIRED[comparison.rows]}")
+    elif comparison.metrics:
+        said.append("No metric moved by more than sampling error." if moved else "No metric moved.")
+    if comparison.new_findings or comparison.resolved_findings:
+        said.append(
+            f"Findings: {len(comparison.new_findings):,} new, {len(comparison.resolved_findings):,} resolved."
+        )
+    return " ".join(said)
+
+
+def judgement(name: str, before: float, after: float) -> str:
+    """
+    >>> judgement("brier", 0.1, 0.2), judgement("bias", 2, 1)
+    ('higher, which is worse', 'lower')
+    """
+    direction = "higher" if after > before else "lower"
+    if name not in wording.HIGHER_IS_BETTER | wording.LOWER_IS_BETTER:
+        return direction
+    return f"{direction}, which is {'worse' if _is_worse(name, before, after) else 'better'}"

@@ -1,0 +1,1 @@
+"""The author's limits, and the verdict."""

@@ -1,0 +1,195 @@
+"""The author's limits, held against the evidence."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+
+from reportgen.audit import phrases
+from reportgen.audit.evidence import Evidence
+from reportgen.common import wording
+from reportgen.config import CheckConfig
+from reportgen.results import Check, Estimate, Results, Status, WaiverTerms
+from reportgen.topics.checks import waivers
+from reportgen.topics.checks.limits import Limits
+from reportgen.topics.checks.readings import NothingYet, Reading, Unmeasurable, read
+
+
+@dataclass(frozen=True)
+class _Decision:
+    status: Status
+    measured: Estimate | None
+    detail: str
+
+
+def run_checks(checks: list[CheckConfig], evidence: Evidence, today: date) -> list[Check]:
+    names = _names(checks, evidence.results)
+    return [_evaluate(check, name, evidence, today) for check, name in zip(checks, names, strict=True)]
+
+
+def _evaluate(check: CheckConfig, name: str, evidence: Evidence, today: date) -> Check:
+    limits, readings = Limits.of(check), []
+    try:
+        readings = read(check, evidence)
+        decision = _decide(readings, lambda _: limits)
+    except Unmeasurable as reason:
+        decision = _unmeasured(str(reason))
+    except NothingYet as reason:
+        decision = _Decision("skipped", None, str(reason))
+    breaches = [each for each in readings if not limits.allow(each.figure.value) and not each.bars_failure]
+    waiver, terms = check.waiver, None
+    if waiver:
+        earlier = evidence.last_run.checks if evidence.last_run else []
+        last = next((each for each in earlier if each.name == name), None)
+        terms = waivers.terms_of(waiver, limits, breaches, last)
+        if breaches and today <= waiver.expires:
+            decision = _under_waiver(decision, readings, breaches, limits, terms, evidence)
+        elif breaches:
+            decision = _adding(decision, f"Its waiver expired on {waiver.expires.isoformat()}.")
+        elif decision.status == "error":
+            decision = _adding(decision, "A waiver covers only a measured failure.")
+    figure = decision.measured if decision.status == "passed" and check.metric != "monotone" else None
+    is_close = figure is not None and not limits.allow(figure.low, figure.high)
+    return Check(
+        name=name,
+        status=decision.status,
+        metric=check.metric,
+        limit=str(limits),
+        measured=decision.measured,
+        detail=decision.detail + (" The interval reaches past the limit." if is_close else ""),
+        is_close=is_close,
+        waiver_reason=waiver.reason if waiver and breaches else None,
+        waiver_expires=waiver.expires if waiver and breaches else None,
+        waiver_terms=terms,
+    )
+
+
+def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> _Decision:
+    """A clear breach fails, whatever else is unknown. Short of that, anything unknown bars a pass."""
+    known = sorted(
+        (each for each in readings if each.figure.value is not None),
+        key=lambda each: limits_of(each).room(each.figure.value),
+    )
+    doubts = [(each, _doubt(each, limits_of(each))) for each in known]
+    clear = [each for each, doubt in doubts if not doubt and not limits_of(each).allow(each.figure.value)]
+    if clear:
+        worst, limits = clear[0], limits_of(clear[0])
+        others = f" {wording.count(len(clear) - 1, 'other')} also broke it." if len(clear) > 1 else ""
+        return _Decision(
+            "failed", worst.figure, f"{_sentence(worst, limits)}; the limit is {limits}.{others}"
+        )
+    for reading, doubt in doubts:
+        if doubt:
+            return _Decision(
+                "error", reading.figure, f"{_sentence(reading, limits_of(reading))}, but {doubt}."
+            )
+    if reasons := [each.bars_pass for each in readings if each.bars_pass]:
+        return _unmeasured(reasons[0])
+    if not known:
+        return _unmeasured("there is nothing to measure")
+    worst = known[0]
+    nearest = ", the nearest to the limit" if len(known) > 1 else ""
+    safe = f" The {worst.left_out.rows} could not break the limit." if worst.left_out else ""
+    return _Decision("passed", worst.figure, f"{_sentence(worst, limits_of(worst))}{nearest}.{safe}")
+
+
+def _doubt(reading: Reading, limits: Limits) -> str | None:
+    """Why the figure does not settle the check."""
+    passes, extremes = limits.allow(reading.figure.value), reading.extremes()
+    if reason := reading.bars_pass if passes else reading.bars_failure:
+        return reason
+    if reading.left_out is None or (limits.allow(*extremes) if passes else not limits.allow_some(*extremes)):
+        return None
+    where = "could lie on either side of the limit"
+    if all(map(math.isfinite, extremes)):
+        low, high = (limits.write(end, 3) for end in extremes)
+        where = f"would be {low}" if low == high else f"could lie anywhere from {low} to {high}"
+    return (
+        f"with the {reading.left_out.rows} it {where}; the limit is {limits}. Complete those rows, or set "
+        "`incomplete_rows: ignore` on the check"
+    )
+
+
+def _under_waiver(
+    failure: _Decision,
+    readings: list[Reading],
+    breaches: list[Reading],
+    limits: Limits,
+    terms: WaiverTerms,
+    evidence: Evidence,
+) -> _Decision:
+    """Decide again with the waiver's limits, so that it hides neither another breach nor an error."""
+    if not terms.covers:
+        broken = ", ".join(dict.fromkeys(breach.subject for breach in breaches))
+        ask = (
+            f"Its waiver does not say what it covers. To accept all of these, add `covers: [{broken}]` to it."
+        )
+        return _adding(failure, ask)
+    wider = waivers.widened(limits, terms)
+    again = _decide(readings, lambda each: wider if each.subject in terms.covers else limits)
+    subjects = [evidence.label(subject) for subject in terms.covers if subject]
+    scope = f"for {phrases.series(subjects)} while the figure is" if subjects else "while the figure is"
+    if again.status == "passed":
+        return _adding(replace(failure, status="waived"), f"The waiver holds {scope} {wider}.")
+    return _adding(again, f"The waiver does not cover this: it holds {scope} {wider}.")
+
+
+def _unmeasured(reason: str) -> _Decision:
+    return _Decision("error", None, f"Could not be evaluated: {reason}.")
+
+
+def _adding(decision: _Decision, sentence: str) -> _Decision:
+    return replace(decision, detail=f"{decision.detail} {sentence}")
+
+
+def _sentence(reading: Reading, limits: Limits) -> str:
+    check, value = limits.check, reading.figure.value
+    label = wording.METRIC_LABELS[check.metric]
+    assert value is not None
+    if check.scope == "change":
+        is_share = check.metric in wording.SHARE_METRICS
+        change = wording.number(100 * value if is_share else value, signed=True) + (
+            " points" if is_share else ""
+        )
+        return f"{label} changed by {change}{reading.place}"
+    if check.metric == "monotone":
+        return (
+            f"{wording.percent(value)} of {wording.count(reading.figure.rows)} go against the declared "
+            f"direction{reading.place}"
+        )
+    text = phrases.figure(check.metric, reading.figure)
+    shown = wording.metric(check.metric, value)
+    if not limits.allow(value) and any(
+        bound is not None and wording.metric(check.metric, bound) == shown
+        for bound in (limits.low, limits.high)
+    ):
+        # Rounded, it would equal the limit.
+        text = text.replace(shown, limits.write(value, 7), 1)
+    return f"{label} is {text}{reading.place}"
+
+
+def _names(checks: list[CheckConfig], results: Results) -> list[str]:
+    """Names identify checks from run to run, so a limit enters one only to tell it from another."""
+    plain = [check.name or _default_name(check, results) for check in checks]
+    names: list[str] = []
+    for check, name in zip(checks, plain, strict=True):
+        base = f"{name}, {Limits.of(check)}" if plain.count(name) > 1 and not check.name else name
+        unique, number = base, 1
+        while unique in names:
+            number += 1
+            unique = f"{base} ({number})"
+        names.append(unique)
+    return names
+
+
+def _default_name(check: CheckConfig, results: Results) -> str:
+    name = wording.METRIC_LABELS[check.metric]
+    labels = {b.columns[0]: b.labels[0] for b in results.groups}
+    group = check.group and labels.get(check.group, check.group)
+    if check.scope == "change":
+        return f"Change in {phrases.noun(check.metric)}"
+    if check.scope == "worst_group":
+        return f"{name} in the worst group" + (f" by {group}" if group else "")
+    if check.feature:
+        return f"{name}: {results.feature(check.feature).label}"
+    return f"{name} by {group}" if group else name

@@ -1,0 +1,48 @@
+"""The range within which a figure passes."""
+
+from dataclasses import dataclass
+
+from reportgen.common import wording
+from reportgen.config import CheckConfig
+
+_ROUNDING = 1e-12  # 0.7 - 0.75 must not break a limit of -0.05
+
+
+@dataclass(frozen=True)
+class Limits:
+    check: CheckConfig
+    low: float | None
+    high: float | None
+
+    @classmethod
+    def of(cls, check: CheckConfig) -> "Limits":
+        return cls(check, check.min, 0.0 if check.max is None and check.metric == "monotone" else check.max)
+
+    def room(self, value: float | None) -> float:
+        """The distance to the nearer limit; negative beyond it."""
+        if value is None:
+            return float("inf")
+        return min(
+            sign * (value - limit) + _ROUNDING * abs(limit)
+            for sign, limit in ((1, self.low), (-1, self.high))
+            if limit is not None
+        )
+
+    def allow(self, *values: float | None) -> bool:
+        return all(self.room(value) >= 0 for value in values)
+
+    def allow_some(self, lowest: float, highest: float) -> bool:
+        """Whether any value in that range passes."""
+        return self.allow(min(max(lowest, lowest if self.low is None else self.low), highest))
+
+    def write(self, value: float, digits: int = 10) -> str:
+        """By default with every digit that the author gave."""
+        if self.check.metric not in wording.SHARE_METRICS:
+            return wording.number(value, digits)
+        return wording.number(100 * value, digits) + (" points" if self.check.scope == "change" else "%")
+
+    def __str__(self) -> str:
+        low, high = (None if bound is None else self.write(bound) for bound in (self.low, self.high))
+        return (
+            f"between {low} and {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+        )

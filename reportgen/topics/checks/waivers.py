@@ -1,0 +1,69 @@
+"""What a waiver covers.
+
+Whatever it leaves unsaid is taken from the first failure that it meets, and carried on from run to run.
+So it never spreads to another column, or to a figure far worse than the one that was accepted.
+"""
+
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+
+from reportgen.config.checks import Waiver
+from reportgen.results import Check, WaiverTerms
+from reportgen.topics.checks.limits import Limits
+from reportgen.topics.checks.readings import Reading
+
+_HALF_INTERVALS = 2  # a second sample with the same true figure lies further off about 3 times in 1,000
+_WITHOUT_INTERVAL = 0.1  # of the figure
+
+
+def terms_of(waiver: Waiver, limits: Limits, breaches: list[Reading], last: Check | None) -> WaiverTerms:
+    """`last` is this check in the run before."""
+    terms = WaiverTerms(reason=waiver.reason, expires=waiver.expires)
+    first: list[Reading] = []
+    if last and last.waiver_terms:
+        if (last.waiver_terms.reason, last.waiver_terms.expires) == (waiver.reason, waiver.expires):
+            terms = last.waiver_terms
+    elif (
+        last
+        and last.measured
+        and (last.waiver_reason, last.waiver_expires) == (waiver.reason, waiver.expires)
+    ):
+        first = [Reading(last.measured)]  # stored before terms were
+
+    broken = list(dict.fromkeys(breach.subject for breach in breaches))
+    covers = waiver.covers or terms.covers or (broken if len(broken) == 1 else [])
+    low, high = terms.min, terms.max
+    if waiver.min is not None or waiver.max is not None:
+        low, high = waiver.min, waiver.max
+    elif low is None and high is None:
+        low, high = _around(first or [breach for breach in breaches if breach.subject in covers], limits)
+    return terms.model_copy(update={"covers": covers, "min": low, "max": high})
+
+
+def widened(limits: Limits, terms: WaiverTerms) -> Limits:
+    """The limits that hold for what the waiver covers."""
+    low, high = (
+        limits.low if terms.min is None else terms.min,
+        limits.high if terms.max is None else terms.max,
+    )
+    return Limits(limits.check, low, high)
+
+
+def _around(breaches: list[Reading], limits: Limits) -> tuple[float | None, float | None]:
+    """New limits, on the sides that are broken, with room for sampling error."""
+    lows, highs = [], []
+    for breach in breaches:
+        figure = breach.figure
+        assert figure.value is not None
+        error = _WITHOUT_INTERVAL * abs(figure.value)
+        if figure.low is not None and figure.high is not None:
+            error = _HALF_INTERVALS * (figure.high - figure.low) / 2
+        lowest, highest = breach.extremes()
+        if limits.low is not None and figure.value < limits.low:
+            lows.append(_rounded(min(figure.value - error, lowest), ROUND_FLOOR))
+        else:
+            highs.append(_rounded(max(figure.value + error, highest), ROUND_CEILING))
+    return min(lows, default=None), max(highs, default=None)
+
+
+def _rounded(value: float, direction: str) -> float:
+    return float(Context(prec=3, rounding=direction).create_decimal_from_float(value))

@@ -1,0 +1,37 @@
+"""Sentences on the rows that a card's figures do not rest on."""
+
+from reportgen.common.wording import count, percent
+from reportgen.results import DataInfo, Results
+
+
+def _part(rows: int, whole: int) -> str:
+    return f"{rows:,} of {count(whole)} ({percent(rows / whole)})"
+
+
+def _set_aside(data: DataInfo) -> str:
+    rows, unscored = data.rows_read - data.rows, data.rows_unscored
+    said = f"{_part(rows, data.rows_read)} {'was' if rows == 1 else 'were'} set aside"
+    if not unscored:
+        return f"{said}."
+    which = f"{unscored:,} of them" if unscored < rows else "it" if rows == 1 else "them"
+    return f"{said}: the model cannot score {which}."
+
+
+def left_out(results: Results) -> str:
+    """How many rows were set aside or have no outcome. Empty if every figure rests on every row."""
+    data, reference, said = results.data, results.reference, []
+    if data.rows < data.rows_read:
+        said.append(_set_aside(data))
+    if rows := data.rows_unlabelled:
+        among = "Of those scored, " if said else ""
+        rest = f", so performance rests on {count(results.performance.rows)}" if results.performance else ""
+        said.append(f"{among}{_part(rows, data.rows)} {'has' if rows == 1 else 'have'} no outcome{rest}.")
+    if reference and reference.rows < reference.rows_read:
+        said.append(f"In the reference data, {_set_aside(reference)}")
+    return " ".join(said)
+
+
+def notes(data: DataInfo) -> list[str]:
+    """Why rows were set aside, and then how others were read; of each kind, the most rows first."""
+    shown = [note for note in data.notes if note.rows and note.kind != "no_target"]
+    return [note.text for note in sorted(shown, key=lambda note: (note.kind != "set_aside", -note.rows))]

@@ -1,0 +1,1 @@
+"""Whether the data has moved from the reference."""

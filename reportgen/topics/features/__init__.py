@@ -1,0 +1,1 @@
+"""How each input moves the prediction."""

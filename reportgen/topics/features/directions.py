@@ -1,0 +1,50 @@
+"""Declared directions, held against every ICE curve."""
+
+import numpy as np
+
+from reportgen.config import Config, FeatureConfig
+from reportgen.results import Effect, Monotonicity, Results, Sweep
+from reportgen.stats.intervals import wilson
+
+
+def monotonicity(results: Results, config: Config) -> tuple[list[Monotonicity], dict[str, str]]:
+    """The tested directions, and by feature why any other could not be tested."""
+    tested, untested = [], {}
+    # The probabilities of several classes cannot all rise, so the direction is the favourable one's.
+    is_multiclass = results.model.task == "multiclass"
+    output = results.outcome.favourable if is_multiclass else results.model.outputs[0]
+    curves = {effect.feature: effect for effect in results.effects if effect.output == output}
+    for feature in config.features or []:
+        if feature.monotone is None:
+            continue
+        if is_multiclass and output is None:
+            untested[feature.name] = "it is not clear which class should follow it. Set `outcome.favourable`"
+        elif feature.name in curves and (found := _test(feature, curves[feature.name])):
+            tested.append(found)
+        else:
+            untested[feature.name] = "it has no curve over two or more ordered values"
+    return tested, untested
+
+
+def _test(feature: FeatureConfig, effect: Effect) -> Monotonicity | None:
+    assert feature.monotone is not None
+    mean = np.array([y for x, y in zip(effect.grid, effect.mean, strict=True) if x is not None])
+    sweeps = [effect.sweep] if effect.sweep else []
+    against = effect.falling if feature.monotone == "increasing" else effect.rising
+    if against is not None and len(mean) > 1:
+        sweeps.append(Sweep(points=len(mean), every_split=False, rows=effect.rows, against=against))
+    if not sweeps:
+        return None
+    # On a small budget the drawn curves have more rows, and may hold one that the fine grid's lack.
+    sweep = next((each for each in sweeps if each.against.rows), sweeps[0])
+    rising = mean if feature.monotone == "increasing" else -mean
+    largest_dip = (np.maximum.accumulate(rising) - rising).max(initial=0.0)
+    return Monotonicity(
+        feature=feature.name,
+        direction=feature.monotone,
+        violating=wilson(sweep.against.rows / sweep.rows, sweep.rows, sweep.rows),
+        largest=sweep.against.largest,
+        mean_curve_holds=not sweep.against.rows or bool(largest_dip <= 1e-9 * np.abs(mean).max(initial=0.0)),
+        points=sweep.points,
+        every_split=sweep.every_split,
+    )

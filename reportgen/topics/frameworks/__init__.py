@@ -1,0 +1,1 @@
+"""Where the card has evidence for each framework."""

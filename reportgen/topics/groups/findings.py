@@ -1,0 +1,284 @@
+"""Findings and doubts about groups."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from reportgen.audit import phrases
+from reportgen.audit.evidence import Evidence
+from reportgen.common import wording
+from reportgen.results import Breakdown, Doubt, Finding, Group, Results
+from reportgen.stats.intervals import difference, ends, quotient
+from reportgen.stats.losses import loss_metric
+from reportgen.topics.groups.differences import ERROR_RATES, surely_lowest
+
+FLAG_CODES = {
+    "disparity": "disparity",
+    "weaker": "group_weakness",
+    "overpredicted": "group_bias",
+    "underpredicted": "group_bias",
+    "false_positives": "error_rate_gap",
+    "false_negatives": "error_rate_gap",
+}
+LOSS_NAMES = {"mae": "The average error (MAE)", "brier": "The error (Brier score)", "accuracy": "Accuracy"}
+BIASES = {"overpredicted", "underpredicted"}  # one group's is often the other's opposite
+_UNJUDGED = {
+    "cannot be scored": "The model cannot score any row where {}.",
+    "too few scored": "The model can score too few rows to judge it where {}.",
+    "too few rows": "There are too few rows to judge the model where {}.",
+    "pooled": "A group too small to judge is pooled with a larger one where {}.",
+    "no outcomes": "The model's errors were not judged where {}: no row there has an outcome.",
+    "too few outcomes": "Too few rows have an outcome to judge the model's errors where {}.",
+    "withheld": "Figures are withheld, and gaps in them not tested, where {}: by subtraction they would "
+    "reveal a few rows.",
+}
+
+
+def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Group]]]:
+    """A crossing is passed over where its columns already tell of each kind of gap that it has."""
+    told: dict[str, set[str]] = {}
+    for breakdown in evidence.results.groups:
+        flags: set[str] = {
+            flag for group in breakdown.groups for flag in group.flags if FLAG_CODES[flag] == code
+        }
+        if len(breakdown.columns) == 1:
+            told[breakdown.columns[0]] = {*flags, *BIASES} if flags & BIASES else flags
+        else:
+            flags = flags.difference(*(told[column] for column in breakdown.columns))
+        if flags:
+            yield breakdown, [group for group in breakdown.groups if flags & set(group.flags)]
+
+
+def _also(opening: str, breakdown: Breakdown, groups: Sequence[Group], figure: Callable[[Group], str]) -> str:
+    """A sentence that names each further group, with its figure."""
+    places = [f"where {phrases.where(breakdown, group)} ({figure(group)})" for group in groups]
+    return f" {opening} {phrases.series(places, len(places))}." if places else ""
+
+
+def _value(name: str) -> Callable[[Group], str]:
+    return lambda group: wording.metric(name, ends(group.metrics[name])[0])
+
+
+def _ratio(group: Group, limit: float, *, interval: bool = True) -> str:
+    assert group.disparity is not None
+    low, high = (group.disparity.low, group.disparity.high) if interval else (None, None)
+    return wording.with_interval(ends(group.disparity)[0], low, high, partial(wording.below, limit=limit))
+
+
+def disparity(evidence: Evidence) -> Iterator[Finding]:
+    profile = evidence.results.profile
+    for breakdown, groups in _flagged(evidence, "disparity"):
+        worst, *others = sorted(groups, key=lambda group: ends(group.metrics["selection_rate"]))
+        own = worst.metrics["selection_rate"]
+        reference = next(group for group in breakdown.groups if group.levels == breakdown.reference)
+        rivals = [reference] if breakdown.reference_declared else breakdown.groups
+        ratios = [(quotient(own, rival.metrics["selection_rate"]), rival) for rival in rivals]
+        limit = evidence.thresholds.disparity
+        # The most favoured group may be so small that the gap shows more surely against another.
+        surest, rival = min(
+            (each for each in ratios if ends(each[0])[0] < limit), key=lambda each: ends(each[0])[2]
+        )
+        assert profile is not None and worst.disparity is not None
+        also = f" Against those where {phrases.where(breakdown, rival)} it is "
+        also += f"{phrases.figure('disparity', surest)}."
+        yield Finding(
+            code="disparity",
+            severity="high" if ends(surest)[2] < limit else "medium",
+            subject=phrases.subject(breakdown),
+            title=f"The favourable outcome is rarer where {phrases.where(breakdown, worst)}",
+            detail=f"{wording.percent(ends(own)[0])} of these {wording.count(worst.rows)} are "
+            f"{profile.selection}{' by weight' if evidence.results.data.weight else ''}, against "
+            f"{wording.percent(ends(reference.metrics['selection_rate'])[0])} "
+            f"of the {reference.rows:,} where {phrases.where(breakdown, reference)}. The disparity ratio is "
+            f"{_ratio(worst, limit)}, below {evidence.threshold('disparity')}."
+            f"{also if ends(surest)[2] < limit <= ends(worst.disparity)[2] else ''}"
+            + _also(
+                "The ratio is also below that threshold",
+                breakdown,
+                others,
+                partial(_ratio, limit=limit, interval=False),
+            ),
+            next_step="Find which inputs produce the gap, and record whether they justify it or a model "
+            "with a smaller gap would do as well.",
+        )
+
+
+def error_rate_gap(evidence: Evidence) -> Iterator[Finding]:
+    """It names both rates: first the error that denies the favourable outcome, else the wider gap."""
+    model, favourable = evidence.results.model, evidence.results.outcome.favourable
+    adverse = favourable and (
+        "false_negative_rate" if favourable == model.outputs[0] else "false_positive_rate"
+    )
+    for breakdown, groups in _flagged(evidence, "error_rate_gap"):
+        gaps = [
+            _ErrorGap.of(name, breakdown, flagged)
+            for name, flag in ERROR_RATES.items()
+            if (flagged := [group for group in groups if flag in group.flags])
+        ]
+        first, *rest = sorted(gaps, key=lambda gap: (gap.name != adverse, gap.ratio))
+        title = f"The {phrases.noun(first.name)} is higher where {phrases.where(breakdown, first.worst)}"
+        detail = first.describe("It", breakdown)
+        for gap in rest:
+            rate, where = phrases.noun(gap.name), phrases.where(breakdown, gap.worst)
+            title += f", and the {rate} where {where}"
+            detail = first.describe(f"The {phrases.noun(first.name)}", breakdown)
+            detail += " " + gap.describe(f"Where {where}, the {rate}", breakdown)
+        if any(gap.base_rates_differ() for gap in gaps):
+            detail += " The outcome itself is not equally common in these groups, which can cause such a gap."
+        yield Finding(
+            code="error_rate_gap",
+            severity="medium" if min(gap.ratio for gap in gaps) <= 0.5 else "low",
+            subject=phrases.subject(breakdown),
+            title=title,
+            detail=detail,
+            next_step="Decide whether this kind of error harms the people in this group. If it does, limit "
+            "it with a `worst_group` check.",
+        )
+
+
+@dataclass(frozen=True)
+class _ErrorGap:
+    name: str
+    best: Group
+    worst: Group
+    others: list[Group]
+
+    @classmethod
+    def of(cls, name: str, breakdown: Breakdown, flagged: list[Group]) -> "_ErrorGap":
+        known = [group for group in breakdown.groups if group.metrics[name].value is not None]
+        lowest = surely_lowest(group.metrics[name] for group in known)
+        worst, *others = sorted(flagged, key=lambda group: ends(group.metrics[name]), reverse=True)
+        return cls(name, next(group for group in known if group.metrics[name] is lowest), worst, others)
+
+    @property
+    def ratio(self) -> float:
+        return ends(self.best.metrics[self.name])[0] / ends(self.worst.metrics[self.name])[0]
+
+    def base_rates_differ(self) -> bool:
+        _, low, high = ends(difference(*(each.metrics["mean_observed"] for each in (self.worst, self.best))))
+        return low > 0 or high < 0
+
+    def describe(self, opening: str, breakdown: Breakdown) -> str:
+        value = _value(self.name)
+        return (
+            f"{opening} is {phrases.figure(self.name, self.worst.metrics[self.name])}, against "
+            f"{value(self.best)} where {phrases.where(breakdown, self.best)}."
+        ) + _also("It is also higher", breakdown, self.others, value)
+
+
+def group_weakness(evidence: Evidence) -> Iterator[Finding]:
+    performance = evidence.results.performance
+    for breakdown, groups in _flagged(evidence, "group_weakness"):
+        assert performance is not None and evidence.scored is not None
+        name = loss_metric(evidence.scored)
+        worst, *others = sorted(groups, key=lambda g: ends(g.metrics[name]), reverse=name != "accuracy")
+        yield Finding(
+            code="group_weakness",
+            severity="medium",
+            subject=phrases.subject(breakdown),
+            title=f"The model does worse where {phrases.where(breakdown, worst)}",
+            detail=f"{LOSS_NAMES[name]} is {phrases.figure(name, worst.metrics[name])} for these "
+            f"{wording.count(worst.metrics[name].rows)}, against "
+            f"{wording.metric(name, ends(performance.metrics[name])[0])} "
+            f"for all rows. Other rows with similar predictions have smaller errors."
+            + _also("The model also does worse", breakdown, others, _value(name)),
+            next_step="Check that the training data covers this group and that its inputs are recorded as "
+            "well as the others'.",
+        )
+
+
+def group_bias(evidence: Evidence) -> Iterator[Finding]:
+    def means(group: Group) -> list[str]:
+        return [
+            evidence.amount(ends(group.metrics[name])[0]) for name in ("mean_prediction", "mean_observed")
+        ]
+
+    def both(group: Group) -> str:
+        return " against ".join(means(group))
+
+    for breakdown, groups in _flagged(evidence, "group_bias"):
+        worst, *others = sorted(groups, key=lambda group: -abs(ends(group.metrics["bias"])[0]))
+        predicted, observed = means(worst)
+        high, low = ([each for each in others if flag in each.flags] for flag in sorted(BIASES))
+        yield Finding(
+            code="group_bias",
+            severity="medium",
+            subject=phrases.subject(breakdown),
+            title=f"Predictions run too {'high' if 'overpredicted' in worst.flags else 'low'} where "
+            f"{phrases.where(breakdown, worst)}",
+            detail=f"For these {wording.count(worst.metrics['bias'].rows)} the predicted "
+            f"{evidence.results.outcome.label} "
+            f"averages {predicted}, but {observed} was observed."
+            + _also("Predictions run too high", breakdown, high, both)
+            + _also("Predictions run too low", breakdown, low, both),
+            next_step="Look for something that sets this group apart and that the model's inputs miss.",
+        )
+
+
+def unconfirmed_gaps(evidence: Evidence) -> Iterator[Doubt]:
+    """In single columns: among the many cells of a crossing, some gap is always large."""
+    for code in dict.fromkeys(FLAG_CODES.values()):
+        for breakdown in evidence.results.single_groups():
+            hints = [
+                (group, flag)
+                for group in breakdown.groups
+                for flag in group.unconfirmed
+                if FLAG_CODES[flag] == code
+            ]
+            if code == "disparity":
+                hints.sort(key=lambda hint: ends(hint[0].metrics["selection_rate"]))
+            if hints:
+                text = f"{_gap(evidence, breakdown, *hints[0])}, but {phrases.TOO_WEAK}."
+                yield Doubt(code=code, subject=breakdown.columns[0], text=text)
+
+
+def _gap(evidence: Evidence, breakdown: Breakdown, group: Group, flag: str) -> str:
+    where = f"where {phrases.where(breakdown, group)}"
+    if flag == "disparity":
+        return (
+            f"The disparity ratio is {_ratio(group, evidence.thresholds.disparity)} {where}. "
+            f"That is below {wording.number(evidence.thresholds.disparity, 10)}"
+        )
+    gaps = {
+        "weaker": "The model's errors are larger",
+        "overpredicted": "Predictions run too high",
+        "underpredicted": "Predictions run too low",
+        "false_positives": "False positives are more common",
+        "false_negatives": "False negatives are more common",
+    }
+    return f"{gaps[flag]} {where}"
+
+
+def unjudged_groups(evidence: Evidence) -> Iterator[Doubt]:
+    if evidence.results.groups and evidence.results.outcome.favourable is None:
+        yield Doubt(code="disparity", text="Disparity was not judged: `outcome.favourable` is not declared.")
+    for text in unjudged(evidence.results, most=2):
+        yield Doubt(code="group_weakness", text=text)
+    for breakdown in evidence.results.single_groups():
+        if breakdown.follows_score:
+            yield Doubt(
+                code="disparity",
+                subject=breakdown.columns[0],
+                text=f"The groups of {breakdown.labels[0]} are bands of the model's own score, so their "
+                "selection and error rates differ by construction. They were not tested for gaps.",
+            )
+
+
+def unjudged(results: Results, most: int) -> Iterator[str]:
+    """A sentence for each reason why groups of single columns have no figures."""
+    places: defaultdict[str, list[str]] = defaultdict(list)
+    for breakdown in results.single_groups():
+        for group in breakdown.groups:
+            where = phrases.where(breakdown, group)
+            # Every kind of model has one of these wherever a group has enough outcomes.
+            errors = group.metrics.get("accuracy") or group.metrics.get("mae")
+            if group.withheld:
+                places["withheld"].append(where)
+            elif not group.sufficient or (errors and errors.value is None):
+                places[group.why_unknown()].append(where)
+            elif group.rows_pooled:
+                places["pooled"].append(where)
+    for reason, sentence in _UNJUDGED.items():
+        if places[reason]:
+            yield sentence.format(phrases.series(places[reason], most))

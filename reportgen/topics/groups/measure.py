@@ -1,0 +1,219 @@
+"""Performance, selection rates and disparity for each group, and for pairs of group columns crossed."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.audit.disclosure import Disclosure
+from reportgen.audit.outcome import Selection
+from reportgen.audit.partitions import Partition
+from reportgen.common.names import fold
+from reportgen.config import Config
+from reportgen.core.arrays import Floats, Mask
+from reportgen.core.table import Table
+from reportgen.results import Breakdown, Estimate, Group, Results
+from reportgen.stats import metrics
+from reportgen.stats.binning import members
+from reportgen.stats.bins import Codes
+from reportgen.stats.intervals import quotient, share_and_trials, unknown
+from reportgen.stats.losses import Excess, Losses
+from reportgen.stats.scored import Scored
+from reportgen.stats.weighted import effective_rows, pick
+from reportgen.topics.data.profile import class_shares, predicted_figures
+from reportgen.topics.groups.differences import Gaps, GroupKey
+from reportgen.topics.performance.calibration import yardstick
+
+_SOLE_INPUT = 0.95  # of the importance
+_ON_REQUEST = ("average_precision", "ks", "log_loss")
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    table: Table
+    results: Results
+    config: Config
+    selection: Selection | None
+    scored: Scored | None
+    labelled: Mask | slice
+    losses: Losses | None
+    disclosure: Disclosure
+
+    def breakdowns(self) -> list[Breakdown]:
+        """Each column in the config's order, then the crossings of the first few."""
+        # Corrected apart, so that the many cells of crossings do not drown a gap in a single column.
+        return self._family(self.disclosure.singles) + self._family(self.disclosure.crossings)
+
+    def _family(self, partitions: list[Partition]) -> list[Breakdown]:
+        gaps = Gaps()
+        drafts = [self._breakdown(parts, gaps) for parts in partitions]
+        judged = gaps.judged()
+        return [
+            breakdown.model_copy(
+                update={"groups": [group.model_copy(update=judged[key]) for key, group in groups.items()]}
+            )
+            for breakdown, groups in drafts
+        ]
+
+    def _breakdown(self, parts: Partition, gaps: Gaps) -> tuple[Breakdown, dict[GroupKey, Group]]:
+        """The groups stay apart from their breakdown until their flags are known."""
+        table = self.table
+        follows_score = not self._score_bands.isdisjoint(parts.names)
+        measured, withheld = ({}, {}) if self.scored is None else self._measure(self.scored, parts, gaps)
+        if not follows_score:
+            gaps.test_error_rates(measured)
+        groups: dict[GroupKey, Group] = {}
+        rates = {}
+        scored_rows = dict(members(parts.codes[table.has_score]))
+        for code in np.flatnonzero(np.bincount(parts.codes)).tolist():
+            key: GroupKey = parts.names, code
+            rows = scored_rows.get(code, np.zeros(0, np.intp))
+            groups[key] = self._group(parts, code, rows, measured.get(key), withheld.get(key, []))
+            if self.selection and code in self.disclosure.with_decisions[parts]:
+                weights, entities = pick(table.weights, rows), pick(table.entities, rows)
+                rates[key] = share_and_trials(self.selection.rows[rows], weights, entities)
+        reference = None
+        if self.results.outcome.favourable is not None:
+            reference = parts.reference or (
+                groups[max(rates, key=rates.__getitem__)].levels if rates else None
+            )
+            base = next((key for key in rates if groups[key].levels == reference and rates[key][0]), None)
+            if base and not follows_score:
+                threshold = self.config.thresholds.disparity
+                gaps.test_disparity(rates, base, threshold, declared=bool(parts.reference))
+            groups = {
+                key: _with_disparity(group, groups[base] if base else None) for key, group in groups.items()
+            }
+        breakdown = Breakdown(
+            columns=list(parts.names),
+            labels=[column.label for column in parts.columns],
+            groups=[],
+            reference=reference,
+            reference_declared=bool(reference and parts.reference),
+            selected_class=self.selection.label if self.selection else None,
+            levels_left_out=parts.levels_left_out,
+            ordered=parts.in_order > 0,
+            follows_score=follows_score,
+            checked=[
+                check.metric
+                for check in self.config.checks
+                if check.scope == "worst_group" and len(parts.names) == 1
+                if fold(check.group or parts.names[0]) == fold(parts.names[0])
+            ],
+        )
+        return breakdown, groups
+
+    @cached_property
+    def _score_bands(self) -> set[str]:
+        """Columns such as a rating grade, which were cut from the model's own score."""
+        shares = self.results.importance_shares().values()
+        # The score of a model with one input is that input, and bands of it are groups of people.
+        if self.results.model.task == "multiclass" or max(shares, default=1.0) > _SOLE_INPUT:
+            return set()
+        table, inputs = self.table, {feature.name for feature in self.table.features}
+        return {
+            parts.names[0]
+            for parts in self.disclosure.singles
+            if parts.names[0] not in inputs
+            and _are_bands(parts.codes[table.has_score], table.predictions[:, 0])
+        }
+
+    def _names(self) -> Collection[str]:
+        if self.scored is None:
+            return []
+        asked = {check.metric for check in self.config.checks if check.scope == "worst_group"}
+        # Ranking every class in every group would take longer than all the rest of the audit.
+        costly = (*_ON_REQUEST, "roc_auc") if self.scored.task == "multiclass" else _ON_REQUEST
+        return [
+            name for name in metrics.applicable(self.scored, asked) if name in asked or name not in costly
+        ]
+
+    def _group(
+        self,
+        parts: Partition,
+        code: int,
+        rows: NDArray[np.intp],
+        measured: dict[str, Estimate] | None,
+        withheld: list[str],
+    ) -> Group:
+        table, model, held = self.table, self.results.model, parts.codes == code
+        weights = pick(table.weights, rows)
+        size = effective_rows(len(rows), weights, pick(table.entities, rows))
+        sufficient = size >= self.config.thresholds.group_rows
+        is_shown = code in self.disclosure.with_decisions[parts]
+        unlabelled = 0 if table.target is None else int(np.isnan(table.target[rows]).sum())
+        figures = predicted_figures(table, model, self.selection, rows)
+        if self.scored is not None:
+            figures.pop("mean_prediction", None)  # it stands beside the mean outcome, so on the same rows
+        if not is_shown:
+            withheld = [*figures, *withheld] if sufficient else []
+            figures = dict.fromkeys(figures, unknown(len(rows)))
+        # A hidden rate's own rows would tell how many had the outcome.
+        figures |= measured or dict.fromkeys(self._names(), unknown(len(rows) - unlabelled))
+        decision_shares = {}
+        if is_shown and model.task == "multiclass" and table.decisions is not None:
+            decision_shares = class_shares(table.decisions[rows], weights, model)
+        return Group(
+            levels=parts.levels[code],
+            rows=len(rows),
+            rows_unscored=int(held.sum()) - len(rows),
+            rows_unlabelled=unlabelled,
+            rows_pooled=0 if parts.pooled is None else int((held & parts.pooled).sum()),
+            sufficient=sufficient,
+            withheld=withheld,
+            metrics=figures,
+            decision_shares=decision_shares,
+        )
+
+    def _measure(
+        self, scored: Scored, parts: Partition, gaps: Gaps
+    ) -> tuple[dict[GroupKey, dict[str, Estimate]], dict[GroupKey, list[str]]]:
+        """The metrics of the groups that may show them, and the names of those that others withhold.
+
+        It also tests whether each group fares worse than the others.
+        """
+        assert self.losses is not None
+        names = self._names()
+        measured, withheld, excesses, biases = {}, {}, {}, {}
+        for code, rows in members(parts.codes[self.table.has_score][self.labelled]):
+            key: GroupKey = parts.names, code
+            part = scored[rows]
+            thin = metrics.too_thin(part, names, self.config.thresholds.group_rows)
+            if code not in self.disclosure.with_outcomes[parts]:
+                withheld[key] = [] if len(thin) == len(names) else list(names)
+                continue
+            figures = metrics.measure(part, names)
+            measured[key] = figures | {name: unknown(figures[name].rows) for name in thin}
+            if "bias" in names:
+                biases[key] = metrics.bias(part), part.amount()
+            excesses[key] = Excess.of(self.losses[rows])
+        gaps.test_losses(excesses)
+        if biases:
+            gaps.test_biases(biases, yardstick(scored))
+        return measured, withheld
+
+
+def _are_bands(codes: Codes, scores: Floats) -> bool:
+    """Whether three or more groups cut the scores into ranges that touch, and do not overlap."""
+    ranges = pd.Series(scores).groupby(codes).agg(["min", "max"]).sort_values("min")
+    low, high = ranges.to_numpy().T
+    between, widths = low[1:] - high[:-1], high - low
+    # Groups that the model itself drives apart leave wide, empty stretches between them.
+    touch = between <= 0.05 * np.maximum(widths[1:], widths[:-1])
+    return bool(len(ranges) >= 3 and (between > 0).all() and touch.sum() >= max(2, len(touch) / 2))
+
+
+def _with_disparity(group: Group, reference: Group | None) -> Group:
+    rate, withheld = group.metrics["selection_rate"], group.withheld
+    if reference is None or rate.value is None:
+        ratio = unknown(group.rows)
+    elif group is reference:
+        ratio = Estimate(value=1.0, rows=group.rows)
+    else:
+        ratio = quotient(rate, reference.metrics["selection_rate"])
+    if "selection_rate" in withheld:
+        withheld = [*withheld, "disparity"]
+    return group.model_copy(update={"disparity": ratio, "withheld": withheld})

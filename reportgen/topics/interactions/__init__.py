@@ -1,0 +1,1 @@
+"""Pairs of inputs that act together."""

@@ -1,0 +1,1 @@
+"""How the card was made."""

@@ -1,0 +1,78 @@
+"""Phrases on how the explanations were computed. Each is empty if its analysis did not run."""
+
+from reportgen.common import wording
+from reportgen.results import Results
+from reportgen.topics.drivers.sentences import METHODS, standard_error
+
+_ENCODED = {
+    "grouped": "An input’s encoded columns are treated together, as one input",
+    "summed": "An input’s SHAP value is the sum over its encoded columns",
+}
+
+
+def route_check(results: Results) -> str:
+    route = results.route
+    if route is None or route.largest_difference is None:
+        return ""
+    rows = wording.count(route.checked_rows)
+    if route.largest_difference == 0:
+        return f"Its predictions equal the model’s own on {rows}"
+    difference = wording.number(route.largest_difference, 2)
+    return f"Its predictions differ from the model’s own by at most {difference} on {rows}"
+
+
+def predictions(results: Results) -> str:
+    spent = results.route.predictions if results.route else None
+    if spent is None:
+        return ""
+    basis = {
+        "set": "set by the author",
+        "size": "the default for a model of this size",
+        "opaque": "the default for a model of unknown cost",
+    }[spent.basis]
+    budget = f"a budget of {spent.budget:,} (max_predictions, {basis})"
+    if spent.asked <= spent.budget:
+        return f"{spent.asked:,} for the explanations, within {budget}"
+    return f"{spent.asked:,} for the explanations, past {budget}: what the config asks for takes no fewer"
+
+
+def dependence(results: Results) -> str:
+    rows = {curve.rows for curve in results.effects}
+    if not rows:
+        return ""
+    return f"Averaged over {wording.count(min(rows))}" + (" or more" if len(rows) > 1 else "")
+
+
+def shap_error(results: Results) -> str:
+    """The largest standard error of any class, in the units of the contributions."""
+    errors = [each.standard_error for each in results.shap if each.standard_error is not None]
+    if not errors:
+        return ""
+    scale = results.shap[0].scale
+    return standard_error(max(errors), scale) + (" points" if scale == "probability" else "")
+
+
+def shap(results: Results) -> str:
+    if not results.shap:
+        return ""
+    first = results.shap[0]
+    parts = [METHODS[first.method], wording.count(first.rows)]
+    if first.background_rows:
+        parts.append(f"background of {wording.count(first.background_rows)}")
+    if error := shap_error(results):
+        parts.append(f"standard error {error}")
+    return "; ".join(parts)
+
+
+def encoded_inputs(results: Results) -> str:
+    return _ENCODED.get(results.shap[0].encoded_columns, "") if results.shap else ""
+
+
+def thresholds(results: Results) -> str:
+    """The cut-offs behind findings, and whose choice each is."""
+    settings = results.provenance.settings
+    return "; ".join(
+        f"{key.replace('_', ' ')} {wording.number(value, 6)} "
+        f"({'the author’s' if f'thresholds.{key}' in settings else 'default'})"
+        for key, value in results.thresholds.items()
+    )

@@ -1,0 +1,85 @@
+"""Inputs whose being blank goes with the outcome."""
+
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.core.dataset import Dataset
+from reportgen.results import ModelInfo
+from reportgen.stats import weighted
+from reportgen.stats.intervals import share_and_trials
+from reportgen.stats.significance import holm, p_higher_share
+from reportgen.stats.weighted import effective_rows, pick, shares
+
+FEWEST_ROWS = 30  # with and without a value
+ODDS = 3.0  # the ratio from which it is worth a mention
+
+
+@dataclass(frozen=True)
+class Blank:
+    feature: str
+    label: str | None  # the class; None for an outcome above the median
+    share: float  # of the rows that are blank
+    where_blank: float  # the share with that outcome
+    elsewhere: float
+    strength: float  # the ROC AUC of being blank
+    p_value: float
+
+
+class Blanks:
+    """Shown each input in turn. It counts rows without a score too, since a blank may be the cause."""
+
+    def __init__(self, dataset: Dataset, model: ModelInfo) -> None:
+        self.dataset, self.model = dataset, model
+        self.tests = 0
+        self.found: list[Blank] = []
+        self._outcomes: NDArray[np.int16] | None = None
+
+    def add(self, feature: str, column: pd.Series) -> None:
+        target = self.dataset.target
+        if target is None or not column.hasnans:
+            return
+        labelled = ~np.isnan(target)
+        blank = column.isna().to_numpy()[labelled]
+        weights, entities = pick(self.dataset.weights, labelled), pick(self.dataset.entities, labelled)
+        sides = [(rows, pick(weights, rows), pick(entities, rows)) for rows in (blank, ~blank)]
+        if any(effective_rows(int(rows.sum()), own, who) < FEWEST_ROWS for rows, own, who in sides):
+            return
+        if self._outcomes is None:
+            values: NDArray[Any] = target[labelled]
+            if self.model.task == "regression":
+                values = values > weighted.quantiles(values, 0.5, weights)
+            self._outcomes = values.astype(np.int16)
+        outcomes, classes = self._outcomes, max(len(self.model.classes), 2)
+        if self.model.task == "multiclass":
+            inside, outside = (np.sqrt(shares(outcomes[rows], own, classes)) for rows, own, _ in sides)
+            position = int(np.argmax(np.abs(inside - outside)))
+        else:
+            position = self.model.classes.index(str(self.model.outputs[0])) if self.model.classes else 1
+        self.tests += classes if classes > 2 else 1
+        hits = outcomes == position
+        rates = [share_and_trials(hits[rows], own, who) for rows, own, who in sides]
+        (low, _), (high, _) = lower, higher = sorted(rates)
+        if high == low or high * (1 - low) < ODDS * low * (1 - high):
+            return
+        among = [float(weighted.mean(blank[rows], pick(weights, rows))) for rows in (hits, ~hits)]
+        self.found.append(
+            Blank(
+                feature=feature,
+                label=self.model.classes[position] if self.model.classes else None,
+                share=float(weighted.mean(blank, weights)),
+                where_blank=rates[0][0],
+                elsewhere=rates[1][0],
+                strength=0.5 + abs(among[0] - among[1]) / 2,
+                p_value=2 * p_higher_share(higher, lower),
+            )
+        )
+
+    def confirmed(self) -> list[Blank]:
+        """The strongest first."""
+        clear = holm([each.p_value for each in self.found], tests=self.tests)
+        return sorted(compress(self.found, clear), key=lambda each: -each.strength)

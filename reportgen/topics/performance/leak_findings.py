@@ -1,0 +1,125 @@
+"""Findings and doubts about inputs that know too much."""
+
+from collections.abc import Iterator
+
+from reportgen.audit import phrases
+from reportgen.audit.evidence import Evidence
+from reportgen.common import wording
+from reportgen.results import Doubt, Finding
+from reportgen.stats import metrics
+from reportgen.topics.performance.blanks import Blank
+from reportgen.topics.performance.leaks import Leak
+
+DOMINANT = 0.25
+GIVEAWAY = {"binary": 0.985, "multiclass": 0.995, "regression": 0.975}  # the strength of one input
+STRONG = {"binary": 0.95, "multiclass": 0.985, "regression": 0.96}  # more than sound inputs often reach
+TELLING = 0.7  # the ROC AUC of being blank
+PERFECT = {"r2": 0.9999, "roc_auc": 0.9999}  # the score of the whole model
+NEAR_PERFECT = {"r2": 0.99, "roc_auc": 0.999}
+PERFECT_ROWS = 200  # with fewer, a flawless score may be luck
+
+
+def target_leak(evidence: Evidence) -> Iterator[Finding]:
+    leaks = [leak for leak in evidence.leaks if leak.strength >= GIVEAWAY[evidence.results.model.task]]
+    for leak in leaks:
+        yield Finding(
+            code="target_leak",
+            severity="high",
+            subject=leak.feature,
+            title=f"The outcome may leak into the model through {evidence.label(leak.feature)}",
+            detail=f"{_alone(evidence, leak)}, on {wording.count(leak.rows)}. An input that "
+            "predicts so well is often recorded after the outcome, or derived from it.",
+            next_step="Confirm that it is known at the time of prediction. If it is not, retrain without it.",
+        )
+    if not leaks and (score := _score_beyond(evidence, PERFECT)):
+        yield Finding(
+            code="target_leak",
+            severity="medium",
+            subject="",
+            title="The model is almost too good to be true",
+            detail=score,
+            next_step="Confirm that the model was not trained on these rows, and that the outcome cannot be "
+            "worked out from its inputs.",
+        )
+
+
+def strong_input(evidence: Evidence) -> Iterator[Doubt]:
+    """No figure can tell an input that knows too much from one that is merely good. Its author can."""
+    results = evidence.results
+    if any(finding.code == "target_leak" for finding in results.findings):
+        return
+    shares, blank = results.importance_shares(), {each.feature for each in evidence.blanks}
+    strong = [
+        leak
+        for leak in evidence.leaks
+        if shares.get(leak.feature, 1.0) >= DOMINANT
+        and (leak.strength >= STRONG[results.model.task] or (leak.settles and leak.feature not in blank))
+    ]
+    if strong:
+        leak = max(strong, key=lambda leak: leak.strength)
+        settles = f", and all but settles the outcome for {wording.percent(leak.settles, 0)} of rows"
+        yield Doubt(
+            code="target_leak",
+            subject=leak.feature,
+            text=f"{_alone(evidence, leak)}{settles if leak.settles else ''}. Confirm that it is known at "
+            "the time of prediction.",
+        )
+    elif (score := _score_beyond(evidence, NEAR_PERFECT)) is not None:
+        yield Doubt(code="target_leak", text=f"{score} Confirm that its inputs do not give the outcome away.")
+
+
+def telling_blank(evidence: Evidence) -> Iterator[Finding]:
+    for blank in _telling(evidence):
+        yield Finding(
+            code="informative_missing",
+            severity="medium",
+            subject=blank.feature,
+            title=f"A missing value of {evidence.label(blank.feature)} goes with the outcome",
+            detail=_where_blank(evidence, blank),
+            next_step="Find out why it is missing. If that follows from the outcome, or will differ in use, "
+            "these figures mislead.",
+        )
+
+
+def other_blanks(evidence: Evidence) -> Iterator[Doubt]:
+    if weaker := evidence.blanks[len(_telling(evidence)) :]:
+        others = (
+            phrases.series([evidence.label(each.feature) for each in weaker[1:]], 3) if weaker[1:] else ""
+        )
+        also = f" A missing value goes with the outcome for {others} too." if others else ""
+        text = f"{_where_blank(evidence, weaker[0])}{also} Confirm that the outcome is not the cause."
+        yield Doubt(code="informative_missing", subject=weaker[0].feature, text=text)
+
+
+def _telling(evidence: Evidence) -> list[Blank]:
+    """The first few: inputs are often missing together."""
+    return [blank for blank in evidence.blanks[:2] if blank.strength >= TELLING]
+
+
+def _where_blank(evidence: Evidence, blank: Blank) -> str:
+    outcome = "above the median" if blank.label is None else f"“{blank.label}”"
+    return (
+        f"{evidence.label(blank.feature)} is missing in {wording.percent(blank.share)} of rows. The outcome "
+        f"is {outcome} for {wording.percent(blank.where_blank)} of those, against "
+        f"{wording.percent(blank.elsewhere)} of the rest."
+    )
+
+
+def _alone(evidence: Evidence, leak: Leak) -> str:
+    if evidence.results.model.task == "regression":
+        does = f"accounts for {wording.percent(leak.strength)} of how outcomes rank"
+    else:
+        does = f"separates the outcomes with a ROC AUC of {wording.metric('roc_auc', leak.strength)}"
+    return f"By itself, {evidence.label(leak.feature)} {does}"
+
+
+def _score_beyond(evidence: Evidence, marks: dict[str, float]) -> str | None:
+    """A sentence, if the model's R² or ROC AUC reaches its mark."""
+    scored, performance = evidence.scored, evidence.results.performance
+    name = "r2" if evidence.results.model.task == "regression" else "roc_auc"
+    if scored is None or performance is None or metrics.too_thin(scored, [name], PERFECT_ROWS):
+        return None
+    if (value := performance.metrics[name].value or 0.0) < marks[name]:
+        return None
+    rows = wording.count(performance.rows)
+    return f"The model's {phrases.noun(name)} is {wording.metric(name, value)} on {rows}."

@@ -1,0 +1,1 @@
+"""Single predictions, taken apart."""

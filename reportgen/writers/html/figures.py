@@ -1,0 +1,122 @@
+"""A page's figures: found by kind, captioned, and numbered in reading order."""
+
+import json
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from reportgen.charts.drawing import Drawing, FigureKey
+from reportgen.prose.voice import Caption, Voice
+from reportgen.writers.html.captions import CAPTIONS
+
+COLUMN_MM = 174
+HALF_MM = 87
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{b64encode(content).decode()}"
+
+
+@dataclass(frozen=True)
+class Picture:
+    output: str | None
+    caption: Caption
+    source: str
+    width_mm: float
+    height_mm: float
+    hotspots: str  # JSON
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One numbered figure. On a multiclass card it may hold a picture for each class."""
+
+    kind: str
+    number: int
+    pictures: list[Picture]
+    first_of_kind: bool
+    classes_left_out: bool
+
+    @property
+    def is_half(self) -> bool:
+        return all(picture.width_mm <= HALF_MM for picture in self.pictures)
+
+
+class Figures:
+    def __init__(
+        self,
+        drawings: Mapping[FigureKey, Drawing],
+        voice: Voice,
+        *,
+        paged: bool,
+        thinned: Collection[str] = (),
+    ) -> None:
+        """Figures of the `thinned` kinds show no more classes on screen than in print."""
+        self._drawings, self._voice, self._paged, self._thinned = drawings, voice, paged, thinned
+        self._keys: dict[tuple[str, tuple[str, ...]], list[FigureKey]] = defaultdict(list)
+        for key in drawings:
+            self._keys[key.kind, key.subject].append(key)
+        self._kinds: list[str] = []
+
+    def find(self, kind: str, *subject: str, lead: str | None = None, printed: int = 1) -> list[Figure]:
+        """The figure for all classes and the one by class, as far as they were drawn.
+
+        The class `lead` comes first, and the PDF shows only the first `printed` classes.
+        """
+        keys = sorted(self._keys.get((kind, subject), []), key=lambda key: key.output != lead)
+        common = [key for key in keys if key.output is None]
+        by_class = [key for key in keys if key.output is not None]
+        return [self._figure(group, printed) for group in (common, by_class) if group]
+
+    def caption(self, kind: str) -> Caption:
+        """What a figure would have said, for one that was not worth drawing."""
+        return CAPTIONS[kind](self._voice, FigureKey(kind))
+
+    def find_all(self, kind: str) -> list[Figure]:
+        subjects = [subject for drawn, subject in self._keys if drawn == kind]
+        return [figure for subject in subjects for figure in self.find(kind, *subject)]
+
+    def all_classes(self) -> list[str | None]:
+        """The classes that have a picture of their own anywhere, in the model's order."""
+        drawn = {key.output for key in self._drawings}
+        return [output for output in self._voice.results.model.outputs if output in drawn]
+
+    def subjects(self, kind: str) -> list[str]:
+        """The features that have a figure of this kind."""
+        return [subject[0] for drawn, subject in self._keys if drawn == kind]
+
+    def classes(self, kind: str = "beeswarm", *subject: str) -> list[str]:
+        """The classes that have a picture of their own in this figure."""
+        return [key.output for key in self._keys.get((kind, subject), []) if key.output is not None]
+
+    @staticmethod
+    def rows(figures: list[Figure]) -> list[list[Figure]]:
+        """Set neighbouring half-width figures side by side."""
+        rows: list[list[Figure]] = []
+        for figure in figures:
+            if figure.is_half and rows and len(rows[-1]) == 1 and rows[-1][0].is_half:
+                rows[-1].append(figure)
+            else:
+                rows.append([figure])
+        return rows
+
+    def _figure(self, keys: list[FigureKey], printed: int) -> Figure:
+        kind = keys[0].kind
+        shown = keys[:printed] if self._paged or kind in self._thinned else keys
+        self._kinds.append(kind)
+        pictures = [self._picture(key) for key in shown]
+        return Figure(kind, len(self._kinds), pictures, self._kinds.count(kind) == 1, len(shown) < len(keys))
+
+    def _picture(self, key: FigureKey) -> Picture:
+        drawing = self._drawings[key]
+        hovered = () if self._paged else drawing.hotspots
+        spots = [[*(round(edge, 3) for edge in spot[:4]), spot.text] for spot in hovered]
+        return Picture(
+            output=key.output,
+            caption=CAPTIONS[key.kind](self._voice, key),
+            source=data_uri(drawing.image, "image/png"),
+            width_mm=min(drawing.width_mm, COLUMN_MM),
+            height_mm=drawing.height_mm * min(1, COLUMN_MM / drawing.width_mm),
+            hotspots=json.dumps(spots, ensure_ascii=False, separators=(",", ":")) if spots else "",
+        )

@@ -1,0 +1,108 @@
+"""From results to the files of a run, on two processes.
+
+The second one starts before anything else, so that it imports matplotlib and WeasyPrint while the
+first loads the model. It also takes WeasyPrint's memory with it when it ends.
+"""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Self
+
+from reportgen.charts.drawing import Drawing, FigureKey
+from reportgen.common import progress
+from reportgen.common.caches import house_matplotlib
+from reportgen.common.worker import Worker
+from reportgen.config import Theme
+
+if TYPE_CHECKING:
+    from reportgen.results import Comparison, Results
+
+DRAW = "reportgen.charts.draw"
+PDF = "reportgen.writers.pdf"
+log = logging.getLogger("reportgen")
+
+
+class Renderer:
+    def __init__(self, theme: Theme, *, pdf: bool, jobs: int | None = None) -> None:
+        self._theme, self._pdf, self._jobs = theme, pdf, jobs
+        house_matplotlib()
+        self._worker = Worker()
+        self._checks = [self._worker.submit(f"{DRAW}:check_theme", theme)]
+        if pdf:
+            self._checks.append(self._worker.submit(f"{PDF}:check_pdf_support"))
+        self._worker.submit(f"{DRAW}:warm_up")
+        if pdf:
+            self._worker.submit(f"{PDF}:warm_up")
+
+    def check(self) -> None:
+        """Raise now what would otherwise stop the card after the long work."""
+        from reportgen.writers.html import check_theme
+
+        check_theme(self._theme)
+        for check in self._checks:
+            check.result()
+
+    def files(self, results: "Results", card_json: bytes) -> dict[str, bytes]:
+        from reportgen.writers import exports, seal, tables
+        from reportgen.writers import html as pages
+
+        page = self._page_arguments(results, card_json)
+        with progress.step("Laying out the card"):
+            printing = None
+            if self._pdf:
+                created = results.provenance.created
+                printing = self._worker.submit(
+                    f"{PDF}:write_pdf", pages.print_page(*page), card_json, created
+                )
+            files = {"card.json": card_json, "card.html": pages.html_page(*page).encode()}
+            files |= tables.csv_files(results) | exports.export_files(results)
+            return files | ({"card.pdf": seal.sealed(printing.result(), files)} if printing else {})
+
+    def html(self, results: "Results", card_json: bytes) -> str:
+        from reportgen.writers.html import html_page
+
+        return html_page(*self._page_arguments(results, card_json))
+
+    def comparison(self, before: "Results", after: "Results", comparison: "Comparison") -> str:
+        from reportgen.charts.plan import plan_comparison
+        from reportgen.writers.html import comparison_page
+
+        drawings = self._draw(plan_comparison(comparison, after))
+        return comparison_page(before, after, comparison, drawings, self._theme)
+
+    def _page_arguments(
+        self, results: "Results", card_json: bytes
+    ) -> tuple["Results", dict[FigureKey, Drawing], Theme, str, list[str]]:
+        from reportgen.charts.plan import plan
+
+        fonts = self._worker.submit(f"{DRAW}:theme_notice", results, self._theme)
+        drawings = self._draw(plan(results, self._theme))
+        notices = [fonts.result()] if fonts.result() else []
+        for notice in notices:
+            log.warning(notice)
+        return results, drawings, self._theme, hashlib.sha256(card_json).hexdigest(), notices
+
+    def _draw(self, sketches: Mapping[FigureKey, Any]) -> dict[FigureKey, Drawing]:
+        """The worker draws from the front of the list, and this process from the back, until they meet."""
+        with progress.step("Drawing figures", len(sketches)) as advance:
+            queued = {
+                key: self._worker.submit(f"{DRAW}:draw", sketch, self._theme)
+                for key, sketch in sketches.items()
+            }
+            drawings = {}
+            for key in reversed(queued):
+                if self._jobs != 1 and queued[key].cancel():
+                    from reportgen.charts.draw import draw
+
+                    drawings[key] = draw(sketches[key], self._theme)
+                else:
+                    drawings[key] = queued[key].result()
+                advance(1)
+        return {key: drawings[key] for key in sketches}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._worker.close()
