@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from charset_normalizer import from_bytes
 
 from reportgen.common import limits
 from reportgen.common.errors import ConfigError
 
 # Under these keys, a bare `null` is somebody's name for something.
 NAMING_KEYS = frozenset({"name", "label", "version"})
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 
 
 class Written(str):
@@ -45,18 +45,22 @@ def read_bytes(file: Path) -> bytes:
 
 
 def parse(content: bytes, file: Path) -> dict[str, Any]:
+    import chardet
+
     # Guessing a legacy code page from a few accents would put wrong words in a signed card.
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16"], threshold=1.0).best()
-    if text is None:
-        raise ConfigError(f"{file.name} is not UTF-8 text. Save it as UTF-8.")
+    found = chardet.detect(content, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
     try:
-        _refuse_deep_nesting(str(text), file)
-        root = yaml.compose(str(text), Loader=yaml.CBaseLoader)
+        text = content.decode(found["encoding"] or "utf-8")
+    except UnicodeError:
+        raise ConfigError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
+    try:
+        _refuse_deep_nesting(text, file)
+        root = yaml.compose(text, Loader=yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         remedy = (
             "The file holds no-break spaces, as text copied from a web page does. Type them again as spaces."
-            if re.search("(^ *|:)\N{NO-BREAK SPACE}", str(text), re.MULTILINE)
+            if re.search("(^ *|:)\N{NO-BREAK SPACE}", text, re.MULTILINE)
             else "Indent with spaces, and quote text that holds a colon or starts with a symbol."
         )
         raise ConfigError(f"{file.name}{line}: this is not valid YAML ({error.problem}). {remedy}") from None

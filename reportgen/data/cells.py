@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from reportgen.core.arrays import Mask
 
 CHUNK_ROWS = 1 << 18
+TRIED_FIRST = 64  # rows. A wrong way to parse a column nearly always fails within them, and failing is slow
 # Exports pad with no-break spaces and NULs as well as with blanks.
 PADDING = " \t\r\n\x00\xa0\u2009\u202f\u3000\ufeff"
 # Opens a number that was stored as one among text: its point is a decimal point, whatever the text uses.

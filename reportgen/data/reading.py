@@ -25,9 +25,9 @@ from reportgen.data.ordering import Hashes, row_hashes, seeded_order
 from reportgen.data.probing import Adaptable, Prober, is_in_doubt, may_be_dates
 from reportgen.data.roles import (
     Roles,
+    expected_names,
     find_reference_roles,
     find_roles,
-    hints_for,
     trained_name,
     with_identifiers,
 )
@@ -106,7 +106,7 @@ class _Reading:
             raise ModelError(f"{rows.info.source}: {error}") from error
 
     def _read(self, sha256: str | None) -> "_Rows":
-        with open_source(self.source, self.frame, hints_for(self.config, self.model)) as opened:
+        with open_source(self.source, self.frame, expected_names(self.config, self.model)) as opened:
             find = find_roles if self.like is None else find_reference_roles
             roles = find(opened, self.config, self.model)
 

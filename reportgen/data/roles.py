@@ -10,7 +10,7 @@ from reportgen.config import Config
 from reportgen.core.model import Input, Model
 from reportgen.data.cells import PADDING
 from reportgen.data.entities import MOST_IDENTIFIERS, is_named_like_an_id
-from reportgen.data.sources.base import Hints, Opened
+from reportgen.data.sources.base import Opened
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,11 @@ class Roles:
         return sorted({*self.inputs, *self.groups, *(at for at in others if at is not None)})
 
 
-def hints_for(config: Config, model: Model) -> Hints:
+def expected_names(config: Config, model: Model) -> list[str]:
     data = config.data
     named = [*(i.name for i in model.inputs), *(group.name for group in config.groups)]
     named += filter(None, (data.target, data.weight, data.exposure, data.id, data.entity))
-    levels = (level for i in model.inputs for level in i.levels or () if isinstance(level, str))
-    return Hints(frozenset(named), frozenset([*levels, *model.info.classes, *data.target_labels]))
+    return named
 
 
 class _Finder:
@@ -67,6 +66,8 @@ class _Finder:
         found = self.find(name)
         if found is None:
             remedy = suggest(name, [known.strip(PADDING) for known in self._opened.names])
+            if not name.isascii():
+                remedy += self._opened.advice
             raise DataError(f"`{key}` names {name!r}, which is not a column of {self._title}. {remedy}")
         return found
 
@@ -88,7 +89,7 @@ class _Finder:
                 if likely.startswith("Did")
                 else f"It has {listing(self._opened.names)}."
             )
-            if len(absent) == len(inputs) or not absent[0].isascii():
+            if len(absent) == len(inputs) or not "".join(absent).isascii():
                 remedy += self._opened.advice
             raise DataError(
                 f"The model needs the column{'s' * (len(absent) > 1)} {listing(absent)}, which {self._title} "

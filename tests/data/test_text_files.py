@@ -61,10 +61,7 @@ SAME_TABLE = {
     "spaces after quotes": CLEAN.replace('b",', 'b"  ,'),
     "end-of-file mark": CLEAN + "\x1a",
     "gzipped utf-16": gzip.compress(CLEAN.encode("utf-16")),
-    **{
-        name: CLEAN.encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252", "mac_roman", "cp850")
-    },
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")},
 }
 
 
@@ -97,10 +94,52 @@ def test_a_row_is_not_empty_while_any_column_holds_something(write):
 @pytest.mark.parametrize(
     ("level", "encoding"), [("서울", "cp949"), ("東京", "cp932"), ("Łódź", "cp1250"), ("Москва", "cp1251")]
 )
-def test_the_models_levels_choose_among_encodings(write, level, encoding):
+def test_windows_code_pages(write, level, encoding):
     table = read(write(f"city,x\n{level},1\nRome,2\n".encode(encoding)), category("city", level, "Rome"))
     assert values(table, "city") == [level, "Rome"]
     assert "encoding" in notes(table)
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
+def test_another_encoding_needs_its_key(write, encoding):
+    in_names = write(CLEAN.encode(encoding))
+    in_levels = write(CLEAN.replace("città", "city").encode(encoding), "levels.csv")
+    for path, inputs, keys in (
+        (in_names, INPUTS, {}),
+        (in_names, INPUTS[:1], {"groups": ["città"]}),
+        (in_levels, [category("city", *INPUTS[1].levels)], {}),
+        (in_levels, INPUTS[:1], {"target": "city", "classes": INPUTS[1].levels}),
+    ):
+        with pytest.raises(DataError, match=r"`data\.encoding`"):
+            read(path, *inputs, **keys)
+        assert len(read(path, *inputs, encoding=encoding, **keys)) == 3
+
+
+@pytest.mark.parametrize("has_levels", [True, False])
+@pytest.mark.parametrize(
+    ("cities", "encoding"),
+    [
+        (["Forlì", "Cantù", "Cefalù"], "cp1252"),
+        (["España", "Málaga", "León"], "cp1252"),
+        (["£10k", "€5", "m²"], "cp1252"),
+        (["Łódź", "Kraków", "Gdańsk"], "cp1250"),
+        (["台北", "高雄", "新竹"], "cp950"),
+    ],
+)
+def test_a_code_page_is_read_right_or_named(write, cities, encoding, has_levels):
+    path = write(("city,x\n" + "".join(f"{city},1\n" for city in cities)).encode(encoding))
+    wanted = category("city", *cities) if has_levels else category("city")
+    try:
+        table = read(path, wanted)
+    except DataError as error:
+        assert "`data.encoding`" in str(error)
+        table = read(path, wanted, encoding=encoding)
+    assert values(table, "city") == cities
+
+
+def test_a_new_category_does_not_put_the_encoding_in_doubt(write):
+    path = write("city,x\nZürich,1\nMünchen,2\n".encode("cp1252"))
+    assert "unseen" in notes(read(path, category("city", "Zürich", "Köln")))
 
 
 def test_the_first_accent_may_come_late(write):
@@ -145,6 +184,11 @@ def test_a_gap_in_a_file_with_backslash_escapes_is_not_the_letter_n(write):
     assert (values(table, "a"), values(table, "flag")) == (['5" pipe', "z", "C:\\New"], ["Y", None, "N"])
 
 
+def test_a_backslash_escape_that_comes_late_is_refused(write):
+    with pytest.raises(DataError, match=r"Line 302 of data\.csv has a backslash before a quote"):
+        read(write("a,b\n" + "x,1\n" * 300 + '"say \\"hi\\"",2\n'), Input("a", "text"))
+
+
 def test_a_byte_order_mark_does_not_hide_the_first_quote(write):
     path = write('"a, b",1\nc,2\n'.encode("utf-8-sig"))
     assert values(read(path, Input("x", "text"), columns=["x", "y"]), "x") == ["a, b", "c"]
@@ -164,7 +208,6 @@ def test_utf_8_with_few_words(write, sign):
     [
         ("1,5;2,5\n3,5;4,5\n", ["a", "b"], [2.5, 4.5]),
         ("x|y,2,0\nx|z,4,0\n", ["a", "b", "c"], [2, 4]),
-        ("w;x;y;z,2\nw;x;y;z,4\n", ["a", "b"], [2, 4]),
         ("x\t2\ty\nx\t4\ty,c\n", ["a", "b", "c"], [2, 4]),
         ("a,b\nx;y,2\nx;z,4\n", None, [2, 4]),
         ("weight, kg;b\n1,5;2\n2,5;4\n", None, [2, 4]),
@@ -193,6 +236,10 @@ def test_columns_that_do_not_fit_the_file(write):
 
 
 def test_a_stated_separator_is_used(write):
+    path = write("w;x;y;z,2\nw;x;y;z,4\n")
+    with pytest.raises(DataError, match=r"`data\.separator`"):
+        read(path, number("b"), columns=["a", "b"])
+    assert values(read(path, number("b"), columns=["a", "b"], separator=","), "b") == [2, 4]
     table = read(write("1,5;2,5\n3,5;4,5\n"), number("b"), columns=["a", "b"], separator=";")
     assert values(table, "b") == [2.5, 4.5]
     assert values(read(write("a b\n1 2\n3 4\n"), number("b"), separator=" "), "b") == [2, 4]
@@ -310,7 +357,7 @@ def test_names_under_a_title_with_nothing_to_go_by(write):
 def test_arrow_and_the_csv_module_split_a_line_alike(write):
     rng = random.Random(0)
     cells = ["x" + "".join(rng.choices('a" \\\0é', k=5)) for _ in range(200)]
-    cells += [f'"a,""b" {cell}' for cell in cells]
+    cells += [f'"a,""b" {cell}' for cell in cells if '\\"' not in cell]
     content = "a,b\n" + "".join(f"{cell},1\n" for cell in cells)
     expected = [row[0] for row in csv.reader(content.splitlines()[1:])]
     for end in ("", "   \n"):  # Arrow refuses a line of spaces

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from reportgen.config import Source
 from reportgen.config.sources import ReferenceConfig
+from reportgen.data.sources.encoding import Encoding
 from reportgen.results import DataNote
 
 FIRST_ROWS, LAST_ROWS = 200, 3
@@ -18,14 +19,6 @@ FIRST_ROWS, LAST_ROWS = 200, 3
 def key_of(source: Source) -> str:
     """Where the source stands in the config."""
     return "data.reference" if isinstance(source, ReferenceConfig) else "data"
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the model and config expect. It tells a header from a title, and one encoding from another."""
-
-    names: frozenset[str] = frozenset()
-    words: frozenset[str] = frozenset()  # levels and labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +59,7 @@ class Opened:
     suggests_point: bool = True  # nothing about it hints at decimal commas
     advice: str = ""  # what else may be wrong when a name is not found
     notes: list[DataNote] = field(default_factory=list)
+    encoding: Encoding | None = None  # of a text file
 
     @property
     def typed(self) -> bool:

@@ -1,63 +1,58 @@
-"""Asks charset-normalizer for a text file's encoding, and holds its answer against the model's words."""
+"""A text file's encoding: the one that the config states, or chardet's guess."""
 
 import codecs
 import io
+import re
+from dataclasses import dataclass
+from itertools import chain, islice
 
 import pyarrow as pa
 
-from reportgen.common.errors import DataError
-from reportgen.data.sources.base import Hints
+from reportgen.common.errors import ConfigError
 
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_WINDOWS = ("cp874", "cp932", "gb18030", "cp949", "cp950", *(f"cp{page}" for page in range(1250, 1259)))
 _BLOCK_BYTES = 16 << 10
-_SAMPLE_BYTES = 64 << 10
+_SAMPLED_BLOCKS = 16
 
 
-def find_encoding(stream: pa.NativeFile, hints: Hints, file: str, key: str) -> str:
-    """The likeliest of the encodings that spell most of the model's names and levels."""
-    sample = _sample(stream)
-    # A table has too few words for the library: it takes UTF-8 such as "a,b\n1,€" for cp932.
-    if not _is_wide(sample) and sample.decode("utf-8", "ignore").encode() == sample:
-        return "utf-8"
+@dataclass(frozen=True)
+class Encoding:
+    name: str
+    is_guess: bool = False  # a code page that the config does not state
+    is_doubtful: bool = False
 
-    import charset_normalizer
-    from charset_normalizer.constant import IANA_SUPPORTED
 
-    fitting = charset_normalizer.from_bytes(sample, threshold=1.0, preemptive_behaviour=False)
-    if not fitting:
-        raise DataError(f"{file} is not a text, Parquet or xlsx file. If it is text, set `{key}.encoding`.")
-    encodings = [match.encoding for match in fitting]
-    # Near ties go to Central Europe or old Macs, though Western Windows is far commoner.
-    cleanest = [m for m in fitting if m.chaos <= fitting[0].chaos and not m.encoding.startswith("mac")]
-    if any("cp1252" in m.could_be_from_charset and m.coherence >= cleanest[0].coherence for m in cleanest):
-        encodings.insert(0, "cp1252")
-    # One-byte encodings all fit any bytes, so the guess is often a neighbour of the right one.
-    words = [*sorted(hints.names), *sorted(hints.words)]
-    telling = [word.casefold().replace("_", " ") for word in words if not word.isascii()][:200]
+def stated_encoding(name: str, key: str) -> Encoding:
+    try:
+        "".encode(name)  # also refuses codecs that are not for text
+        return Encoding(codecs.lookup(name).name)
+    except (LookupError, ValueError):
+        raise ConfigError(
+            f"`{key}.encoding` is {name!r}, which is no known encoding. Try utf-8 or cp1252."
+        ) from None
 
-    def spelt(encoding: str) -> int:
-        try:
-            text = sample.decode(encoding).casefold().replace("_", " ")
-        except (UnicodeError, LookupError):
-            return 0
-        return sum(word in text for word in telling)
 
-    return codecs.lookup(max(encodings + IANA_SUPPORTED, key=spelt) if telling else encodings[0]).name
+def detect_encoding(stream: pa.NativeFile) -> Encoding:
+    import chardet
+
+    found = chardet.detect(
+        _sample(stream), include_encodings=("ascii", *_UNICODE, *_WINDOWS), compat_names=False
+    )
+    name = found["encoding"]
+    if name is None or name == "ascii":  # a few control characters make chardet call a file binary
+        return Encoding("utf-8")
+    # Its usual mistake is to take a few Western accents for another code page, with little confidence.
+    return Encoding(name, name not in _UNICODE, is_doubtful=name != "cp1252" and found["confidence"] < 0.1)
 
 
 def _sample(stream: pa.NativeFile) -> bytes:
-    """The file's opening and its first lines beyond ASCII, however late they come."""
+    """The first distinct values that are not ASCII, however late they come. The rest only dilutes them."""
     text = io.TextIOWrapper(stream, "latin-1", newline="")  # one character for each byte
-    sample = text.read(_BLOCK_BYTES).encode("latin-1")
-    if _is_wide(sample):  # lines cannot be cut out
-        return sample
-    sample += text.readline().encode("latin-1")
-    while len(sample) < _SAMPLE_BYTES and (block := text.read(_BLOCK_BYTES) + text.readline()):
-        if not block.isascii():
-            lines = block.encode("latin-1").splitlines(keepends=True)
-            sample += b"".join(line for line in lines if not line.isascii())
-    return sample
-
-
-def _is_wide(sample: bytes) -> bool:
-    """Two or four bytes a character, which makes half or more of a separator's bytes zero."""
-    return sample[:1000].count(0) > len(sample[:1000]) / 20
+    opening = text.read(_BLOCK_BYTES)
+    if "\0" in opening:  # UTF-16 and UTF-32 cannot be cut at single bytes
+        return opening.encode("latin-1")
+    blocks = chain([opening + text.readline()], iter(lambda: text.read(_BLOCK_BYTES) + text.readline(), ""))
+    sampled = "".join(islice((block for block in blocks if not block.isascii()), _SAMPLED_BLOCKS))
+    values = dict.fromkeys(re.split("[,;\t\r\n]", sampled))
+    return " ".join(value for value in values if not value.isascii()).encode("latin-1")

@@ -65,7 +65,7 @@ def find_header(
     if not width <= len(given) <= max(map(len, rows[start:])):
         raise DataError(
             f"`{key}.columns` gives {count(len(given), 'name')}, but {file} has {count(width, 'column')}. "
-            "Name every column, in the file's order."
+            f"Name every column in the file's order, or if they were split wrongly, set `{key}.separator`."
         )
     return Header(given, start, _title_note(rows[:start]))
 

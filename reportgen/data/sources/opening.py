@@ -1,7 +1,7 @@
 """Opens whichever source the config names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from reportgen.common.digests import file_sha256
 from reportgen.common.errors import ConfigError
 from reportgen.config import DataConfig, Source
 from reportgen.data.cells import PADDING
-from reportgen.data.sources.base import Hints, Opened, key_of
+from reportgen.data.sources.base import Opened, key_of
 from reportgen.data.sources.database import open_query
 from reportgen.data.sources.files import readable
 from reportgen.data.sources.text import open_text
@@ -24,11 +24,10 @@ _COMPRESSIONS = {"gzip": b"\x1f\x8b", "bz2": b"BZh[1-9]1AY", "zstd": b"\\(\xb5/\
 
 def peek_columns(source: Source, frame: pd.DataFrame | None = None) -> list[str]:
     """The source's column names, read without its rows."""
-    known = (
-        [source.target, source.id, source.weight, source.exposure] if isinstance(source, DataConfig) else []
-    )
-    hints = Hints(frozenset(filter(None, known)) if frame is None else frozenset())
-    with open_source(source, frame, hints) as opened:
+    expected: list[str] = []
+    if frame is None and isinstance(source, DataConfig):
+        expected = [name for name in (source.target, source.id, source.weight, source.exposure) if name]
+    with open_source(source, frame, expected) as opened:
         return opened.names if opened.typed else [name.strip(PADDING) for name in opened.names]
 
 
@@ -37,26 +36,27 @@ def source_sha256(source: Source) -> str:
     if source.path is not None:
         with readable(source.path, key_of(source)):
             return file_sha256(source.path)
-    with open_source(source, None, Hints()) as opened:
+    with open_source(source, None, ()) as opened:
         return opened.read([], lambda _: None).sha256 or ""
 
 
 @contextmanager
-def open_source(source: Source, frame: pd.DataFrame | None, hints: Hints) -> Iterator[Opened]:
+def open_source(source: Source, frame: pd.DataFrame | None, expected: Collection[str]) -> Iterator[Opened]:
+    """`expected` are the names that the model and config use. They tell a header from a title."""
     if frame is not None:
-        yield without_totals(open_frame(frame, source, hints))
+        yield without_totals(open_frame(frame, source, expected))
     elif source.query is not None:
         with open_query(source.query, source) as opened:
             yield without_totals(opened)
     elif source.path is not None:
-        with readable(source.path, key_of(source)), _open_file(source.path, source, hints) as opened:
+        with readable(source.path, key_of(source)), _open_file(source.path, source, expected) as opened:
             yield without_totals(opened)
     else:
         raise ConfigError(f"`{key_of(source)}` names no rows. Give it a `path` or a `query`.")
 
 
 @contextmanager
-def _open_file(path: Path, source: Source, hints: Hints) -> Iterator[Opened]:
+def _open_file(path: Path, source: Source, expected: Collection[str]) -> Iterator[Opened]:
     """The first bytes tell the format, whatever the file is called."""
     with path.open("rb") as file:
         start = file.read(8)
@@ -66,7 +66,7 @@ def _open_file(path: Path, source: Source, hints: Hints) -> Iterator[Opened]:
     elif start.startswith(_WORKBOOKS):
         from reportgen.data.sources.workbook import open_workbook
 
-        yield open_workbook(path, source, hints)
+        yield open_workbook(path, source, expected)
     else:
         compression = next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, start)), None)
-        yield open_text(path, compression, source, hints)
+        yield open_text(path, compression, source, expected)

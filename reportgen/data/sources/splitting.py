@@ -7,6 +7,7 @@ the chunks in which every line is one whole row.
 """
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -46,12 +47,17 @@ class Splitter:
         try:
             for fields in csv.reader(recorded(), delimiter=self.separator, escapechar=self.escape):
                 # Loose quotes, as in `"Big" Joe`, do no harm within a line. Across lines they swallow rows.
-                if len(row_lines) > 1:
+                if len(row_lines) > 1 or self._has_unexpected_escape(row_lines[0]):
                     next(csv.reader(row_lines, delimiter=self.separator, escapechar=self.escape, strict=True))
                 done += len(row_lines)
                 row_lines.clear()
                 yield Row(fields, done)
         except csv.Error:
+            if any(map(self._has_unexpected_escape, row_lines)):
+                raise DataError(
+                    f"Line {done + 1} of {self.file} has a backslash before a quote, and the file's first "
+                    "lines do not show it to be an escape. Export it with quotes doubled, or as Parquet."
+                ) from None
             raise DataError(
                 f"Line {done + 1} of {self.file} has a quote that is never closed, or not at the end "
                 "of its value. Close it there, or remove it."
@@ -74,13 +80,19 @@ class Splitter:
             yield table
             done = end
 
+    def _has_unexpected_escape(self, text: str) -> bool:
+        in_mid_value = rf'\\"[^"\r\n{re.escape(self.separator)}]'
+        return self.escape is None and "\\" in text and re.search(in_mid_value, text) is not None
+
     def _by_arrow(self, lines: list[str], width: int) -> pa.Table | None:
-        if self.escape:
+        text = "".join(lines)
+        if self.escape or self._has_unexpected_escape(text):
             return None
         names = [str(at) for at in range(width)]
         # Arrow's threads must hold nothing of Python's, or the process may hang when it ends.
         data = pa.BufferOutputStream()
-        data.write("".join(lines).encode())
+        data.write(text.encode())
+        del text
         line_end = "" if lines[-1].endswith(("\n", "\r")) else "\n"
         data.write((line_end + self.separator.join(names)).encode())  # a row, unless a quote is still open
         reading = pyarrow.csv.ReadOptions(column_names=names, block_size=data.tell() + 1, use_threads=False)

@@ -1,7 +1,7 @@
 """Sources that state their own types: Parquet files and frames in memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -15,7 +15,7 @@ from reportgen.common.errors import DataError
 from reportgen.common.names import fold
 from reportgen.config import Source
 from reportgen.data.cells import CHUNK_ROWS, as_text, from_objects
-from reportgen.data.sources.base import FIRST_ROWS, LAST_ROWS, Cells, Hints, Opened, Preview
+from reportgen.data.sources.base import FIRST_ROWS, LAST_ROWS, Cells, Opened, Preview
 from reportgen.data.sources.staging import from_columns
 
 
@@ -80,10 +80,10 @@ def _spelt_as_in_pandas(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return cells
 
 
-def open_frame(frame: pd.DataFrame, source: Source, hints: Hints) -> Opened:
+def open_frame(frame: pd.DataFrame, source: Source, expected: Collection[str]) -> Opened:
     """A named index level counts as a column when it is asked for."""
     names = [str(name) for name in frame.columns]
-    asked = set(map(fold, hints.names)) - set(map(fold, names))
+    asked = set(map(fold, expected)) - set(map(fold, names))
     levels = [name for name in frame.index.names if isinstance(name, str) and fold(name) in asked]
 
     def column(position: int, rows: slice | list[int] = slice(None)) -> pa.ChunkedArray:

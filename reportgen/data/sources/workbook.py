@@ -1,7 +1,7 @@
 """Excel workbooks."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
@@ -22,23 +22,23 @@ from reportgen.common.errors import DataError, listing, suggest
 from reportgen.config import Source
 from reportgen.data.cells import from_objects, spell
 from reportgen.data.sources import staging
-from reportgen.data.sources.base import Cells, Hints, Opened, Preview, key_of
+from reportgen.data.sources.base import Cells, Opened, Preview, key_of
 from reportgen.data.sources.formulas import without_results
 from reportgen.data.sources.header import SEARCHED_ROWS, filled, find_header, likeliest_header
 
 
-def open_workbook(path: Path, source: Source, hints: Hints) -> Opened:
+def open_workbook(path: Path, source: Source, expected: Collection[str]) -> Opened:
     key = key_of(source)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheet = _choose_sheet(book, source, path.name, key, hints)
+            sheet = _choose_sheet(book, source, path.name, key, expected)
     except CalamineError:
         raise DataError(
             f"{path.name} cannot be read as a workbook: it is damaged, locked with a password, or a zip "
             "archive. Save it again as xlsx, or unpack it."
         ) from None
-    opening = _with_one_header_row(_opening(sheet), sheet, source.columns, hints)
-    header = find_header(opening, hints.names, source.columns, path.name, key)
+    opening = _with_one_header_row(_opening(sheet), sheet, source.columns, expected)
+    header = find_header(opening, expected, source.columns, path.name, key)
     width = len(header.names)
 
     def chunks() -> Iterator[pa.Table]:
@@ -94,12 +94,12 @@ def _opening(sheet: CalamineSheet) -> list[list[str]]:
 
 
 def _with_one_header_row(
-    rows: list[list[str]], sheet: CalamineSheet, given: list[str] | None, hints: Hints
+    rows: list[list[str]], sheet: CalamineSheet, given: list[str] | None, expected: Collection[str]
 ) -> list[list[str]]:
     """Merged cells may spread a header over several rows. Its names are then gathered in the last."""
     if not any(map(filled, rows)):
         return rows
-    expected = given or hints.names
+    expected = given or expected
     at, names_found = likeliest_header(rows, expected)
     spans = [(top, bottom) for (top, _), (bottom, _) in sheet.merged_cell_ranges if top <= at <= bottom]
     top, bottom = min((top for top, _ in spans), default=at), max((end for _, end in spans), default=at)
@@ -114,7 +114,9 @@ def _with_one_header_row(
     return [*rows[:top], *[[]] * (bottom - top), header, *rows[bottom + 1 :]]
 
 
-def _choose_sheet(book: CalamineWorkbook, source: Source, file: str, key: str, hints: Hints) -> CalamineSheet:
+def _choose_sheet(
+    book: CalamineWorkbook, source: Source, file: str, key: str, expected: Collection[str]
+) -> CalamineSheet:
     """The named sheet, or the only visible one that has the expected columns."""
     if source.sheet is not None:
         name = names.find(source.sheet, book.sheet_names)
@@ -128,7 +130,7 @@ def _choose_sheet(book: CalamineWorkbook, source: Source, file: str, key: str, h
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
-    fits = [_fit(_opening(sheet), hints) for sheet in sheets]
+    fits = [_fit(_opening(sheet), expected) for sheet in sheets]
     best = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
     if len(best) != 1:
         raise DataError(
@@ -138,9 +140,9 @@ def _choose_sheet(book: CalamineWorkbook, source: Source, file: str, key: str, h
     return best[0]
 
 
-def _fit(rows: list[list[str]], hints: Hints) -> tuple[int, bool]:
+def _fit(rows: list[list[str]], expected: Collection[str]) -> tuple[int, bool]:
     """How many of the expected names a sheet's header holds, and whether it is more than one cell."""
     if not rows:
         return -1, False
-    at, names_found = likeliest_header(rows, hints.names)
+    at, names_found = likeliest_header(rows, expected)
     return names_found, filled(rows[at]) > 1

@@ -36,6 +36,7 @@ def conform_input(column: RawColumn, wanted: Input, *, as_categories: bool) -> C
         return _numbers(column, read_numbers(column), as_categories)
     if wanted.kind == "date":
         return _dates(column)
+    _check_encoding(column, wanted)
     if wanted.levels:
         found = levels.of_known(column, wanted.levels)
         _check_any_level_matches(column, found.values, wanted)
@@ -83,6 +84,7 @@ def conform_like(column: RawColumn, wanted: Input, kind: Kind, categories: pd.In
         return Conformed(levels.of_known(column, [False, True]).values, kind)
     if pd.api.types.is_numeric_dtype(categories):
         return Conformed(levels.of_numbers(column, read_numbers(column), categories.tolist()), kind)
+    _check_encoding(column, wanted)
     known = set(categories)
     padded = any(isinstance(level, str) and level != trimmed(level) for level in known)
     gaps = set() if column.typed else PANDAS_GAPS - known
@@ -143,8 +145,28 @@ def _check_any_level_matches(column: RawColumn, values: pd.Categorical, wanted: 
     if not found or not set(found).isdisjoint(known):
         return
     shown = "" if column.redacted else f" It holds {listing(found, 6)}; the model knows {listing(known, 6)}."
-    guessed = not all(spell(level).isascii() for level in (*found[:100], *known))
     raise DataError(
-        f"{column.title} holds none of the model's categories.{shown} Export the values used in training"
-        + (f", or set `{column.key}.encoding`." if guessed and column.source.path else ".")
+        f"{column.title} holds none of the model's categories.{shown} Export the values used in training."
     )
+
+
+def _check_encoding(column: RawColumn, wanted: Input) -> None:
+    """A wrong code page turns known categories into unknown ones, which many models score all the same."""
+    encoding = column.table.opened.encoding
+    if encoding is None or not encoding.is_guess:
+        return
+    known = wanted.levels or ()
+    match = levels.Matcher(known, ())
+    texts = pc.unique(column.cells.filter(pc.invert(pc.string_is_ascii(column.cells)))).to_pylist()
+    accented = [
+        text for text in texts if not text.replace("\xa0", "").isascii()
+    ]  # a space in every code page
+    unknown = [text for text in accented if match(text) is None]
+    none_appears = unknown == accented and not all(spell(level).isascii() for level in known)
+    if unknown and (encoding.is_doubtful or none_appears):
+        raise column.fault(
+            pc.index(column.cells, unknown[0]).as_py(),
+            f"which may be misread: the file's encoding was taken to be {encoding.name}, and the model lists "
+            f"no such category. Set `{column.key}.encoding` to {encoding.name} if that is right, or else to "
+            "the file's own (Western Windows uses cp1252), or save the file as UTF-8.",
+        )

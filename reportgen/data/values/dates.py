@@ -1,6 +1,7 @@
 """Reads dates in their common spellings, and refuses those that have two meanings."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.common.errors import ConfigError
-from reportgen.data.cells import as_mask, as_text, blanked, distinct, is_text, unpadded
+from reportgen.data.cells import TRIED_FIRST, as_mask, as_text, blanked, distinct, is_text, unpadded
 from reportgen.data.values.gaps import without_gaps
 from reportgen.data.values.raw import Ambiguous, RawColumn
 
@@ -45,7 +46,7 @@ def zone_of(column: RawColumn) -> str | None:
 def looks_like_dates(text: pa.ChunkedArray) -> bool:
     """Every cell is a gap or an ISO date."""
     iso = r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]\d\d:\d\d.*)?$"
-    parts = (text.slice(0, 64), text)
+    parts = (text[:TRIED_FIRST], text)
     return not any(as_mask(pc.invert(pc.match_substring_regex(without_gaps(p), iso))).any() for p in parts)
 
 
@@ -72,6 +73,11 @@ def read_dates(column: RawColumn) -> Dates:
     if pa.types.is_timestamp(cells.type):
         dates: Dates = np.array(pc.local_timestamp(cells) if cells.type.tz else cells)
         return dates if column.typed and cells.type.unit != "s" else _in_usual_unit(dates)
+    if is_text(cells) and column.source.date_format is None:
+        with suppress(pa.ArrowInvalid):  # Arrow reads ISO dates, and refuses any other spelling
+            without_gaps(cells[:TRIED_FIRST]).cast(pa.timestamp("us"))
+            parts = [without_gaps(text).cast(pa.timestamp("us")) for text in cells.chunks]
+            return _in_usual_unit(np.array(pa.chunked_array(parts)))
     texts = cells.chunks if is_text(cells) else (as_text(chunk.to_pylist()) for chunk in cells.chunks)
     days, times = zip(*(_split(without_gaps(text)) for text in texts), strict=True)
     written, codes = distinct(pa.chunked_array(days))
@@ -130,7 +136,10 @@ def _day_part(stated: str, key: str) -> str:
 
 
 def _parse(written: list[str], form: str) -> list[datetime]:
-    """The days up to the first that is not in this form."""
+    """The days up to the first that is not in this form.
+
+    Arrow's strptime would put 1/2/24 in the year 24, and pandas would take "today" for a date.
+    """
     days = []
     for text in written:
         if form == "%Y%m%d" and len(text) != 8:  # 2024131 could be in January or lack a digit

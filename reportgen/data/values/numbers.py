@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.core.arrays import Floats
-from reportgen.data.cells import as_mask, distinct, is_text
+from reportgen.data.cells import TRIED_FIRST, as_mask, distinct, is_text
 from reportgen.data.numerals import holds, plain_numbers, written_numbers
 from reportgen.data.values.gaps import declared_numbers, without_gaps
 from reportgen.data.values.raw import Ambiguous, RawColumn, RawTable
@@ -17,7 +17,6 @@ TRUTHS = {
     **dict.fromkeys(("true", "t", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), True),
     **dict.fromkeys(("false", "f", "falsch", "faux", "falso", "onwaar"), False),
 }
-_TRIED_FIRST = 64  # a wrong reading nearly always fails within these rows
 
 
 class _NotANumber(Exception):
@@ -111,7 +110,7 @@ def _readings(text: pa.ChunkedArray, stated: str | None, accounting: bool) -> di
         if readings and not holds(text, ".") and not holds(text, ","):
             break
         try:
-            _parse(text.slice(0, _TRIED_FIRST), mark, accounting)
+            _parse(text[:TRIED_FIRST], mark, accounting)
             readings[mark] = _parse(text, mark, accounting)
         except _NotANumber as fault:
             faulty = max(faulty, fault.row)  # the reading that got further is the intended one

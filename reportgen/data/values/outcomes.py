@@ -112,29 +112,32 @@ def _read_labels(column: RawColumn, classes: list[str], relabelled: dict[str, st
                 f"{listing(classes)}."
             )
     written, codes = distinct(column.cells)
-    positions, strangers = [], []
+    positions, unmatched = [], []
     for value in written:
         key = _find(to_key, value) if relabelled else None
         found = _find(to_class, value if key is None else relabelled[key])
         positions.append(np.nan if found is None else classes.index(found))
         if found is None and trimmed(spell(value)) not in GAPS:
-            strangers.append(trimmed(spell(value)))
-            if len(strangers) > 1000:  # not a column of labels at all
+            unmatched.append(trimmed(spell(value)))
+            if len(unmatched) > 1000:  # not a column of labels at all
                 break
-    if strangers:
+    if unmatched:
         labels = sorted({trimmed(spell(value)) for value in written[:10_000]} - GAPS)
         if all(label.isdecimal() for label in labels):
             labels.sort(key=int)
         remedy = "Map labels to classes in `data.target_labels`, or list"
         if len(labels) == len(classes) and classes == [str(code) for code in range(len(classes))]:
-            remedy = (  # a guess at the order could turn every figure round
+            remedy = (  # a guess at the order could turn every result round
                 "The model stores only class numbers. If they follow the sorted labels, paste under "
                 f"`model`: classes: {json.dumps(labels, ensure_ascii=False)}. Otherwise map labels to "
                 "classes in `data.target_labels`, or list"
             )
+        encoding, advice = column.table.opened.encoding, ""
+        if encoding and encoding.is_guess and not "".join(unmatched).isascii():
+            advice = f" If the file is not in {encoding.name}, set `data.encoding`."
         raise DataError(
             f"{column.title} has the labels {listing(labels)}, but the model's classes are "
-            f"{listing(classes)}: nothing matches {listing(sorted(strangers), 4)}. {remedy} "
-            "those that mean no outcome in `data.missing`."
+            f"{listing(classes)}: nothing matches {listing(sorted(unmatched), 4)}. {remedy} "
+            f"those that mean no outcome in `data.missing`.{advice}"
         )
     return np.array([*positions, np.nan], dtype=float).take(codes)
