@@ -100,5 +100,5 @@ def distinct(cells: pa.ChunkedArray) -> tuple[list[Any], NDArray[np.int32]]:
     return encoded.dictionary.to_pylist(), pc.fill_null(encoded.indices, -1).to_numpy()
 
 
-def blanked(cells: Any, gaps: Any) -> Any:
-    return pc.if_else(gaps, pa.scalar(None, cells.type), cells)
+def blanked(cells: Any, where: Any) -> Any:
+    return pc.if_else(where, pa.scalar(None, cells.type), cells)

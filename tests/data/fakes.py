@@ -80,7 +80,7 @@ def in_file_order(table, values):
 
 
 def values(table, name):
-    """A column as a list in the source's order, with None for a gap."""
+    """A column as a list in the source's order, with None where missing."""
     column = table.column(name).astype(object)
     return [None if pd.isna(value) else value for value in in_file_order(table, column)]
 

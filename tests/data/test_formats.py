@@ -43,27 +43,31 @@ def generated(seed):
     rng = np.random.default_rng(seed)
     rows = int(rng.integers(30, 200))
 
-    def gappy(column):
+    def with_missing(column):
         return pd.Series(column).mask(rng.random(rows) < rng.choice([0, 0.2]))
 
     return pd.DataFrame(
         {
             # A workbook keeps 15 digits.
-            "amount": gappy(np.round(rng.normal(size=rows) * 10.0 ** rng.integers(0, 7), rng.integers(1, 6))),
+            "amount": with_missing(
+                np.round(rng.normal(size=rows) * 10.0 ** rng.integers(0, 7), rng.integers(1, 6))
+            ),
             "count": rng.poisson(2, rows),
             "nothing": None,
-            "band": gappy(rng.choice([10, 20, 30], rows)).astype("category"),
-            "code": gappy(rng.choice(["01", "02", "NA"], rows)),
-            "flag": gappy(rng.random(rows) < 0.5).astype("boolean"),
+            "band": with_missing(rng.choice([10, 20, 30], rows)).astype("category"),
+            "code": with_missing(rng.choice(["01", "02", "NA"], rows)),
+            "flag": with_missing(rng.random(rows) < 0.5).astype("boolean"),
             "answer": rng.choice(["true", "false"], rows),
-            "day": gappy(pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 9000, rows), "h")),
-            "free number": gappy(rng.integers(0, 5, rows)),
-            "free word": gappy(rng.choice(["é", "b;c", 'say "a", then'], rows)),
-            "remark": gappy(rng.choice(["two\nlines", "fine"], rows)),
-            "y": gappy(rng.choice(["bad", "good"], rows)),
+            "day": with_missing(
+                pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 9000, rows), "h")
+            ),
+            "free number": with_missing(rng.integers(0, 5, rows)),
+            "free word": with_missing(rng.choice(["é", "b;c", 'say "a", then'], rows)),
+            "remark": with_missing(rng.choice(["two\nlines", "fine"], rows)),
+            "y": with_missing(rng.choice(["bad", "good"], rows)),
             "w": rng.integers(0, 8, rows) / 2,
             "key": rng.permutation(rows) + 10**12,
-            "sex": gappy(rng.choice(["f", "m"], rows)),
+            "sex": with_missing(rng.choice(["f", "m"], rows)),
             "age": rng.integers(18, 90, rows),
         }
     ).astype({"day": pd.to_datetime(["2024-01-01"]).dtype})

@@ -61,7 +61,7 @@ def test_a_list_takes_what_can_be_no_outcome(write, label, classes):
 def test_a_blanked_weight_or_id_names_the_cause():
     frame = pd.DataFrame({"income": [3, 7], "children": 1, "n": [0, 1]})
     for role in ("weight", "id"):
-        with pytest.raises(DataError, match=r"'n' .* a value that `data\.missing` makes a gap"):
+        with pytest.raises(DataError, match=r"'n' .* a value that `data\.missing` lists"):
             read(frame, *INPUTS, missing=[0], **{role: "n"})
 
 

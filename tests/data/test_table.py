@@ -170,7 +170,7 @@ def test_ids_are_exact_text(write):
     ("ids", "message"),
     [
         (["a", "b", "a"], "'a' in data row 2.*another row has too"),
-        (["a", None, "b"], "a gap in data row 1"),
+        (["a", None, "b"], "nothing in data row 1"),
         ([9007199254740993, None, 1], "lost its last digits"),
     ],
 )

@@ -178,7 +178,7 @@ def test_a_backslash_at_the_end_of_a_value_escapes_nothing(write, quoting):
     assert {name: values(table, name) for name in frame} == frame.to_dict("list")
 
 
-def test_a_gap_in_a_file_with_backslash_escapes_is_not_the_letter_n(write):
+def test_a_missing_value_in_a_file_with_backslash_escapes_is_not_the_letter_n(write):
     path = write('a,flag\n"5\\" pipe",Y\n"z",\\N\n"C:\\\\New",N\n')
     table = read(path, Input("a", "text"), category("flag", "Y", "N"))
     assert (values(table, "a"), values(table, "flag")) == (['5" pipe', "z", "C:\\New"], ["Y", None, "N"])

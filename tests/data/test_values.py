@@ -83,7 +83,7 @@ def test_both_decimal_marks_in_one_column_stop(cells):
         cells(["1.5", "2,5"], number("x"))
 
 
-def test_declared_gaps(cells):
+def test_declared_missing_values(cells):
     table = cells(["-999", "-999.0", " unknown", "-9990", "1"], number("x"), missing=["-999", "unknown"])
     assert values(table, "x") == [None, None, None, -9990, 1]
     for column in ([-999, 1], [-999.0, 1.0]):
@@ -91,11 +91,11 @@ def test_declared_gaps(cells):
 
 
 @pytest.mark.parametrize("written", ["-9,999.00", "(9,999.0)", "−9999", "-9 999", "-9.999e3"])
-def test_a_declared_gap_in_any_spelling_of_its_number(cells, written):
+def test_a_declared_missing_value_in_any_spelling_of_its_number(cells, written):
     assert values(cells([written, "1,200.5"], number("x"), missing=["-9999"]), "x") == [None, 1200.5]
 
 
-def test_a_declared_gap_in_single_precision():
+def test_a_declared_missing_value_in_single_precision():
     missing = ["-999.9", "1e20", "99999999"]
     single = pd.DataFrame({"x": np.array([-999.9, 1e20, 1.5], "float32")})
     assert values(read(single, number("x"), missing=missing), "x") == [None, None, 1.5]

@@ -56,14 +56,14 @@ class Opened:
     format: Literal["CSV", "TSV", "Excel", "Parquet", "SQL", "DataFrame"]
     names: list[str]
     read: Callable[[list[int], Preview], Cells]
-    suggests_point: bool = True  # nothing about it hints at decimal commas
+    suggests_point: bool = True  # nothing about it suggests decimal commas
     advice: str = ""  # what else may be wrong when a name is not found
     notes: list[DataNote] = field(default_factory=list)
     encoding: Encoding | None = None  # of a text file
 
     @property
     def typed(self) -> bool:
-        """Its text is text: "NA" is no gap and "01" no number, unless the model says so."""
+        """Its text is text: "NA" is not missing and "01" is no number, unless the model says so."""
         return self.format in ("Parquet", "DataFrame")
 
     @property

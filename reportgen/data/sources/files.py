@@ -1,4 +1,4 @@
-"""Vouches for a data file: that it can be read, and stays the same while it is."""
+"""Checks that a data file can be read, and that it does not change while it is read."""
 
 import os
 import stat

@@ -75,9 +75,8 @@ def _folded(cells: Collection[str]) -> list[str]:
 
 
 def _title_note(above: Rows) -> list[DataNote]:
-    return text_note(sum(filled(row) > 0 for row in above), "above")
+    return skipped_note(sum(filled(row) > 0 for row in above), "line", " of text above the table")
 
 
-def text_note(lines: int, side: str) -> list[DataNote]:
-    text = f"Skipped {count(lines, 'line')} of text {side} the table."
-    return [DataNote(kind="reading", rows=lines, text=text)] if lines else []
+def skipped_note(rows: int, noun: str, rest: str = "") -> list[DataNote]:
+    return [DataNote(kind="reading", rows=rows, text=f"Skipped {count(rows, noun)}{rest}.")] if rows else []

@@ -40,7 +40,7 @@ class Splitter:
 
         def recorded() -> Iterator[str]:
             for line in lines:
-                row_lines.append(line.replace("\\N", "\\\\N") if self.escape else line)  # a gap, not an N
+                row_lines.append(line.replace("\\N", "\\\\N") if self.escape else line)  # missing, not "N"
                 yield row_lines[-1]
             row_lines.append("")  # a row reaches past the last line only if its quote is still open
 

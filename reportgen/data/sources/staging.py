@@ -7,13 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.common.wording import count
 from reportgen.core.arrays import Mask
 from reportgen.data.cells import as_mask, is_text, joined
 from reportgen.data.sources.base import FIRST_ROWS, LAST_ROWS, Cells, Preview
-from reportgen.data.sources.header import text_note
+from reportgen.data.sources.header import skipped_note
 from reportgen.data.storage import ArrowStore
-from reportgen.results import DataNote
 
 CHUNK_CELLS = 1 << 19  # for sources that give Python values
 
@@ -44,7 +42,7 @@ def stage(chunks: Iterable[pa.Table], needed: list[int], preview: Preview, *, is
         return Cells(store.column, 0)
     footer = _footer_lines(held) if is_file else 0
     last = held.slice(0, held.num_rows - footer)
-    notes = _empty_note(empty) + text_note(footer, "below")
+    notes = skipped_note(empty, "empty row") + skipped_note(footer, "line", " of text below the table")
     if first is None:  # the whole table is at hand
         spare = sorted(set(range(last.num_columns)) - set(needed))
         return Cells(last.column, last.num_rows, notes=notes, spare=spare)
@@ -64,9 +62,8 @@ def from_columns(cells: Cells, width: int, needed: list[int]) -> Cells:
     if not empty.any():
         return cells
     kept = np.flatnonzero(~empty)
-    return Cells(
-        lambda at: cells.column(at).filter(~empty), len(kept), kept, _empty_note(cells.rows - len(kept))
-    )
+    notes = skipped_note(cells.rows - len(kept), "empty row")
+    return Cells(lambda at: cells.column(at).filter(~empty), len(kept), kept, notes)
 
 
 def _footer_lines(table: pa.Table) -> int:
@@ -98,8 +95,3 @@ def empty_rows(columns: Iterable[Any], rows: int) -> Mask:
         if not empty.any():
             break
     return empty
-
-
-def _empty_note(rows: int) -> list[DataNote]:
-    text = f"Skipped {count(rows, 'empty row')}."
-    return [DataNote(kind="reading", rows=rows, text=text)] if rows else []

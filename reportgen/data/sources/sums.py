@@ -33,16 +33,16 @@ class Column:
         # The last decimal place of most cells. Each may have been rounded to it after the sum was taken.
         self._place = float(np.quantile(np.minimum(_places(sample), 1), 0.25))
 
-    def grand_total(self) -> Sum | None:
+    def grand_total(self) -> list[Sum]:
         """The cell that is the sum of all others, wherever it stands."""
         values = self._values
         row = int(np.abs(values - values.sum() / 2).argmin())
         if not self._is_near(values[row], values.sum() - values[row], len(values)):
-            return None
+            return []
         evidence = self._evidence(values[row], np.delete(values, row), at_end=row in (0, len(values) - 1))
-        return None if evidence is None else Sum(row, evidence)
+        return [] if evidence is None else [Sum(row, evidence)]
 
-    def scattered_subtotals(self) -> Sum | None:
+    def scattered_subtotals(self) -> list[Sum]:
         """The largest cells add up to all others, once for each level of totals, in any order of rows."""
         ordered = self._ordered
         below = np.cumsum(ordered)
@@ -57,7 +57,7 @@ class Column:
                     if digits is not None and len(np.unique(ordered[split - 1 :])) > 0.9 * (len(largest) + 1):
                         apart = log10(largest[0] / rest[-1])
                         found.append(Sum(int(np.abs(self._values).argmax()), digits + 3 * apart - 1))
-        return max(found, key=lambda one: one.evidence, default=None)
+        return [max(found, key=lambda one: one.evidence)] if found else []
 
     def subtotals(self, *, above: bool) -> list[Sum]:
         """The likeliest run of blocks that each end in their sum, or start with it if that is `above`."""
@@ -75,19 +75,21 @@ class Column:
             start = max(runs, key=lambda at: runs[at][0])
             score, run = runs.pop(start)
             tried.add(start)
-            for link in self._blocks_from(start, values, before, marks):
-                longer = score + link.evidence, [*run, link]
+            for match in self._blocks_from(start, values, before, marks):
+                longer = score + match.evidence, [*run, match]
                 # Chance strings weak matches together too, but seldom as far as the table's end.
-                breaks_off = link.row < len(values) - 1 - _LEVELS
+                breaks_off = match.row < len(values) - 1 - _LEVELS
                 net = max(longer[0] / 2, longer[0] - 2 * len(run)) if breaks_off else longer[0]
                 best = (net, longer[1]) if net > best[0] else best
                 for skipped in range(_LEVELS):  # totals of a higher level, or headings
-                    following, left = link.row + 1 + skipped, longer[0] - 0.5 * skipped
+                    following, left = match.row + 1 + skipped, longer[0] - 0.5 * skipped
                     if following not in tried and left > runs.get(following, (-1.5,))[0]:
                         runs[following] = left, longer[1]
         score, run = best
-        share = score / sum(link.evidence for link in run) if run else 0
-        return [Sum(len(values) - 1 - link.row if above else link.row, link.evidence * share) for link in run]
+        share = score / sum(match.evidence for match in run) if run else 0
+        return [
+            Sum(len(values) - 1 - match.row if above else match.row, match.evidence * share) for match in run
+        ]
 
     def _blocks_from(self, start: int, values: Floats, before: Floats, marks: Floats) -> list[Sum]:
         if start >= len(values) - 1:

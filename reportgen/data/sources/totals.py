@@ -17,9 +17,9 @@ from reportgen.data.sources.sums import Column, Sum
 from reportgen.results import DataNote
 
 # Digits of evidence: how unlikely the match is in an ordinary table.
-_TO_SKIP = 5
-_TO_REFUSE = 7
-_BY_LABELS = 4  # what it adds that the rows are labelled as no others are; small tables need it
+_EVIDENCE_TO_SKIP = 5
+_EVIDENCE_TO_REFUSE = 7
+_EVIDENCE_OF_LABELS = 4  # added if the rows are labelled as no others are; small tables need it
 _MOST_LABELLED_ROWS = 5000
 # In a larger table, only the columns whose ends stand out most are summed.
 _MOST_CELLS = 2 << 20
@@ -28,14 +28,14 @@ _FEWEST_COLUMNS, _MOST_COLUMNS = 3, 20
 
 def without_totals(opened: Opened) -> Opened:
     def read(needed: list[int], preview: Preview) -> Cells:
-        def explained(start: Cells) -> None:
+        def checked_preview(start: Cells) -> None:
             try:
                 preview(start)
             except DataError:
                 _find_total(opened, start, needed)  # subtotals would be the cause of such a fault
                 raise
 
-        cells = opened.read(needed, explained)
+        cells = opened.read(needed, checked_preview)
         row = _find_total(opened, cells, needed) if needed else None
         return cells if row is None else _without_row(opened, cells, row)
 
@@ -46,50 +46,50 @@ def _find_total(opened: Opened, cells: Cells, needed: list[int]) -> int | None:
     if cells.rows < 3:
         return None
     totals: list[list[Sum]] = []
-    runs: list[list[Sum]] = []
+    below: list[list[Sum]] = []
+    above: list[list[Sum]] = []
+    anywhere: list[list[Sum]] = []
     positions = [*needed, *cells.spare]
     for numbers, precision in _amounts(cells, positions):
         column = Column(numbers, precision)
-        total, scattered = column.grand_total(), column.scattered_subtotals()
-        totals.append([total] if total else [])
-        runs += [
-            column.subtotals(above=False),
-            column.subtotals(above=True),
-            [scattered] if scattered else [],
-        ]
+        totals.append(column.grand_total())
+        below.append(column.subtotals(above=False))
+        above.append(column.subtotals(above=True))
+        anywhere.append(column.scattered_subtotals())
     tries = log10(len(totals) or 1)
 
-    def supported(by_column: list[list[Sum]], bar: float) -> list[int]:
+    def supported(by_column: list[list[Sum]], needs: float) -> list[int]:
         rows, evidence = _likeliest(by_column)
-        if evidence >= bar + tries:
+        if evidence >= needs + tries:
             return rows
-        may_be_labelled = evidence >= bar - _BY_LABELS and cells.rows <= _MOST_LABELLED_ROWS
+        may_be_labelled = evidence >= needs - _EVIDENCE_OF_LABELS and cells.rows <= _MOST_LABELLED_ROWS
         return rows if may_be_labelled and _stand_apart(cells, positions, rows) else []
 
-    total_rows = supported(totals, _TO_SKIP)
-    runs = [[link for link in run if link.row not in total_rows] for run in runs]
-    if subtotals := [row for kind in range(3) for row in supported(runs[kind::3], _TO_REFUSE)]:
-        place = _place(opened, cells, subtotals[0], ", such as ")
-        raise DataError(
-            f"There are rows of subtotals in {opened.title}{place}: they are the sum of other rows, and "
-            "would be taken for data. Remove them, or if they are data, set "
-            f"`{key_of(opened.source)}.keep_totals: true`."
-        )
+    total_rows = supported(totals, _EVIDENCE_TO_SKIP)
+    for by_column in (below, above, anywhere):
+        others = [[match for match in run if match.row not in total_rows] for run in by_column]
+        if subtotals := supported(others, _EVIDENCE_TO_REFUSE):
+            place = _place(opened, cells, subtotals[0], ", such as ")
+            raise DataError(
+                f"There are rows of subtotals in {opened.title}{place}: they are the sum of other rows, and "
+                "would be taken for data. Remove them, or if they are data, set "
+                f"`{key_of(opened.source)}.keep_totals: true`."
+            )
     return total_rows[0] if total_rows else None
 
 
 def _likeliest(by_column: list[list[Sum]]) -> tuple[list[int], float]:
     """The rows of the best supported sums, and their evidence from all columns."""
-    best = max(by_column, key=lambda run: sum(link.evidence for link in run), default=[])
+    best = max(by_column, key=lambda run: sum(match.evidence for match in run), default=[])
     if not best:
         return [], -np.inf
-    rows = {link.row for link in best}
+    rows = {match.row for match in best}
     agreeing = sorted(
-        (sum(link.evidence for link in run if link.row in rows) for run in by_column), reverse=True
+        (sum(match.evidence for match in run if match.row in rows) for run in by_column), reverse=True
     )
     # Columns are often multiples of each other, so each further one counts for half as much.
     evidence = sum(max(part, 0) * 0.5**rank for rank, part in enumerate(agreeing))
-    return [link.row for link in best], evidence
+    return [match.row for match in best], evidence
 
 
 def _stand_apart(cells: Cells, positions: list[int], rows: list[int]) -> bool:
@@ -123,8 +123,8 @@ def _readings(cells: pa.ChunkedArray) -> dict[str, Floats]:
     """Under each decimal mark that makes most of the cells numbers."""
     marks = ".," if is_text(cells) and (holds(cells, ".") or holds(cells, ",")) else "."
     readings = {mark: _numbers(cells, mark) for mark in marks}
-    gaps = {mark: np.isnan(numbers).sum() for mark, numbers in readings.items()}
-    return {mark: numbers for mark, numbers in readings.items() if gaps[mark] == min(gaps.values())}
+    unread = {mark: np.isnan(numbers).sum() for mark, numbers in readings.items()}
+    return {mark: numbers for mark, numbers in readings.items() if unread[mark] == min(unread.values())}
 
 
 def _numbers(cells: pa.ChunkedArray, mark: str) -> Floats:

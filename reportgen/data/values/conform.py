@@ -67,9 +67,9 @@ def conform_group(column: RawColumn, *, as_dates: bool = False) -> Conformed:
     # "None" is as likely a religion, and "NA" among other codes of two capitals a region.
     words = set(text.categories)
     is_code = all(re.fullmatch("[A-Z]{2}", word) for word in words)
-    gaps = sorted(words & PANDAS_GAPS - {"None"} - ({"NA"} if is_code else set()))
+    missing = sorted(words & PANDAS_GAPS - {"None"} - ({"NA"} if is_code else set()))
     return Conformed(
-        text.remove_categories(gaps), "categorical", gap_words={w: int((text == w).sum()) for w in gaps}
+        text.remove_categories(missing), "categorical", gap_words={w: int((text == w).sum()) for w in missing}
     )
 
 
@@ -87,8 +87,8 @@ def conform_like(column: RawColumn, wanted: Input, kind: Kind, categories: pd.In
     _check_encoding(column, wanted)
     known = set(categories)
     padded = any(isinstance(level, str) and level != trimmed(level) for level in known)
-    gaps = set() if column.typed else PANDAS_GAPS - known
-    return Conformed(levels.of_text(column, gaps, trim=not padded and not column.typed), kind)
+    missing = set() if column.typed else PANDAS_GAPS - known
+    return Conformed(levels.of_text(column, missing, trim=not padded and not column.typed), kind)
 
 
 def unkept_type(column: RawColumn, *, is_date: bool) -> Any:

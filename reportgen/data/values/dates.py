@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from reportgen.common.errors import ConfigError
 from reportgen.data.cells import TRIED_FIRST, as_mask, as_text, blanked, distinct, is_text, unpadded
-from reportgen.data.values.gaps import without_gaps
+from reportgen.data.values.gaps import without_missing
 from reportgen.data.values.raw import Ambiguous, RawColumn
 
 Dates = NDArray[np.datetime64]
@@ -44,15 +44,15 @@ def zone_of(column: RawColumn) -> str | None:
 
 
 def looks_like_dates(text: pa.ChunkedArray) -> bool:
-    """Every cell is a gap or an ISO date."""
+    """Every cell is missing or an ISO date."""
     iso = r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]\d\d:\d\d.*)?$"
     parts = (text[:TRIED_FIRST], text)
-    return not any(as_mask(pc.invert(pc.match_substring_regex(without_gaps(p), iso))).any() for p in parts)
+    return not any(as_mask(pc.invert(pc.match_substring_regex(without_missing(p), iso))).any() for p in parts)
 
 
 def starts_with_a_date(text: pa.ChunkedArray) -> bool:
     """Its least value, which is the same in any order of rows, is a date in some spelling."""
-    least = pc.min(without_gaps(text)).as_py()
+    least = pc.min(without_missing(text)).as_py()
     return least is not None and any(_parse(_split(pa.array([least]))[0].to_pylist(), form) for form in _DAYS)
 
 
@@ -75,11 +75,11 @@ def read_dates(column: RawColumn) -> Dates:
         return dates if column.typed and cells.type.unit != "s" else _in_usual_unit(dates)
     if is_text(cells) and column.source.date_format is None:
         with suppress(pa.ArrowInvalid):  # Arrow reads ISO dates, and refuses any other spelling
-            without_gaps(cells[:TRIED_FIRST]).cast(pa.timestamp("us"))
-            parts = [without_gaps(text).cast(pa.timestamp("us")) for text in cells.chunks]
+            without_missing(cells[:TRIED_FIRST]).cast(pa.timestamp("us"))
+            parts = [without_missing(text).cast(pa.timestamp("us")) for text in cells.chunks]
             return _in_usual_unit(np.array(pa.chunked_array(parts)))
     texts = cells.chunks if is_text(cells) else (as_text(chunk.to_pylist()) for chunk in cells.chunks)
-    days, times = zip(*(_split(without_gaps(text)) for text in texts), strict=True)
+    days, times = zip(*(_split(without_missing(text)) for text in texts), strict=True)
     written, codes = distinct(pa.chunked_array(days))
     parsed = np.array([*_read_days(column, written, codes), None], dtype="datetime64[us]")
     return _in_usual_unit(parsed[codes] + np.concatenate(times))

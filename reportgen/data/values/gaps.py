@@ -10,7 +10,7 @@ from reportgen.common.errors import DataError, suggest
 from reportgen.data.cells import PADDING, blanked, is_text, spell, unpadded
 from reportgen.data.sources.base import Opened, key_of
 
-# What pandas.read_csv takes for a gap, and so what the model's author most likely saw as one.
+# What pandas.read_csv takes as missing, and so most likely did when the model was trained.
 PANDAS_GAPS = frozenset(
     {"", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN", "<NA>"}
     | {"N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"}
@@ -19,8 +19,8 @@ PANDAS_GAPS = frozenset(
 GAPS = PANDAS_GAPS | {"?", ".", "\\N", "NaT", "na", "N/a", "Null", "NAN", "none", "NONE"}
 
 
-def without_gaps(text: Any) -> Any:
-    """Trimmed text, null wherever it spells a gap."""
+def without_missing(text: Any) -> Any:
+    """Trimmed text, null wherever it spells a missing value."""
     text = unpadded(text)
     return blanked(text, pc.is_in(text, pa.array(sorted(GAPS), text.type)))
 
@@ -47,7 +47,7 @@ def declared_numbers(missing: list[str]) -> list[float]:
     return [number for written in missing if (number := _number(written.strip(PADDING))) is not None]
 
 
-def without_declared_gaps(cells: pa.ChunkedArray, stored: pa.DataType, missing: list[str]) -> pa.ChunkedArray:
+def without_declared(cells: pa.ChunkedArray, stored: pa.DataType, missing: list[str]) -> pa.ChunkedArray:
     """Apply `missing`, in which -999 also stands for -999.0 and -999,0."""
     if not missing or pa.types.is_boolean(cells.type):
         return cells

@@ -28,7 +28,7 @@ _ANSWERS = {"yes": True, "no": False, "y": True, "n": False}
 class Levels:
     values: pd.Categorical
     respelled: int = 0  # cells that matched a level in another spelling
-    gap_words: dict[str, int] = field(default_factory=dict)  # text that was read as a gap, with its cells
+    gap_words: dict[str, int] = field(default_factory=dict)  # text read as missing, and how often
 
 
 def _amount(text: str) -> Decimal | None:
@@ -86,7 +86,7 @@ def _unique(levels: Iterable[Level], key: Callable[[str], Hashable]) -> dict[Has
 
 
 def categorical(levels: Sequence[Value], codes: NDArray[Any]) -> pd.Categorical:
-    """Rows that hold `levels[code]`, or a gap for -1, with sorted categories."""
+    """Rows that hold `levels[code]`, or a missing value for -1, with sorted categories."""
     ordered = sorted({level for level in levels if level is not None}, key=lambda v: (isinstance(v, str), v))
     place: dict[Value, int] = {level: at for at, level in enumerate(ordered)}
     recoded = np.array([*(place.get(level, -1) for level in levels), -1], dtype=np.int32)
@@ -134,7 +134,6 @@ def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
     written, codes = distinct(column.cells)
     cells = np.bincount(codes + 1, minlength=len(written) + 1)[1:].tolist()
     match = Matcher(known, written)
-    gaps = () if column.typed else GAPS
     only_truths = all(isinstance(level, bool) for level in known)
     levels: list[Value] = []
     respelled = 0
@@ -143,7 +142,7 @@ def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
         level = match(value)
         if level is None:
             text = spell(value) if column.typed else trimmed(spell(value))
-            if text in gaps:
+            if not column.typed and text in GAPS:
                 gap_words[text] += cells[at]
             elif only_truths:
                 level = Matcher([False, True], ())(value)
@@ -160,11 +159,11 @@ def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
     return Levels(categorical(levels, codes), respelled, gap_words)
 
 
-def of_text(column: RawColumn, gaps: Collection[str], *, trim: bool) -> pd.Categorical:
+def of_text(column: RawColumn, missing: Collection[str], *, trim: bool) -> pd.Categorical:
     """Every cell as its text."""
     written, codes = distinct(column.cells)
     texts = [trimmed(spell(value)) if trim else spell(value) for value in written]
-    return categorical([None if text in gaps else text for text in texts], codes)
+    return categorical([None if text in missing else text for text in texts], codes)
 
 
 def of_truths(column: RawColumn) -> pd.Categorical | None:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from reportgen.core.arrays import Floats
 from reportgen.data.cells import TRIED_FIRST, as_mask, distinct, is_text
 from reportgen.data.numerals import holds, plain_numbers, written_numbers
-from reportgen.data.values.gaps import declared_numbers, without_gaps
+from reportgen.data.values.gaps import declared_numbers, without_missing
 from reportgen.data.values.raw import Ambiguous, RawColumn, RawTable
 
 # With the words that spreadsheets save in German, French, Spanish, Portuguese, Italian and Dutch.
@@ -25,7 +25,7 @@ class _NotANumber(Exception):
 
 
 def read_numbers(column: RawColumn) -> Floats:
-    """The column as float64, with NaN for a gap. True and false count as 1 and 0."""
+    """The column as float64, with NaN where missing. True and false count as 1 and 0."""
     cells = column.cells
     if pa.types.is_timestamp(cells.type):
         if cells.null_count == len(cells):
@@ -44,7 +44,7 @@ def read_numbers(column: RawColumn) -> Floats:
 
 
 def numbers_if_all(column: RawColumn) -> Floats | None:
-    """A text column's numbers, or None if any cell is neither a number nor a gap."""
+    """A text column's numbers, or None if any cell is neither a number nor missing."""
     try:
         return _from_text(column, accounting=False)
     except _NotANumber:
@@ -52,7 +52,7 @@ def numbers_if_all(column: RawColumn) -> Floats | None:
 
 
 def _from_truths(column: RawColumn, faulty_row: int) -> Floats:
-    words, codes = distinct(pc.utf8_lower(without_gaps(column.cells)))
+    words, codes = distinct(pc.utf8_lower(without_missing(column.cells)))
     if TRUTHS.keys() >= set(words) and words != ["f"]:  # F alone is as likely to be a sex
         return np.asarray(np.array([*map(TRUTHS.get, words), np.nan], dtype=float).take(codes))
     raise column.unreadable(faulty_row, "a number")
@@ -62,8 +62,8 @@ def _from_text(column: RawColumn, *, accounting: bool) -> Floats:
     numbers = _only_reading(column, accounting)
     if (stored := column.stored_numbers) is not None:
         numbers[stored] = column.cells.filter(stored).cast(pa.float64())
-    for gap in declared_numbers(column.missing):  # such as "-9,999.00", which only now shows as one
-        numbers[numbers == gap] = np.nan
+    for code in declared_numbers(column.missing):  # such as "-9,999.00", which only now shows as one
+        numbers[numbers == code] = np.nan
     return numbers
 
 
@@ -126,7 +126,7 @@ def _parse(text: pa.ChunkedArray, mark: str, accounting: bool) -> Floats:
     for chunk in text.chunks:
         parsed = plain_numbers(chunk, mark) if plain else None
         if parsed is None:
-            plain, chunk = False, without_gaps(chunk)
+            plain, chunk = False, without_missing(chunk)
             parsed = plain_numbers(chunk, mark)
         if parsed is None:
             parsed = written_numbers(chunk, mark, accounting=accounting)

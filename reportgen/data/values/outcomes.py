@@ -67,8 +67,8 @@ def _numbers_taken(column: RawColumn) -> list[str]:
 def _which_columns(target: RawColumn, taken: list[str]) -> DataError:
     meant = {}
     for column in map(target.table.column, target.table.described):
-        gaps = column.unblanked.null_count
-        if held := [text for text in column.missing if column.without([text]).cells.null_count > gaps]:
+        already = column.unblanked.null_count
+        if held := [text for text in column.missing if column.without([text]).cells.null_count > already]:
             meant[column.name] = held
     others = [text for text in target.missing if text not in taken]
     kept, blanked = (

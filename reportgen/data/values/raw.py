@@ -1,4 +1,4 @@
-"""A column as it was stored, with what is needed to read it and to word its faults."""
+"""A column as it was stored, with what is needed to read it and to report its faults."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from reportgen.config import Source
 from reportgen.core.arrays import Mask
 from reportgen.data.cells import PADDING, STORED_NUMBER, as_mask, as_text, blanked, is_text, spell
 from reportgen.data.sources.base import Cells, Opened, key_of
-from reportgen.data.values.gaps import without_declared_gaps
+from reportgen.data.values.gaps import without_declared
 
 
 class Ambiguous(DataError):
@@ -26,7 +26,7 @@ class RawTable:
     cells: Cells
     redacted: set[int]  # columns whose values stay out of messages
     numeric: list[int]  # columns that may hold amounts
-    missing: list[list[str]]  # each column's declared spellings of a gap
+    missing: list[list[str]]  # each column's declared spellings of a missing value
     described: list[int]  # the inputs and groups
     decimal_marks: set[str] | None = None  # that those show; worked out once, if a number is in doubt
 
@@ -53,13 +53,13 @@ class RawColumn:
     missing: list[str] = field(default_factory=list)
 
     def without(self, missing: list[str]) -> "RawColumn":
-        """The column with these spellings of a gap, in place of its own."""
-        cells = without_declared_gaps(self.unblanked, self.stored_type, missing)
+        """The column with these spellings of a missing value, in place of its own."""
+        cells = without_declared(self.unblanked, self.stored_type, missing)
         return replace(self, cells=cells, missing=missing)
 
     @property
     def written(self) -> pa.ChunkedArray:
-        """The cells without those."""
+        """The cells that the source holds as text."""
         return self.cells if self.stored_numbers is None else blanked(self.cells, self.stored_numbers)
 
     @property
@@ -81,15 +81,15 @@ class RawColumn:
     def fault(self, row: int, problem: str, kind: type[DataError] = DataError) -> DataError:
         """An error that quotes one cell and gives its place."""
         cell = self.cells[int(row)].as_py()
-        shown = "a value" if self.redacted else "a gap" if cell in (None, "") else repr(spell(cell)[:60])
+        shown = "a value" if self.redacted else "nothing" if cell in (None, "") else repr(spell(cell)[:60])
         if cell is None and self.unblanked[int(row)].is_valid:
-            shown = f"a value that `{self.key}.missing` makes a gap"
+            shown = f"a value that `{self.key}.missing` lists"
         if self.table.opened.numbered:
             shown += f" in data row {self.table.cells.row_number(int(row))} (counted from 0)"
         return kind(f"{self.title} holds {shown}, {problem}")
 
     def unreadable(self, row: int, expected: str) -> DataError:
-        remedy = f"Mend it, or if it stands for a gap, list it in `{self.key}.missing`."
+        remedy = f"Mend it, or if it stands for a missing value, list it in `{self.key}.missing`."
         return self.fault(row, f"which is not {expected}. {remedy}")
 
 
