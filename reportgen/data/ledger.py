@@ -44,8 +44,8 @@ class Ledger:
 
     def record(self, name: str, read: Conformed) -> None:
         self._respelled[name] = read.respelled
-        self._gap_cells[name] = sum(read.gap_words.values())
-        self._gap_words.update(read.gap_words)
+        self._gap_cells[name] = sum(read.missing_words.values())
+        self._gap_words.update(read.missing_words)
         if read.zone is not None:
             self._zoned.append(name)
 

@@ -18,7 +18,7 @@ from reportgen.data.storage import ColumnStore, Values
 from reportgen.data.values import levels
 from reportgen.data.values.conform import Conformed, has_leading_zeros
 from reportgen.data.values.dates import Dates, form_of, starts_with_a_date
-from reportgen.data.values.gaps import GAPS, PANDAS_GAPS
+from reportgen.data.values.missing import MISSING_WORDS, PANDAS_MISSING
 from reportgen.data.values.numbers import numbers_if_all
 from reportgen.data.values.raw import RawColumn
 
@@ -171,7 +171,7 @@ class Prober:
 
     def _as_text(self, name: str, fetch: Callable[[], RawColumn] | None) -> pd.Categorical | None:
         if fetch is not None:
-            return levels.of_text(fetch(), PANDAS_GAPS, trim=True)  # with its leading zeros
+            return levels.of_text(fetch(), PANDAS_MISSING, trim=True)  # with its leading zeros
         codes, numbers = pd.factorize(self.store.get(name))
         return levels.categorical([spell(number) for number in numbers.tolist()], codes)
 
@@ -199,7 +199,7 @@ class Prober:
         usual = pd.Categorical(self.store.get(name))
         others = _other_readings(column, usual)
         written = distinct(column.cells)[0]
-        if not others and GAPS.isdisjoint(map(trimmed, filter(None, written))) and "" not in written:
+        if not others and MISSING_WORDS.isdisjoint(map(trimmed, filter(None, written))) and "" not in written:
             return None
         if not self._ignores_nonsense(name):
             return None
@@ -211,18 +211,18 @@ class Prober:
         words = {trimmed(text) if trim else text for text in written if text is not None}
         rows = self.store.take(self.names, self._usable(self.kept))
         nonsense = self._try_value(rows, name, _NONSENSE[0])
-        gap, gaps = self._try_value(rows, name, None), set(PANDAS_GAPS)
-        for word in sorted(word for word in words if word in PANDAS_GAPS or word.strip() in _GAP_MARKS):
+        gap, gaps = self._try_value(rows, name, None), set(PANDAS_MISSING)
+        for word in sorted(word for word in words if word in PANDAS_MISSING or word.strip() in _GAP_MARKS):
             tried = self._try_value(rows, name, word)
             if tried is not None and not _alike(tried, nonsense) and not _alike(tried, gap):
                 gaps.discard(word)
             elif gap is not None and not _alike(gap, nonsense):
                 gaps.add(word)
-        if "" in words & gaps and PANDAS_GAPS - gaps:
+        if "" in words & gaps and PANDAS_MISSING - gaps:
             # The author kept some of pandas' gap words, and blanks account for the gaps that the
             # model knows. So the other words are levels too, though it may not tell them from nonsense.
             gaps = {""}
-        if gaps != PANDAS_GAPS:
+        if gaps != PANDAS_MISSING:
             return levels.of_text(column, gaps, trim=trim)
         return None if best is usual else best
 
@@ -288,7 +288,7 @@ def _alike(first: Floats | None, second: Floats | None) -> bool:
 def _other_readings(column: RawColumn, usual: pd.Categorical) -> list[tuple[pd.Categorical, Mask]]:
     """As trimmed text, as written and as numbers, each with the rows where that differs from the usual."""
     place = {(isinstance(level, str), level): at for at, level in enumerate(usual.categories.tolist())}
-    readings = [levels.of_text(column, PANDAS_GAPS, trim=trim) for trim in (True, False)]
+    readings = [levels.of_text(column, PANDAS_MISSING, trim=trim) for trim in (True, False)]
     if (numbers := numbers_if_all(column)) is not None:
         readings.append(levels.of_numbers(column, numbers))
     differing = []

@@ -45,7 +45,7 @@ from reportgen.data.values.conform import (
     own_order,
     unkept_type,
 )
-from reportgen.data.values.gaps import declared_by_column
+from reportgen.data.values.missing import declared_by_column
 from reportgen.data.values.outcomes import read_amounts, read_target
 from reportgen.data.values.raw import Ambiguous, RawColumn, RawTable
 from reportgen.results import DataInfo, Feature, Kind

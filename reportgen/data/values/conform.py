@@ -15,7 +15,7 @@ from reportgen.data.cells import is_text, spell, trimmed
 from reportgen.data.storage import Values
 from reportgen.data.values import levels
 from reportgen.data.values.dates import looks_like_dates, read_dates, zone_of
-from reportgen.data.values.gaps import PANDAS_GAPS
+from reportgen.data.values.missing import PANDAS_MISSING
 from reportgen.data.values.numbers import numbers_if_all, read_numbers
 from reportgen.data.values.raw import RawColumn
 from reportgen.results import Kind
@@ -26,7 +26,7 @@ class Conformed:
     values: Values
     kind: Kind
     respelled: int = 0
-    gap_words: dict[str, int] = field(default_factory=dict)
+    missing_words: dict[str, int] = field(default_factory=dict)
     zone: str | None = None
 
 
@@ -40,7 +40,7 @@ def conform_input(column: RawColumn, wanted: Input, *, as_categories: bool) -> C
     if wanted.levels:
         found = levels.of_known(column, wanted.levels)
         _check_any_level_matches(column, found.values, wanted)
-        return Conformed(found.values, wanted.kind or "categorical", found.respelled, found.gap_words)
+        return Conformed(found.values, wanted.kind or "categorical", found.respelled, found.missing_words)
     if wanted.kind == "text":
         return Conformed(_as_pandas_text(column), "text")
     if wanted.kind == "categorical" and is_text(column.cells) and has_leading_zeros(column):
@@ -67,9 +67,11 @@ def conform_group(column: RawColumn, *, as_dates: bool = False) -> Conformed:
     # "None" is as likely a religion, and "NA" among other codes of two capitals a region.
     words = set(text.categories)
     is_code = all(re.fullmatch("[A-Z]{2}", word) for word in words)
-    missing = sorted(words & PANDAS_GAPS - {"None"} - ({"NA"} if is_code else set()))
+    missing = sorted(words & PANDAS_MISSING - {"None"} - ({"NA"} if is_code else set()))
     return Conformed(
-        text.remove_categories(missing), "categorical", gap_words={w: int((text == w).sum()) for w in missing}
+        text.remove_categories(missing),
+        "categorical",
+        missing_words={w: int((text == w).sum()) for w in missing},
     )
 
 
@@ -87,7 +89,7 @@ def conform_like(column: RawColumn, wanted: Input, kind: Kind, categories: pd.In
     _check_encoding(column, wanted)
     known = set(categories)
     padded = any(isinstance(level, str) and level != trimmed(level) for level in known)
-    missing = set() if column.typed else PANDAS_GAPS - known
+    missing = set() if column.typed else PANDAS_MISSING - known
     return Conformed(levels.of_text(column, missing, trim=not padded and not column.typed), kind)
 
 
@@ -111,7 +113,7 @@ def has_leading_zeros(column: RawColumn) -> bool:
 
 
 def _as_pandas_text(column: RawColumn) -> pd.Categorical:
-    return levels.of_text(column, () if column.typed else PANDAS_GAPS, trim=False)
+    return levels.of_text(column, () if column.typed else PANDAS_MISSING, trim=False)
 
 
 def _as_stored(column: RawColumn, as_categories: bool) -> Conformed:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from reportgen.common.errors import ConfigError
 from reportgen.data.cells import TRIED_FIRST, as_mask, as_text, blanked, distinct, is_text, unpadded
-from reportgen.data.values.gaps import without_missing
+from reportgen.data.values.missing import without_missing
 from reportgen.data.values.raw import Ambiguous, RawColumn
 
 Dates = NDArray[np.datetime64]

@@ -16,7 +16,7 @@ from reportgen.common import names
 from reportgen.core.arrays import Floats
 from reportgen.core.model import is_number
 from reportgen.data.cells import distinct, is_text, spell, trimmed
-from reportgen.data.values.gaps import GAPS
+from reportgen.data.values.missing import MISSING_WORDS
 from reportgen.data.values.numbers import TRUTHS, read_numbers
 from reportgen.data.values.raw import RawColumn
 from reportgen.results import Level, Value
@@ -28,7 +28,7 @@ _ANSWERS = {"yes": True, "no": False, "y": True, "n": False}
 class Levels:
     values: pd.Categorical
     respelled: int = 0  # cells that matched a level in another spelling
-    gap_words: dict[str, int] = field(default_factory=dict)  # text read as missing, and how often
+    missing_words: dict[str, int] = field(default_factory=dict)  # text read as missing, and how often
 
 
 def _amount(text: str) -> Decimal | None:
@@ -123,7 +123,7 @@ def of_numbers(column: RawColumn, numbers: Floats, known: Sequence[Level] = ()) 
 def _has_floats(column: RawColumn) -> bool:
     """pandas would have given the model's author floats, though the numbers are whole."""
     if is_text(column.cells):
-        return any("." in text and text not in GAPS for text in distinct(column.cells)[0])
+        return any("." in text and text not in MISSING_WORDS for text in distinct(column.cells)[0])
     return column.typed and pa.types.is_floating(column.cells.type)
 
 
@@ -137,13 +137,13 @@ def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
     only_truths = all(isinstance(level, bool) for level in known)
     levels: list[Value] = []
     respelled = 0
-    gap_words: Counter[str] = Counter()
+    missing_words: Counter[str] = Counter()
     for at, value in enumerate(written):
         level = match(value)
         if level is None:
             text = spell(value) if column.typed else trimmed(spell(value))
-            if not column.typed and text in GAPS:
-                gap_words[text] += cells[at]
+            if not column.typed and text in MISSING_WORDS:
+                missing_words[text] += cells[at]
             elif only_truths:
                 level = Matcher([False, True], ())(value)
                 if level is None:
@@ -153,10 +153,10 @@ def of_known(column: RawColumn, known: Sequence[Level]) -> Levels:
         elif isinstance(level, str) and level != value:
             respelled += cells[at]
         levels.append(level)
-    gap_words.pop("", None)
+    missing_words.pop("", None)
     if "" in known and column.table.opened.format == "Excel":  # a worksheet stores no empty text
         levels, codes = [*levels, ""], np.where(codes < 0, len(levels), codes)
-    return Levels(categorical(levels, codes), respelled, gap_words)
+    return Levels(categorical(levels, codes), respelled, missing_words)
 
 
 def of_text(column: RawColumn, missing: Collection[str], *, trim: bool) -> pd.Categorical:
@@ -174,7 +174,7 @@ def of_truths(column: RawColumn) -> pd.Categorical | None:
     words = []
     for value in written:
         word = trimmed(spell(value))
-        if word not in GAPS and word.casefold() not in ("true", "false"):
+        if word not in MISSING_WORDS and word.casefold() not in ("true", "false"):
             return None
         words.append(TRUTHS.get(word.casefold()))
     return categorical(words, codes)

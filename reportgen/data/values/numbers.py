@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from reportgen.core.arrays import Floats
 from reportgen.data.cells import TRIED_FIRST, as_mask, distinct, is_text
 from reportgen.data.numerals import holds, plain_numbers, written_numbers
-from reportgen.data.values.gaps import declared_numbers, without_missing
+from reportgen.data.values.missing import declared_numbers, without_missing
 from reportgen.data.values.raw import Ambiguous, RawColumn, RawTable
 
 # With the words that spreadsheets save in German, French, Spanish, Portuguese, Italian and Dutch.

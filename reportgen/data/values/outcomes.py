@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from reportgen.common.errors import ConfigError, DataError, listing
 from reportgen.core.arrays import Floats
 from reportgen.data.cells import distinct, spell, trimmed
-from reportgen.data.values.gaps import GAPS, declared_numbers
 from reportgen.data.values.levels import Matcher
+from reportgen.data.values.missing import MISSING_WORDS, declared_numbers
 from reportgen.data.values.numbers import read_numbers
 from reportgen.data.values.raw import Ambiguous, RawColumn
 
@@ -117,12 +117,12 @@ def _read_labels(column: RawColumn, classes: list[str], relabelled: dict[str, st
         key = _find(to_key, value) if relabelled else None
         found = _find(to_class, value if key is None else relabelled[key])
         positions.append(np.nan if found is None else classes.index(found))
-        if found is None and trimmed(spell(value)) not in GAPS:
+        if found is None and trimmed(spell(value)) not in MISSING_WORDS:
             unmatched.append(trimmed(spell(value)))
             if len(unmatched) > 1000:  # not a column of labels at all
                 break
     if unmatched:
-        labels = sorted({trimmed(spell(value)) for value in written[:10_000]} - GAPS)
+        labels = sorted({trimmed(spell(value)) for value in written[:10_000]} - MISSING_WORDS)
         if all(label.isdecimal() for label in labels):
             labels.sort(key=int)
         remedy = "Map labels to classes in `data.target_labels`, or list"

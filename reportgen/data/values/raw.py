@@ -11,7 +11,7 @@ from reportgen.config import Source
 from reportgen.core.arrays import Mask
 from reportgen.data.cells import PADDING, STORED_NUMBER, as_mask, as_text, blanked, is_text, spell
 from reportgen.data.sources.base import Cells, Opened, key_of
-from reportgen.data.values.gaps import without_declared
+from reportgen.data.values.missing import without_declared
 
 
 class Ambiguous(DataError):

@@ -11,18 +11,18 @@ from reportgen.data.cells import PADDING, blanked, is_text, spell, unpadded
 from reportgen.data.sources.base import Opened, key_of
 
 # What pandas.read_csv takes as missing, and so most likely did when the model was trained.
-PANDAS_GAPS = frozenset(
+PANDAS_MISSING = frozenset(
     {"", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN", "<NA>"}
     | {"N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"}
 )
 # These too, wherever they can be neither a number, a date nor a level of the model.
-GAPS = PANDAS_GAPS | {"?", ".", "\\N", "NaT", "na", "N/a", "Null", "NAN", "none", "NONE"}
+MISSING_WORDS = PANDAS_MISSING | {"?", ".", "\\N", "NaT", "na", "N/a", "Null", "NAN", "none", "NONE"}
 
 
 def without_missing(text: Any) -> Any:
     """Trimmed text, null wherever it spells a missing value."""
     text = unpadded(text)
-    return blanked(text, pc.is_in(text, pa.array(sorted(GAPS), text.type)))
+    return blanked(text, pc.is_in(text, pa.array(sorted(MISSING_WORDS), text.type)))
 
 
 def declared_by_column(opened: Opened, *, inherited: bool) -> list[list[str]]:
