@@ -17,8 +17,9 @@ from reportgen.core.table import Table
 from reportgen.explain import shapley
 from reportgen.explain.route import Route, choose_route
 from reportgen.explain.run import explain
-from reportgen.results import Outcome, Results
+from reportgen.results import Outcome
 from reportgen.runs.provenance import record_run
+from reportgen.topics import Results
 
 
 @dataclass(frozen=True, eq=False)

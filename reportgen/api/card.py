@@ -10,8 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from reportgen.common import wording
 from reportgen.common.errors import OutputError, ReportgenError, listing, suggest
 from reportgen.config import Theme
-from reportgen.results import Comparison, Effect, Interaction, Results, Verdict
+from reportgen.results import Verdict
 from reportgen.runs import store
+from reportgen.topics import Results
+from reportgen.topics.change.result import Comparison
+from reportgen.topics.features.result import Effect
+from reportgen.topics.interactions.result import Interaction
 from reportgen.writers.renderer import Renderer
 from reportgen.writers.tables import HEADERS, TABLES
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from reportgen.audit.incomplete import IncompleteRows
 from reportgen.common import wording
 from reportgen.config.checks import Thresholds
-from reportgen.results import Results
 from reportgen.stats.scored import Scored
+from reportgen.topics import Results
 from reportgen.topics.data.repeats import Identifier
 from reportgen.topics.performance.blanks import Blank
 from reportgen.topics.performance.calibration import Misfit

@@ -13,10 +13,11 @@ from reportgen.common import wording
 from reportgen.config import Config
 from reportgen.core.arrays import Mask
 from reportgen.core.table import Scores, Table
-from reportgen.results import Breakdown, Group, Results
 from reportgen.stats.binning import members
 from reportgen.stats.extremes import PartlyKnown
 from reportgen.stats.scored import score
+from reportgen.topics import Results
+from reportgen.topics.groups.result import Breakdown, Group
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import limits, wording
 from reportgen.config import Config
-from reportgen.results import Results
 from reportgen.stats.scored import Scored
+from reportgen.topics import Results
 from reportgen.topics.groups import weak_spots
 from reportgen.topics.groups.findings import unjudged
 from reportgen.topics.performance import leaks

@@ -10,8 +10,9 @@ from reportgen.config import Config
 from reportgen.core.arrays import Mask
 from reportgen.core.class_names import YES, find_class
 from reportgen.core.table import Table
-from reportgen.results import ModelInfo, Outcome, Sample
+from reportgen.results import ModelInfo, Outcome
 from reportgen.stats import weighted
+from reportgen.topics.samples.result import Sample
 
 ADVERSE_REASONS = 4
 

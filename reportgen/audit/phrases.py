@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from reportgen.common import wording
-from reportgen.results import Breakdown, Estimate, Group
+from reportgen.results import Estimate
 from reportgen.stats.bin_labels import OTHER
+from reportgen.topics.groups.result import Breakdown, Group
 
 TOO_WEAK = "the evidence is too weak for a finding"
 

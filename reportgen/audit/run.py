@@ -16,10 +16,10 @@ from reportgen.audit.partitions import partition
 from reportgen.common import progress
 from reportgen.config import Config
 from reportgen.core.table import Table
-from reportgen.results import Results
 from reportgen.stats.losses import row_losses
 from reportgen.stats.scored import labelled_rows, score
 from reportgen.stats.weighted import effective_rows
+from reportgen.topics import Results
 from reportgen.topics.change.history import History
 from reportgen.topics.change.shared_rows import sketch_rows
 from reportgen.topics.checks.evaluation import run_checks

@@ -15,7 +15,7 @@ from reportgen.charts.spec import Span, span_of
 from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
-from reportgen.results import Distribution, Effect
+from reportgen.topics.features.result import Distribution, Effect
 
 _HEIGHT, _STRIP = 52.0, 7.0  # of the figure, and of the histogram in it
 _SHARES = 24.0  # width of the column of shares

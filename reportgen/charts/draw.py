@@ -12,7 +12,9 @@ from reportgen.charts.spec import FigureSpec
 from reportgen.charts.words import Words
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
-from reportgen.results import Outcome, ResidualBin, Results
+from reportgen.results import Outcome
+from reportgen.topics import Results
+from reportgen.topics.performance.result import ResidualBin
 
 if TYPE_CHECKING:
     from reportgen.charts.sheet import Sheet

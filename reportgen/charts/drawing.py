@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:  # this module is imported before the second process starts, so it stays light
-    from reportgen.results import Interaction
+    from reportgen.topics.interactions.result import Interaction
 
 
 class FigureKey(NamedTuple):

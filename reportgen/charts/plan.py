@@ -11,7 +11,12 @@ from reportgen.charts.drawing import FigureKey
 from reportgen.charts.spec import COLORED_CLASSES, FigureSpec, Span, span_of
 from reportgen.charts.words import SUBJECT_WIDTH, Words
 from reportgen.config import Theme
-from reportgen.results import Comparison, Effect, FeatureFit, Interaction, Results, Sample, ShapPoints
+from reportgen.topics import Results
+from reportgen.topics.change.result import Comparison
+from reportgen.topics.drivers.result import ShapPoints
+from reportgen.topics.features.result import Effect, FeatureFit
+from reportgen.topics.interactions.result import Interaction
+from reportgen.topics.samples.result import Sample
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
 DETAILED_CLASSES = 3

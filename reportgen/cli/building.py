@@ -11,8 +11,8 @@ from reportgen.cli.meters import log_line, showing_progress
 from reportgen.cli.printing import say, say_error
 from reportgen.common.errors import ConfigError
 from reportgen.portfolio import BuildOptions, Job, build_portfolio, find_jobs, run_job
-from reportgen.results import OverviewEntry
 from reportgen.runs import store
+from reportgen.runs.listings import OverviewEntry
 
 
 def build_one(config: Path, output: Path | None, options: BuildOptions, *, as_json: bool) -> int:

@@ -236,6 +236,6 @@ def schema(of: Annotated[Document, Argument(help="The config, or card.json.")] =
     import json
 
     from reportgen.config import Config
-    from reportgen.results import Results
+    from reportgen.topics import Results
 
     typer.echo(json.dumps((Config if of is Document.config else Results).model_json_schema(), indent=2))

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.common import wording
-from reportgen.results import Comparison, OverviewEntry, Results
+from reportgen.runs.listings import OverviewEntry
+from reportgen.topics import Results
+from reportgen.topics.change.result import Comparison
 
 VERDICTS = {"passed": "checks passed", "failed": "checks FAILED", "no_checks": "no checks set"}
 MOST_FINDINGS = 5

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen import results
 from reportgen.common import progress
 from reportgen.common.errors import ConfigError, ModelError
 from reportgen.config import Config
@@ -26,6 +25,7 @@ from reportgen.explain.probes import Probe, altered_rows
 from reportgen.explain.proof import prove
 from reportgen.explain.rows import first_rows
 from reportgen.explain.tolerance import DOUBLE, SINGLE, largest_difference, slack, tolerance_of
+from reportgen.topics.method import result as method
 
 # Past this many encoded columns per input, the model's own sparse encoding beats a dense copy.
 _DENSE_COLUMNS_PER_INPUT = 64
@@ -42,7 +42,7 @@ class Route:
 
     model: Model
     jobs: int
-    result: results.Route
+    result: method.Route
     tolerance: float  # relative to the range of the values compared
     meter: Metered  # `model` counts its predictions here
     budget: Budget
@@ -98,13 +98,13 @@ def choose_route(model: Model, table: Table, config: Config, *, has_reference: b
         budget = partial(Budget.of, config, has_reference=has_reference)
         tolerance = tolerance_of(real.predictions)
         route = Route(
-            cast(Model, meter), config.threads, results.Route(name="model"), tolerance, meter, budget(None, 0)
+            cast(Model, meter), config.threads, method.Route(name="model"), tolerance, meter, budget(None, 0)
         )
         route = _fastest(route, table, real, config)
         route = _with_sound_margins(route, real)
         if config.engine == "reference":
             notes = [*route.result.notes, _BY_REFERENCE]
-            route = replace(route, result=results.Route(name="reference", notes=notes))
+            route = replace(route, result=method.Route(name="reference", notes=notes))
         is_encoded = route.encodes_once or route.has_closed_form
         return replace(route, budget=budget(cost.work_per_row(model, is_encoded=is_encoded), meter.spent))
 
@@ -183,7 +183,7 @@ def _with_sound_margins(route: Route, real: Probe) -> Route:
             "explained. Switch off its randomness, such as dropout, and any use of a batch's other rows."
         )
     note = "The model's raw scores did not give its predictions, so the predictions are explained."
-    result = results.Route(name="model", fallback=route.result.fallback, notes=[note])
+    result = method.Route(name="model", fallback=route.result.fallback, notes=[note])
     return Route(
         cast(Model, _WithoutLink(model)), route.jobs, result, route.tolerance, route.meter, route.budget
     )

@@ -12,7 +12,8 @@ from reportgen.config.root import DEFAULT_SECTIONS
 from reportgen.core.table import Scores, Table
 from reportgen.explain import dependence, shapley
 from reportgen.explain.route import Route
-from reportgen.results import Spending, importance_shares
+from reportgen.topics.drivers.result import importance_shares
+from reportgen.topics.method.result import Spending
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from reportgen.api import build_loaded
 from reportgen.common.errors import ConfigError, reportable
 from reportgen.config.loading import default_id, load_config
 from reportgen.portfolio.unchanged import run_that_still_holds
-from reportgen.results import OverviewEntry, RunSummary
+from reportgen.runs.listings import OverviewEntry, RunSummary
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from reportgen.common import progress
 from reportgen.common.errors import ConfigError, ReportgenError
 from reportgen.common.worker import Worker
 from reportgen.portfolio.job import BuildOptions, Job
-from reportgen.results import OverviewEntry
+from reportgen.runs.listings import OverviewEntry
 
 DEFAULT_TIMEOUT = 3600.0
 CONNECT_TIMEOUT = 30.0

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from reportgen.common.period import period_key
 from reportgen.config.loading import LoadedConfig
-from reportgen.results import Results, lineage_of
 from reportgen.runs import store
 from reportgen.runs.baselines import history_of, named_baseline
 from reportgen.runs.provenance import installed_version, theme_sha256
 from reportgen.runs.verification import check_files, check_inputs
+from reportgen.topics import Results
+from reportgen.topics.change.records import lineage_of
 
 
 def run_that_still_holds(loaded: LoadedConfig, output: Path, *, pdf: bool) -> Results | None:

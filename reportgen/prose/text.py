@@ -8,7 +8,8 @@ from itertools import accumulate
 
 from reportgen.common import wording
 from reportgen.common.wording import ELLIPSIS, Format, width
-from reportgen.results import Check, Estimate, Metric
+from reportgen.results import Check, Estimate
+from reportgen.topics.performance.result import Metric
 
 # Not strftime's names, which follow the machine's locale.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")

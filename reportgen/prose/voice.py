@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol, TypeVar
 from reportgen.charts.drawing import FigureKey
 from reportgen.common import wording
 from reportgen.common.wording import Format, alike, shorten
-from reportgen.results import Bin, Results, Scale, Value
+from reportgen.results import Bin, Scale, Value
+from reportgen.topics import Results
 
 
 class Caption(NamedTuple):

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.common.errors import ConfigError, OutputError
-from reportgen.results import Results, lineage_of
 from reportgen.runs import store
+from reportgen.topics import Results
+from reportgen.topics.change.records import lineage_of
 
 if TYPE_CHECKING:
     from reportgen.audit import History

@@ -14,8 +14,9 @@ from pydantic import ValidationError
 
 from reportgen.common.digests import file_sha256
 from reportgen.common.errors import OutputError
-from reportgen.results import Lineage, Results, RunRecord, RunSummary
-from reportgen.results.listings import latest_run
+from reportgen.runs.listings import RunSummary, latest_run
+from reportgen.topics import Results
+from reportgen.topics.change.result import Lineage, RunRecord
 
 MANIFEST = "SHA256SUMS"
 LATEST = "latest"

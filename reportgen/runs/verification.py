@@ -13,8 +13,8 @@ from reportgen.common.digests import file_sha256
 from reportgen.common.errors import OutputError
 from reportgen.config import Config
 from reportgen.config.loading import load_config
-from reportgen.results import Results
 from reportgen.runs import store
+from reportgen.topics import Results
 from reportgen.writers.seal import seal_of
 
 _UNSEALED_HEADER, _UNSEALED_CREATOR = b"%PDF-1.7\n%\xf0\x9f\x96\xa4\n", "reportgen"

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from scipy import special
 
 from reportgen.core.arrays import Floats
-from reportgen.results import Estimate, Metric
+from reportgen.results import Estimate
 from reportgen.stats.intervals import Sandwich, ends, estimate, rate, unknown
 from reportgen.stats.ranking import RANKED, rank
 from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import Clusters, Weights, entity_totals
+from reportgen.topics.performance.result import Metric
 
 FEWEST_CASES = 10  # of the rows that a rate is taken over, or of the rarer class in a ranking
 UNLUCKIEST = 3.0  # how many times too low chance may make the mean of that many amounts

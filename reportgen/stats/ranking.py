@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Mask
-from reportgen.results import Curve, Estimate
+from reportgen.results import Estimate
 from reportgen.stats.intervals import Sandwich, difference, ends, estimate, unknown, wilson
 from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import pick, total
+from reportgen.topics.performance.result import Curve
 
 RANKED = ("roc_auc", "average_precision", "ks")
 CURVE_STEPS = 60  # thresholds taken from each class

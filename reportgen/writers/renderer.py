@@ -16,7 +16,8 @@ from reportgen.common.worker import Worker
 from reportgen.config import Theme
 
 if TYPE_CHECKING:
-    from reportgen.results import Comparison, Results
+    from reportgen.topics import Results
+    from reportgen.topics.change.result import Comparison
 
 DRAW = "reportgen.charts.draw"
 PDF = "reportgen.writers.pdf"

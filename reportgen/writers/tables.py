@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from reportgen.common import wording
-from reportgen.results import Check, Estimate, Finding, Interaction, Results
+from reportgen.results import Check, Estimate, Finding
+from reportgen.topics import Results
+from reportgen.topics.interactions.result import Interaction
 
 Row = dict[str, Any]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -11,17 +11,10 @@ from reportgen.audit import History, audit, describe_outcome
 from reportgen.config import Config
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Scores, Table
-from reportgen.results import (
-    DataInfo,
-    Distribution,
-    Effect,
-    Feature,
-    ModelInfo,
-    Provenance,
-    Results,
-    Reversals,
-    ShapSummary,
-)
+from reportgen.results import DataInfo, Feature, ModelInfo, Provenance
+from reportgen.topics import Results
+from reportgen.topics.drivers.result import ShapSummary
+from reportgen.topics.features.result import Distribution, Effect, Reversals
 
 TODAY = date(2030, 6, 15)
 TASKS = ("binary", "rare", "multiclass", "margin", "regression", "skewed", "counts")

@@ -8,7 +8,9 @@ from scipy.special import expit, logit
 from reportgen.audit import describe_outcome
 from reportgen.common.errors import ConfigError
 from reportgen.config import Config
-from reportgen.results import CrossCheck, DataNote, Sample
+from reportgen.results import DataNote
+from reportgen.topics.method.result import CrossCheck
+from reportgen.topics.samples.result import Sample
 from tests.audit import simulations
 from tests.audit.cases import TASKS, codes, draw, effect, model_info, run, table_of
 from tests.support import ROOT

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import reportgen
-from reportgen.results import POOLED
+from reportgen.topics.samples.result import POOLED
 from reportgen.writers.tables import csv_files
 
 RICHEST = 987_654

@@ -7,10 +7,10 @@ from functools import cache
 
 from PIL import Image
 
-from reportgen import results as r
 from reportgen.charts.drawing import Drawing, FigureKey, Hotspot
 from reportgen.config import Theme
 from reportgen.writers import html as pages
+from tests import result_types as r
 
 CREATED = datetime(2027, 1, 4, 9, 30, tzinfo=UTC)
 SHA = "0123456789abcdef" * 4

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from reportgen import results as r
 from reportgen.config import Theme
 from reportgen.writers import html as pages
+from tests import result_types as r
 from tests.pages import cards
 from tests.support import ROOT, lacking, program
 

@@ -4,9 +4,9 @@ from typing import get_args
 
 import pytest
 
-from reportgen import results as r
 from reportgen.config.presentation import SectionName
 from reportgen.topics.frameworks.coverage import coverage
+from tests import result_types as r
 from tests.pages import cards
 from tests.pages.test_page_one import changed
 

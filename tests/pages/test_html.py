@@ -10,12 +10,12 @@ from typing import get_args
 import pytest
 import tinyhtml5
 
-from reportgen import results as r
 from reportgen.config import Theme
 from reportgen.config.presentation import Framework, SectionName
 from reportgen.writers import html as pages
 from reportgen.writers.html.captions import CAPTIONS
 from reportgen.writers.html.environment import BUILT_IN
+from tests import result_types as r
 from tests.pages import cards
 
 both = pytest.mark.parametrize("page", [cards.html, cards.printed])

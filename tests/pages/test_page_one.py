@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from reportgen import results as r
 from reportgen.writers.exports import junit, markdown
+from tests import result_types as r
 from tests.pages import cards
 from tests.pages.test_html import words
 

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen import results as r
 from reportgen.charts.drawing import FigureKey
 from reportgen.common.wording import alike, check_tally, shorten, width
 from reportgen.prose.text import clip
@@ -15,6 +14,7 @@ from reportgen.prose.voice import Voice
 from reportgen.topics.features import sentences as effects
 from reportgen.topics.performance import sentences as performance
 from reportgen.writers.html.captions import CAPTIONS
+from tests import result_types as r
 from tests.pages import cards
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)

@@ -10,10 +10,10 @@ import pytest
 from fontTools.ttLib import TTFont
 from pypdf import PdfReader
 
-from reportgen import results as r
 from reportgen.common import bidi
 from reportgen.writers import pdf
 from reportgen.writers.exports import junit, markdown
+from tests import result_types as r
 from tests.pages import cards
 from tests.pages.test_browser import browser, opened  # noqa: F401
 from tests.pages.test_pdf import boxes, written

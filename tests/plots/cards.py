@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 
-from reportgen import results as r
+from tests import result_types as r
 
 CREATED = datetime(2025, 1, 1, tzinfo=UTC)
 NAMES = ("annual income", "purpose", "opened", "age", "housing", "loans")

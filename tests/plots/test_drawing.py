@@ -17,7 +17,7 @@ from reportgen.charts.draw import draw, painted
 from reportgen.charts.drawing import FigureKey
 from reportgen.charts.plan import plan, plan_comparison
 from reportgen.config import Theme
-from reportgen.results import Profile
+from reportgen.topics.data.result import Profile
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, spec_of
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from reportgen import results as r
 from reportgen.charts import palette
 from reportgen.charts.draw import draw
 from reportgen.charts.scales import Axis, numbers
+from tests import result_types as r
 from tests.plots.cards import card, estimate
 from tests.plots.measuring import THEME, pixels, spec_of, text_boxes, texts, untidiness, where
 

@@ -6,9 +6,9 @@ import pytest
 
 import reportgen
 from reportgen.audit import History
-from reportgen.results import RunSummary
 from reportgen.runs import store
 from reportgen.runs.baselines import named_baseline
+from reportgen.runs.listings import RunSummary
 from reportgen.writers import html as pages
 from tests.audit.cases import codes
 from tests.product.histories import (

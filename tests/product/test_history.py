@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import reportgen
 from reportgen.cli.reports import entry_line
-from reportgen.results import OverviewEntry, RunSummary
+from reportgen.runs.listings import OverviewEntry, RunSummary
 from tests.product.project import BUILD, rewrite, run
 
 FALL = "{metric: roc_auc, scope: change, min: -0.05"

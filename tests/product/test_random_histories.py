@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from reportgen.audit import History
-from reportgen.results import Results
+from reportgen.topics import Results
 from tests.product.histories import CHECK, LIMIT, WAIVED, Folder, auc, rows_with, status
 
 LEVELS = (0, 1, 8, 14, 22, 40, 41, 70)  # wrong outcomes: corrections, falls near the limit, and large ones

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from reportgen.results import Results
 from reportgen.runs import store
 from reportgen.runs.verification import verify
+from reportgen.topics import Results
 
 STORED = sorted((Path(__file__).parent / "stored").glob("v*/*"))
 

@@ -17,7 +17,7 @@ from reportgen.explain.dependence.reference import ReferenceEngine
 from reportgen.explain.dependence.sample_size import FEWEST_ROWS
 from reportgen.explain.route import Route
 from reportgen.explain.tolerance import carried
-from reportgen.results import CrossCheck
+from reportgen.topics.method.result import CrossCheck
 
 _ROWS = 100
 _FEATURES = 8

@@ -17,9 +17,9 @@ from reportgen.explain.dependence.sample_size import rows_for
 from reportgen.explain.redaction import decimals_for, fewest_rows, redacted_inputs
 from reportgen.explain.route import Route
 from reportgen.explain.scorer import finite
-from reportgen.results import Distribution, Effect, Partner
 from reportgen.stats import weighted
 from reportgen.stats.bins import Binning, as_numbers
+from reportgen.topics.features.result import Distribution, Effect, Partner
 
 _SHOWN_CURVES = 40
 _SHOWN_CURVES_OVER_CLASSES = 240

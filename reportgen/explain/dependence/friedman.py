@@ -18,8 +18,8 @@ from reportgen.explain.dependence.grids import COARSE_POINTS, Grid, coarse_grid
 from reportgen.explain.dependence.sample_size import FEWEST_ROWS, ROUND_ROWS, rows_for, rows_within
 from reportgen.explain.dependence.scoring import Cells, ScoringEngine
 from reportgen.explain.route import Route
-from reportgen.results import PairStrength
 from reportgen.stats.bins import Codes
+from reportgen.topics.interactions.result import PairStrength
 
 Pair = tuple[int, int]  # positions of two inputs
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from reportgen.core.arrays import Floats
 from reportgen.explain.redaction import upper_bound
-from reportgen.results import Reversals
 from reportgen.stats import weighted
+from reportgen.topics.features.result import Reversals
 
 # A row's curve counts if it has the (correlation with the common shape, swing in standard deviations
 # of the predictions) of either pair. A forest's jitter is small or shapeless, so it has neither.

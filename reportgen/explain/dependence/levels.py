@@ -17,9 +17,9 @@ from reportgen.explain.dependence.sample_size import FEWEST_ROWS, rows_for, rows
 from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks
-from reportgen.results import Effect, Extreme, LevelRange
 from reportgen.stats import weighted
 from reportgen.stats.bins import is_ordered
+from reportgen.topics.features.result import Effect, Extreme, LevelRange
 
 _MOST_LEVELS = 2000
 _SCREENING_ROWS = 100

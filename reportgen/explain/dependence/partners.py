@@ -12,9 +12,9 @@ from scipy.special import chdtri
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
-from reportgen.results import Partner
 from reportgen.stats import weighted
 from reportgen.stats.bins import Binning, as_numbers, is_ordered
+from reportgen.topics.features.result import Partner
 
 _ROWS = 2000
 _LEVELS = 50

@@ -18,7 +18,7 @@ from reportgen.explain.dependence.sample_size import rows_for
 from reportgen.explain.route import Route
 from reportgen.explain.rows import SORTED_ROWS
 from reportgen.explain.scorer import finite
-from reportgen.results import Interaction, PairRanking
+from reportgen.topics.interactions.result import Interaction, PairRanking
 
 _SURFACE_POINTS = 25
 _DRAWN_CLASSES = 10

@@ -20,8 +20,8 @@ from reportgen.explain.redaction import redacted_inputs
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks, first_rows
 from reportgen.explain.scorer import finite
-from reportgen.results import Effect, Reversals, Sweep
 from reportgen.stats.bins import as_numbers
+from reportgen.topics.features.result import Effect, Reversals, Sweep
 
 _MOST_POINTS = 1000
 _MOST_ROWS = 50_000

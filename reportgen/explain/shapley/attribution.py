@@ -18,7 +18,8 @@ from reportgen.explain.shapley.cases import choose_cases, named_cases, samples
 from reportgen.explain.shapley.pooling import Pool, pool
 from reportgen.explain.shapley.summary import importance, noise_notes, summaries
 from reportgen.explain.shapley.values import Explained, Positions, Values, joined
-from reportgen.results import Sample, ShapSummary
+from reportgen.topics.drivers.result import ShapSummary
+from reportgen.topics.samples.result import Sample
 
 _CROWD_ROWS = 2000
 

@@ -15,8 +15,9 @@ from reportgen.core.table import Table
 from reportgen.explain.rows import SORTED_ROWS, raw_values
 from reportgen.explain.shapley.pooling import Pool
 from reportgen.explain.shapley.values import Values
-from reportgen.results import POOLED, ModelInfo, Sample, Value
+from reportgen.results import ModelInfo, Value
 from reportgen.stats import weighted
+from reportgen.topics.samples.result import POOLED, Sample
 
 Why = Literal["named", "typical", "highest", "lowest", "most_wrong"]
 

@@ -20,7 +20,7 @@ from reportgen.explain.shapley.attribution import Attribution
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.splitters import EXACT, PERMUTATION, SPLITTERS, Splitter
 from reportgen.explain.shapley.values import Values, summed
-from reportgen.results import CrossCheck
+from reportgen.topics.method.result import CrossCheck
 
 _ANALYSIS = "SHAP values"
 _STRUCTURED_ROWS = 20

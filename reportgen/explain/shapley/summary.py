@@ -14,10 +14,11 @@ from reportgen.explain.background import systematic_sample
 from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.shapley.cases import by_name
 from reportgen.explain.shapley.values import Values
-from reportgen.results import Bin, ShapPoints, ShapSummary, Value
+from reportgen.results import Bin, Value
 from reportgen.stats import weighted
 from reportgen.stats.bins import Binning, Codes
 from reportgen.stats.weighted import Weights
+from reportgen.topics.drivers.result import ShapPoints, ShapSummary
 
 _LEADING_INPUTS = 12
 _LEADING_OF_A_CLASS = 8  # beside those that lead over all classes

@@ -7,21 +7,14 @@ import numpy as np
 import pandas as pd
 
 from reportgen.core.arrays import Floats
-from reportgen.results import (
-    Comparison,
-    CurveChange,
-    DataInfo,
-    Difference,
-    DriverChange,
-    Effect,
-    Finding,
-    Results,
-    RunRecord,
-    record_of,
-)
+from reportgen.results import DataInfo, Finding
+from reportgen.topics import Results
 from reportgen.topics.change.movement import metric_changes, obstacle
+from reportgen.topics.change.records import record_of
 from reportgen.topics.change.resolution import is_resolved
+from reportgen.topics.change.result import Comparison, CurveChange, Difference, DriverChange, RunRecord
 from reportgen.topics.change.shared_rows import overlap
+from reportgen.topics.features.result import Effect
 
 Part = Literal["model", "data", "reference", "config", "software"]
 LEADING_DRIVERS = 10

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
-from reportgen.results import Finding, RunRecord, lineage_of, record_of
+from reportgen.results import Finding
 from reportgen.stats.intervals import difference, ends
 from reportgen.stats.significance import ALPHA, p_beyond
 from reportgen.topics.change.movement import moves
+from reportgen.topics.change.records import lineage_of, record_of
+from reportgen.topics.change.result import RunRecord
 from reportgen.topics.change.shared_rows import overlap
 
 FALL = 0.02  # in ROC AUC or accuracy

@@ -10,10 +10,11 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from reportgen.config import CheckConfig
-from reportgen.results import Failure, Lineage, Results, RowSketch, RunRecord, lineage_of, record_of
-from reportgen.results.history import Run, positions
+from reportgen.topics import Results
 from reportgen.topics.change.comparison import compare, compare_figures
 from reportgen.topics.change.movement import measures_the_same, moves
+from reportgen.topics.change.records import lineage_of, record_of
+from reportgen.topics.change.result import DatedRun, Failure, Lineage, RowSketch, RunRecord, positions
 
 _ROUNDING = 1e-12  # as in the checks
 
@@ -204,10 +205,10 @@ def _is_rerun(run: RunRecord, earlier: RunRecord) -> bool:
     )
 
 
-def _made_last(run: Run) -> Run:
+def _made_last(run: DatedRun) -> DatedRun:
     """Another machine's clock may be ahead of ours."""
-    return Run(run_id=run.run_id, created=datetime.max.replace(tzinfo=UTC), period=run.period)
+    return DatedRun(run_id=run.run_id, created=datetime.max.replace(tzinfo=UTC), period=run.period)
 
 
-def _identity(run: Run) -> dict[str, Any]:
+def _identity(run: DatedRun) -> dict[str, Any]:
     return {"run_id": run.run_id, "created": run.created, "period": run.period}

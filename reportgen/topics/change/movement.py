@@ -3,8 +3,8 @@
 import math
 
 from reportgen.common import names
-from reportgen.results import MetricChange, RunRecord
 from reportgen.stats.intervals import difference
+from reportgen.topics.change.result import MetricChange, RunRecord
 from reportgen.topics.change.shared_rows import overlap
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from reportgen.audit import phrases
-from reportgen.results import Finding, Group, Results
+from reportgen.results import Finding
 from reportgen.stats.intervals import ends
+from reportgen.topics import Results
 from reportgen.topics.groups.findings import FLAG_CODES
+from reportgen.topics.groups.result import Group
 
 
 def is_resolved(finding: Finding, before: Results, after: Results) -> bool:

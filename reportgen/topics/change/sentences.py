@@ -4,7 +4,7 @@ import math
 
 from reportgen.common import wording
 from reportgen.prose.text import capital, joined, moment, point
-from reportgen.results import Comparison, MetricChange
+from reportgen.topics.change.result import Comparison, MetricChange
 
 
 def differ(before: float | None, after: float | None) -> bool:

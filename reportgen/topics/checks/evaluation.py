@@ -9,7 +9,8 @@ from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
 from reportgen.config import CheckConfig
-from reportgen.results import Check, Estimate, Results, Status, WaiverTerms
+from reportgen.results import Check, Estimate, Status, WaiverTerms
+from reportgen.topics import Results
 from reportgen.topics.checks import waivers
 from reportgen.topics.checks.limits import Limits
 from reportgen.topics.checks.readings import NothingYet, Reading, Unmeasurable, read

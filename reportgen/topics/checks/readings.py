@@ -9,10 +9,14 @@ from reportgen.audit.incomplete import IncompleteRows, Lacking
 from reportgen.common import wording
 from reportgen.common.names import fold
 from reportgen.config import CheckConfig
-from reportgen.results import Breakdown, Estimate, Group, Results, Shift, lineage_of, overall_figures
+from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.intervals import difference, unknown
+from reportgen.topics import Results
+from reportgen.topics.change.records import lineage_of, overall_figures
 from reportgen.topics.drift.measure import STABLE_ROWS, can_rule_out
+from reportgen.topics.drift.result import Shift
+from reportgen.topics.groups.result import Breakdown, Group
 
 
 class Unmeasurable(Exception):

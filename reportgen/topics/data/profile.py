@@ -11,13 +11,14 @@ from reportgen.common import limits
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
-from reportgen.results import ColumnProfile, Estimate, ModelInfo, Profile
+from reportgen.results import Estimate, ModelInfo
 from reportgen.stats import metrics, weighted
 from reportgen.stats.bin_labels import date_text
 from reportgen.stats.bins import Binning, as_numbers, is_date, is_ordered, range_codes
 from reportgen.stats.intervals import proportion
 from reportgen.stats.privacy import blurred, count_people, inner_range
 from reportgen.stats.weighted import pick, shares
+from reportgen.topics.data.result import ColumnProfile, Profile
 
 TOP_LEVELS = 5
 PERCENTILES = (0.05, 0.5, 0.95)

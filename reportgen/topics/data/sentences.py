@@ -1,7 +1,8 @@
 """Sentences on the rows that a card's figures do not rest on."""
 
 from reportgen.common.wording import count, percent
-from reportgen.results import DataInfo, Results
+from reportgen.results import DataInfo
+from reportgen.topics import Results
 
 
 def _part(rows: int, whole: int) -> str:

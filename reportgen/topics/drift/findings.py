@@ -7,10 +7,11 @@ import numpy as np
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
-from reportgen.results import Bin, Doubt, Finding, Shift, Surge
+from reportgen.results import Bin, Doubt, Finding
 from reportgen.stats.bin_labels import OTHER_PARTS
 from reportgen.stats.intervals import ends
 from reportgen.topics.data.findings import AFFECTED, unseen_categories
+from reportgen.topics.drift.result import Shift, Surge
 
 MARGINAL = 0.01  # these two are shares of importance
 RELIED_ON = 0.1

@@ -12,14 +12,16 @@ from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
-from reportgen.results import Bin, Drift, Estimate, Results, Shift, Surge
+from reportgen.results import Bin, Estimate
 from reportgen.stats.bin_labels import UNSEEN
 from reportgen.stats.bins import is_ordered
 from reportgen.stats.intervals import Z, ends, estimate
 from reportgen.stats.significance import ALPHA, holm, p_higher_share, trials_of_shares
 from reportgen.stats.weighted import effective_rows, shares
+from reportgen.topics import Results
 from reportgen.topics.drift.alignment import aligned
 from reportgen.topics.drift.bins import Levels, Sizes, Sorted, by_direction, by_level, by_range
+from reportgen.topics.drift.result import Drift, Shift, Surge
 from reportgen.topics.drift.sides import Side
 from reportgen.topics.drift.surges import new_levels, p_concentrated, surges
 

@@ -4,8 +4,8 @@ from reportgen.charts.drawing import FigureKey
 from reportgen.common import wording
 from reportgen.prose.text import point
 from reportgen.prose.voice import Caption, Voice, of_key, quoted
-from reportgen.results import Drift, Shift
 from reportgen.stats.bin_labels import OTHER_PARTS
+from reportgen.topics.drift.result import Drift, Shift
 from reportgen.topics.performance.sentences import TOO_LITTLE
 
 _SHIFTS = {

@@ -7,7 +7,9 @@ from reportgen.common import limits, wording
 from reportgen.prose.curves import Course
 from reportgen.prose.text import capital, either, joined
 from reportgen.prose.voice import Caption, Voice, of_key, quoted
-from reportgen.results import POOLED, Sample, Scale, ShapPoints, ShapSummary
+from reportgen.results import Scale
+from reportgen.topics.drivers.result import ShapPoints, ShapSummary
+from reportgen.topics.samples.result import POOLED, Sample
 
 METHODS = {
     "tree": "Tree SHAP, path-dependent",

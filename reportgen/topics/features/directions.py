@@ -3,8 +3,9 @@
 import numpy as np
 
 from reportgen.config import Config, FeatureConfig
-from reportgen.results import Effect, Monotonicity, Results, Sweep
 from reportgen.stats.intervals import wilson
+from reportgen.topics import Results
+from reportgen.topics.features.result import Effect, Monotonicity, Sweep
 
 
 def monotonicity(results: Results, config: Config) -> tuple[list[Monotonicity], dict[str, str]]:

@@ -8,8 +8,9 @@ from reportgen.common import wording
 from reportgen.prose.curves import Course
 from reportgen.prose.text import capital, either, joined
 from reportgen.prose.voice import Caption, Voice, of_key, quoted
-from reportgen.results import Effect, Extreme, Interaction, LevelRange, Monotonicity, PairStrength
 from reportgen.topics.drivers import sentences as attributions
+from reportgen.topics.features.result import Effect, Extreme, LevelRange, Monotonicity
+from reportgen.topics.interactions.result import Interaction, PairStrength
 
 NOTABLE_DISAGREEMENT = 0.05  # share of rows
 NO_INTERACTION = 1e-4  # H²

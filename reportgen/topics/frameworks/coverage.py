@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from reportgen.prose.statements import TITLES
-from reportgen.results import Results
+from reportgen.topics import Results
 from reportgen.writers.html.environment import BUILT_IN
 
 # An analysis that ran but could judge nothing is no evidence.

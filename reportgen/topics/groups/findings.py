@@ -8,10 +8,12 @@ from functools import partial
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
-from reportgen.results import Breakdown, Doubt, Finding, Group, Results
+from reportgen.results import Doubt, Finding
 from reportgen.stats.intervals import difference, ends, quotient
 from reportgen.stats.losses import loss_metric
+from reportgen.topics import Results
 from reportgen.topics.groups.differences import ERROR_RATES, surely_lowest
+from reportgen.topics.groups.result import Breakdown, Group
 
 FLAG_CODES = {
     "disparity": "disparity",

@@ -15,7 +15,7 @@ from reportgen.common.names import fold
 from reportgen.config import Config
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.table import Table
-from reportgen.results import Breakdown, Estimate, Group, Results
+from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.binning import members
 from reportgen.stats.bins import Codes
@@ -23,8 +23,10 @@ from reportgen.stats.intervals import quotient, share_and_trials, unknown
 from reportgen.stats.losses import Excess, Losses
 from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import effective_rows, pick
+from reportgen.topics import Results
 from reportgen.topics.data.profile import class_shares, predicted_figures
 from reportgen.topics.groups.differences import Gaps, GroupKey
+from reportgen.topics.groups.result import Breakdown, Group
 from reportgen.topics.performance.calibration import yardstick
 
 _SOLE_INPUT = 0.95  # of the importance

@@ -6,8 +6,8 @@ from reportgen.charts.drawing import FigureKey
 from reportgen.common import wording
 from reportgen.prose.text import either, joined, point
 from reportgen.prose.voice import Caption, Voice, quoted
-from reportgen.results import Breakdown, Group
 from reportgen.stats.bin_labels import OTHER
+from reportgen.topics.groups.result import Breakdown, Group
 
 _FLAGS = {
     "disparity": "favoured less often",

@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Mask
-from reportgen.results import Condition, WeakSpot, WeakSpotSearch
 from reportgen.stats import metrics
 from reportgen.stats.binning import binned
 from reportgen.stats.bins import Binning, Codes, is_ordered
@@ -21,6 +20,7 @@ from reportgen.stats.scored import Scored
 from reportgen.stats.significance import holm
 from reportgen.stats.weighted import pick
 from reportgen.topics.data.profile import count_distinct
+from reportgen.topics.groups.result import Condition, WeakSpot, WeakSpotSearch
 
 FEWEST_ROWS = 200
 SEGMENT_ROWS = 30  # in each half

@@ -10,7 +10,8 @@ from reportgen.charts.drawing import upright
 from reportgen.common.wording import shorten, with_unit
 from reportgen.prose.text import capital
 from reportgen.prose.voice import Voice
-from reportgen.results import Interaction, Value
+from reportgen.results import Value
+from reportgen.topics.interactions.result import Interaction
 
 Cell = tuple[str, bool]  # its text, and whether data lies near
 

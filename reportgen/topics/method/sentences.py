@@ -1,7 +1,7 @@
 """Phrases on how the explanations were computed. Each is empty if its analysis did not run."""
 
 from reportgen.common import wording
-from reportgen.results import Results
+from reportgen.topics import Results
 from reportgen.topics.drivers.sentences import METHODS, standard_error
 
 _ENCODED = {

@@ -11,7 +11,7 @@ from scipy import special
 from reportgen.audit.subtraction import Published
 from reportgen.common import limits
 from reportgen.core.arrays import Floats
-from reportgen.results import Calibration, CalibrationBin, Estimate, FeatureFit, ModelInfo, ResidualBin
+from reportgen.results import Estimate, ModelInfo
 from reportgen.stats import metrics, weighted
 from reportgen.stats.binning import binned, members
 from reportgen.stats.bins import Binning, Codes, is_ordered
@@ -19,6 +19,8 @@ from reportgen.stats.events import Events, dispersion, has_events
 from reportgen.stats.privacy import blurred, inner_range, people
 from reportgen.stats.scored import Scored
 from reportgen.stats.significance import p_nonzero
+from reportgen.topics.features.result import FeatureFit
+from reportgen.topics.performance.result import Calibration, CalibrationBin, ResidualBin
 
 BINS = 10
 FIT_LEVELS = 20

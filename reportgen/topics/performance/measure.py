@@ -5,12 +5,13 @@ from collections.abc import Collection
 import numpy as np
 
 from reportgen.audit.subtraction import Published
-from reportgen.results import Estimate, Metric, ModelInfo, Performance
+from reportgen.results import Estimate, ModelInfo
 from reportgen.stats import metrics
 from reportgen.stats.privacy import people
 from reportgen.stats.ranking import rank
 from reportgen.stats.scored import Scored
 from reportgen.topics.performance.calibration import BINS, Misfit, calibrate, residuals
+from reportgen.topics.performance.result import Metric, Performance
 
 PER_CLASS = ("roc_auc", "average_precision", "precision", "recall", "false_positive_rate", "mean_observed")
 HEADLINES = {

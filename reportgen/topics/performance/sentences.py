@@ -8,7 +8,8 @@ from reportgen.charts.drawing import FigureKey
 from reportgen.common import wording
 from reportgen.common.wording import alike
 from reportgen.prose.voice import Caption, Voice, of_key, quoted
-from reportgen.results import Estimate, Metric, Performance
+from reportgen.results import Estimate
+from reportgen.topics.performance.result import Metric, Performance
 
 TOO_LITTLE = "There is too little data to judge."
 

@@ -1,6 +1,6 @@
 """The results in other tools' formats."""
 
-from reportgen.results import Results
+from reportgen.topics import Results
 from reportgen.writers.exports.cyclonedx import cyclonedx
 from reportgen.writers.exports.junit import junit
 from reportgen.writers.exports.markdown import markdown

@@ -5,7 +5,8 @@ import uuid
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from reportgen.results import DataInfo, Estimate, Results
+from reportgen.results import DataInfo, Estimate
+from reportgen.topics import Results
 
 CONSIDERATIONS = {"useCases": "intended_use", "technicalLimitations": "limitations"}
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from reportgen.common import bidi
 from reportgen.prose.text import with_waiver
-from reportgen.results import Results
+from reportgen.topics import Results
 
 ELEMENTS = {"failed": "failure", "error": "error", "skipped": "skipped", "waived": "skipped"}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

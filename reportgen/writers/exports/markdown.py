@@ -10,9 +10,10 @@ from markdown_it import MarkdownIt
 from reportgen.common import bidi, wording
 from reportgen.config import Declared
 from reportgen.prose.text import interval, no_skill, point, with_waiver
-from reportgen.results import Metric, Results
+from reportgen.topics import Results
 from reportgen.topics.change import sentences as changes
 from reportgen.topics.data import sentences as rows
+from reportgen.topics.performance.result import Metric
 
 MOST_DRIVERS = 10
 HUB_LIBRARIES = {"scikit-learn": "sklearn"}

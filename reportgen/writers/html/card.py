@@ -10,8 +10,9 @@ from reportgen.common import wording
 from reportgen.config import Theme
 from reportgen.prose import statements
 from reportgen.prose.voice import Voice
-from reportgen.results import Comparison, Results
+from reportgen.topics import Results
 from reportgen.topics.change import sentences as changes
+from reportgen.topics.change.result import Comparison
 from reportgen.topics.summary import contents as summary
 from reportgen.writers.html import view
 from reportgen.writers.html.base import render_page

@@ -7,8 +7,7 @@ from itertools import groupby
 from reportgen.common import wording
 from reportgen.config import Theme
 from reportgen.prose.text import day, point
-from reportgen.results import OverviewEntry, RunSummary
-from reportgen.results.listings import in_order, latest_run
+from reportgen.runs.listings import OverviewEntry, RunSummary, in_order, latest_run
 from reportgen.writers.html.base import render_page
 from reportgen.writers.html.view import metric_columns
 

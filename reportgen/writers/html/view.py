@@ -7,27 +7,22 @@ from typing import Any, TypeVar
 
 from reportgen.common import wording
 from reportgen.prose.voice import Voice
-from reportgen.results import (
-    POOLED,
-    Breakdown,
-    Check,
-    ColumnProfile,
-    Effect,
-    Group,
-    Interaction,
-    Monotonicity,
-    Results,
-    Sample,
-    Shift,
-)
+from reportgen.results import Check
+from reportgen.topics import Results
 from reportgen.topics.change import sentences as changes
+from reportgen.topics.data.result import ColumnProfile
+from reportgen.topics.drift.result import Shift
 from reportgen.topics.drivers import sentences as attributions
 from reportgen.topics.features import sentences as effects
+from reportgen.topics.features.result import Effect, Monotonicity
 from reportgen.topics.frameworks import coverage as frameworks
 from reportgen.topics.groups import sentences as groups
+from reportgen.topics.groups.result import Breakdown, Group
 from reportgen.topics.interactions import surfaces
+from reportgen.topics.interactions.result import Interaction
 from reportgen.topics.method import sentences as method
 from reportgen.topics.performance import sentences as performance
+from reportgen.topics.samples.result import POOLED, Sample
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Item = TypeVar("_Item")

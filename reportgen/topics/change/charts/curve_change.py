@@ -9,7 +9,7 @@ from reportgen.charts.scales import Axis
 from reportgen.charts.sheet import Sheet
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
-from reportgen.results import CurveChange
+from reportgen.topics.change.result import CurveChange
 
 WIDTH = style.HALF
 

@@ -9,7 +9,7 @@ from reportgen.charts.sheet import DASHED, Sheet
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
 from reportgen.common import wording
-from reportgen.results import Shift
+from reportgen.topics.drift.result import Shift
 
 WIDTH = style.FULL
 _STATUS = {"insufficient": "too few rows", "not_judged": "not judged"}

@@ -8,7 +8,7 @@ from reportgen.charts.scales import Axis
 from reportgen.charts.sheet import Sheet
 from reportgen.charts.words import Words
 from reportgen.common import wording
-from reportgen.results import Shift
+from reportgen.topics.drift.result import Shift
 
 WIDTH = style.HALF
 _MOST_BINS = 13

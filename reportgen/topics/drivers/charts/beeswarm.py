@@ -15,7 +15,8 @@ from reportgen.charts.spec import span_of
 from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
-from reportgen.results import Scale, ShapPoints
+from reportgen.results import Scale
+from reportgen.topics.drivers.result import ShapPoints
 
 WIDTH = style.FULL
 _SWARM, _LEVEL, _PADDING = 5.6, 2.8, 0.6  # heights

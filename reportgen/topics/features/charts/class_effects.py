@@ -7,7 +7,7 @@ from reportgen.charts.positions import Positions
 from reportgen.charts.sheet import Sheet
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
-from reportgen.results import Effect
+from reportgen.topics.features.result import Effect
 
 WIDTH = style.FULL
 _MOST_ON_HOVER = 4

@@ -8,7 +8,7 @@ from reportgen.charts.positions import Positions
 from reportgen.charts.sheet import DASHED, Box, Sheet
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
-from reportgen.results import Effect
+from reportgen.topics.features.result import Effect
 
 WIDTH = style.FULL
 _MOST_CURVES = 30

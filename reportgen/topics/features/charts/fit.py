@@ -7,7 +7,7 @@ from reportgen.charts.scales import Axis
 from reportgen.charts.sheet import Sheet
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
-from reportgen.results import FeatureFit
+from reportgen.topics.features.result import FeatureFit
 
 WIDTH = style.HALF
 

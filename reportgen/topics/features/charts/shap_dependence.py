@@ -12,7 +12,8 @@ from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
-from reportgen.results import Scale, ShapPoints
+from reportgen.results import Scale
+from reportgen.topics.drivers.result import ShapPoints
 
 WIDTH = style.HALF
 _DOT = 0.55

@@ -11,7 +11,8 @@ from reportgen.charts.spec import span_of
 from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
-from reportgen.results import Breakdown, Estimate, Group
+from reportgen.results import Estimate
+from reportgen.topics.groups.result import Breakdown, Group
 
 WIDTH = style.FULL
 _MOST_GROUPS = 20

@@ -14,7 +14,8 @@ from reportgen.charts.sheet import LINE, Box, Sheet
 from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
-from reportgen.results import Interaction, Value
+from reportgen.results import Value
+from reportgen.topics.interactions.result import Interaction
 
 WIDTH = style.FULL
 _MOST_LEVELS = 20

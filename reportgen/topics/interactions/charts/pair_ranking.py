@@ -5,7 +5,8 @@ from reportgen.charts.scales import Axis, form_of_amounts
 from reportgen.charts.sheet import Sheet
 from reportgen.charts.words import Words
 from reportgen.common import wording
-from reportgen.results import PairStrength, Scale
+from reportgen.results import Scale
+from reportgen.topics.interactions.result import PairStrength
 
 WIDTH = style.FULL
 

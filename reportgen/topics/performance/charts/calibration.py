@@ -10,7 +10,7 @@ from reportgen.charts.scales import Axis
 from reportgen.charts.sheet import DASHED, Sheet
 from reportgen.charts.spec import span_of
 from reportgen.charts.words import Words
-from reportgen.results import Calibration
+from reportgen.topics.performance.result import Calibration
 
 WIDTH = style.HALF
 

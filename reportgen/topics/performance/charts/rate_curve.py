@@ -9,7 +9,7 @@ from reportgen.charts.sheet import DASHED, Sheet
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
 from reportgen.common import wording
-from reportgen.results import Curve, Metric
+from reportgen.topics.performance.result import Curve, Metric
 
 WIDTH = style.HALF
 

@@ -9,7 +9,7 @@ from reportgen.charts.sheet import Sheet
 from reportgen.charts.spec import span_of
 from reportgen.charts.words import Words
 from reportgen.common import wording
-from reportgen.results import ResidualBin
+from reportgen.topics.performance.result import ResidualBin
 
 WIDTH = style.HALF
 _OUTER, _INNER = "#e0e4e7", "#b9c0c7"

@@ -13,7 +13,7 @@ from reportgen.charts.spec import ROUNDING
 from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
-from reportgen.results import Sample
+from reportgen.topics.samples.result import Sample
 
 WIDTH = style.FULL
 _NARROWEST_LABEL = 19.0

@@ -1,8 +1,8 @@
 """Whether the data has moved from the reference."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
-from reportgen.results.base import Bin, Estimate, Result
+from reportgen.results import Bin, Estimate, Result
 
 
 class Surge(Result):
@@ -64,3 +64,9 @@ class Drift(Result):
     overlap_beyond_chance: bool = False
     fewest_rows: float = 0.0
     """The effective rows of the smaller side."""
+
+
+class Fields(Result):
+    topic: ClassVar[str] = "drift"
+
+    drift: Drift | None = None

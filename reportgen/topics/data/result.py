@@ -1,6 +1,9 @@
 """What the data holds."""
 
-from reportgen.results.base import Estimate, Result
+from typing import ClassVar
+
+from reportgen.common import wording
+from reportgen.results import Estimate, Result, Run
 
 
 class ColumnProfile(Result):
@@ -28,3 +31,15 @@ class Profile(Result):
     """Completes "the selection rate is the share of rows ...": "classed as good"."""
     decision_shares: dict[str, float] = {}
     """The share of rows given each class."""
+
+
+class Fields(Run):
+    topic: ClassVar[str] = "data"
+
+    profile: Profile | None = None
+
+    def codes_and_years(self) -> frozenset[str]:
+        """The inputs whose numbers are no amounts, and so are written without thousands separators."""
+        columns = self.profile.columns if self.profile else []
+        years = {column.feature for column in columns if wording.are_years(column.percentiles or ())}
+        return frozenset(years | {feature.name for feature in self.features if feature.kind == "categorical"})

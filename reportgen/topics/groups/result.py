@@ -1,11 +1,12 @@
-"""How the model treats each group."""
+"""How the model treats each group, and where it is weakest."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from reportgen.common import wording
-from reportgen.results.base import Estimate, Result, Task
+from reportgen.results import Estimate, Result, Task
 
 Gap = Literal["disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"]
+
 Unknown = Literal[
     "cannot be scored", "too few scored", "too few rows", "no outcomes", "too few outcomes", "withheld"
 ]
@@ -79,3 +80,39 @@ class Breakdown(Result):
         """Those that say most about its groups, in order. Bands of the score are judged by calibration."""
         first = ("mean_prediction", "mean_observed", "bias") if self.follows_score else ()
         return list(dict.fromkeys((*first, *wording.GROUP_METRICS[task])))
+
+
+class Condition(Result):
+    feature: str
+    text: str
+    """Follows the feature's label: "is rent", "is below 25"."""
+
+
+class WeakSpot(Result):
+    """A segment with a higher loss. Its figures come from rows that the search did not see."""
+
+    conditions: list[Condition]
+    metric: str
+    inside: Estimate
+    outside: Estimate
+    share: float
+    predicted: float | None = None
+    """Where the fault is the rate of a rare event: the mean prediction, against `inside`."""
+    output: str | None = None
+
+
+class WeakSpotSearch(Result):
+    searched_rows: int
+    confirming_rows: int
+    spots: list[WeakSpot]
+
+
+class Fields(Result):
+    topic: ClassVar[str] = "groups"
+
+    groups: list[Breakdown] = []
+    weak_spots: WeakSpotSearch | None = None
+
+    def single_groups(self) -> list[Breakdown]:
+        """The breakdowns that are no crossings."""
+        return [breakdown for breakdown in self.groups if len(breakdown.columns) == 1]

@@ -1,16 +1,82 @@
-"""What a run keeps of earlier runs, so that their folders may be deleted, and the order of runs."""
+"""What changed since another run, and what a run keeps of earlier ones so that their folders may go."""
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal
+from typing import ClassVar, Literal
 
 from reportgen.common.period import Period, period_key
-from reportgen.results.base import Estimate, Result, Task
+from reportgen.results import (
+    Estimate,
+    Finding,
+    Result,
+    Status,
+    Task,
+    Value,
+)
+
+Overlap = Literal["separate", "shared", "unknown"]
 
 Position = tuple[Period, tuple[datetime, str] | tuple[()]]
 
 
-class Run(Result):
+class Difference(Result):
+    part: Literal["model", "data", "reference", "config", "software"]
+    what: str
+    before: str | None
+    after: str | None
+
+
+class MetricChange(Result):
+    metric: str
+    before: Estimate
+    after: Estimate
+    clear: bool
+    """Larger than sampling error explains. It is judged only between separate rows."""
+
+
+class DriverChange(Result):
+    feature: str
+    share_before: float | None
+    share_after: float | None
+    rank_before: int | None
+    rank_after: int | None
+
+
+class CurveChange(Result):
+    """Two runs' dependence curves, where their grids overlap."""
+
+    feature: str
+    output: str | None
+    ordered: bool
+    grid: list[Value]
+    before: list[float]
+    after: list[float]
+    largest: float
+
+
+class Comparison(Result):
+    before_run: str
+    before_created: datetime
+    before_period: str | None = None
+    before_named: bool = False
+    """The author named that run, with `baseline`."""
+    not_comparable: str | None = None
+    """Why the runs were not compared."""
+    figures_only: bool = False
+    """Only a record of the earlier run's metrics was left, so nothing else was compared."""
+    rows: Overlap = "separate"
+    """Whether the runs rest on the same rows, wholly or in good part."""
+    differences: list[Difference] = []
+    metrics: list[MetricChange] = []
+    drivers: list[DriverChange] = []
+    curves: list[CurveChange] = []
+    """Most changed first."""
+    new_findings: list[Finding] = []
+    resolved_findings: list[Finding] = []
+    changed_checks: dict[str, tuple[Status | None, Status | None]] = {}
+
+
+class DatedRun(Result):
     run_id: str
     created: datetime
     period: str | None = None
@@ -29,7 +95,7 @@ class RowSketch(Result):
     """In hexadecimal, a signed byte for each bucket of rows: the rounded sum of their random signs."""
 
 
-class RunRecord(Run):
+class RunRecord(DatedRun):
     """What it takes to judge another run against this one."""
 
     model: str
@@ -47,7 +113,7 @@ class RunRecord(Run):
     """The run that `baseline` named."""
 
 
-class Failure(Run):
+class Failure(DatedRun):
     """A limit on change that a run did not keep, and that nobody waived."""
 
     check: str
@@ -81,7 +147,7 @@ class Lineage(Result):
         return next((record for record in self.records if record.run_id == run_id), None)
 
 
-def positions(runs: Iterable[Run]) -> dict[str, Position]:
+def positions(runs: Iterable[DatedRun]) -> dict[str, Position]:
     """Each run's place in time, by its id. Runs for one period share a place.
 
     A run without a period follows all that were made before it.
@@ -92,3 +158,10 @@ def positions(runs: Iterable[Run]) -> dict[str, Position]:
         latest = max(latest, period := period_key(run.period))
         places[run.run_id] = (period, ()) if period else (latest, run.made)
     return places
+
+
+class Fields(Result):
+    topic: ClassVar[str] = "change"
+
+    change: Comparison | None = None
+    lineage: Lineage | None = None

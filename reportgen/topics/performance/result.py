@@ -1,6 +1,8 @@
 """How well the model does."""
 
-from reportgen.results.base import Bin, Estimate, Result
+from typing import ClassVar
+
+from reportgen.results import Estimate, Result
 
 
 class Metric(Estimate):
@@ -54,38 +56,8 @@ class Performance(Result):
     """Of the target itself: with an exposure, the prediction is multiplied by it."""
 
 
-class FeatureFit(Result):
-    """Observed against predicted along one feature."""
+class Fields(Result):
+    topic: ClassVar[str] = "performance"
 
-    feature: str
-    output: str | None
-    bins: list[Bin]
-    centres: list[float | str | None]
-    """A typical value in each range of an ordered feature; None for other bins."""
-    predicted: list[float]
-    observed: list[Estimate]
-
-
-class Condition(Result):
-    feature: str
-    text: str
-    """Follows the feature's label: "is rent", "is below 25"."""
-
-
-class WeakSpot(Result):
-    """A segment with a higher loss. Its figures come from rows that the search did not see."""
-
-    conditions: list[Condition]
-    metric: str
-    inside: Estimate
-    outside: Estimate
-    share: float
-    predicted: float | None = None
-    """Where the fault is the rate of a rare event: the mean prediction, against `inside`."""
-    output: str | None = None
-
-
-class WeakSpotSearch(Result):
-    searched_rows: int
-    confirming_rows: int
-    spots: list[WeakSpot]
+    performance: Performance | None = None
+    leaks_searched: bool = False

@@ -5,13 +5,13 @@ from itertools import groupby
 from typing import Self
 
 from reportgen.results.base import Estimate, Result
-from reportgen.results.card import Results
-from reportgen.results.history import Lineage, Run, RunRecord, positions
-from reportgen.results.records import lineage_of, record_of
 from reportgen.results.verdict import Finding, Verdict
+from reportgen.topics import Results
+from reportgen.topics.change.records import lineage_of, record_of
+from reportgen.topics.change.result import DatedRun, Lineage, RunRecord, positions
 
 
-class RunSummary(Run):
+class RunSummary(DatedRun):
     id: str
     title: str
     target: str | None

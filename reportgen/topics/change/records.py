@@ -3,8 +3,8 @@
 import re
 
 from reportgen.results.base import Estimate
-from reportgen.results.card import Results
-from reportgen.results.history import Failure, Lineage, RunRecord
+from reportgen.topics import Results
+from reportgen.topics.change.result import Failure, Lineage, RunRecord
 
 # How release 0.2.0 wrote each check into `provenance.settings`: nothing else there has a check's scope.
 _SETTING = re.compile(r"\{metric: (\w+)(?:, min: ([^,}]+))?(?:, max: ([^,}]+))?(, scope: change)?")
