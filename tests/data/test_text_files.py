@@ -282,6 +282,8 @@ def test_the_process_ends_after_a_fault_early_in_a_long_file(write, encoding):
 
 def test_one_column(write):
     assert values(read(write("x\n1.5\n2\n"), number("x")), "x") == [1.5, 2]
+    reviews = [f"film{number} flopped" for number in range(30)]
+    assert values(read(write("\n".join(["x", *reviews])), Input("x", "text")), "x") == reviews
 
 
 @pytest.mark.parametrize(

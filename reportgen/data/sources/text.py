@@ -84,16 +84,17 @@ def _note(text: str) -> DataNote:
 def _dialect(lines: list[str], stated: str | None) -> tuple[str, str | None]:
     """The separator, and a backslash if that escapes quotes."""
     sample = "".join(lines)[:_SNIFFED_CHARACTERS].replace("\0", "")
-    separators = [stated] if stated else [mark for mark in ",;\t|" if mark in sample]
+    separators = [mark for mark in ",;\t|" if mark in sample]
+    if '" "' in sample or (not separators and " " in lines[0].strip()):  # R's default
+        separators.append(" ")
+    separators = [stated] if stated else separators
     may_escape = '\\"' in sample
     if len(separators) == 1 and separators[0] in lines[0] and not may_escape:
         return separators[0], None  # nothing to choose, which spares a slow import
 
     import clevercsv
 
-    if not separators or (not stated and '" "' in sample):  # R's default. Other files have spaces too
-        separators.append(" ")
-    found = clevercsv.Sniffer().sniff(sample, separators)
+    found = clevercsv.Sniffer().sniff(sample, separators or [","])
     if found is None:  # several fit equally well
         return stated or ",", None
     escape = "\\" if may_escape and found.escapechar == "\\" else None

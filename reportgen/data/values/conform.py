@@ -68,11 +68,8 @@ def conform_group(column: RawColumn, *, as_dates: bool = False) -> Conformed:
     words = set(text.categories)
     is_code = all(re.fullmatch("[A-Z]{2}", word) for word in words)
     missing = sorted(words & PANDAS_MISSING - {"None"} - ({"NA"} if is_code else set()))
-    return Conformed(
-        text.remove_categories(missing),
-        "categorical",
-        missing_words={w: int((text == w).sum()) for w in missing},
-    )
+    counts = {word: int((text == word).sum()) for word in missing}
+    return Conformed(text.remove_categories(missing), "categorical", missing_words=counts)
 
 
 def conform_like(column: RawColumn, wanted: Input, kind: Kind, categories: pd.Index | None) -> Conformed:

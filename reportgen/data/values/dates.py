@@ -75,7 +75,7 @@ def read_dates(column: RawColumn) -> Dates:
         return dates if column.typed and cells.type.unit != "s" else _in_usual_unit(dates)
     if is_text(cells) and column.source.date_format is None:
         with suppress(pa.ArrowInvalid):  # Arrow reads ISO dates, and refuses any other spelling
-            without_missing(cells[:TRIED_FIRST]).cast(pa.timestamp("us"))
+            without_missing(cells[:TRIED_FIRST]).cast(pa.timestamp("us"))  # to fail early
             parts = [without_missing(text).cast(pa.timestamp("us")) for text in cells.chunks]
             return _in_usual_unit(np.array(pa.chunked_array(parts)))
     texts = cells.chunks if is_text(cells) else (as_text(chunk.to_pylist()) for chunk in cells.chunks)
@@ -117,8 +117,8 @@ def _read_days(column: RawColumn, written: list[str], codes: NDArray[Any]) -> li
             "A spreadsheet's serial numbers must be saved as dates.",
         )
     (first, days), *others = readings
-    for second, other in [] if stated else others:
-        if other != days:
+    for second, other in others:
+        if other != days and not stated:
             raise column.fault(
                 int((codes == np.not_equal(np.array(days), np.array(other)).argmax()).argmax()),
                 f'which can be read as two dates. Set `{key}.date_format` to "{first}" or "{second}".',
