@@ -1,9 +1,8 @@
-"""Figures: results in, PNG images out.
+"""What all charts share: results in, PNG images out.
 
-`plan` lists a card's figures as `FigureSpec`s, without matplotlib. `draw` hands one, in any process, to its
-painter in `kinds`. A painter picks `scales`, sets up one of the `layouts`, and puts marks on a `Sheet`.
+A `ChartSpec` holds a draw function and its values, and `draw` runs it in any process. The function picks
+`scales`, sets up its Axes with `frames`, plots in data coordinates, and ends with `layout.finish`.
 
-matplotlib draws the marks, measures the text and finds round ticks, but no figure has an Axes or a Legend.
-With those and Text's own layout, even at fixed margins, the demo card's 40 figures take 1.75 s of CPU
-instead of 0.9 s. So `axes` and `legend` draw these parts, in the millimetres that labels are fitted in.
+Listing a card's charts imports their draw functions, and must not import matplotlib. So only `style` and
+`fonts` import it at the top.
 """

@@ -1,52 +1,82 @@
 """Turning specs into images. matplotlib is imported only when there is work for it."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.charts import frames, layout, marks, palette
 from reportgen.charts.drawing import Drawing
+from reportgen.charts.hover import Hover
 from reportgen.charts.labels import uncommon_characters
-from reportgen.charts.spec import FigureSpec
+from reportgen.charts.scales import ValueAxis
+from reportgen.charts.spec import ChartSpec
 from reportgen.charts.words import Words
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
+from reportgen.config.presentation import Colors
 from reportgen.results import Outcome
 from reportgen.topics import Results
-from reportgen.topics.performance.result import ResidualBin
 
 if TYPE_CHECKING:
-    from reportgen.charts.sheet import Sheet
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
-def draw(spec: FigureSpec, theme: Theme) -> Drawing:
+def draw(spec: ChartSpec, theme: Theme) -> Drawing:
     """The same spec, theme and fonts always give the same bytes."""
-    with painted(spec, theme) as sheet:
-        return sheet.drawing()
+    with drawn(spec, theme) as (figure, hovers):
+        image = _png(np.asarray(figure.canvas.buffer_rgba()))  # type: ignore[attr-defined]
+        width, height = (round(25.4 * inches, 2) for inches in figure.get_size_inches().tolist())
+        return Drawing(image, width, height, tuple(hover.hotspot() for hover in hovers))
 
 
 @contextmanager
-def painted(spec: FigureSpec, theme: Theme) -> Iterator["Sheet"]:
-    """The spec on a sheet, with the theme's rcParams in force."""
-    from reportgen.charts.sheet import Sheet
+def drawn(spec: ChartSpec, theme: Theme) -> Iterator[tuple["Figure", list[Hover]]]:
+    """The chart on a Figure, with the theme's rcParams still in force."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.colors import to_rgba
+    from matplotlib.figure import Figure
+
     from reportgen.charts.style import styled
 
-    (file,) = (Path(__file__).parent.parent / "topics").glob(f"*/charts/{spec.painter}.py")
-    painter = import_module(f"reportgen.topics.{file.parts[-3]}.charts.{spec.painter}")
     with styled(theme.rc, uncommon_characters(spec)):
-        sheet = Sheet(painter.WIDTH, theme.colors)
-        painter.paint(sheet, spec.words, **spec.parts)
-        yield sheet
+        paper = to_rgba(layout.rc("figure.facecolor"))
+        figure = Figure(facecolor=palette.tint(paper, paper[3]), frameon=True)  # opaque, as it looks on white
+        FigureCanvasAgg(figure)
+        hovers = spec.draw(figure.add_axes((0, 0, 1, 1)), spec.words, theme.colors, **spec.parts)
+        figure.canvas.draw()
+        yield figure, hovers
+
+
+def _png(rgba: NDArray[np.uint8]) -> bytes:
+    """With a palette: a third the size of an RGB file, and quick to embed in a PDF."""
+    from PIL import Image
+
+    picture = Image.fromarray(rgba).convert("RGB")
+    image = picture.quantize(method=Image.Quantize.FASTOCTREE)
+    # The octree averages near colours, which would turn white paper grey.
+    indices, colors = np.asarray(image), np.reshape(image.getpalette() or [], (-1, 3))
+    colors[indices[0, 0]] = rgba[0, 0, :3]
+    image.putpalette(colors.ravel().tolist())
+    # Where that merges shades that fill areas, as in a heat map, the far slower median cut keeps them apart.
+    if (np.abs(colors[indices[::7, ::7]] - rgba[::7, ::7, :3]).max(axis=2) > 2).mean() > 0.08:
+        image = picture.quantize(method=Image.Quantize.MEDIANCUT)
+    file = io.BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()
 
 
 def warm_up() -> None:
-    """Import matplotlib and load the fonts, so that the first real figure is as quick as the rest."""
+    """Import matplotlib and load the fonts, so that the first real chart is as quick as the rest."""
     draw(_trial(), Theme())
 
 
 def check_theme(theme: Theme) -> None:
-    """Raise ConfigError unless figures can be drawn with `theme.rc`."""
+    """Raise ConfigError unless charts can be drawn with `theme.rc`."""
     if not theme.rc:
         return
     try:
@@ -56,7 +86,7 @@ def check_theme(theme: Theme) -> None:
 
 
 def theme_notice(results: Results, theme: Theme) -> str | None:
-    """What the figures lack: a font for some characters, the theme's font, or some of its rcParams."""
+    """What the charts lack: a font for some characters, the theme's font, or its colour cycle."""
     characters = uncommon_characters(results)
     if not characters and not theme.rc:
         return None
@@ -64,15 +94,19 @@ def theme_notice(results: Results, theme: Theme) -> str | None:
 
     with style.styled(theme.rc, frozenset()):
         sentences = [fonts.notice(style.asked_families(theme.rc), characters)]
-    if unheeded := style.unheeded(theme.rc):
-        sentences.append(f"These keys of `theme.rc` have no effect on the figures: {', '.join(unheeded)}.")
     if "axes.prop_cycle" in theme.rc and results.model.task != "multiclass":
         sentences.append("axes.prop_cycle colours only a multiclass model’s classes: set `theme.colors`.")
     return " ".join(filter(None, sentences)) or None
 
 
-def _trial() -> FigureSpec:
-    bins = [ResidualBin(predicted=x, percentiles=(-2, -1, 0, 1, 2), rows=10) for x in (0, 1)]
-    return FigureSpec(
-        "residuals", Words(Outcome(label="value"), "regression", "response", {}), {"bins": bins}
-    )
+def _trial() -> ChartSpec:
+    return ChartSpec(_draw_trial, Words(Outcome(label="value"), "regression", "response", {}), {})
+
+
+def _draw_trial(ax: "Axes", words: Words, colors: Colors) -> list[Hover]:
+    axis = ValueAxis(0, 1, words.heading())
+    frames.set_y_axis(ax, axis, frames.SMALL)
+    frames.set_x_axis(ax, axis)
+    line, area = marks.line(ax, [0, 1], [0, 1], colors.accent), marks.bars(ax, 0, [1], palette.DATA)
+    layout.finish(ax, [((line, marks.dots(ax, 0, 0, colors.accent)), "Line"), (area, "Area")])
+    return []

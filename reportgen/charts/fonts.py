@@ -1,4 +1,4 @@
-"""Finding installed fonts for the characters that a figure shows."""
+"""Finding installed fonts for the characters that a chart shows."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ def notice(asked: Sequence[str], characters: frozenset[str]) -> str | None:
     sentences = []
     main = families(asked, frozenset())[0]
     if asked and _first_installed(asked) is None:
-        sentences.append(f"The font {asked[0]!r} of `theme.rc` is not installed, so figures use {main}.")
+        sentences.append(f"The font {asked[0]!r} of `theme.rc` is not installed, so charts use {main}.")
     if lacking := sorted(_cover(main, characters)[1]):
         examples = ", ".join(f"U+{ord(character):04X}" for character in lacking[:3])
         remedies = " and ".join(sorted({_font_for(character) for character in lacking})[:3])

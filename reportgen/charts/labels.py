@@ -11,7 +11,7 @@ from reportgen.common import wording
 from reportgen.common.wording import ELLIPSIS, Measure, longest
 from reportgen.results import Estimate
 
-# Latin-1 and the marks that figures add. The built-in font has them; a theme's font may not.
+# Latin-1 and the marks that charts add. The built-in font has them; a theme's font may not.
 COMMON_CHARACTERS = frozenset(filter(str.isprintable, map(chr, range(256)))) | set("−–—\u2018’“”…≤≥€")
 
 

@@ -8,14 +8,31 @@ from typing import Any
 
 from reportgen.charts import labels, selection
 from reportgen.charts.drawing import FigureKey
-from reportgen.charts.spec import COLORED_CLASSES, FigureSpec, Span, span_of
+from reportgen.charts.spec import COLORED_CLASSES, ChartSpec, Span, span_of
 from reportgen.charts.words import SUBJECT_WIDTH, Words
 from reportgen.config import Theme
 from reportgen.topics import Results
+from reportgen.topics.change.charts.curve_change import draw_curve_change
 from reportgen.topics.change.result import Comparison
+from reportgen.topics.drift.charts.drift import draw_drift
+from reportgen.topics.drift.charts.shift import draw_shift
+from reportgen.topics.drivers.charts.beeswarm import draw_beeswarm
+from reportgen.topics.drivers.charts.importance import draw_importance
 from reportgen.topics.drivers.result import ShapPoints
+from reportgen.topics.features.charts.class_effects import draw_class_effects
+from reportgen.topics.features.charts.effect import draw_effect
+from reportgen.topics.features.charts.fit import draw_fit
+from reportgen.topics.features.charts.shap_dependence import draw_shap_dependence
 from reportgen.topics.features.result import Effect, FeatureFit
+from reportgen.topics.groups.charts.groups import draw_groups
+from reportgen.topics.interactions.charts.heat_map import draw_heat_map
+from reportgen.topics.interactions.charts.pair_ranking import draw_pair_ranking
 from reportgen.topics.interactions.result import Interaction
+from reportgen.topics.performance.charts.calibration import draw_calibration
+from reportgen.topics.performance.charts.confusion import draw_confusion
+from reportgen.topics.performance.charts.rate_curve import draw_rate_curve
+from reportgen.topics.performance.charts.residuals import draw_residuals
+from reportgen.topics.samples.charts.force import draw_force
 from reportgen.topics.samples.result import Sample
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
@@ -33,7 +50,7 @@ CHANGED_CURVES = 4
 COMPARED_CURVES = 8
 
 
-def plan(results: Results, theme: Theme) -> dict[FigureKey, FigureSpec]:
+def plan(results: Results, theme: Theme) -> dict[FigureKey, ChartSpec]:
     """The figures of the sections that the theme shows, in reading order."""
     planner = _Planner(results)
     sections: dict[str, Callable[[], None]] = {
@@ -52,7 +69,7 @@ def plan(results: Results, theme: Theme) -> dict[FigureKey, FigureSpec]:
     return planner.specs
 
 
-def plan_comparison(comparison: Comparison, after: Results) -> dict[FigureKey, FigureSpec]:
+def plan_comparison(comparison: Comparison, after: Results) -> dict[FigureKey, ChartSpec]:
     """The figures of a page that sets two runs side by side."""
     planner = _Planner(after)
     planner.change(comparison, COMPARED_CURVES)
@@ -81,7 +98,7 @@ def _usual(swarms: Iterable[ShapPoints]) -> float:
 class _Planner:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.specs: dict[FigureKey, FigureSpec] = {}
+        self.specs: dict[FigureKey, ChartSpec] = {}
         self.by_name = {feature.name: feature for feature in results.features}
         self.codes_and_years = results.codes_and_years()
         self.multiclass = results.model.task == "multiclass"
@@ -98,18 +115,15 @@ class _Planner:
     def add(
         self,
         kind: str,
+        draw: Callable[..., Any],
         subject: tuple[str, ...] = (),
         output: str | None = None,
         /,
         *,
         naming: Iterable[str] | None = None,
-        painter: str | None = None,
         **parts: Any,
     ) -> None:
-        """`naming` lists the features that the figure names, if they are not its subject.
-
-        `painter` is the module of `kinds` that paints it from `parts`, if that is not called `kind`.
-        """
+        """`draw` draws it from `parts`. `naming` lists the features that it names, if not its subject."""
         output = output if self.multiclass else None
         names = subject if naming is None else naming
         features = {name: self.by_name[name] for name in names if name in self.by_name}
@@ -122,28 +136,49 @@ class _Planner:
             self.codes_and_years.intersection(features),
             self.class_names.get(output),
         )
-        self.specs[FigureKey(kind, subject, output)] = FigureSpec(painter or kind, words, parts)
+        self.specs[FigureKey(kind, subject, output)] = ChartSpec(draw, words, parts)
 
     def performance(self) -> None:
         performance = self.results.performance
         if performance is None:
             return
         metrics, classes = performance.metrics, self.outputs
-        add_curve = partial(self.add, painter="rate_curve", metrics=metrics, classes=classes)
+        add_curve = partial(self.add, metrics=metrics, classes=classes)
         if curves := performance.roc:
-            add_curve("roc", curves=curves, across="false_positive_rate", up="recall", no_skill=(0, 1))
+            add_curve(
+                "roc",
+                draw_rate_curve,
+                curves=curves,
+                across="false_positive_rate",
+                up="recall",
+                no_skill=(0, 1),
+            )
         if curves := performance.precision_recall:
             # Without skill, precision is the class's share of the rows. Many classes have no one such line.
             known = not self.multiclass and "average_precision" in metrics
             share = metrics["average_precision"].baseline if known else None
             level = None if share is None else (share, share)
-            add_curve("precision_recall", curves=curves, across="recall", up="precision", no_skill=level)
+            add_curve(
+                "precision_recall",
+                draw_rate_curve,
+                curves=curves,
+                across="recall",
+                up="precision",
+                no_skill=level,
+            )
         if any(calibration.bins for calibration in performance.calibration):
-            self.add("calibration", calibrations=performance.calibration, classes=classes)
+            self.add("calibration", draw_calibration, calibrations=performance.calibration, classes=classes)
         if performance.confusion:
-            self.add("confusion", counts=performance.confusion, classes=self.results.model.classes)
+            self.add(
+                "confusion", draw_confusion, counts=performance.confusion, classes=self.results.model.classes
+            )
         if performance.residuals:
-            self.add("residuals", bins=performance.residuals, in_counts=bool(self.results.data.exposure))
+            self.add(
+                "residuals",
+                draw_residuals,
+                bins=performance.residuals,
+                in_counts=bool(self.results.data.exposure),
+            )
 
     def drivers(self) -> None:
         summaries = self.results.shap
@@ -158,6 +193,7 @@ class _Planner:
         shown = names if len(names) == IMPORTANCE_ROWS + 1 else names[:IMPORTANCE_ROWS]
         self.add(
             "importance",
+            draw_importance,
             naming=shown,
             importance={name: importance[name] for name in shown},
             rest=[importance[name] for name in names[len(shown) :]],
@@ -169,7 +205,9 @@ class _Planner:
             if names and summary.output in self.detailed:
                 swarms = [drawn[name] for name in names]
                 parts: dict[str, Any] = {"swarms": swarms, "usual": _usual(swarms), "inputs": len(importance)}
-                self.add("beeswarm", (), summary.output, naming=names, scale=summary.scale, **parts)
+                self.add(
+                    "beeswarm", draw_beeswarm, (), summary.output, naming=names, scale=summary.scale, **parts
+                )
 
     def features(self) -> None:
         results = self.results
@@ -186,9 +224,9 @@ class _Planner:
         span = _effect_span(singles)
         for name, effects in by_feature.items() if self.multiclass else ():
             parts: dict[str, Any] = {"effects": effects, "span": mean_span, "classes": self.outputs}
-            self.add("effect", (name,), None, naming=[name], painter="class_effects", **parts)
+            self.add("effect", draw_class_effects, (name,), **parts)
         for effect in singles:
-            self.add("effect", (effect.feature,), effect.output, effect=effect, span=span)
+            self.add("effect", draw_effect, (effect.feature,), effect.output, effect=effect, span=span)
 
         scatters = [
             (summary, points)
@@ -202,7 +240,7 @@ class _Planner:
         usual = _usual(points for _, points in scatters)
         for summary, points in scatters:
             parts = {"points": points, "scale": summary.scale, "span": span, "usual": usual}
-            self.add("shap_dependence", (points.feature,), summary.output, **parts)
+            self.add("shap_dependence", draw_shap_dependence, (points.feature,), summary.output, **parts)
 
         fits = [fit for fit in results.fits if (fit.feature, fit.output) in detailed and fit.bins]
         # Only the frequent classes have fits, and a feature may move none of them most.
@@ -211,7 +249,9 @@ class _Planner:
         ordered = {fit.feature: by_feature[fit.feature][0].ordered for fit in fits}
         span = span_of(value for fit in fits for value in _drawn_values(fit, ordered[fit.feature]))
         for fit in fits:
-            self.add("fit", (fit.feature,), fit.output, fit=fit, ordered=ordered[fit.feature], span=span)
+            self.add(
+                "fit", draw_fit, (fit.feature,), fit.output, fit=fit, ordered=ordered[fit.feature], span=span
+            )
 
     def detailed_sections(self, by_feature: dict[str, list[Effect]]) -> set[tuple[str, str | None]]:
         """The features that get every figure, each with its classes: first the one that it moves most."""
@@ -229,14 +269,14 @@ class _Planner:
         if ranking and any(pair.h > 0 for pair in ranking.strongest):
             pairs = ranking.strongest[:PAIR_ROWS]
             names = [name for pair in pairs for name in pair.features]
-            self.add("pair_ranking", naming=names, pairs=pairs, scale=ranking.scale)
+            self.add("pair_ranking", draw_pair_ranking, naming=names, pairs=pairs, scale=ranking.scale)
         by_pair: dict[tuple[str, str], list[Interaction]] = defaultdict(list)
         for interaction in self.results.interactions:
             by_pair[interaction.features].append(interaction)
         for pair, surfaces in by_pair.items():
             # Among many classes, a pair has surfaces only for those that it moves most.
             for surface in [each for each in surfaces if each.output in self.detailed] or surfaces[:1]:
-                self.add("heat_map", pair, surface.output, interaction=surface)
+                self.add("heat_map", draw_heat_map, pair, surface.output, interaction=surface)
 
     def samples(self) -> None:
         by_row: dict[str, list[Sample]] = defaultdict(list)
@@ -246,13 +286,17 @@ class _Planner:
             likeliest = max(samples, key=lambda sample: sample.prediction)
             for sample in samples:
                 if sample is likeliest or sample.output == sample.observed:
-                    self.add("force", (row,), sample.output, naming=sample.contributions, sample=sample)
+                    self.add(
+                        "force", draw_force, (row,), sample.output, naming=sample.contributions, sample=sample
+                    )
 
     def groups(self) -> None:
         positive = None if self.multiclass else self.results.model.outputs[0]
         for breakdown in self.results.groups:
             if any(group.sufficient for group in breakdown.groups):
-                self.add("groups", tuple(breakdown.columns), breakdown=breakdown, positive=positive)
+                self.add(
+                    "groups", draw_groups, tuple(breakdown.columns), breakdown=breakdown, positive=positive
+                )
 
     def drift(self) -> None:
         drift = self.results.drift
@@ -266,16 +310,27 @@ class _Planner:
             names = [shift.feature for shift in shifts if shift.feature is not None]
             guides = (self.results.thresholds["drift"], self.results.thresholds["large_drift"])
             self.add(
-                "drift", naming=names, shifts=shifts, left_out=len(drift.inputs) - len(kept), guides=guides
+                "drift",
+                draw_drift,
+                naming=names,
+                shifts=shifts,
+                left_out=len(drift.inputs) - len(kept),
+                guides=guides,
             )
         for shift in scores + shifted[:SHIFTED_INPUTS]:
             if shift.bins:
                 self.add(
-                    "shift", () if shift.feature is None else (shift.feature,), shift.output, shift=shift
+                    "shift",
+                    draw_shift,
+                    () if shift.feature is None else (shift.feature,),
+                    shift.output,
+                    shift=shift,
                 )
 
     def change(self, comparison: Comparison | None, most: int) -> None:
         curves = [curve for curve in comparison.curves if curve.largest > 0][:most] if comparison else []
         span = span_of(value for curve in curves for value in chain(curve.before, curve.after))
         for curve in curves:
-            self.add("curve_change", (curve.feature,), curve.output, change=curve, span=span)
+            self.add(
+                "curve_change", draw_curve_change, (curve.feature,), curve.output, change=curve, span=span
+            )

@@ -1,4 +1,4 @@
-"""Value axes: their range, their ticks, and where a value falls on the sheet."""
+"""Value axes: a range that does not mislead, and ticks that are written in full."""
 
 import math
 from collections.abc import Sequence
@@ -7,9 +7,6 @@ from datetime import UTC, datetime
 from typing import Literal, Self
 
 import numpy as np
-from matplotlib.dates import AutoDateLocator, date2num, num2date
-from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
 
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
@@ -29,18 +26,20 @@ def form_of_amounts(scale: Scale) -> Form:
 
 
 def numbers(values: Sequence[Value]) -> Floats:
-    """Ordered values as numbers: a date in days, and a gap as NaN."""
+    """Ordered values as numbers: a date in days, and a missing value as NaN."""
     return np.array(
         [_days(datetime.fromisoformat(v)) if isinstance(v, str) else v for v in values], dtype=float
     )
 
 
 def _days(moment: datetime) -> float:
+    from matplotlib.dates import date2num
+
     return float(date2num(moment))  # type: ignore[no-untyped-call]
 
 
 @dataclass(frozen=True)
-class Axis:
+class ValueAxis:
     low: float
     high: float
     title: str
@@ -104,26 +103,20 @@ class Axis:
             axis = cls.around(span, words.title(name), form, margin=margin)
         return replace(axis, separators=name not in words.codes_and_years)
 
-    def shares(self, values: ArrayLike) -> Floats:
-        """How far along the axis the values lie, from 0 to 1."""
-        along, ends = np.asarray(values, dtype=float), np.array([self.low, self.high])
-        if self.bend:
-            along, ends = np.arcsinh(along / self.bend), np.arcsinh(ends / self.bend)
-        shares: Floats = (along - ends[0]) / (ends[1] - ends[0])
-        return shares
-
     def ticks(self, most: int) -> tuple[list[float], list[str]]:
         """About `most` round values, written in full: no offset, and no factor set apart."""
         if self.form == "date":
             return self._date_ticks(most)
         if self.form == "points":
-            in_points = Axis(100 * self.low, 100 * self.high, "", bend=self.bend and 100 * self.bend)
+            in_points = ValueAxis(100 * self.low, 100 * self.high, "", bend=self.bend and 100 * self.bend)
             values, written = in_points.ticks(most)
             return [value / 100 for value in values], written
         values, written = self._compressed_ticks(most, self.bend) if self.bend else self._even_ticks(most)
         return values, written if self.separators else [text.replace(",", "") for text in written]
 
     def _even_ticks(self, most: int) -> tuple[list[float], list[str]]:
+        from matplotlib.ticker import MaxNLocator
+
         locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=self.form == "whole")
         found = np.asarray(locator.tick_values(self.low, self.high))
         step, slack = found[1] - found[0], 1e-9 * (self.high - self.low)
@@ -147,23 +140,17 @@ class Axis:
         return values, [_written(value, abs(value) or 1, smallest) for value in values]
 
     def _date_ticks(self, most: int) -> tuple[list[float], list[str]]:
+        from matplotlib.dates import AutoDateFormatter, AutoDateLocator, num2date
+
         ends = np.clip([self.low, self.high], _days(_EARLIEST), _days(_LATEST))
         first, last = num2date(ends, UTC)  # type: ignore[no-untyped-call]
         if first == last:
             return [], []
         locator = AutoDateLocator(UTC, minticks=2, maxticks=12)  # type: ignore[no-untyped-call]
-        found = num2date(locator.tick_values(first, last), UTC)  # type: ignore[no-untyped-call]
-        moments = [moment for moment in found if first <= moment <= last] or [first + (last - first) / 2]
-        moments = moments[:: math.ceil(len(moments) / (most + 1))]
-        if any(moment.second or moment.microsecond for moment in moments):
-            pattern = "%H:%M:%S"
-        elif any(moment.hour or moment.minute for moment in moments):
-            pattern = "%Y-%m-%d %H:%M"
-        elif any(moment.day > 1 for moment in moments):
-            pattern = "%Y-%m-%d"
-        else:
-            pattern = "%Y-%m" if any(moment.month > 1 for moment in moments) else "%Y"
-        return [_days(moment) for moment in moments], [f"{moment:{pattern}}" for moment in moments]
+        found = locator.tick_values(first, last)  # type: ignore[no-untyped-call]
+        days = [float(day) for day in found if ends[0] <= day <= ends[1]] or [ends.mean()]
+        days = days[:: math.ceil(len(days) / (most + 1))]
+        return days, AutoDateFormatter(locator, UTC).format_ticks(days)  # type: ignore[no-untyped-call]
 
 
 def _bend_for(values: Floats) -> float | None:
@@ -196,19 +183,3 @@ def _written(value: float, step: float, size: float) -> str:
     decimals = max(0, -math.floor(math.log10(step / unit * 1.001)))
     text = f"{value / unit:,.{decimals}f}{suffix}"
     return text.replace("-", wording.MINUS)
-
-
-@dataclass(frozen=True)
-class Ruler:
-    """An axis laid on the sheet, from `start` to `end`."""
-
-    axis: Axis
-    start: float
-    end: float
-
-    def __call__(self, values: ArrayLike) -> Floats:
-        return self.start + self.axis.shares(values) * (self.end - self.start)
-
-    def at(self, value: float) -> float:
-        """Where a value falls, or the nearer end if it lies beyond."""
-        return float(self(min(max(value, self.axis.low), self.axis.high)))

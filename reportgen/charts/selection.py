@@ -1,10 +1,10 @@
-"""Which levels, groups or cells a figure shows when it has no room for all, and in what order."""
+"""Which levels, groups or cells a chart shows when it has no room for all, and in what order."""
 
 from collections.abc import Sequence
 
 from reportgen.results import Bin
 
-SMALL_ROWS = 10  # of a half-width figure
+SMALL_ROWS = 10  # of a half-width chart
 
 
 def largest(sizes: Sequence[float], most: int) -> list[int]:
@@ -17,7 +17,7 @@ def largest(sizes: Sequence[float], most: int) -> list[int]:
 
 
 def leading(bins: Sequence[Bin]) -> list[int]:
-    """The positions of the levels that a small figure has room for: the first, most frequent, and missing."""
+    """The positions of the levels that a small chart has room for: the first, most frequent, and missing."""
     return largest([bin.kind == "missing" for bin in bins], SMALL_ROWS)
 
 

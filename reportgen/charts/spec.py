@@ -1,6 +1,6 @@
-"""All that one figure needs, small enough to send to another process."""
+"""All that one chart needs, small enough to send to another process."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +12,10 @@ COLORED_CLASSES = 8
 
 
 @dataclass(frozen=True)
-class FigureSpec:
-    painter: str  # a module of `kinds`
+class ChartSpec:
+    draw: Callable[..., Any]  # takes an Axes, the words, the theme's colours and `parts`; returns `Hover`s
     words: Words
-    parts: Mapping[str, Any]  # the keyword arguments of that module's `paint`
+    parts: Mapping[str, Any]
 
 
 def span_of(values: Iterable[float | None]) -> Span:

@@ -12,22 +12,24 @@ from typing import Any
 import matplotlib
 import matplotlib.rcsetup
 from matplotlib.colors import to_hex
-from matplotlib.font_manager import font_scalings
 
-from reportgen.charts import fonts, palette
+from reportgen.charts import fonts, layout, palette
 from reportgen.common.errors import ConfigError, suggest
 
 RC: Any = matplotlib.rcParams  # untyped, since keys are computed
 
-FULL, HALF = 174.0, 85.0  # widths in mm
-FONT_SIZE = 6.5
-
 _HOUSE = {
     "figure.dpi": 220,
-    "font.size": FONT_SIZE,
+    "font.size": layout.FONT_SIZE,
     "text.color": "#1d252c",
     "text.hinting": "no_hinting",
     "axes.labelcolor": "#1d252c",
+    "axes.labelpad": 3,
+    "axes.titlelocation": "left",
+    "axes.titlesize": "medium",
+    "axes.titlepad": 7,
+    "axes.titley": 1,
+    "axes.axisbelow": True,
     "axes.edgecolor": palette.MUTED,
     "axes.linewidth": 0.5,
     "axes.grid": True,
@@ -38,35 +40,39 @@ _HOUSE = {
     "grid.linewidth": 0.5,
     "axes.prop_cycle": palette.CLASS_COLORS,
     "legend.labelcolor": palette.MUTED,
+    "legend.frameon": False,
+    "legend.borderpad": 0.1,
+    "legend.borderaxespad": 0,
+    "legend.columnspacing": 1.2,
+    "legend.handlelength": 1.6,
+    "legend.handletextpad": 0.45,
+    "legend.labelspacing": 0.35,
+    "lines.solid_capstyle": "butt",
     "lines.linewidth": 1.4,
     "lines.markersize": 3.4,
     "xtick.color": palette.MUTED,
     "xtick.major.size": 2,
     "xtick.major.width": 0.5,
+    "xtick.major.pad": 3.2,
     "ytick.color": palette.MUTED,
     "ytick.major.size": 0,
+    "ytick.major.width": 0.5,
+    "date.autoformatter.hour": "%Y-%m-%d %H:%M",
+    "date.autoformatter.minute": "%Y-%m-%d %H:%M",
 }
-# Layouts are fixed and users' text stays text, whatever the theme says.
+_GROW_WITH_TEXT = {"axes.titlepad", "axes.labelpad", "xtick.major.pad", "ytick.major.pad"}
+# `layout` sets the margins and users' text stays text, whatever the theme says.
 _FIXED = {"text.parse_math": False, "figure.autolayout": False, "figure.constrained_layout.use": False}
 # Some of these run programs, import modules, evaluate their value or name files.
 _REFUSED = (
     *("text.latex", "pgf.", "ps.", "animation.", "webagg.", "backend", "interactive", "toolbar"),
     *("figure.hooks", "savefig.directory", "path.effects", "path.sketch", "docstring."),
 )
-# A key has an effect only if this package or matplotlib's text drawing reads it.
-_HEEDED = (
-    *("font.", "text.color", "text.hinting", "figure.dpi", "figure.facecolor", "legend.labelcolor"),
-    *("lines.linewidth", "lines.markersize", "grid.color", "grid.alpha", "grid.linestyle", "grid.linewidth"),
-    *("axes.facecolor", "axes.edgecolor", "axes.linewidth", "axes.spines.", "axes.prop_cycle"),
-    *("axes.labelcolor", "axes.labelsize", "xtick.bottom", "ytick.left"),
-    *(
-        f"{axis}tick.{part}"
-        for axis in "xy"
-        for part in ("color", "labelcolor", "labelsize", "direction", "major.size", "major.width")
-    ),
-)
-SIZE_KEYS = ("font.size", "axes.labelsize", "xtick.labelsize", "ytick.labelsize")
-_LIMITS = dict.fromkeys(SIZE_KEYS, (4, 14)) | {"figure.dpi": (50, 600)}
+_LIMITS = {
+    **dict.fromkeys(layout.TEXT_SIZES, (4, 14)),
+    **dict.fromkeys(("axes.titlesize", "legend.fontsize"), (2, 30)),
+    "figure.dpi": (50, 600),
+}
 _lock = threading.RLock()  # rcParams belong to the whole process
 
 
@@ -79,6 +85,8 @@ def styled(rc: Mapping[str, Any], characters: frozenset[str]) -> Iterator[None]:
         # `theme_notice` reports absent glyphs once, with the remedy.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         _check_sizes()
+        for key in _GROW_WITH_TEXT - rc.keys():
+            RC[key] *= layout.em() / layout.FONT_SIZE
         RC["font.family"] = fonts.families(asked_families(rc), characters)
         font_log.addFilter(_not_about_weight)
         try:
@@ -95,17 +103,6 @@ def _not_about_weight(record: logging.LogRecord) -> bool:
 def asked_families(rc: Mapping[str, Any]) -> list[str]:
     settings = _validated(rc)
     return list(settings.get("font.family") or settings.get("font.sans-serif") or [])
-
-
-def unheeded(rc: Mapping[str, Any]) -> list[str]:
-    """The keys that are valid but change no figure."""
-    return [key for key in rc if not key.startswith(_HEEDED) and key not in ("axes.grid", "axes.grid.axis")]
-
-
-def points(key: str) -> float:
-    """The font size that an rcParam sets, which may be a word such as "small"."""
-    size = RC[key]
-    return float(font_scalings[size] * RC["font.size"] if size in font_scalings else size)
 
 
 @cache
@@ -127,15 +124,8 @@ def _cycle(value: Any) -> Any:
             pass
     if not isinstance(value, list | tuple) or not value:
         raise ValueError("it must be a list of colours, or cycler(color=[...]) with nothing else")
-    own = [to_hex(_color(color)) for color in value]
+    own = [to_hex(RC.validate["text.color"](color)) for color in value]
     return matplotlib.rcsetup.cycler(color=list(dict.fromkeys([*own, *palette.CLASS_COLORS])))
-
-
-def _color(value: Any) -> Any:
-    return RC.validate["text.color"](value)
-
-
-_READERS = {"axes.prop_cycle": _cycle, "legend.labelcolor": _color}
 
 
 def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
@@ -147,7 +137,7 @@ def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
         if key.startswith(_REFUSED):
             raise ConfigError(f"`theme.rc` may not set {key!r}: a config alone never runs code. Remove it.")
         try:
-            settings[key] = _READERS.get(key, validators[key])(value)
+            settings[key] = _cycle(value) if key == "axes.prop_cycle" else validators[key](value)
             if (
                 isinstance(settings[key], float)
                 and key.endswith(("width", "size"))
@@ -163,6 +153,6 @@ def _validated(rc: Mapping[str, Any]) -> dict[str, Any]:
 
 def _check_sizes() -> None:
     for key, (low, high) in _LIMITS.items():
-        size = points(key) if key in SIZE_KEYS else RC[key]
+        size = RC[key] if key == "figure.dpi" else layout.font_size(key)
         if not low <= size <= high:
             raise ConfigError(f"`theme.rc` makes {key!r} {size:g}. Choose from {low} to {high}.")

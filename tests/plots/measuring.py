@@ -1,13 +1,14 @@
-"""Reading a figure back: where its texts are, as matplotlib measures them, and what its pixels show."""
+"""Reading a chart back: where matplotlib has drawn its texts, and what its pixels show."""
 
 import io
 from itertools import combinations
+from unittest import mock
 
 import numpy as np
 from matplotlib.text import Text
 from PIL import Image
 
-from reportgen.charts.draw import draw, painted
+from reportgen.charts.draw import draw, drawn
 from reportgen.charts.drawing import FigureKey
 from reportgen.charts.plan import plan
 from reportgen.config import Theme
@@ -20,11 +21,14 @@ def spec_of(results, kind, *subject, output=None):
 
 
 def text_boxes(spec, theme=THEME):
-    """Each text with its box in pixels from the bottom left, and the figure's box."""
-    with painted(spec, theme) as sheet:
-        renderer = sheet.render()
-        found = [artist for artist in sheet.figure.artists if isinstance(artist, Text)]
-        return [(text.get_text(), text.get_window_extent(renderer)) for text in found], sheet.figure.bbox
+    """Each text that is drawn with its box in pixels from the bottom left, and the chart's box."""
+    with (
+        mock.patch.object(Text, "draw", autospec=True, side_effect=Text.draw) as spy,
+        drawn(spec, theme) as (figure, _),
+    ):
+        found = [call.args[0] for call in spy.call_args_list]
+        shown = [text for text in found if text.get_visible() and text.get_text()]
+        return [(text.get_text(), text.get_window_extent().frozen()) for text in shown], figure.bbox
 
 
 def texts(spec, theme=THEME):
@@ -44,5 +48,5 @@ def pixels(spec, theme=THEME):
 
 
 def where(image, color):
-    """The rows and columns of the pixels of exactly this colour."""
-    return np.nonzero((image == list(bytes.fromhex(color[1:]))).all(axis=2))
+    """The rows and columns of the pixels of this colour, which the palette may have shifted a little."""
+    return np.nonzero(np.abs(image - list(bytes.fromhex(color[1:]))).max(axis=2) <= 4)

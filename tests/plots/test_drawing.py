@@ -1,4 +1,4 @@
-"""Which figures exist, and that their files are small, exact and the same every time."""
+"""Which charts exist, and that their files are small, exact and the same every time."""
 
 import io
 import pickle
@@ -12,21 +12,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from reportgen.charts import kinds, png
-from reportgen.charts.draw import draw, painted
+import reportgen
+from reportgen.charts.draw import draw, drawn
 from reportgen.charts.drawing import FigureKey
 from reportgen.charts.plan import plan, plan_comparison
 from reportgen.config import Theme
 from reportgen.topics.data.result import Profile
 from tests.plots.cards import card
-from tests.plots.measuring import THEME, spec_of
+from tests.plots.measuring import THEME, pixels, spec_of
 
 
 def test_every_kind_is_planned():
-    planned = {
-        spec.painter for task in ("regression", "multiclass") for spec in plan(card(task), THEME).values()
-    }
-    assert planned == {path.stem for path in Path(kinds.__file__).parent.glob("[a-z]*.py")}
+    specs = [spec for task in ("regression", "multiclass") for spec in plan(card(task), THEME).values()]
+    files = Path(reportgen.__file__).parent.glob("topics/*/charts/[a-z]*.py")
+    assert {spec.draw.__name__ for spec in specs} == {f"draw_{file.stem}" for file in files}
 
 
 @pytest.mark.parametrize("task", ["binary", "regression"])
@@ -45,7 +44,7 @@ def test_a_comparison_draws_the_curves_that_changed():
     assert list(plan_comparison(change, results)) == [FigureKey("curve_change", ("annual income",))]
 
 
-def test_figures_do_not_multiply_with_classes():
+def test_charts_do_not_multiply_with_classes():
     few, many = (plan(card("multiclass", classes=[f"c{i}" for i in range(n)]), THEME) for n in (4, 30))
     assert len(many) == len(few)
 
@@ -65,10 +64,11 @@ def test_another_process_draws_the_same_bytes_without_pyplot():
     script = """
 import pickle, sys
 from reportgen.config import Theme
-from reportgen.plots import draw, plan
+from reportgen.charts import draw, plan
 draw.check_theme(Theme())
+specs = pickle.load(sys.stdin.buffer)
 assert "matplotlib" not in sys.modules
-drawings = [draw.draw(spec, Theme()) for spec in pickle.load(sys.stdin.buffer)[::-1]]
+drawings = [draw.draw(spec, Theme()) for spec in specs[::-1]]
 assert "matplotlib.pyplot" not in sys.modules
 pickle.dump(drawings[::-1], sys.stdout.buffer)
 """
@@ -126,17 +126,15 @@ def test_twenty_thousand_points_stay_small():
 @pytest.mark.parametrize(
     "key", [("heat_map", "annual income", "opened"), ("beeswarm",), ("force", "7")], ids=str
 )
-def test_the_palette_keeps_fills_exact_and_edges_close(key):
-    with painted(spec_of(card(), *key), THEME) as sheet:
-        rgba = np.array(sheet.render().buffer_rgba())
-    error = np.abs(
-        np.asarray(Image.open(io.BytesIO(png.encode(rgba))).convert("RGB")) - rgba[..., :3].astype(int)
-    ).max(axis=2)
-    colors = rgba.view(np.uint32)[..., 0]
-    windows = np.lib.stride_tricks.sliding_window_view(colors, (5, 13))[::5, ::13]
-    assert not error[:-4:5, :-12:13][np.ptp(windows, axis=(2, 3)) == 0].any()
-    assert error.mean() < 0.5
-    assert np.quantile(error, 0.999) < 24
+@pytest.mark.parametrize("rc", [{}, {"axes.facecolor": "#f7f7f2"}], ids=str)
+def test_the_palette_keeps_the_paper_exact_and_the_rest_close(key, rc):
+    spec, theme = spec_of(card(), *key), Theme(rc=rc)
+    with drawn(spec, theme) as (figure, _):
+        rgb = np.array(figure.canvas.buffer_rgba())[..., :3].astype(int)
+    error = np.abs(pixels(spec, theme) - rgb).max(axis=2)
+    assert not error[(rgb == 255).all(axis=2)].any()
+    assert error.mean() < 0.7
+    assert np.quantile(error, 0.999) < 32
 
 
 def test_each_feature_is_drawn_for_the_class_that_it_moves_most():

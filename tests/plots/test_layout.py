@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from matplotlib.transforms import Affine2D
 
-from reportgen.charts import labels
+from reportgen.charts import labels, layout
 from reportgen.charts.plan import plan
 from reportgen.config import Theme
 from tests.plots.cards import card, long_names, sample
@@ -35,12 +36,28 @@ def faults(results, theme=THEME):
 
 
 @pytest.mark.parametrize("name", CARDS)
-def test_every_figure_is_tidy(name):
+def test_every_chart_is_tidy(name):
     assert faults(CARDS[name]()) == {}
 
 
-@pytest.mark.parametrize("rc", [{"font.size": 11}, {"font.family": "DejaVu Serif"}], ids=str)
-def test_every_figure_is_tidy_in_other_type(rc):
+@pytest.mark.parametrize(
+    "rc",
+    [
+        {"font.size": 11},
+        {
+            "font.family": "DejaVu Serif",
+            "axes.titlesize": 10,
+            "axes.titleweight": "bold",
+            "xtick.major.pad": 9,
+            "ytick.major.pad": 12,
+            "axes.labelpad": 10,
+            "legend.frameon": True,
+            "legend.borderpad": 0.6,
+        },
+    ],
+    ids=["large", "spacious"],
+)
+def test_every_chart_is_tidy_in_other_type(rc):
     assert faults(card(), Theme(rc=rc)) == {}
 
 
@@ -49,6 +66,27 @@ def test_every_figure_is_tidy_in_other_type(rc):
 @pytest.mark.parametrize("name", CARDS)
 def test_every_card_is_tidy_in_every_size(name, size):
     assert faults(CARDS[name](), Theme(rc={"font.size": size})) == {}
+
+
+@pytest.mark.parametrize(
+    ("labels_of", "shift"),
+    [
+        (lambda ax: ax.get_yticklabels(), (-40, 0)),
+        (lambda ax: ax.get_xticklabels(), (0, -40)),
+        (lambda ax: [ax.xaxis.label], (0, -40)),
+        (lambda ax: ax.get_legend().get_texts(), (40, 0)),
+    ],
+    ids=["y ticks", "x ticks", "axis name", "legend"],
+)
+def test_labels_that_are_moved_by_40_pixels_are_untidy(monkeypatch, labels_of, shift):
+    def finish_and_move(ax, legend=(), finish=layout.finish):
+        finish(ax, legend)
+        for text in labels_of(ax):
+            text.set_transform(text.get_transform() + Affine2D().translate(*shift))
+
+    monkeypatch.setattr(layout, "finish", finish_and_move)
+    for key in [("roc",), ("effect", "purpose"), ("drift",)]:
+        assert untidiness(spec_of(card(), *key))
 
 
 def test_the_measure_of_tidiness_sees_collisions(monkeypatch):

@@ -1,4 +1,4 @@
-"""Figures show the numbers in the results, on scales that do not mislead."""
+"""Charts show the numbers in the results, on scales that do not mislead."""
 
 from itertools import pairwise
 
@@ -7,7 +7,8 @@ import pytest
 
 from reportgen.charts import palette
 from reportgen.charts.draw import draw
-from reportgen.charts.scales import Axis, numbers
+from reportgen.charts.scales import ValueAxis, numbers
+from reportgen.charts.style import styled
 from tests import result_types as r
 from tests.plots.cards import card, estimate
 from tests.plots.measuring import THEME, pixels, spec_of, text_boxes, texts, untidiness, where
@@ -98,7 +99,8 @@ def test_the_smallest_grids_are_drawn(grid, ordered):
     ],
 )
 def test_dates_are_ticked_as_dates(ends, first):
-    values, written = Axis(*numbers(ends), "", "date").ticks(6)
+    with styled({}, frozenset()):
+        values, written = ValueAxis(*numbers(ends), "", "date").ticks(6)
     assert written[0] == first
     assert values[0] == numbers([first + "-01-01"[len(first) - 4 :]])[0]
 
@@ -108,7 +110,7 @@ def test_tick_labels_state_their_values(seed):
     rng = np.random.default_rng(seed)
     size = 10.0 ** rng.integers(-9, 17)
     low = size * rng.normal()
-    values, written = Axis(low, low + size * 10 ** rng.uniform(-4, 1), "").ticks(5)
+    values, written = ValueAxis(low, low + size * 10 ** rng.uniform(-4, 1), "").ticks(5)
     assert len(values) >= 2
     assert list(map(as_number, written)) == pytest.approx(values, rel=0, abs=(values[1] - values[0]) / 1000)
 
@@ -251,13 +253,13 @@ def test_a_long_tail_is_compressed_and_the_axis_says_so():
 def test_compressed_axes_have_true_ticks(seed):
     rng = np.random.default_rng(seed)
     values = 10.0 ** rng.integers(-6, 10) * rng.lognormal(0, 3, 20) * rng.choice([-1, 1, 1], 20) ** (seed % 2)
-    ticks, written = Axis.of_feature(values, "x", spec_of(card(), "roc").words).ticks(6)
+    ticks, written = ValueAxis.of_feature(values, "x", spec_of(card(), "roc").words).ticks(6)
     assert 2 <= len(ticks) <= 7
     assert list(map(as_number, written)) == pytest.approx(ticks, rel=1e-9, abs=0)
     assert len({text.lstrip("−0123456789.,") for text in written if text != "0" and "e" not in text}) <= 1
 
 
-def test_a_category_called_missing_is_not_the_gap():
+def test_a_category_called_missing_is_not_the_missing_value():
     assert {'"missing"', "missing"} <= set(texts(spec_of(card(levels=["a", "missing"]), "effect", "purpose")))
 
 
@@ -288,7 +290,7 @@ def test_a_force_plot_of_a_probability_is_in_percent_and_points():
 
 
 def test_ticks_in_points_stand_at_their_share():
-    assert Axis(-0.1, 0.1, "", "points").ticks(2) == ([-0.1, 0, 0.1], ["−10", "0", "10"])
+    assert ValueAxis(-0.1, 0.1, "", "points").ticks(2) == ([-0.1, 0, 0.1], ["−10", "0", "10"])
 
 
 def test_a_few_huge_contributions_do_not_flatten_the_rest():
@@ -365,7 +367,7 @@ def test_a_long_axis_name_keeps_its_unit_and_scale(feature):
     summary = results.shap[0].model_copy(update={"scale": "probability", "points": [far, *others]})
     spec = spec_of(results.model_copy(update={"shap": [summary]}), "shap_dependence", feature)
     name = "Contribution to probability of serious delinquency (percentage points), on a compressed scale"
-    assert name in " ".join(texts(spec))
+    assert name in " ".join(texts(spec)).replace("\n", " ")
     assert untidiness(spec) == []
 
 
@@ -404,3 +406,54 @@ def test_a_level_that_is_left_out_does_not_stretch_the_scale():
     written = texts(spec_of(results.model_copy(update={"fits": [fit]}), "fit", "purpose"))
     assert "l" not in written
     assert max(filter(None, map(as_percent, written))) == 0.2
+
+
+def hotspot_box(spec, start):
+    """In pixels from the top left: left, top, right, bottom."""
+    [spot] = [spot for spot in draw(spec, THEME).hotspots if spot.text.startswith(start)]
+    height, width, _ = pixels(spec).shape
+    return np.multiply(
+        [spot.left, spot.top, spot.left + spot.width, spot.top + spot.height], [width, height] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "start", "label"),
+    [(("importance",), "purpose:", "purpose"), (("groups", "purpose"), "business: Selection", "business")],
+)
+def test_a_rows_hotspot_is_level_with_its_name(key, start, label):
+    spec = spec_of(card(), *key)
+    boxes, figure = text_boxes(spec)
+    _, top, _, bottom = hotspot_box(spec, start)
+    assert (
+        top
+        < figure.height - dict(boxes)[label].y1
+        < figure.height - dict(boxes)[label].y0
+        < bottom
+        < top + 50
+    )
+
+
+def test_a_cells_hotspot_holds_its_count():
+    results = card()
+    performance = results.performance.model_copy(update={"confusion": [[90, 7], [3, 80]]})
+    spec = spec_of(results.model_copy(update={"performance": performance}), "confusion")
+    boxes, figure = text_boxes(spec)
+    left, top, right, bottom = hotspot_box(spec, "Observed stay, predicted churn: 7")
+    count = dict(boxes)["7"]
+    assert figure.width / 2 < left < count.x0 < right
+    assert top < figure.height - count.y0 < bottom < figure.height / 2
+
+
+def test_an_interval_past_the_end_of_its_axis_ends_in_an_arrow():
+    def heights_at_end(high):
+        results = card()
+        psi = r.Estimate(value=0.4, low=0.3, high=high, rows=200)
+        drift = results.drift.model_copy(
+            update={"inputs": [results.drift.inputs[0].model_copy(update={"psi": psi})], "scores": []}
+        )
+        image = pixels(spec_of(results.model_copy(update={"drift": drift}), "drift"))[40:]
+        rows, columns = np.nonzero(image[..., 2] - image[..., 0] > 50)  # blue, and so not text
+        return np.ptp(rows[columns > columns.max() - 12])
+
+    assert heights_at_end(0.55) < 3 < heights_at_end(5)

@@ -4,14 +4,16 @@ import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager, get_data_path, rcParams
+from matplotlib.style import library
 
 from reportgen.charts import fonts
 from reportgen.charts.draw import check_theme, draw, theme_notice
+from reportgen.charts.plan import plan
 from reportgen.charts.style import styled
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
 from tests.plots.cards import card
-from tests.plots.measuring import THEME, pixels, spec_of, where
+from tests.plots.measuring import THEME, pixels, spec_of, untidiness, where
 
 
 @pytest.mark.parametrize(
@@ -55,10 +57,25 @@ def test_rc_colours_reach_the_pixels(key):
         {"xtick.labelsize": "small"},
         {"xtick.direction": "in"},
         {"figure.dpi": 300},
+        {"legend.frameon": True},
+        {"legend.loc": "lower right"},
+        {"legend.fontsize": 5},
+        {"legend.labelcolor": "linecolor"},
+        {"xtick.major.pad": 8},
+        {"xtick.alignment": "right"},
+        {"xtick.minor.visible": True},
+        {"ytick.labelright": True},
+        {"axes.titleweight": "bold"},
+        {"axes.titlecolor": "red"},
+        {"axes.titlelocation": "center"},
+        {"axes.labelweight": "bold"},
+        {"axes.labelpad": 9},
+        {"lines.linestyle": "-."},
+        {"lines.marker": "s"},
     ],
     ids=str,
 )
-def test_rc_changes_the_figure(rc):
+def test_rc_changes_the_chart(rc):
     spec = spec_of(card(), "roc")
     assert draw(spec, Theme(rc=rc)).image != draw(spec, THEME).image
 
@@ -77,6 +94,8 @@ def test_theme_colours_reach_the_pixels():
         ({"lines.linewidth": {"a": 1}}, "bad value for 'lines.linewidth'"),
         ({"lines.linewidth": "nan"}, "bad value for 'lines.linewidth'"),
         ({"font.size": 4000}, "Choose from 4 to 14"),
+        ({"axes.titlepad": 1e7}, "more than a page"),
+        ({"legend.fontsize": 900}, "Choose from 2 to 30"),
         ({"figure.dpi": 1e6}, "Choose from 50 to 600"),
         ({"text.usetex": "true"}, "runs LaTeX"),
         ({"text.latex.preamble": "x"}, "may not set"),
@@ -150,7 +169,7 @@ def test_east_asian_text_uses_a_font_installed_later(unlisted_cjk, monkeypatch, 
 
 
 @pytest.mark.parametrize("weight", ["normal", "bold"])
-def test_figures_use_the_font_that_comes_with_matplotlib(weight):
+def test_charts_use_the_font_that_comes_with_matplotlib(weight):
     with styled({}, frozenset()):
         assert font_manager.findfont(font_manager.FontProperties(weight=weight)).startswith(get_data_path())
 
@@ -179,9 +198,22 @@ def test_the_colour_cycle_colours_the_classes(cycle):
     assert "theme.colors" in theme_notice(card(), theme)
 
 
-def test_keys_without_effect_are_named():
-    theme = Theme(rc={"figure.figsize": [4, 3], "grid.color": "red", "axes.grid.which": "both"})
-    assert theme_notice(card(), theme).endswith("no effect on the figures: figure.figsize, axes.grid.which.")
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "bmh",
+        *(
+            pytest.param(name, marks=pytest.mark.slow)
+            for name in ("ggplot", "dark_background", "seaborn-v0_8-ticks")
+        ),
+    ],
+)
+def test_every_chart_can_be_drawn_in_matplotlibs_own_styles(sheet):
+    theme = Theme(
+        rc={key: value for key, value in library[sheet].items() if isinstance(value, str | float | bool)}
+    )
+    one_of_each = {spec.draw: spec for spec in plan(card(), theme).values()}
+    assert [untidiness(spec, theme) for spec in one_of_each.values()] == [[]] * len(one_of_each)
 
 
 def test_a_font_without_a_minus_sign_falls_back_on_one_that_has_it():

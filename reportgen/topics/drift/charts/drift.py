@@ -1,51 +1,58 @@
 """How far the score and each input have moved from the reference."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
-from reportgen.charts import labels, layouts, marks, palette, style
-from reportgen.charts.legend import Key
-from reportgen.charts.scales import Axis
-from reportgen.charts.sheet import DASHED, Sheet
+from reportgen.charts import frames, hover, labels, layout, marks, palette
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import em, to_data
+from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
 from reportgen.common import wording
+from reportgen.config.presentation import Colors
 from reportgen.topics.drift.result import Shift
 
-WIDTH = style.FULL
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _STATUS = {"insufficient": "too few rows", "not_judged": "not judged"}
 
 
-def paint(sheet: Sheet, words: Words, *, shifts: list[Shift], left_out: int, guides: Span) -> None:
+def draw_drift(
+    ax: "Axes", words: Words, colors: Colors, *, shifts: list[Shift], left_out: int, guides: Span
+) -> list[Hover]:
     names = [_name(words, shift) for shift in shifts]
     write = partial(wording.metric, "psi")
     values = [shift.psi.value or 0 for shift in shifts]
     highest = max(shift.psi.high or 0 for shift in shifts)
-    axis = Axis.from_zero(
+    axis = ValueAxis.from_zero(
         max(1.2 * max(guides), *values, min(highest, 1.5 * max(values))), "Population stability index (PSI)"
     )
-    keys = [
-        Key("whisker", sheet.colors.accent, "PSI, with 95% interval"),
-        Key("box", palette.FAINT, "Expected from sampling alone"),
-        Key("dashed", palette.MUTED, f"Moderate from {guides[0]:g}, large from {guides[1]:g}"),
-    ]
-    title = f"{wording.count(left_out, 'more input')} not drawn" if left_out else ""
-    rows = layouts.rows(sheet, names, axis, keys, title=title, margin=30, label_share=0.3)
-    sheet.boxes(rows.bars([0] * len(shifts), [shift.noise for shift in shifts], 0.5), palette.FAINT)
-    uprights = [[(x, rows.box.top), (x, rows.box.bottom)] for x in rows.x(guides)]
-    sheet.lines(uprights, palette.MUTED, 0.6, dashes=DASHED)
+    if left_out:
+        ax.set_title(f"{wording.count(left_out, 'more input')} not drawn")
+    y = frames.rows(ax, names, axis, right=13 * em(), name_share=0.3)
+    width = layout.chart_width(ax)
+    noise = marks.bars(ax, 0, [shift.noise for shift in shifts], palette.FAINT, 0.5)
+    limits = [ax.axvline(x, color=palette.MUTED, linewidth=0.6, linestyle=marks.DASHED) for x in guides]
     if 0 < (scores := sum(shift.feature is None for shift in shifts)) < len(shifts):
-        sheet.line([0, sheet.width], rows.box.top + scores * rows.pitch, palette.FAINT, 0.5)
-    marks.estimates(sheet, [shift.psi for shift in shifts], rows.y, rows.x, sheet.colors.accent, 1.15)
-    for shift, y in zip(shifts, rows.y, strict=True):
+        rule = [(x, scores - 0.5) for x in to_data(ax, "x", [0, width])]
+        marks.lines(ax, [rule], palette.FAINT, 0.5, clip_on=False)
+    estimates = marks.estimates(ax, [shift.psi for shift in shifts], y, colors.accent, 1.15, in_rows=True)
+    for row, shift in enumerate(shifts):
         moved = shift.status in ("moderate", "large")
-        color = None if moved else palette.MUTED
+        style = {"weight": "bold"} if moved else {"color": palette.MUTED}
         if shift.psi.value is not None:
-            sheet.text(sheet.width - 18, y, write(shift.psi.value), align="right", color=color, bold=moved)
-        sheet.text(
-            sheet.width - 16, y, _STATUS.get(shift.status, shift.status), room=15.7, color=color, bold=moved
-        )
-    rows.hover(
-        sheet, [f"{n}: PSI {labels.with_interval(s.psi, write)}" for n, s in zip(names, shifts, strict=True)]
+            frames.write(ax, width - 7.9 * em(), row, write(shift.psi.value), "right", **style)
+        frames.write(ax, width - 7.1 * em(), row, _STATUS.get(shift.status, shift.status), "left", **style)
+    legend = [
+        (estimates, "PSI, with 95% interval"),
+        (noise, "Expected from sampling alone"),
+        (limits[0], f"Moderate from {guides[0]:g}, large from {guides[1]:g}"),
+    ]
+    layout.finish(ax, legend)
+    return hover.rows(
+        ax, [f"{n}: PSI {labels.with_interval(s.psi, write)}" for n, s in zip(names, shifts, strict=True)]
     )
 
 

@@ -1,26 +1,27 @@
 """Every feature's SHAP values, a dot for each row. A categorical feature has a labelled strip per level."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from matplotlib.colors import to_rgba
-from numpy.typing import NDArray
 
-from reportgen.charts import axes, labels, layouts, legend, marks, palette, selection, style
-from reportgen.charts.legend import Key
+from reportgen.charts import frames, layout, marks, palette, selection
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import LegendEntry, em, rc, text_width, to_data, to_points
 from reportgen.charts.positions import Positions
-from reportgen.charts.scales import Axis, Ruler
-from reportgen.charts.sheet import Box, Sheet
+from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
 from reportgen.charts.words import Words
 from reportgen.common import wording
+from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
 from reportgen.results import Scale
 from reportgen.topics.drivers.result import ShapPoints
 
-WIDTH = style.FULL
-_SWARM, _LEVEL, _PADDING = 5.6, 2.8, 0.6  # heights
-_TALLEST = 94.0
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SWARM, _LEVEL, _PADDING = 2.44, 1.22, 0.26  # heights in em, the unit of y
+_TALLEST = 41.0
 _MOST_STRIPS = 5
 _DOT = 0.62
 
@@ -28,80 +29,86 @@ _DOT = 0.62
 class _Strip(NamedTuple):
     level: str | None
     values: Floats
-    colors: NDArray[np.float64]
+    colors: Floats
 
     @property
     def height(self) -> float:
         return _SWARM if self.level is None else _LEVEL
 
 
-def paint(
-    sheet: Sheet, words: Words, *, swarms: list[ShapPoints], scale: Scale, usual: float, inputs: int
-) -> None:
-    # A figure that would be too tall names one level fewer, and then leaves out its last features.
+def draw_beeswarm(
+    ax: "Axes",
+    words: Words,
+    colors: Colors,
+    *,
+    swarms: list[ShapPoints],
+    scale: Scale,
+    usual: float,
+    inputs: int,
+) -> list[Hover]:
+    # A chart that would be too tall names one level fewer, and then leaves out its last features.
     for most in (_MOST_STRIPS, _MOST_STRIPS - 1):
-        features = [_strips(points, most, sheet.colors.accent) for points in swarms]
+        features = [_strips(points, most, colors.accent) for points in swarms]
         heights = np.array([sum(strip.height for strip in strips) + 2 * _PADDING for strips in features])
         if heights.sum() <= _TALLEST:
             break
     count = int((heights.cumsum() <= _TALLEST).sum())
     swarms, features, heights = swarms[:count], features[:count], heights[:count]
-    title = selection.among("Inputs", count, inputs, f"most important of {inputs:,}")
-    top = legend.head(sheet, title, _keys(swarms, sheet.colors.accent)) + 1
-    edges = top + np.cumsum([0, *heights])
-    sheet.height = edges[-1] + layouts.FOOT
+    ax.set_title(selection.among("Inputs", count, inputs, f"most important of {inputs:,}"))
+    edges = np.cumsum([0, *heights])
+    layout.set_size(ax, layout.FULL, edges[-1])
+    width, measure = layout.chart_width(ax), text_width()
+    names = layout.shortened([words.label(points.feature) for points in swarms], 0.24 * width, measure)
 
-    names = labels.shorten_all(
-        [words.label(points.feature) for points in swarms], 0.24 * sheet.width, sheet.measure
-    )
-    levels = [
-        labels.shorten_all(
-            [strip.level for strip in strips if strip.level is not None], 0.2 * sheet.width, sheet.measure
-        )
-        for strips in features
-    ]
-    left = (
-        max(map(sheet.measure, names))
-        + max(sheet.measure(text) + 3 for texts in levels for text in [*texts, ""])
-        + 2
-    )
-    box = Box(left, top, sheet.width - 3.5, edges[-1])
+    placed, level_y, level_names = [], [], []
+    for points, strips, top in zip(swarms, features, edges + _PADDING, strict=False):
+        middles = [
+            top + sum(s.height for s in strips[:i]) + strip.height / 2 for i, strip in enumerate(strips)
+        ]
+        placed.append(list(zip(strips, middles, strict=True)))
+        if not points.ordered:
+            level_y += middles
+            levels = [strip.level or "" for strip in strips]
+            level_names += layout.shortened(levels, 0.2 * width, text_width("ytick.labelsize"))
+    ax.grid(False)
+    ax.set_yticks(level_y, level_names)
+    ax.set_ylim(edges[-1], 0)
+    layout.fit_width(ax, left=max(map(measure, names)) + em())
     span = span_of([0, *(value for points in swarms for value in points.values)])
-    ruler = Ruler(Axis.of_contributions(span, usual, words, scale, margin=0.02), box.left, box.right)
-    axes.frame(sheet, box, axes.ticks_across(sheet, ruler), grid="")
-    axes.name_axis(sheet, ruler.axis.title, ruler.start, ruler.end)
-    sheet.lines([[(0, y), (box.right, y)] for y in edges[:-1]], palette.RULE, 0.5)
-    marks.zero_line(sheet, ruler, box)
+    frames.set_x_axis(ax, ValueAxis.of_contributions(span, usual, words, scale, margin=0.02))
+    across = to_data(ax, "x", [0, width])
+    ax.hlines(edges[:-1], across[0], ax.get_xlim()[1], palette.RULE, linewidth=0.5, clip_on=False, zorder=1)
+    marks.zero_line(ax, in_rows=True)
 
-    dots, colors = [], []
+    y, hovers = [], []
     written = wording.amounts(span, scale, signed=True)
-    for points, name, strips, texts, y in zip(
-        swarms, names, features, levels, edges + _PADDING, strict=False
-    ):
-        sheet.text(0.3, y + strips[0].height / 2, name)
-        for i, strip in enumerate(strips):
-            if strip.level is not None:
-                sheet.text(left - 1.5, y + strip.height / 2, texts[i], align="right", color=palette.MUTED)
-            x = ruler(strip.values)
-            dots.append(np.column_stack([x, y + strip.height / 2 + marks.swarm(x, strip.height - 0.9, 0.7)]))
-            colors.append(strip.colors)
+    for points, name, rows in zip(swarms, names, placed, strict=True):
+        frames.write(ax, layout.EDGE, rows[0][1], name)
+        for strip, middle in rows:
+            offsets = marks.swarm(to_points(ax, "x", strip.values), (strip.height - 0.4) * em())
+            y.append(middle + offsets / em())
             low, high = map(written, span_of(strip.values.tolist()))
             subject = words.label(points.feature) + ("" if strip.level is None else f", {strip.level}")
-            sheet.hover(Box(0, y, sheet.width, y + strip.height), f"{subject}: {low} to {high}")
-            y += strip.height
-    across, down = np.vstack(dots).T
-    sheet.colored_dots(across, down, np.vstack(colors), _DOT)
+            ends = (middle - strip.height / 2, middle + strip.height / 2)
+            hovers.append(Hover(ax, across, ends, f"{subject}: {low} to {high}"))
+    strips = [strip for strips in features for strip in strips]
+    x, fills = np.hstack([strip.values for strip in strips]), np.vstack([strip.colors for strip in strips])
+    ax.scatter(x, np.hstack(y), (_DOT * rc("lines.markersize")) ** 2, fills, linewidths=0, zorder=2)
+    layout.finish(ax, _legend(ax, swarms, colors.accent))
+    return hovers
 
 
-def _keys(swarms: list[ShapPoints], accent: str) -> list[Key]:
+def _legend(ax: "Axes", swarms: list[ShapPoints], accent: str) -> list[LegendEntry]:
     ordered = [points for points in swarms if points.ordered]
-    keys = [Key("ramp", palette.VALUE_RAMP, "The input’s value, low to high")] if ordered else []
-    off_axis = [label for points in ordered for label in Positions.of_bins(points.bins, points.centres).apart]
+    legend: list[LegendEntry] = []
+    if ordered:
+        legend.append((marks.gradient(palette.ramp(palette.LOW_TO_HIGH)), "The input’s value, low to high"))
+    off_axis = {label for points in ordered for label in Positions.of_bins(points.bins, points.centres).apart}
     if off_axis:
-        keys.append(Key("dot", palette.CONTEXT, " or ".join(sorted(set(off_axis))).capitalize()))
+        legend.append((marks.dots(ax, [], [], palette.CONTEXT), " or ".join(sorted(off_axis)).capitalize()))
     if len(ordered) < len(swarms):
-        keys.append(Key("dot", accent, "The category named on the left"))
-    return keys
+        legend.append((marks.dots(ax, [], [], accent), "The category named on the left"))
+    return legend
 
 
 def _strips(points: ShapPoints, most: int, accent: str) -> list[_Strip]:
@@ -110,8 +117,8 @@ def _strips(points: ShapPoints, most: int, accent: str) -> list[_Strip]:
     values, bins = np.array(points.values)[order], np.array(points.bin)[order]
     if points.ordered:
         on_axis = Positions.of_bins(points.bins, points.centres).on_axis
-        shades = palette.VALUE_RAMP((on_axis.cumsum() - 1) / max(1, on_axis.sum() - 1))
-        shades[~on_axis] = to_rgba(palette.CONTEXT)
+        shades = palette.ramp(palette.LOW_TO_HIGH)((on_axis.cumsum() - 1) / max(1, on_axis.sum() - 1))[:, :3]
+        shades[~on_axis] = palette.tint(palette.CONTEXT, 1)
         return [_Strip(None, values, shades[bins])]
 
     counts = np.bincount(bins, minlength=len(points.bins))
@@ -122,4 +129,7 @@ def _strips(points: ShapPoints, most: int, accent: str) -> list[_Strip]:
     parts = [(points.bins[i].label, bins == i) for i in sorted(named, key=lambda i: -points.bin_means[i])]
     if (rest := ~np.isin(bins, named)).any():
         parts.append(("all others", rest))
-    return [_Strip(label, values[kept], np.tile(to_rgba(accent), (kept.sum(), 1))) for label, kept in parts]
+    return [
+        _Strip(label, values[kept], np.tile(palette.tint(accent, 1), (kept.sum(), 1)))
+        for label, kept in parts
+    ]

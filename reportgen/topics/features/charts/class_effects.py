@@ -1,44 +1,54 @@
 """A feature's partial dependence for all the classes of a multiclass model."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from reportgen.charts import dependence, legend, marks, palette, style
+from reportgen.charts import dependence, hover, layout, marks, palette
+from reportgen.charts.hover import Hover
 from reportgen.charts.positions import Positions
-from reportgen.charts.sheet import Sheet
+from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
+from reportgen.config.presentation import Colors
 from reportgen.topics.features.result import Effect
 
-WIDTH = style.FULL
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _MOST_ON_HOVER = 4
 
 
-def paint(
-    sheet: Sheet, words: Words, *, effects: list[Effect], span: Span, classes: list[str | None]
-) -> None:
+def draw_class_effects(
+    ax: "Axes", words: Words, colors: Colors, *, effects: list[Effect], span: Span, classes: list[str | None]
+) -> list[Hover]:
     first = effects[0]
-    colors = palette.class_colors(classes)
-    keys = legend.class_keys(classes, "line" if first.ordered else "dot")
-    grey = np.reshape([e.mean for e in effects if e.output not in colors], (-1, len(first.grid)))
-    named = [effect for effect in effects if effect.output in colors]
+    color_of = palette.class_colors(classes)
+    grey = np.reshape([e.mean for e in effects if e.output not in color_of], (-1, len(first.grid)))
+    named = [effect for effect in effects if effect.output in color_of]
     texts = [_highest(words, effects, i) for i in range(len(first.grid))]
+    axis = ValueAxis.of_predictions(span, words)
     if first.ordered:
-        plot, x = dependence.plot(sheet, words, first, span, keys)
+        x, hovers = dependence.with_histogram(ax, words, first, axis)
+        hovers += hover.columns(ax, x, texts, axis.low)
         joined = Positions.of_grid(first.grid).on_axis
-        sheet.lines([np.column_stack([x, plot.y(mean)])[joined] for mean in grey], palette.FAINT, 0.6)
-        sheet.dots(np.tile(x[~joined], len(grey)), plot.y(grey[:, ~joined]).ravel(), palette.FAINT, 0.8)
+        marks.lines(ax, [np.column_stack([x, mean])[joined] for mean in grey], palette.FAINT, 0.6)
+        marks.dots(ax, np.tile(x[~joined], len(grey)), grey[:, ~joined].ravel(), palette.FAINT, 0.8)
         for effect in named:
-            marks.curve(sheet, x, plot.y(effect.mean), joined, colors[effect.output], 0.85)
-        plot.hover(sheet, x, texts)
+            marks.curve(ax, x, effect.mean, joined, color_of[effect.output], 0.85)
     else:
-        rows, shown = dependence.rows(sheet, words, first, span, keys)
-        between = [[(rows.box.left, y), (rows.box.right, y)] for y in rows.y - rows.pitch / 2]
-        sheet.lines(between, palette.FAINT, 0.5)
-        sheet.dots(rows.x(grey[:, shown]).ravel(), np.tile(rows.y, len(grey)), palette.FAINT)
+        shown = dependence.with_shares(ax, words, first, axis)
+        hovers = hover.rows(ax, [texts[i] for i in shown])
+        y = np.arange(len(shown))
+        ax.hlines(y - 0.5, axis.low, axis.high, palette.FAINT, linewidth=0.5)
+        marks.dots(ax, grey[:, shown].ravel(), np.tile(y, len(grey)), palette.FAINT)
         # Each class keeps its own height in the row, so that equal values do not hide each other.
-        for effect, offset in zip(named, np.linspace(-0.2, 0.2, len(named)) * rows.pitch, strict=True):
-            sheet.dots(rows.x(effect.mean)[shown], rows.y + offset, colors[effect.output], 1.25)
-        rows.hover(sheet, [texts[i] for i in shown])
+        for effect, offset in zip(named, np.linspace(-0.2, 0.2, len(named)), strict=True):
+            marks.dots(ax, np.take(effect.mean, shown), y + offset, color_of[effect.output], 1.25)
+    layout.finish(
+        ax, [*marks.class_entries(classes, as_dots=not first.ordered), dependence.data_entry(first)]
+    )
+    return hovers
 
 
 def _highest(words: Words, effects: list[Effect], i: int) -> str:

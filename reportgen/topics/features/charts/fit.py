@@ -1,21 +1,28 @@
 """Observed against predicted along one feature."""
 
-from reportgen.charts import labels, layouts, marks, style
-from reportgen.charts.legend import Key
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from reportgen.charts import frames, hover, labels, layout, marks
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import rc
 from reportgen.charts.positions import Positions
-from reportgen.charts.scales import Axis
-from reportgen.charts.sheet import Sheet
+from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
+from reportgen.config.presentation import Colors
 from reportgen.topics.features.result import FeatureFit
 
-WIDTH = style.HALF
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-def paint(sheet: Sheet, words: Words, *, fit: FeatureFit, ordered: bool, span: Span) -> None:
-    axis = Axis.of_predictions(span, words, words.heading(), margin=0.12)
-    accent = sheet.colors.accent
-    keys = [Key("line" if ordered else "ring", accent, "Predicted"), Key("dot", sheet.ink, "Observed")]
+def draw_fit(
+    ax: "Axes", words: Words, colors: Colors, *, fit: FeatureFit, ordered: bool, span: Span
+) -> list[Hover]:
+    axis = ValueAxis.of_predictions(span, words, words.heading(), margin=0.12)
+    mean = np.array(fit.predicted)
     texts = [
         f"{bin.label}: predicted {words.prediction(predicted)}, "
         f"observed {labels.with_interval(observed, words.prediction)}"
@@ -23,15 +30,17 @@ def paint(sheet: Sheet, words: Words, *, fit: FeatureFit, ordered: bool, span: S
     ]
     if ordered:
         centres = Positions.of_bins(fit.bins, fit.centres)
-        plot, x = layouts.feature_plot(sheet, words, fit.feature, centres, axis, keys)
-        y = plot.y(fit.predicted)
-        sheet.line(x[centres.on_axis], y[centres.on_axis], accent)
-        sheet.lines([[(x[i] - 2, y[i]), (x[i] + 2, y[i])] for i in centres.alone], accent)
-        marks.estimates(sheet, fit.observed, x, plot.y, sheet.ink)
-        plot.hover(sheet, x, texts)
-        return
-
-    rows, shown = layouts.level_rows(sheet, words.title(fit.feature), fit.bins, axis, keys)
-    sheet.dots(rows.x(fit.predicted)[shown], rows.y, accent, 1.6, hollow=True)
-    marks.estimates(sheet, [fit.observed[i] for i in shown], rows.y, rows.x, sheet.ink)
-    rows.hover(sheet, [texts[i] for i in shown])
+        frames.set_y_axis(ax, axis, frames.SMALL)
+        _, x = frames.along_feature(ax, words, fit.feature, centres)
+        model = marks.line(ax, x[centres.on_axis], mean[centres.on_axis], colors.accent)
+        dash: dict[str, Any] = {"marker": "_", "markeredgewidth": rc("lines.linewidth")}
+        marks.dots(ax, x[centres.alone], mean[centres.alone], colors.accent, 3.3, **dash)
+        _, data = marks.estimates(ax, fit.observed, x, rc("text.color"), in_rows=False)
+        hovers = hover.columns(ax, x, texts)
+    else:
+        shown, y = frames.level_rows(ax, words.title(fit.feature), fit.bins, axis)
+        model = marks.rings(ax, mean[shown], y, colors.accent, 1.6)
+        _, data = marks.estimates(ax, [fit.observed[i] for i in shown], y, rc("text.color"), in_rows=True)
+        hovers = hover.rows(ax, [texts[i] for i in shown])
+    layout.finish(ax, [(model, "Predicted"), (data, "Observed")])
+    return hovers

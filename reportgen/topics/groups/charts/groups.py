@@ -1,27 +1,34 @@
 """A few metrics for each group, side by side, with their intervals."""
 
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 
-from reportgen.charts import axes, labels, legend, marks, palette, selection, style
-from reportgen.charts.layouts import Rows
-from reportgen.charts.legend import Key
-from reportgen.charts.scales import Axis, Form, Ruler
-from reportgen.charts.sheet import LINE, Box, Sheet
-from reportgen.charts.spec import span_of
+from reportgen.charts import frames, labels, layout, marks, palette, selection
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import em, rc, text_width, to_data
+from reportgen.charts.scales import Form, ValueAxis
+from reportgen.charts.spec import Span, span_of
 from reportgen.charts.words import Words
 from reportgen.common import wording
-from reportgen.core.arrays import Floats
+from reportgen.config.presentation import Colors
 from reportgen.results import Estimate
 from reportgen.topics.groups.result import Breakdown, Group
 
-WIDTH = style.FULL
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _MOST_GROUPS = 20
 _MOST_STEPS = 48  # fill a page
 _MOST_EMPTY = 3
 _PANELS = 3
+_NAME_SHARE = 0.3  # of the width
+_HEADINGS = -1  # their row
 
 
-def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown, positive: str | None) -> None:
+def draw_groups(
+    ax: "Axes", words: Words, colors: Colors, *, breakdown: Breakdown, positive: str | None
+) -> list[Hover]:
     """`positive` is the class that a binary model's error rates are about."""
     sizes = [
         np.inf if group.levels == breakdown.reference or group.is_notable else group.rows
@@ -29,7 +36,7 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown, positive: str | N
     ]
     judged = sum(group.sufficient or group.is_notable for group in breakdown.groups)
     most = min(judged if len(sizes) - judged > _MOST_EMPTY else len(sizes), _MOST_GROUPS)
-    if breakdown.ordered:  # a gap in a scale would go unnoticed
+    if breakdown.ordered:  # a step left out of a scale would go unnoticed
         most = _MOST_STEPS
     groups = [breakdown.groups[i] for i in selection.largest(sizes, most)]
     present = [
@@ -37,35 +44,43 @@ def paint(sheet: Sheet, words: Words, *, breakdown: Breakdown, positive: str | N
         for name in breakdown.telling_metrics(words.task)
         if any(_estimate(g, name).value is not None for g in groups)
     ]
-    metrics = present[: _PANELS if sheet.zoom < 1.5 else 2]
+    metrics = present[: _PANELS if em() < 1.5 * layout.FONT_SIZE else 2]
 
     title = " and ".join(breakdown.labels)
     if len(groups) < len(sizes):
         title += f": {len(groups)} of {len(sizes)} groups"
-    top = (
-        legend.head(sheet, title, [Key("whisker", sheet.colors.accent, "Estimate, with 95% interval")])
-        + LINE
-        + 2.4
-    )
-    pitch = 4.8 if len(groups) <= 12 else 3.9
-    y = top + pitch * (np.arange(len(groups)) + 0.5)
-    bottom = top + pitch * len(groups)
-    sheet.height = bottom + 4.6
-    left = axes.name_rows(sheet, _names(sheet, breakdown, groups), y, 0.3 * sheet.width)
+    ax.set_title(title)
+    layout.set_size(ax, layout.FULL, len(groups) * (2.1 if len(groups) <= 12 else 1.7))
+    frames.name_rows(ax, _names(ax, breakdown, groups), _NAME_SHARE)
+    layout.fit_width(ax)
     counts = [f"{group.rows:,}" for group in groups]
-    left += max(map(sheet.measure, [*counts, "Rows"])) + 0.5
-    sheet.text(left, top - 2.2, "Rows", align="right", color=palette.MUTED)
-    for middle, count in zip(y, counts, strict=True):
-        sheet.text(left, middle, count, align="right", color=palette.MUTED)
+    names_end = layout.points(ax, ax.bbox.x0)
+    left = names_end + max(map(text_width(), [*counts, "Rows"])) + 3
+    edges = np.linspace(left, layout.chart_width(ax), len(metrics) + 1)
 
-    edges = np.linspace(left, sheet.width, len(metrics) + 1)
-    for name, start, end in zip(metrics, edges + 4, edges[1:], strict=False):
-        label, room = wording.METRIC_LABELS[name], end - start - 0.3
+    hovers, legend = [], []
+    for name, start, end in zip(metrics, edges + 1.7 * em(), edges[1:], strict=False):
+        panel = ax
+        if name != metrics[0]:
+            panel = ax.figure.add_axes((0, 0, 1, 1), yticks=[], ylim=ax.get_ylim())
+        estimates, texts = _panel(panel, words, colors.accent, name, groups, (start, end))
+        legend = [(estimates, "Estimate, with 95% interval")]
+        across = to_data(panel, "x", [start, end])
+        hovers += [Hover(panel, across, (y - 0.5, y + 0.5), text) for y, text in enumerate(texts)]
+        label, room, measure = wording.METRIC_LABELS[name], end - start - 1, text_width(weight="bold")
         heading = label + _qualifier(name, breakdown.selected_class, positive)
-        if name != "selection_rate" and sheet.measure(labels.clean(heading), bold=True) > room:
+        if name != "selection_rate" and measure(labels.clean(heading)) > room:
             heading = label
-        sheet.text(start, top - 2.2, heading, room=room, bold=True)
-        _panel(sheet, words, name, groups, Box(start, top, end, bottom), y, pitch)
+        frames.write(panel, start, _HEADINGS, layout.shortened([heading], room, measure)[0], weight="bold")
+
+    if not metrics:
+        ax.set(xticks=[], frame_on=False)
+    # The names stay at the chart's edge, with the counts between them and the first panel.
+    ax.tick_params(axis="y", pad=rc("ytick.major.pad") + layout.points(ax, ax.bbox.x0) - names_end)
+    for y, count in [(_HEADINGS, "Rows"), *enumerate(counts)]:
+        frames.write(ax, left, y, count, "right", color=palette.MUTED)
+    layout.finish(ax, legend)
+    return hovers
 
 
 def _qualifier(metric: str, selected: str | None, positive: str | None) -> str:
@@ -82,23 +97,27 @@ def _estimate(group: Group, metric: str) -> Estimate:
     return group.metrics.get(metric, unknown) if group.sufficient else unknown
 
 
-def _names(sheet: Sheet, breakdown: Breakdown, groups: list[Group]) -> list[str]:
+def _names(ax: "Axes", breakdown: Breakdown, groups: list[Group]) -> list[str]:
     mark = " (reference)"
-    room = (0.3 * sheet.width - sheet.measure(mark)) / len(breakdown.columns) - 1
+    measure = text_width("ytick.labelsize")
+    room = (_NAME_SHARE * layout.chart_width(ax) - measure(mark)) / len(breakdown.columns) - em() / 2
     columns = [
-        labels.shorten_all(levels, room, sheet.measure)
+        labels.shorten_all(levels, room, measure)
         for levels in zip(*(wording.group_levels(breakdown.labels, g.levels) for g in groups), strict=True)
     ]
     return [
-        ", ".join(levels) + mark * (group.levels == breakdown.reference)
+        ", ".join(levels) + (mark if group.levels == breakdown.reference else "")
         for group, levels in zip(groups, zip(*columns, strict=True), strict=True)
     ]
 
 
 def _panel(
-    sheet: Sheet, words: Words, metric: str, groups: list[Group], box: Box, y: Floats, pitch: float
-) -> None:
-    """The values in a column, then bars from zero: 0% beside 6% must not look like parity."""
+    ax: "Axes", words: Words, color: str, metric: str, groups: list[Group], edges: Span
+) -> tuple[Any, list[str]]:
+    """The values in a column, then bars from zero: 0% beside 6% must not look like parity.
+
+    Returns the mark for the legend, and each row's text on hover.
+    """
     is_share = metric in wording.SHARE_METRICS or (
         metric in ("mean_prediction", "mean_observed") and words.in_percent
     )
@@ -106,28 +125,23 @@ def _panel(
     ends = [end for e in found for end in (e.value, e.low, e.high) if end is not None]
     write = wording.percent if is_share else wording.metric_format(metric, ends)
     texts = [None if estimate.value is None else write(estimate.value) for estimate in found]
-    column = box.left + max(sheet.measure(text) for text in texts if text)
+    column = edges[0] + max(map(text_width(), filter(None, texts)))
     low, high = span_of([0, *ends])
     form: Form = "percent" if is_share else "number"
-    axis = Axis.from_zero(high, "", form) if low == 0 else Axis.around((low, high), "", form)
-    ruler = Ruler(axis, column + 2.2, max(column + 6, box.right - 2.5))
-    inner = box._replace(left=ruler.start, right=ruler.end)
-    axes.frame(sheet, inner, axes.ticks_across(sheet, ruler, (box.left, box.right - 0.2)), grid="x")
-    bars = Rows(inner, ruler, y, pitch).bars([0] * len(found), [e.value or 0 for e in found], 0.5)
-    sheet.boxes([bar for bar in bars if bar.left != bar.right], palette.lighter(sheet.colors.accent, 0.87))
-    marks.zero_line(sheet, ruler, inner)
-    marks.estimates(sheet, found, y, ruler, sheet.colors.accent, 1.1)
-    for group, estimate, text, middle in zip(groups, found, texts, y, strict=True):
+    axis = ValueAxis.from_zero(high, "", form) if low == 0 else ValueAxis.around((low, high), "", form)
+    start = column + em()
+    layout.place(ax, start, edges[1] - em())
+    frames.set_x_axis(ax, axis, within=edges)
+    marks.bars(ax, 0, [estimate.value or 0 for estimate in found], palette.lighter(color, 0.87), 0.5)
+    marks.zero_line(ax, in_rows=True)
+    for y, (group, text) in enumerate(zip(groups, texts, strict=True)):
         if text is None:
-            sheet.text(
-                ruler.start + 1,
-                middle,
-                group.why_unknown(metric),
-                room=box.right - ruler.start - 1,
-                color=palette.MUTED,
-            )
+            [reason] = layout.shortened([group.why_unknown(metric)], edges[1] - start - 4, text_width())
+            frames.write(ax, start + 3, y, reason, color=palette.MUTED)
         else:
-            sheet.text(column, middle, text, align="right")
-        subject = f"{', '.join(group.levels)}: {wording.METRIC_LABELS[metric]}"
-        row = box._replace(top=middle - pitch / 2, bottom=middle + pitch / 2)
-        sheet.hover(row, f"{subject} {labels.with_interval(estimate, write)}")
+            frames.write(ax, column, y, text, "right")
+    hovers = [
+        f"{', '.join(group.levels)}: {wording.METRIC_LABELS[metric]} {labels.with_interval(estimate, write)}"
+        for group, estimate in zip(groups, found, strict=True)
+    ]
+    return marks.estimates(ax, found, np.arange(len(found), dtype=float), color, 1.1, in_rows=True), hovers

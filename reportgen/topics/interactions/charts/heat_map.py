@@ -1,27 +1,27 @@
 """Two features' joint partial dependence, a cell for each pair of grid values."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from matplotlib.colors import Colormap, to_rgba
 
-from reportgen.charts import axes, labels, legend, palette, selection, style
+from reportgen.charts import frames, hover, labels, layout, marks, palette, selection
 from reportgen.charts.drawing import upright
-from reportgen.charts.legend import Key
-from reportgen.charts.scales import Axis, Ruler
-from reportgen.charts.sheet import LINE, Box, Sheet
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import em, rc, text_width
+from reportgen.charts.scales import ValueAxis
 from reportgen.charts.words import Words
 from reportgen.common import wording
-from reportgen.core.arrays import Floats
+from reportgen.config.presentation import Colors
 from reportgen.results import Value
 from reportgen.topics.interactions.result import Interaction
 
-WIDTH = style.FULL
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.collections import QuadMesh
+
 _MOST_LEVELS = 20
 _MOST_PRINTED = 48
-_MOST_HOTSPOTS = 150
-_APART = 0.25  # of a cell, before the one for missing
 
 
 class _Side(NamedTuple):
@@ -35,7 +35,7 @@ class _Side(NamedTuple):
     ends_in_missing: bool
 
 
-def paint(sheet: Sheet, words: Words, *, interaction: Interaction) -> None:
+def draw_heat_map(ax: "Axes", words: Words, colors: Colors, *, interaction: Interaction) -> list[Hover]:
     surface = upright(interaction)
     across, down = sides = [
         _side(words, *parts) for parts in zip(surface.features, surface.grids, surface.ordered, strict=True)
@@ -43,50 +43,55 @@ def paint(sheet: Sheet, words: Words, *, interaction: Interaction) -> None:
     kept = np.ix_(*(side.kept for side in sides))
     mean, supported = np.array(surface.mean)[kept], np.array(surface.supported)[kept]
 
-    axis = Axis.of_predictions((mean.min(), mean.max()), words, margin=0)
-    ramp = palette.ramp(sheet.colors.accent)
-    keys = [] if supported.all() else [Key("slash", ramp(0.1), "No data nearby")]
-    top = legend.head(sheet, down.title, keys) + 1
+    axis = ValueAxis.of_predictions((mean.min(), mean.max()), words, margin=0)
     count = len(down.kept)
-    bottom = top + float(np.clip(3.2 * count, min(14 + 6 * count, 38), 44 if down.ordered else 68))
-    y = _cells(down, bottom, top) if down.ordered else _cells(down, top, bottom)
-    left = _name_rows(sheet, down, y)
-    right = _color_key(sheet, axis, ramp, Box(left, top, sheet.width, bottom))
-    x = _cells(across, left, right)
-    sheet.height = _name_columns(sheet, across, x, bottom) + 4
-    axes.name_axis(sheet, across.title, left, right)
+    layout.set_size(
+        ax, layout.FULL, np.clip(1.4 * count, min(6 + 2.6 * count, 16.6), 19.2 if down.ordered else 29.7)
+    )
+    ax.set_title(down.title)
+    ax.set_xlabel(across.title)
+    ramp = palette.shades(colors.accent)
+    mesh = marks.cells(ax, mean.T, ramp, axis.low, axis.high)
+    _name_rows(ax, down)
+    _add_colorbar(ax, mesh, axis)
+    _name_columns(ax, across)
+    for side, rule in ((across, ax.axvline), (down, ax.axhline)):
+        if side.ends_in_missing:
+            rule(len(side.kept) - 1.5, **frames.blank_line(ax))
 
-    colors = ramp(axis.shares(mean))
-    gap = 0.12 if max(mean.shape) <= 30 else 0
-    cells = [Box(a + gap, min(ys) + gap, b - gap, max(ys) - gap) for a, b in x for ys in y]
-    sheet.boxes(cells, colors.reshape(-1, 4))
     # A cell without data keeps its colour: faded, it would read as a lower prediction.
-    crossed = [cell for cell, has_data in zip(cells, supported.flat, strict=True) if not has_data]
-    inks = [to_rgba(palette.legible_on(fill), 0.6) for fill in colors[~supported]]
-    sheet.lines([[(c.left, c.bottom), (c.right, c.top)] for c in crossed], inks, 0.45)
+    inks = {cell: palette.legible_on(ramp(mesh.norm(mean[cell]))) for cell in np.ndindex(mean.shape)}
+    crossed = [cell for cell in inks if not supported[cell]]
+    up = 0.5 if down.ordered else -0.5
+    slashes = [[(i - 0.5, j - up), (i + 0.5, j + up)] for i, j in crossed]
+    marks.lines(ax, slashes, [(inks[cell], 0.6) for cell in crossed], 0.45)
+    legend = []
+    if crossed:
+        slash = marks.dots(ax, [], [], palette.MUTED, 2.8, marker=(2, 0, -66), markeredgewidth=0.45)
+        legend = [((marks.swatch(ramp(0.1)), slash), "No data nearby")]
 
     written = wording.alike(mean.ravel().tolist(), as_percent=words.in_percent)
-    if mean.size <= _MOST_PRINTED:
-        _print_values(sheet, cells, [written(value) for value in mean.flat], colors.reshape(-1, 4))
+    texts = {cell: written(mean.item(cell)) for cell in inks}
+    width, height = np.divide(ax.bbox.size, mean.shape) * layout.points(ax, 1)
+    has_room = max(map(text_width(), texts.values())) + 3 < width and height > 1.3 * em()
+    if has_room and mean.size <= _MOST_PRINTED:
+        for (i, j), text in texts.items():
+            ax.text(i, j, text, ha="center", va="center_baseline", color=inks[i, j])
+    layout.finish(ax, legend)
 
     columns, rows = ([f"{side.label} {name}" for name in side.names] for side in sides)
-    if mean.size <= _MOST_HOTSPOTS:
-        for cell, (i, j) in zip(cells, np.ndindex(mean.shape), strict=True):
-            note = "" if supported[i, j] else " (no data nearby)"
-            sheet.hover(cell, f"{columns[i]}, {rows[j]}: {written(mean.item(i, j))}{note}")
-    else:
-        for name, column, (a, b) in list(zip(columns, mean, x, strict=True))[:_MOST_HOTSPOTS]:
-            sheet.hover(Box(a, top, b, bottom), f"{name}: {written(column.min())} to {written(column.max())}")
-
-
-def _print_values(sheet: Sheet, cells: list[Box], texts: list[str], fills: Floats) -> None:
-    if (
-        max(map(sheet.measure, texts)) + 1 < cells[0].right - cells[0].left
-        and cells[0].bottom - cells[0].top > 2.9
-    ):
-        for cell, text, fill in zip(cells, texts, fills, strict=True):
-            x, y = (cell.left + cell.right) / 2, (cell.top + cell.bottom) / 2
-            sheet.text(x, y, text, align="center", color=palette.legible_on(fill))
+    if mean.size <= hover.MOST_CELLS:
+        notes = np.where(supported, "", " (no data nearby)")
+        return [
+            hover.cell(ax, i, j, f"{columns[i]}, {rows[j]}: {texts[i, j]}{notes[i, j]}") for i, j in texts
+        ]
+    ranges = [
+        f"{columns[i]}: {written(cells.min())} to {written(cells.max())}" for i, cells in enumerate(mean)
+    ]
+    return [
+        Hover(ax, (i - 0.5, i + 0.5), ax.get_ylim(), text)
+        for i, text in enumerate(ranges[: hover.MOST_CELLS])
+    ]
 
 
 def _side(words: Words, feature: str, grid: list[Value], ordered: bool) -> _Side:
@@ -94,14 +99,6 @@ def _side(words: Words, feature: str, grid: list[Value], ordered: bool) -> _Side
     title = selection.among(words.title(feature), len(kept), len(grid))
     names = [words.level(feature, grid[i]) for i in kept]
     return _Side(words.label(feature), title, ordered, kept, names, ends_in_missing=grid[-1] is None)
-
-
-def _cells(side: _Side, start: float, end: float) -> Floats:
-    """Where each cell starts and ends."""
-    starts = np.arange(len(side.kept), dtype=float)
-    starts[-1] += _APART * side.ends_in_missing
-    edges: Floats = start + np.column_stack([starts, starts + 1]) * (end - start) / (starts[-1] + 1)
-    return edges
 
 
 def _spaced(count: int, step: int) -> list[int]:
@@ -113,41 +110,41 @@ def _spaced(count: int, step: int) -> list[int]:
     return sorted(round(at) for at in np.linspace(count - 1, 0, (count - 1) // step + 1).tolist())
 
 
-def _name_rows(sheet: Sheet, side: _Side, y: Floats) -> float:
-    """Returns where the cells may start."""
-    named = _spaced(len(y), math.ceil(2.85 / abs(y[0, 1] - y[0, 0])) if side.ordered else 1)
-    middles = y.mean(1)[named]
-    left = axes.name_rows(sheet, [side.names[j] for j in named], middles, 0.26 * sheet.width) - 0.6
-    if side.ordered:
-        sheet.lines([[(left - 0.7, middle), (left, middle)] for middle in middles], palette.MUTED, 0.5)
-    return left
-
-
-def _name_columns(sheet: Sheet, side: _Side, x: Floats, top: float) -> float:
-    """Returns where the names end."""
-    width, middles = x[0, 1] - x[0, 0], x.mean(1)
+def _name_rows(ax: "Axes", side: _Side) -> None:
+    """Levels run down, and ordered values up."""
     if not side.ordered:
-        return axes.name_columns(sheet, side.names, middles, width, top)
-    named = _spaced(len(x), math.ceil((max(map(sheet.measure, side.names)) + 1.2) / width))
-    sheet.lines([[(middle, top), (middle, top + 0.7)] for middle in middles[named]], palette.MUTED, 0.5)
-    for i in named:
-        sheet.text(middles[i], top + 2.5, side.names[i], align="center")
-    return top + 4.5
+        frames.name_rows(ax, side.names, 0.26)
+        return
+    count = len(side.names)
+    named = _spaced(count, math.ceil(1.25 * em() * count / layout.points(ax, ax.bbox.height)))
+    ax.tick_params(axis="y", length=rc("ytick.major.size") or rc("xtick.major.size"))
+    frames.name_rows(ax, [side.names[j] for j in named], 0.26, named)
+    ax.set_ylim(-0.5, count - 0.5)
 
 
-def _color_key(sheet: Sheet, axis: Axis, ramp: Colormap, box: Box) -> float:
-    """Draw the key at the right of the box. Returns where the cells may end."""
-    values, texts = axis.ticks(max(2, int((box.bottom - box.top) / 5)))
-    lines = labels.wrap(axis.title, box.bottom - box.top + 7, sheet.measure)
-    edge = box.right - LINE * len(lines)
-    for n, line in enumerate(lines):
-        sheet.text(
-            edge + (n + 0.45) * LINE, (box.top + box.bottom) / 2 + 3, line, align="center", upright=True
-        )
-    edge -= max(map(sheet.measure, texts), default=0) + 2.6
-    legend.gradient(sheet, Box(edge - 2.8, box.top, edge, box.bottom), ramp)
-    heights = Ruler(axis, box.bottom, box.top)(values)
-    sheet.lines([[(edge, y), (edge + 0.7, y)] for y in heights], palette.MUTED, 0.5)
-    for y, text in zip(heights, texts, strict=True):
-        sheet.text(edge + 1.2, y, text, color=palette.MUTED)
-    return edge - 7
+def _name_columns(ax: "Axes", side: _Side) -> None:
+    if not side.ordered:
+        frames.name_columns(ax, side.names)
+        return
+    room = max(map(text_width("xtick.labelsize"), side.names)) + em() / 2
+    named = _spaced(len(side.names), math.ceil(room * len(side.names) / layout.points(ax, ax.bbox.width)))
+    ax.tick_params(axis="x", labelcolor=frames.name_color("x"))
+    ax.set_xticks(named, [side.names[i] for i in named])
+
+
+def _add_colorbar(ax: "Axes", mesh: "QuadMesh", axis: ValueAxis) -> None:
+    """At the right edge, and the cells beside it."""
+    height = layout.points(ax, ax.bbox.height)
+    bar = ax.figure.add_axes((0, 0, 1, 1))
+    colorbar = ax.figure.colorbar(mesh, cax=bar)
+    values, texts = axis.ticks(max(2, int(height / (2.2 * em()))))
+    colorbar.set_ticks(values, labels=texts)
+    bar.tick_params(length=rc("ytick.major.size") or rc("xtick.major.size"), pad=1.5)
+    bar.spines[:].set_visible(False)
+    measure = text_width("axes.labelsize", rc("axes.labelweight"))
+    lines = labels.wrap(axis.title, height + 3 * em(), measure)
+    colorbar.set_label(layout.joined(lines), loc="top" if max(map(measure, lines)) > height else "center")
+    labels_end = (bar.yaxis.get_tightbbox() or bar.bbox).x1
+    right = layout.chart_width(ax) - layout.EDGE - layout.points(ax, labels_end - bar.bbox.x1)
+    layout.place(bar, right - 1.2 * em(), right)
+    layout.fit_width(ax, right=layout.chart_width(ax) - right + 3 * em())

@@ -1,26 +1,36 @@
 """The pairs of features that interact most, as bars."""
 
-from reportgen.charts import labels, layouts, style
-from reportgen.charts.scales import Axis, form_of_amounts
-from reportgen.charts.sheet import Sheet
+from typing import TYPE_CHECKING
+
+from reportgen.charts import frames, hover, labels, layout, marks
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import text_width
+from reportgen.charts.scales import ValueAxis, form_of_amounts
 from reportgen.charts.words import Words
 from reportgen.common import wording
+from reportgen.config.presentation import Colors
 from reportgen.results import Scale
 from reportgen.topics.interactions.result import PairStrength
 
-WIDTH = style.FULL
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-def paint(sheet: Sheet, words: Words, *, pairs: list[PairStrength], scale: Scale) -> None:
+def draw_pair_ranking(
+    ax: "Axes", words: Words, colors: Colors, *, pairs: list[PairStrength], scale: Scale
+) -> list[Hover]:
     features = list(dict.fromkeys(name for pair in pairs for name in pair.features))
-    short = labels.shorten_all([words.label(name) for name in features], 0.22 * sheet.width, sheet.measure)
+    layout.set_size(ax, layout.FULL, frames.ROW * len(pairs))
+    room = 0.22 * layout.chart_width(ax)
+    short = labels.shorten_all([words.label(name) for name in features], room, text_width("ytick.labelsize"))
     names = [" × ".join(short[features.index(name)] for name in pair.features) for pair in pairs]
     sizes = [pair.h for pair in pairs]
     written = wording.amounts(sizes, scale)
     texts = [f"{written(pair.h)}  (H² {wording.percent(pair.h_squared)})" for pair in pairs]
-    axis = Axis.from_zero(
+    axis = ValueAxis.from_zero(
         max(sizes), words.amount("Interaction strength H, in", scale), form_of_amounts(scale)
     )
-    rows = layouts.bar_chart(sheet, names, axis, sizes, texts, sheet.colors.accent, label_share=0.48)
+    marks.labelled_bars(ax, names, axis, sizes, texts, colors.accent, name_share=0.48)
+    layout.finish(ax)
     whole = [" × ".join(map(words.label, pair.features)) for pair in pairs]
-    rows.hover(sheet, [f"{name}: H {text}" for name, text in zip(whole, texts, strict=True)])
+    return hover.rows(ax, [f"{name}: H {text}" for name, text in zip(whole, texts, strict=True)])

@@ -1,54 +1,53 @@
 """Observed against predicted, in bins of the prediction."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.charts import labels, layouts, legend, marks, palette, style
-from reportgen.charts.legend import Key
-from reportgen.charts.scales import Axis
-from reportgen.charts.sheet import DASHED, Sheet
+from reportgen.charts import frames, hover, labels, layout, marks, palette
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import rc
+from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
 from reportgen.charts.words import Words
+from reportgen.config.presentation import Colors
 from reportgen.topics.performance.result import Calibration
 
-WIDTH = style.HALF
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-def paint(sheet: Sheet, words: Words, *, calibrations: list[Calibration], classes: list[str | None]) -> None:
-    multiclass = words.task == "multiclass"
+def draw_calibration(
+    ax: "Axes", words: Words, colors: Colors, *, calibrations: list[Calibration], classes: list[str | None]
+) -> list[Hover]:
     bins = [bin for calibration in calibrations for bin in calibration.bins]
     span = span_of(v for b in bins for v in (b.predicted, b.observed.value, b.observed.low, b.observed.high))
-    x = Axis.of_predictions(span, words)
-    y = replace(
-        x, title=f"Observed share of {words.subject}" if words.in_percent else f"Observed {words.quantity()}"
-    )
-    keys = (
-        legend.class_keys(classes, "line")
-        if multiclass
-        else [Key("whisker", sheet.ink, "Mean, with 95% interval")]
-    )
-    plot = layouts.plot(
-        sheet, layouts.TALL, x, y, [*keys, Key("dashed", palette.CONTEXT, "Perfect")], grid="xy"
-    )
-    sheet.line(plot.x([x.low, x.high]), plot.y([x.low, x.high]), palette.CONTEXT, 0.8, dashes=DASHED)
-    if not multiclass:
-        places = plot.x([bin.predicted for bin in bins])
-        marks.estimates(sheet, [bin.observed for bin in bins], places, plot.y, sheet.ink, 1)
+    x = ValueAxis.of_predictions(span, words)
+    observed = f"Observed share of {words.subject}" if words.in_percent else f"Observed {words.quantity()}"
+    frames.set_y_axis(ax, replace(x, title=observed), frames.TALL)
+    frames.set_x_axis(ax, x)
+    perfect = marks.guide(ax, [x.low, x.high], [x.low, x.high])
+    if words.task != "multiclass":
+        predicted = np.array([bin.predicted for bin in bins])
+        means = marks.estimates(
+            ax, [bin.observed for bin in bins], predicted, rc("text.color"), 1, in_rows=False
+        )
+        layout.finish(ax, [(means, "Mean, with 95% interval"), (perfect, "Perfect")])
         texts = [
             f"Predicted {words.prediction(bin.predicted)}, "
             f"observed {labels.with_interval(bin.observed, words.prediction)}"
             for bin in bins
         ]
-        plot.hover(sheet, places, texts)
-        return
+        return hover.columns(ax, predicted, texts)
 
-    colors = palette.class_colors(classes)
-    for calibration in sorted(calibrations, key=lambda calibration: calibration.output in colors):
+    color_of = palette.class_colors(classes)
+    for calibration in sorted(calibrations, key=lambda calibration: calibration.output in color_of):
         known = [bin for bin in calibration.bins if bin.observed.value is not None]
-        places = plot.x([bin.predicted for bin in known])
-        heights = plot.y(np.array([bin.observed.value for bin in known], dtype=float))
-        color = colors.get(calibration.output, palette.FAINT)
-        sheet.line(places, heights, color, 0.6 * sheet.line_width)
-        if calibration.output in colors:
-            marks.estimates(sheet, [bin.observed for bin in known], places, plot.y, color)
+        predicted, shares = np.reshape([(bin.predicted, bin.observed.value or 0) for bin in known], (-1, 2)).T
+        color = color_of.get(calibration.output, palette.FAINT)
+        marks.line(ax, predicted, shares, color, 0.6)
+        if calibration.output in color_of:
+            marks.estimates(ax, [bin.observed for bin in known], predicted, color, in_rows=False)
+    layout.finish(ax, [*marks.class_entries(classes), (perfect, "Perfect")])
+    return []

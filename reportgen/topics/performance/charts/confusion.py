@@ -1,60 +1,61 @@
 """Decisions against what was observed."""
 
-from itertools import product
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.charts import axes, layouts, legend, palette, selection, style
-from reportgen.charts.legend import Key
-from reportgen.charts.sheet import Box, Sheet
+from reportgen.charts import frames, hover, layout, marks, palette, selection
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import text_width
 from reportgen.charts.words import Words
 from reportgen.common import wording
+from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
 
-WIDTH = style.HALF
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _FEW = 4  # classes whose cells have room for two lines
 _MOST_NARROW = 6
 _MOST = 30
-_MOST_HOTSPOTS = 150
 
 
-def paint(sheet: Sheet, words: Words, *, counts: list[list[float]], classes: list[str]) -> None:
+def draw_confusion(
+    ax: "Axes", words: Words, colors: Colors, *, counts: list[list[float]], classes: list[str]
+) -> list[Hover]:
     table, names = _pooled(np.array(counts), classes)
     size = len(names)
     shares = table / np.where(table.any(axis=1), table.sum(axis=1), 1)[:, None]
-    if size > _MOST_NARROW:
-        sheet.width *= style.FULL / style.HALF
-    ramp = palette.ramp(sheet.colors.accent)
-    top = legend.head(sheet, "Observed", [Key("ramp", ramp, "0 to 100% of the row")]) + 1
-    pitch = max((layouts.TALL - top - layouts.FOOT) / size, 4.4 if size <= 12 else 2.9)
-    y = top + pitch * (np.arange(size) + 0.5)
-    left = axes.name_rows(sheet, names, y, 0.24 * sheet.width) - 0.8
-    width, bottom = (sheet.width - 0.5 - left) / size, top + pitch * size
-    x = left + width * (np.arange(size) + 0.5)
-    sheet.height = axes.name_columns(sheet, names, x, width, bottom) + 4
-    axes.name_axis(sheet, "Predicted", left, sheet.width)
+    row = 1.9 if size <= 12 else frames.TIGHTEST_ROW
+    layout.set_size(ax, layout.HALF if size <= _MOST_NARROW else layout.FULL, max(frames.TALL, row * size))
+    ramp = palette.shades(colors.accent)
+    marks.cells(ax, shares, ramp, 0, 1)
+    frames.name_rows(ax, names, 0.24)
+    layout.fit_width(ax, right=0)
+    frames.name_columns(ax, names)
+    ax.set_title("Observed")
+    ax.set_xlabel("Predicted")
 
-    gap = 0.25 if size <= _MOST_NARROW else 0.1
-    cells = [
-        Box(a - width / 2 + gap, b - pitch / 2 + gap, a + width / 2 - gap, b + pitch / 2 - gap)
-        for b in y
-        for a in x
-    ]
-    sheet.boxes(cells, ramp(shares.ravel()))
-    largest = set(selection.largest(table.ravel().tolist(), _MOST_HOTSPOTS))
-    for n, (i, j) in enumerate(product(range(size), repeat=2)):
-        if n not in largest or (size > _MOST_NARROW and not table[i, j]):
+    room = layout.points(ax, ax.bbox.width) / size - 1.5
+    measure = text_width(weight="bold" if size <= _FEW else None)
+    hovers = []
+    for position in selection.largest(table.ravel().tolist(), hover.MOST_CELLS):
+        i, j = divmod(position, size)
+        if size > _MOST_NARROW and not table[i, j]:
             continue
         count, share = wording.number(table[i, j]), wording.percent(shares[i, j])
-        sheet.hover(cells[n], f"Observed {names[i]}, predicted {names[j]}: {count} ({share})")
-        color = palette.legible_on(ramp(shares[i, j]))
-        if sheet.measure(count, bold=size <= _FEW) > width - 0.6:
+        hovers.append(hover.cell(ax, j, i, f"Observed {names[i]}, predicted {names[j]}: {count} ({share})"))
+        write = partial(ax.text, j, ha="center", color=palette.legible_on(ramp(shares[i, j])))
+        if measure(count) > room:
             continue
         if size <= _FEW:
-            sheet.text(x[j], y[i] - 1.6, count, align="center", color=color, bold=True)
-            sheet.text(x[j], y[i] + 1.6, share, align="center", color=color)
+            write(i - 0.005 * size, count, va="bottom", weight="bold")
+            write(i + 0.01 * size, share, va="top")
         elif size <= 12 or shares[i, j] >= 0.1:
-            sheet.text(x[j], y[i], count, align="center", color=color)
+            write(i, count, va="center_baseline")
+    layout.finish(ax, [(marks.gradient(ramp), "0 to 100% of the row")])
+    return hovers
 
 
 def _pooled(table: Floats, classes: list[str]) -> tuple[Floats, list[str]]:

@@ -2,25 +2,29 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from reportgen.charts import axes, labels, palette, style
-from reportgen.charts.scales import Axis, Form, Ruler
-from reportgen.charts.sheet import LINE, Box, Sheet
+from reportgen.charts import frames, labels, layout, marks, palette
+from reportgen.charts.hover import Hover
+from reportgen.charts.layout import em, rc, text_width, to_data, to_points
+from reportgen.charts.scales import Form, ValueAxis
 from reportgen.charts.spec import ROUNDING
 from reportgen.charts.words import Words
-from reportgen.common import wording
+from reportgen.common import bidi, wording
+from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
 from reportgen.topics.samples.result import Sample
 
-WIDTH = style.FULL
-_NARROWEST_LABEL = 19.0
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _SMALLEST_SHARE = 0.02  # of the bar, for a contribution to be named
-_GAP = 2.4  # between labels
-_BAR = 4.6
-_TIP = 0.9
+# In em, which is also the unit of y: the axis is at 0.
+_NARROWEST_LABEL, _SPACE = 8.3, 1.05
+_ARROW, _BOTTOM, _TOP = 0.8, 1.6, 3.6
+_LINE, _TIP = 1.3, 0.4
 
 
 class _Push(NamedTuple):
@@ -30,32 +34,44 @@ class _Push(NamedTuple):
     merged: bool = False
 
 
-def paint(sheet: Sheet, words: Words, *, sample: Sample) -> None:
+def draw_force(ax: "Axes", words: Words, colors: Colors, *, sample: Sample) -> list[Hover]:
     written = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
     # A name can be cut short but a number cannot, and merged ones come to no more than this.
-    widest = sheet.measure(written(-sum(map(abs, sample.contributions.values()))), bold=True)
-    pushes = _pushes(sample, words, max(3, int(sheet.width / (max(_NARROWEST_LABEL, widest) + _GAP))))
+    widest = text_width(weight="bold")(written(-sum(map(abs, sample.contributions.values()))))
+    layout.set_size(ax, layout.FULL, _TOP)
+    width = layout.chart_width(ax)
+    pushes = _pushes(
+        sample, words, max(3, int(width / (max(_NARROWEST_LABEL * em(), widest) + _SPACE * em())))
+    )
     end = sample.base_value + sum(sample.contributions.values())
     start = end - sum(push.size for push in pushes if push.size > 0)
     edges = start + np.cumsum([0, *(abs(push.size) for push in pushes)])
     form: Form = "percent" if sample.scale == "probability" else "number"
-    title = words.heading(sample.scale) + ", with contributions in percentage points" * (form == "percent")
-    axis = Axis.around((edges[0], edges[-1]), title, form, margin=0.03)
-    ruler = Ruler(axis, 2, sheet.width - 2)
-    x = ruler(edges)
-    colors = [sheet.colors.raises if push.size > 0 else sheet.colors.lowers for push in pushes]
+    title = words.heading(sample.scale)
+    if form == "percent":
+        title += ", with contributions in percentage points"
+    ax.grid(False)
+    ax.set(yticks=[], ylim=(0, _TOP))
+    layout.place(ax, em(), width - em())
+    frames.set_x_axis(ax, ValueAxis.around((edges[0], edges[-1]), title, form, margin=0.03))
 
-    top = _label(sheet, pushes, [written(push.size) for push in pushes], colors, (x[1:] + x[:-1]) / 2)
-    bottom, meeting = top + _BAR, ruler.at(end)
-    sheet.shapes(
-        [_chevron(a, b, top, meeting) for a, b in pairwise(x)],
-        [palette.tint(color, 0.45 if push.merged else 1) for push, color in zip(pushes, colors, strict=True)],
-    )
-    sheet.lines([_edge(place, top, meeting) for place in x[1:-1]], sheet.paper, 0.9)
-    for push, a, b in zip(pushes, x, x[1:], strict=False):
-        subject = push.name if push.value is None else f"{push.name} = {push.value}"
-        sheet.hover(Box(a, top, b, bottom), f"{subject}: {written(push.size)}")
-    _ends(sheet, words, sample, ruler, end, Box(ruler.start, top, ruler.end, bottom + 3.6))
+    # Each segment's sides point at the prediction.
+    tip = _TIP * em() * np.ptp(ax.get_xlim()) / layout.points(ax, ax.bbox.width)
+    sides = [
+        [(x, _TOP), (x + np.clip(end - x, -tip, tip), (_TOP + _BOTTOM) / 2), (x, _BOTTOM)] for x in edges
+    ]
+    inks = [colors.raises if push.size > 0 else colors.lowers for push in pushes]
+    fills = [palette.tint(ink, 0.45 if push.merged else 1) for push, ink in zip(pushes, inks, strict=True)]
+    marks.shapes(ax, [left + right[::-1] for left, right in pairwise(sides)], fills)
+    marks.lines(ax, sides[1:-1], ax.figure.get_facecolor(), 0.9)
+    _label(ax, pushes, [written(push.size) for push in pushes], inks, (edges[1:] + edges[:-1]) / 2)
+    _baseline_to_prediction(ax, words, sample, end)
+    layout.finish(ax)
+    subjects = [push.name if push.value is None else f"{push.name} = {push.value}" for push in pushes]
+    return [
+        Hover(ax, x, (_BOTTOM, _TOP), f"{subject}: {written(push.size)}")
+        for push, subject, x in zip(pushes, subjects, pairwise(edges), strict=True)
+    ]
 
 
 def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
@@ -86,36 +102,37 @@ def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
     return sides[0][::-1] + sides[1]
 
 
-def _label(sheet: Sheet, pushes: list[_Push], sizes: list[str], colors: list[str], middles: Floats) -> float:
-    """Label each segment from above. Returns where the bar starts."""
+def _label(ax: "Axes", pushes: list[_Push], sizes: list[str], inks: list[str], middles: Floats) -> None:
+    """Label each segment from above."""
+    width, plain, bold = layout.chart_width(ax), text_width(), text_width(weight="bold")
     if not pushes:
-        sheet.text(sheet.width / 2, 2, "No input moves this prediction.", align="center", color=palette.MUTED)
-        return 4.5
+        frames.write(
+            ax, width / 2, _TOP + 1, "No input moves this prediction.", "center", color=palette.MUTED
+        )
+        return
     wanted = [
-        max(sheet.measure(size, bold=True), *map(sheet.measure, map(labels.clean, filter(None, push[:2]))))
+        max(bold(size), *(plain(labels.clean(text)) for text in (push.name, push.value) if text))
         for push, size in zip(pushes, sizes, strict=True)
     ]
-    room = _fair_share(wanted, sheet.width - 1 - _GAP * (len(pushes) - 1)) + 0.01
-    names = labels.wrap_all([push.name for push in pushes], room, sheet.measure)
-    values = [[] if push.value is None else labels.wrap(push.value, room, sheet.measure) for push in pushes]
+    room = _fair_share(wanted, width - 2 * layout.EDGE - _SPACE * em() * (len(pushes) - 1)) + 0.01
+    names = labels.wrap_all([push.name for push in pushes], room, plain)
+    values = [[] if push.value is None else labels.wrap(push.value, room, plain) for push in pushes]
     widths = [
-        max(sheet.measure(size, bold=True), *map(sheet.measure, name + value))
+        max(bold(size), *map(plain, name + value))
         for name, value, size in zip(names, values, sizes, strict=True)
     ]
-    places = spread(middles.tolist(), widths, 0.5, sheet.width - 0.5)
-    last = 1.7 + LINE * max(len(name + value) for name, value in zip(names, values, strict=True))
-    for place, name, value, size, color in zip(places, names, values, sizes, colors, strict=True):
-        for n, line in enumerate(name + value):
-            y = last - LINE * (len(name + value) - n)
-            sheet.text(place, y, line, align="center", color=None if n < len(name) else palette.MUTED)
-        sheet.text(place, last, size, align="center", color=color, bold=True)
-    top = last + 6
+    places = spread(to_points(ax, "x", middles).tolist(), widths, _SPACE * em(), width)
+    lowest = _TOP + 2.6
+    for place, name, value, size, ink in zip(places, names, values, sizes, inks, strict=True):
+        frames.write(ax, place, lowest, size, "center", color=ink, weight="bold")
+        for n, line in enumerate(reversed(name + value), 1):
+            color = palette.MUTED if n <= len(value) else rc("text.color")
+            frames.write(ax, place, lowest + n * _LINE, bidi.isolate(line), "center", color=color)
     leaders = [
-        [(place, last + 1.7), (place, last + 2.4), (middle, top - 0.9), (middle, top)]
-        for place, middle in zip(places, middles, strict=True)
+        [(x, lowest - 0.75), (x, lowest - 1.05), (middle, _TOP + 0.4), (middle, _TOP)]
+        for x, middle in zip(to_data(ax, "x", places), middles, strict=True)
     ]
-    sheet.lines(leaders, [palette.tint(color, 0.7) for color in colors], 0.5)
-    return top
+    marks.lines(ax, leaders, [palette.tint(ink, 0.7) for ink in inks], 0.5, clip_on=False)
 
 
 def _fair_share(wanted: Sequence[float], whole: float) -> float:
@@ -131,13 +148,13 @@ def _fair_share(wanted: Sequence[float], whole: float) -> float:
     return max(wanted)
 
 
-def spread(wanted: Sequence[float], widths: Sequence[float], left: float, right: float) -> list[float]:
+def spread(wanted: Sequence[float], widths: Sequence[float], space: float, whole: float) -> list[float]:
     """Centres for labels, in order and near those wanted, that neither overlap nor leave the edges.
 
-    >>> [round(centre, 1) for centre in spread([10, 10], [4, 4], 0, 100)]
-    [6.8, 13.2]
+    >>> [round(centre, 1) for centre in spread([10, 10], [4, 4], 2, 100)]
+    [7.0, 13.0]
     """
-    packed = np.cumsum(np.add(widths, _GAP)) - np.divide(widths, 2) - _GAP
+    packed = np.cumsum(np.add(widths, space)) - np.divide(widths, 2) - space
     # Shifts from the packed row must not decrease: the nearest such are the isotonic regression.
     # SciPy has it, but would take longer to import than all force plots take to draw.
     shifts = np.subtract(wanted, packed)
@@ -146,56 +163,43 @@ def spread(wanted: Sequence[float], widths: Sequence[float], left: float, right:
         max(min(shifts[a:b].mean() for b in range(i + 1, count + 1)) for a in range(i + 1))
         for i in range(count)
     ]
-    centres: list[float] = (packed + np.clip(fitted, left, right - packed[-1] - widths[-1] / 2)).tolist()
+    most = whole - layout.EDGE - packed[-1] - widths[-1] / 2
+    centres: list[float] = (packed + np.clip(fitted, layout.EDGE, most)).tolist()
     return centres
 
 
-def _edge(x: float, top: float, meeting: float) -> list[tuple[float, float]]:
-    """A segment's side, which points at the prediction."""
-    tip = float(np.clip(meeting - x, -_TIP, _TIP))
-    return [(x, top), (x + tip, top + _BAR / 2), (x, top + _BAR)]
-
-
-def _chevron(left: float, right: float, top: float, meeting: float) -> list[tuple[float, float]]:
-    return _edge(left, top, meeting) + _edge(right, top, meeting)[::-1]
-
-
-def _ends(sheet: Sheet, words: Words, sample: Sample, ruler: Ruler, end: float, box: Box) -> None:
-    """The axis, and on it the way from the baseline to the prediction."""
-    base, meeting = ruler.at(sample.base_value), ruler.at(end)
-    ticks = [
-        (x, text)
-        for x, text in axes.ticks_across(sheet, ruler)
-        if min(abs(x - base), abs(x - meeting)) > sheet.measure(text, size="xtick.labelsize") / 2 + 0.8
-    ]
-    axes.frame(sheet, box, ticks, grid="")
-    arrow = box.bottom - 1.8
-    if abs(meeting - base) > 1.6:
-        back = meeting - 1.5 * np.sign(meeting - base)
-        sheet.line([base, back], arrow, sheet.ink, 0.7)
-        sheet.shapes([[(meeting, arrow), (back, arrow - 0.65), (back, arrow + 0.65)]], sheet.ink)
+def _baseline_to_prediction(ax: "Axes", words: Words, sample: Sample, end: float) -> None:
+    """An arrow above the axis, and the names of its ends beneath the ticks."""
+    width, ink = layout.chart_width(ax), rc("text.color")
+    ends = to_points(ax, "x", [sample.base_value, end])
+    measure = text_width("xtick.labelsize")
+    for label, place in zip(ax.get_xticklabels(), to_points(ax, "x", ax.get_xticks()), strict=True):
+        label.set_visible(np.abs(ends - place).min() > measure(label.get_text()) / 2 + 2)
+    if np.ptp(ends) > 4.5:
+        arrow = {"arrowstyle": "-|>", "color": ink, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
+        ax.annotate("", (end, _ARROW), (sample.base_value, _ARROW), arrowprops=arrow, annotation_clip=False)
 
     level = wording.levels(sample.base_value, sample.contributions.values(), sample.scale)
     baseline, prediction = f"Baseline {level(sample.base_value)}", _prediction(words, sample, level(end))
-    if sheet.measure(baseline) + _GAP + sheet.measure(prediction, bold=True) > sheet.width - 1:
-        prediction = prediction.replace("Predicted probability", "Prediction", 1)
-    ends = sorted([(base, baseline, False), (meeting, prediction, True)])
-    widths = [sheet.measure(text, bold=bold) for _, text, bold in ends]
-    y = box.bottom + 7.4
-    places = spread([x for x, _, _ in ends], widths, 0.5, sheet.width - 0.5)
-    for (x, text, bold), place, width in zip(ends, places, widths, strict=True):
-        color = sheet.ink if bold else palette.MUTED
-        under = min(max(x, place - width / 2 + 1), place + width / 2 - 1)
-        stem = [box.top - 0.6 if bold else arrow - 1, y - 3.2, y - 1.8]
-        sheet.line([x, x, under], stem, color, 0.9 if bold else 0.6)
-        sheet.text(place, y, text, align="center", color=color, bold=bold)
-    sheet.height = y + 5.6
-    axes.name_axis(sheet, ruler.axis.title, ruler.start, ruler.end)
+    plain, bold = text_width(), text_width(weight="bold")
+    if plain(baseline) + _SPACE * em() + bold(prediction) > width - 2 * layout.EDGE:
+        prediction = _prediction(words, sample, level(end), short=True)
+    named = sorted([(ends[0], baseline, False), (ends[1], prediction, True)])
+    widths = [bold(text) if is_prediction else plain(text) for _, text, is_prediction in named]
+    y = -2.6 - (rc("xtick.major.size") + rc("xtick.major.pad")) / em()
+    places = spread([x for x, _, _ in named], widths, _SPACE * em(), width)
+    for (x, text, is_prediction), place, length in zip(named, places, widths, strict=True):
+        color, top = (ink, _TOP + 0.25) if is_prediction else (palette.MUTED, _ARROW + 0.45)
+        across = to_data(ax, "x", [x, x, np.clip(x, place - length / 2 + 3, place + length / 2 - 3)])
+        stem = np.column_stack([across, [top, y + 1.4, y + 0.8]])
+        marks.lines(ax, [stem], color, 0.9 if is_prediction else 0.6, clip_on=False)
+        frames.write(ax, place, y, text, "center", color=color, weight="bold" if is_prediction else None)
+    ax.xaxis.set_label_coords(0.5, (y - 0.6 - rc("axes.labelpad") / em()) / _TOP)
 
 
-def _prediction(words: Words, sample: Sample, total: str) -> str:
+def _prediction(words: Words, sample: Sample, total: str, *, short: bool = False) -> str:
     """What the model itself returns, and the same on the axis if that has another scale."""
-    name = "Predicted probability" if words.in_percent else "Prediction"
+    name = "Predicted probability" if words.in_percent and not short else "Prediction"
     if sample.scale == words.scale:
         return f"{name} {total}"
     scale = "log" if sample.scale == "log" else wording.SCALE_LABELS[sample.scale]
