@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from reportgen.audit.outcome import select
 from reportgen.audit.partitions import partitions
 from reportgen.common import wording
+from reportgen.common.metrics import outcome_metrics
 from reportgen.config import Config
 from reportgen.core.arrays import Mask
 from reportgen.core.table import Scores, Table
@@ -58,7 +59,7 @@ class IncompleteRows:
 
     def lacking(self, metric: str) -> Lacking:
         known = self.known
-        needs_outcome = self.has_target and metric not in ("selection_rate", "disparity")
+        needs_outcome = self.has_target and metric in outcome_metrics()
         unlabelled = int((known.has_score & ~known.has_outcome).sum()) if needs_outcome else 0
         return Lacking(int((~known.has_score).sum()), unlabelled)
 

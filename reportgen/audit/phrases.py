@@ -1,9 +1,9 @@
 """Pieces of sentences that checks and findings share."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.results import Estimate
 from reportgen.stats.bin_labels import OTHER
 from reportgen.topics.groups.result import Breakdown, Group
@@ -18,18 +18,7 @@ def figure(metric: str, value: Estimate) -> str:
     """
     if value.value is None:
         return "unknown"
-    return wording.with_interval(value.value, value.low, value.high, partial(wording.metric, metric))
-
-
-def noun(metric: str) -> str:
-    """A metric's label in mid-sentence.
-
-    >>> noun("roc_auc"), noun("log_loss"), noun("brier"), noun("r2")
-    ('ROC AUC', 'log loss', 'Brier score', 'R²')
-    """
-    label = wording.METRIC_LABELS[metric]
-    keeps_capital = not label[1].islower() or metric in ("brier", "poisson_deviance")
-    return label if keeps_capital else label[0].lower() + label[1:]
+    return wording.with_interval(value.value, value.low, value.high, METRICS[metric].write)
 
 
 def series(items: Sequence[str], most: int = 4) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.runs.listings import OverviewEntry
 from reportgen.topics import Results
 from reportgen.topics.change.result import Comparison
@@ -25,7 +26,7 @@ def entry_line(entry: OverviewEntry) -> str:
     if entry.run is None:
         return f"{entry.id}: no card. {entry.error}"
     main = [
-        f"{wording.METRIC_LABELS[name]} {wording.metric(name, metric.value)}"
+        f"{METRICS[name].label} {METRICS[name].write(metric.value)}"
         for name, metric in entry.run.metrics.items()
         if metric.value is not None
     ]
@@ -81,11 +82,11 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield f"Differs in: {', '.join(parts)}" if parts else "Model, data and config are the same."
     for change in comparison.metrics:
         before, after = (
-            "n/a" if side.value is None else wording.metric(change.metric, side.value)
+            "n/a" if side.value is None else METRICS[change.metric].write(side.value)
             for side in (change.before, change.after)
         )
         note = " (beyond sampling error)" if change.clear else ""
-        yield f"  {wording.METRIC_LABELS[change.metric]}: {before} -> {after}{note}"
+        yield f"  {METRICS[change.metric].label}: {before} -> {after}{note}"
     if comparison.metrics and comparison.rows != "separate":
         yield f"  {wording.UNPAIRED[comparison.rows]}"
     for name, (was, now) in comparison.changed_checks.items():

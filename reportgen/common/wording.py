@@ -7,7 +7,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from functools import partial
 
 Format = Callable[[float], str]
 Measure = Callable[[str], float]  # the width of a text
@@ -18,49 +17,9 @@ MINUS = "−"
 ELLIPSIS = "…"
 _LONGEST = 400  # characters: no label has room for more
 
-METRIC_LABELS = {
-    "roc_auc": "ROC AUC",
-    "average_precision": "Average precision",
-    "ks": "KS statistic",
-    "log_loss": "Log loss",
-    "brier": "Brier score",
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "false_positive_rate": "False-positive rate",
-    "false_negative_rate": "False-negative rate",
-    "selection_rate": "Selection rate",
-    "mean_prediction": "Mean prediction",
-    "mean_observed": "Mean observed",
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "r2": "R²",
-    "bias": "Bias",
-    "poisson_deviance": "Poisson deviance",
-    "disparity": "Disparity ratio",
-    "psi": "Input drift (PSI)",
-    "score_psi": "Score drift (PSI)",
-    "monotone": "Rows against the declared direction",
-    "importance_share": "Share of importance",
-}
-SHARE_METRICS = frozenset(
-    {"accuracy", "precision", "recall", "false_positive_rate", "false_negative_rate", "selection_rate"}
-    | {"monotone", "importance_share"}
-)
-HIGHER_IS_BETTER = frozenset({"roc_auc", "average_precision", "ks", "accuracy", "precision", "recall", "r2"})
 UNPAIRED = {
     "shared": "The runs share rows, so whether a change is chance was not judged.",
     "unknown": "The runs may share rows, so whether a change is chance was not judged.",
-}
-LOWER_IS_BETTER = frozenset(
-    {"log_loss", "brier", "false_positive_rate", "false_negative_rate", "rmse", "mae", "poisson_deviance"}
-)
-_THREE_DECIMALS = frozenset({"roc_auc", "average_precision", "ks", "r2", "disparity", "psi", "score_psi"})
-# Those that tell most of a gap between groups, in order: the figure and its sentence take the first three.
-GROUP_METRICS = {
-    "binary": ("selection_rate", "false_positive_rate", "false_negative_rate", "roc_auc", "mean_prediction"),
-    "multiclass": ("selection_rate", "accuracy", "log_loss", "brier", "mean_prediction"),
-    "regression": ("mean_prediction", "bias", "mae", "selection_rate", "rmse"),
 }
 SCALE_LABELS = {
     "probability": "probability",
@@ -178,19 +137,6 @@ def levels(baseline: float, contributions: Iterable[float], scale: str) -> Forma
     return lambda value: percent(value, max(decimals, 1))
 
 
-def metric(name: str, value: float) -> str:
-    """A metric's value in its usual form.
-
-    >>> metric("recall", 0.5), metric("roc_auc", 0.8), metric("rmse", 1234.5678)
-    ('50.0%', '0.800', '1,235')
-    """
-    if name in SHARE_METRICS:
-        return percent(value)
-    if name in _THREE_DECIMALS:
-        return f"{value:z.3f}".replace("-", MINUS)
-    return number(value)
-
-
 def below(ratio: float, limit: float) -> str:
     """A ratio, with more digits where it is under the limit and three would reach it.
 
@@ -199,12 +145,6 @@ def below(ratio: float, limit: float) -> str:
     """
     texts = (f"{ratio:.{decimals}f}" for decimals in range(3, 13))
     return next((text for text in texts if float(text) < limit), f"{ratio:.3f}")
-
-
-def metric_format(name: str, values: Sequence[float]) -> Format:
-    """One format for a metric's values that are read together."""
-    has_fixed_decimals = name in SHARE_METRICS or name in _THREE_DECIMALS
-    return partial(metric, name) if has_fixed_decimals else alike(values)
 
 
 def with_interval(value: float, low: float | None, high: float | None, write: Format) -> str:

@@ -8,21 +8,8 @@ from pydantic import Field, field_validator, model_validator
 
 from reportgen.common import limits
 from reportgen.common.errors import suggest
-from reportgen.common.wording import METRIC_LABELS, SHARE_METRICS
+from reportgen.common.metrics import METRICS, Metric
 from reportgen.config.base import OneOrMore, Section, Text
-
-PER_FEATURE = ("psi", "monotone", "importance_share")
-NOT_PERFORMANCE = (*PER_FEATURE, "score_psi", "disparity")
-# The values that each metric can take, for any model.
-RANGES = {
-    **dict.fromkeys([*SHARE_METRICS, "roc_auc", "average_precision", "ks"], (0.0, 1.0)),
-    **dict.fromkeys(["log_loss", "rmse", "mae", "poisson_deviance"], (0.0, math.inf)),
-    **dict.fromkeys(["disparity", "psi", "score_psi"], (0.0, math.inf)),
-    **dict.fromkeys(["mean_prediction", "mean_observed", "bias"], (-math.inf, math.inf)),
-    "brier": (0.0, 2.0),
-    "r2": (-math.inf, 1.0),
-}
-PROBABILITY_RANGES = {"mean_prediction": (0, 1), "mean_observed": (0, 1), "bias": (-1, 1), "brier": (0, 1)}
 
 
 class Waiver(Section):
@@ -56,7 +43,7 @@ class Thresholds(Section):
 
 
 class CheckConfig(Section):
-    metric: Annotated[str, Field(json_schema_extra={"enum": list(METRIC_LABELS)})]
+    metric: Annotated[str, Field(json_schema_extra={"enum": list(METRICS)})]
     """What is limited."""
     min: float | None = None
     """The lowest value that passes."""
@@ -80,30 +67,30 @@ class CheckConfig(Section):
     @field_validator("metric")
     @classmethod
     def _known_metric(cls, metric: str) -> str:
-        if metric not in METRIC_LABELS:
-            raise ValueError(f"there is no metric {metric!r}. {suggest(metric, METRIC_LABELS)}")
+        if metric not in METRICS:
+            raise ValueError(f"there is no metric {metric!r}. {suggest(metric, METRICS)}")
         return metric
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        if self.min is None and self.max is None and self.metric != "monotone":
+        if self.min is None and self.highest is None:
             raise ValueError("give `min` or `max`")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("`min` is above `max`, so nothing could pass. Swap them")
-        if self.feature and self.metric not in PER_FEATURE:
+        if self.feature and self.record.describes != "input":
             raise ValueError(f"`feature` does not apply to {self.metric}. Remove it")
-        if self.scope != "overall" and self.metric in NOT_PERFORMANCE:
+        if self.scope != "overall" and self.record.describes != "rows":
             raise ValueError(f"`scope` does not apply to {self.metric}. Remove it")
         if self.group and not self.is_by_group:
             raise ValueError("`group` needs `scope: worst_group`")
         if self.waiver:
             self._check_waiver(self.waiver)
-        if problem := self.out_of_range(*RANGES[self.metric]):
+        if problem := self.out_of_range(*self.record.bounds):
             raise ValueError(problem)
         return self
 
     def _check_waiver(self, waiver: Waiver) -> None:
-        if waiver.covers and not self.is_by_group and self.metric not in PER_FEATURE:
+        if waiver.covers and not self.is_by_group and self.record.describes != "input":
             raise ValueError(
                 "`waiver.covers` names group columns or inputs, and this check has none. Remove it"
             )
@@ -111,15 +98,23 @@ class CheckConfig(Section):
             raise ValueError(
                 "`waiver.min` accepts nothing unless it is below the check's own `min`. Lower it"
             )
-        own_max = 0.0 if self.max is None and self.metric == "monotone" else self.max
-        if waiver.max is not None and (own_max is None or waiver.max < own_max):
+        if waiver.max is not None and (self.highest is None or waiver.max < self.highest):
             raise ValueError(
                 "`waiver.max` accepts nothing unless it is above the check's own `max`. Raise it"
             )
 
     @property
+    def record(self) -> Metric:
+        return METRICS[self.metric]
+
+    @property
+    def highest(self) -> float | None:
+        """`max`, or else the metric's default."""
+        return self.record.default_max if self.max is None else self.max
+
+    @property
     def is_by_group(self) -> bool:
-        return self.metric == "disparity" or self.scope == "worst_group"
+        return self.record.describes == "group" or self.scope == "worst_group"
 
     def out_of_range(self, low: float, high: float) -> str | None:
         """What is wrong, if a limit lies outside these values that the metric can take."""

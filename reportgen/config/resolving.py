@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from reportgen.common.errors import LocatedConfigError, suggest
+from reportgen.common.metrics import METRICS
 from reportgen.common.names import find
-from reportgen.config.checks import PER_FEATURE, PROBABILITY_RANGES
 from reportgen.config.loading import LoadedConfig, validated
 from reportgen.config.root import Config
 
@@ -36,7 +36,8 @@ def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Coll
     for n, check in enumerate(written.get("checks", [])):
         if check.get("feature"):
             check["feature"] = exact(check["feature"], "checks", n, "feature")
-        if check["metric"] in PER_FEATURE and (covers := (check.get("waiver") or {}).get("covers")):
+        covers = (check.get("waiver") or {}).get("covers")
+        if covers and METRICS[check["metric"]].describes == "input":
             check["waiver"]["covers"] = [exact(name, "checks", n, "waiver", "covers") for name in covers]
     if config.interactions.pairs:
         written["interactions"]["pairs"] = [
@@ -49,9 +50,8 @@ def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Coll
 
 
 def check_probability_limits(loaded: LoadedConfig) -> None:
-    """Refuse a limit that the figures of a binary model with probabilities can never reach."""
+    """Refuse a limit that the metrics of a binary model with probabilities can never reach."""
     for n, check in enumerate(loaded.config.checks):
-        if check.metric in PROBABILITY_RANGES and (
-            problem := check.out_of_range(*PROBABILITY_RANGES[check.metric])
-        ):
+        bounds = check.record.probability_bounds
+        if bounds and (problem := check.out_of_range(*bounds)):
             raise LocatedConfigError(f"{loaded.place('checks', n)}: {problem}.")

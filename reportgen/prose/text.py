@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from difflib import SequenceMatcher
 from itertools import accumulate
 
-from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.common.wording import ELLIPSIS, Format, width
 from reportgen.results import Check, Estimate
 from reportgen.topics.performance.result import Metric
@@ -88,8 +88,8 @@ def with_waiver(check: Check) -> str:
 
 
 def _metric_format(name: str, estimate: Estimate) -> Format:
-    return wording.metric_format(
-        name, [value for value in (estimate.value, estimate.low, estimate.high) if value is not None]
+    return METRICS[name].format_for(
+        [value for value in (estimate.value, estimate.low, estimate.high) if value is not None]
     )
 
 

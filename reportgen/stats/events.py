@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from reportgen.stats import metrics
 from reportgen.stats.scored import Scored
 from reportgen.stats.significance import DOUBT_ALPHA
 
@@ -47,7 +46,7 @@ class Events:
             amount=amount,
             expected=max(scored.mean_prediction(), 0.0) * amount,
             happened=scored.mean_observed() * amount,
-            claimed=metrics.claimed_variance(scored) * dispersion,
+            claimed=scored.claimed_variance() * dispersion,
             seen=(error * amount) ** 2,
         )
 

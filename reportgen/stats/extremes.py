@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.common.metrics import RankMetric, outcome_metrics
 from reportgen.core.arrays import Floats, Mask
 from reportgen.stats import metrics
-from reportgen.stats.ranking import RANKED, Ranking
+from reportgen.stats.ranking import Ranking
 from reportgen.stats.scored import Scored
 
-_MEANS_OVER_CLASSES = (*RANKED, "precision", "recall")
 _CUTS, _ROUNDS = 17, 3  # of the search for the cut that moves a ranking most
 
 
@@ -43,19 +43,19 @@ class PartlyKnown:
             self, scored=self.scored[rows], has_score=self.has_score[rows], has_outcome=self.has_outcome[rows]
         )
 
-    def extremes(self, metric: str) -> tuple[float, float]:
+    def extremes(self, name: str) -> tuple[float, float]:
         """Infinite if some choice leaves the metric undefined."""
-        is_multiclass = self.scored.task == "multiclass"
-        if is_multiclass and metric in _MEANS_OVER_CLASSES:
-            # No one choice is the worst for every class, so these limits are wider than need be.
+        metric, is_multiclass = outcome_metrics()[name], self.scored.task == "multiclass"
+        if is_multiclass and metric.rests_on != "all rows":
+            # It is a mean over the classes. No one choice is the worst for each, so the limits are too wide.
             present = np.unique(self.scored.observed[self.has_score & self.has_outcome])
-            each = [self._against_rest(position).extremes(metric) for position in present]
-            low, high = np.clip(each, 0, 1).mean(axis=0)
+            each = [self._against_rest(position).extremes(name) for position in present]
+            low, high = np.clip(each, *metric.bounds).mean(axis=0)
             return low, high
-        if metric in RANKED:
+        if isinstance(metric, RankMetric):
             return self._ranking_extreme(metric, is_right=False), self._ranking_extreme(metric, is_right=True)
         completions = self._class_completions() if is_multiclass else self._completions()
-        values = np.array([metrics.measure(each, [metric])[metric].value for each in completions], float)
+        values = np.array([metrics.measure(each, [name])[name].value for each in completions], float)
         return (-np.inf, np.inf) if np.isnan(values).any() else (values.min(), values.max())
 
     def _against_rest(self, position: int) -> "PartlyKnown":
@@ -97,7 +97,7 @@ class PartlyKnown:
             outcomes = np.where(self.has_outcome, scored.observed, np.where(self.has_score, guess, blind))
             yield self._filled(outcomes, rows[outcomes], outcomes if is_right else -1)
 
-    def _ranking_extreme(self, metric: str, *, is_right: bool) -> float:
+    def _ranking_extreme(self, metric: RankMetric, *, is_right: bool) -> float:
         """However many unlabelled rows are positive, it is best if they score highest, worst if lowest."""
         scored = self.scored
         weights = np.ones(len(scored)) if scored.weights is None else scored.weights
@@ -134,14 +134,11 @@ def _far_end(values: NDArray[Any], low: float, high: float) -> Floats:
     return np.where(values > (low + high) / 2, low, high)
 
 
-def _ranked(metric: str, positives: NDArray[Any], negatives: NDArray[Any]) -> float:
+def _ranked(metric: RankMetric, positives: NDArray[Any], negatives: NDArray[Any]) -> float:
     """From the weight of each class at each rank, highest score first."""
     held = positives + negatives > 0
     hits, alarms = (np.append(0.0, weights[held].cumsum()) for weights in (positives, negatives))
-    if metric == "ks":  # with its sign, or a ranking turned upside down would count as a good one
-        return float((hits / hits[-1] - alarms / alarms[-1]).max())
-    ranking = Ranking(np.zeros(0, bool), np.zeros(0, np.int32), hits, alarms, (0, 0))
-    return {"roc_auc": ranking.roc_auc, "average_precision": ranking.average_precision}[metric]()[0]
+    return metric.compute(Ranking(np.zeros(0, bool), np.zeros(0, np.int32), hits, alarms, (0, 0)))[0]
 
 
 def _least(function: Callable[[int], float], last: int) -> float:

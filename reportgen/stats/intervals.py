@@ -139,12 +139,15 @@ class Sandwich:
         high = self.value + self.error * 3 * shifted / (root * root + root + 1)
         return estimate(self.value, ends(self.on_log_scale())[1], min(high, highest), self.rows)
 
-    def bounded(self, fewest: float) -> Estimate:
-        """For a figure between 0 and 1. `fewest` rows stand in where a perfect score shows no variance."""
-        value = min(max(self.value, 0.0), 1.0)
-        spread = value * (1 - value)
+    def bounded(self, fewest: float, lowest: float = 0.0, highest: float = 1.0) -> Estimate:
+        """For a value within these bounds. `fewest` rows stand in where a perfect score shows no variance."""
+        span = highest - lowest
+        share = min(max((self.value - lowest) / span, 0.0), 1.0)
+        spread = share * (1 - share)
         is_usable = spread > 1e-12 and self.error > 1e-12 and fewest >= 2
-        return wilson(value, spread * (Z / self.margin) ** 2 if is_usable else fewest, self.rows)
+        trials = spread * (Z * span / self.margin) ** 2 if is_usable else fewest
+        value, low, high = (lowest + span * end for end in ends(wilson(share, trials, self.rows)))
+        return estimate(value, low, high, self.rows)
 
 
 def wilson(share: float, trials: float, rows: int) -> Estimate:

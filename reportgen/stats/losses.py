@@ -15,7 +15,6 @@ from scipy import special
 from reportgen.core.arrays import Floats, Mask
 from reportgen.stats.binning import binned
 from reportgen.stats.intervals import Sandwich
-from reportgen.stats.metrics import squared_errors
 from reportgen.stats.scored import Scored
 from reportgen.stats.significance import p_above
 from reportgen.stats.weighted import Clusters, Weights, effective_rows, pick, total, total_weight
@@ -52,7 +51,7 @@ def row_losses(scored: Scored) -> Losses:
     if loss_metric(scored) == "brier":
         chance = recalibrated(_log_odds(scored.predicted), scored.observed, scored.weights)
         usual = chance * (1 - 2 * scored.predicted) + np.square(scored.predicted)
-        return Losses(squared_errors(scored), usual, scored.weights, scored.entities)
+        return Losses(scored.squared_errors(), usual, scored.weights, scored.entities)
     wrong = scored.decided != scored.observed
     if scored.task == "multiclass":
         usual = recalibrated(_confidence(scored), wrong, scored.weights)

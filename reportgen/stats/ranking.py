@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.common.metrics import METRICS, RankMetric
 from reportgen.core.arrays import Floats, Mask
 from reportgen.results import Estimate
 from reportgen.stats.intervals import Sandwich, difference, ends, estimate, unknown, wilson
@@ -19,7 +20,6 @@ from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import pick, total
 from reportgen.topics.performance.result import Curve
 
-RANKED = ("roc_auc", "average_precision", "ks")
 CURVE_STEPS = 60  # thresholds taken from each class
 
 
@@ -27,7 +27,7 @@ CURVE_STEPS = 60  # thresholds taken from each class
 class Ranking:
     """The confusion at every distinct score, highest first.
 
-    A row's influence is a figure's derivative by that row's weight.
+    A row's influence is a metric's derivative by that row's weight.
     """
 
     positive: Mask
@@ -75,8 +75,12 @@ class Ranking:
         influence /= hits[-1]
         return average, influence
 
+    def one_sided_ks(self) -> float:
+        """With its sign, so that a ranking turned upside down does not count as a good one."""
+        return float((self.hits / self.hits[-1] - self.alarms / self.alarms[-1]).max())
+
     def ks(self, scored: Scored) -> Estimate:
-        """The widest gap between the two classes' distributions."""
+        """The largest difference between the two classes' distributions."""
         recall, fallout = self.hits / self.hits[-1], self.alarms / self.alarms[-1]
         widest = np.argmax(np.abs(recall - fallout))
         a, b = float(recall[widest]), float(fallout[widest])
@@ -85,12 +89,14 @@ class Ranking:
             influence = np.where(self.positive, (above - a) / self.hits[-1], (b - above) / self.alarms[-1])
             apart = Sandwich.of(abs(a - b), influence, scored.weights, scored.entities)
             value, low, high = ends(apart.bounded(min(self.sizes)))
-            # The widest of many gaps is too wide, by an amount of this order (cube-root asymptotics).
+            # The largest of many differences is too large, by about this much (cube-root asymptotics).
             luck = sum(1 / size for size in self.sizes) ** (2 / 3) / 3
             return estimate(value, max(low - luck, 0.0), high, len(self.ranks))
         shares = [wilson(a, self.sizes[0], 0), wilson(b, self.sizes[1], 0)]
-        gap = difference(*(shares if a > b else shares[::-1]))
-        return estimate(abs(a - b), max(gap.low or 0.0, 0.0), min(gap.high or 0.0, 1.0), len(self.ranks))
+        between = difference(*(shares if a > b else shares[::-1]))
+        return estimate(
+            abs(a - b), max(between.low or 0.0, 0.0), min(between.high or 0.0, 1.0), len(self.ranks)
+        )
 
     def curves(self, output: str | None) -> tuple[Curve, Curve]:
         """ROC and precision-recall at a few thresholds. Every stored point lies on the full curve."""
@@ -121,34 +127,37 @@ class Ranked:
 
 def rank(scored: Scored, names: Collection[str], outputs: Sequence[str | None] = ()) -> Ranked:
     """Those of `names` that are ranked, from one sort of each output. With `outputs`, the curves too."""
-    undefined = {name: unknown(len(scored)) for name in names if name in RANKED}
+    metrics = [metric for name in names if isinstance(metric := METRICS[name], RankMetric)]
+    undefined = {metric.name: unknown(len(scored)) for metric in metrics}
     per_output, curves, fewest = [], [], math.inf
     values: defaultdict[str, list[float]] = defaultdict(list)
     influences: dict[str, Floats] = {}  # the classes share rows, so their influences add up
+
+    def with_interval(name: str, value: float, influence: Floats, fewest: float) -> Estimate:
+        sandwich = Sandwich.of(value, influence, scored.weights, scored.entities)
+        return sandwich.bounded(fewest, *METRICS[name].bounds)
+
     for position, one in enumerate(scored.per_output()):
-        per_output.append(figures := dict(undefined))
-        if not undefined or (ranking := Ranking.of(one)) is None:
+        per_output.append(measured := dict(undefined))
+        if not metrics or (ranking := Ranking.of(one)) is None:
             continue
         fewest = min(fewest, *ranking.sizes)
         if outputs:
             curves.append(ranking.curves(outputs[position]))
-        for name in undefined:
-            if name == "ks":
-                figures[name] = ranking.ks(one)
+        for metric in metrics:
+            name = metric.name
+            if metric.own_interval:
+                measured[name] = metric.own_interval(ranking, one)
                 continue
-            value, influence = ranking.roc_auc() if name == "roc_auc" else ranking.average_precision()
+            value, influence = metric.compute(ranking)
             if scored.task == "multiclass":
                 values[name].append(value)
                 influences[name] = influences.get(name, 0.0) + influence
-            figures[name] = Sandwich.of(value, influence, scored.weights, scored.entities).bounded(
-                min(ranking.sizes)
-            )
+            measured[name] = with_interval(name, value, influence, min(ranking.sizes))
             del influence  # at ten million rows, these arrays set the card's peak memory
         del ranking
     means = {
-        name: Sandwich.of(
-            float(np.mean(each)), influences[name] / len(each), scored.weights, scored.entities
-        ).bounded(fewest)
+        name: with_interval(name, float(np.mean(each)), influences[name] / len(each), fewest)
         for name, each in values.items()
     }
     return Ranked(undefined | means if scored.task == "multiclass" else per_output[0], per_output, curves)

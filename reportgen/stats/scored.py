@@ -1,18 +1,23 @@
-"""Predictions beside outcomes, in the form that the metrics need."""
+"""Predictions beside outcomes, and the formulas that the records of `common.metrics` call."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.table import Table
 from reportgen.results import Estimate, ModelInfo, Task
 from reportgen.stats import weighted
-from reportgen.stats.intervals import Sandwich, proportion
-from reportgen.stats.weighted import Clusters, Weights, pick, shares, total, total_weight
+from reportgen.stats.intervals import Sandwich, ends, estimate, proportion, rate, unknown
+from reportgen.stats.weighted import Clusters, Weights, entity_totals, pick, shares, total, total_weight
+
+FEWEST_CASES = 10  # of the rows that a rate is taken over, or of the rarer class in a ranking
+_EPSILON = float(np.finfo(np.float64).eps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +90,11 @@ class Scored:
         classes = 2 if self.task == "binary" else self.predicted.shape[1]
         return shares(labels, self.weights, classes)
 
+    def positive_share(self, labels: NDArray[Any]) -> float:
+        """The positive class's share of `labels`. Multiclass: the mean share of the classes that occur."""
+        held = self.class_shares(labels)
+        return float(held[1] if self.task == "binary" else held[self.class_shares(self.observed) > 0].mean())
+
     def against_rest(self, position: int) -> "Scored":
         return replace(
             self,
@@ -105,6 +115,119 @@ class Scored:
         """The same rows under a model that gives each the average outcome."""
         average = self.class_shares(self.observed) if self.task == "multiclass" else self.mean_observed()
         return replace(self, predicted=np.broadcast_to(average, self.predicted.shape))
+
+    def class_sizes(self, labels: NDArray[Any], classes: int = 2) -> Floats:
+        """The effective rows of each class."""
+        if self.entities is not None:
+            positions = range(max(classes, int(labels.max()) + 1))
+            return np.array([self.effective_rows(labels == position) for position in positions])
+        weights = self.weights
+        sums = np.bincount(labels, weights, classes).astype(np.float64)
+        squares = sums if weights is None else np.bincount(labels, np.square(weights), classes)
+        return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0).round(9)
+
+    def _chance_of_outcome(self) -> Floats:
+        if self.task == "binary":
+            return np.where(self.observed, self.predicted, 1 - self.predicted)
+        return np.asarray(self.predicted[np.arange(len(self)), self.observed])
+
+    def squared_errors(self) -> Floats:
+        if self.task == "multiclass":
+            squares = np.einsum("ij,ij->i", self.predicted, self.predicted)
+            return np.asarray(np.maximum(squares - 2 * self._chance_of_outcome() + 1, 0.0))
+        errors: Floats = self.expected() - self.observed
+        return np.square(errors, out=errors)
+
+    def poisson_deviance(self) -> Estimate:
+        """Undefined where a count is negative, or was predicted to be impossible."""
+        return self.average(2 * special.kl_div(self.observed, self.expected())).skewed()
+
+    def mae(self) -> Estimate:
+        return self.average(np.abs(self.expected() - self.observed)).skewed()
+
+    def log_loss(self) -> Estimate:
+        chance = np.clip(self._chance_of_outcome(), _EPSILON, 1 - _EPSILON)
+        return self.average(-np.log(chance)).skewed()
+
+    def brier(self) -> Estimate:
+        highest = 1.0 if self.task == "binary" else 2.0
+        return self.average(self.squared_errors()).skewed(highest)
+
+    def rmse(self) -> Estimate:
+        value, low, high = map(math.sqrt, ends(self.average(self.squared_errors()).skewed()))
+        return estimate(value, low, high, len(self))
+
+    def r2(self) -> Estimate:
+        if self.observed.min() == self.observed.max():
+            return unknown(len(self))
+        spread = np.square(self.observed - self.mean(self.observed))
+        value, low, high = ends(self.average(self.squared_errors(), spread).on_log_scale())
+        return estimate(1 - value, 1 - high, 1 - low, len(self))
+
+    def hit_rate(self, by: NDArray[np.int16]) -> Estimate:
+        """The share of right decisions among each class of `by`, averaged over the classes that occur."""
+        right = self.decided == self.observed
+        if self.task == "binary":
+            return self.share(right, by.astype(bool, copy=False))
+        classes = self.predicted.shape[1]
+        present = self.class_shares(self.observed) > 0
+        totals = np.bincount(by, self.weights, classes)
+        scale = np.divide(present, totals, out=np.zeros(classes), where=totals > 0)
+        rates = np.bincount(by, right if self.weights is None else right * self.weights, classes) * scale
+        influence = (right - rates[by]) * (scale / present.sum())[by]
+        macro = Sandwich.of(float(rates[present].mean()), influence, self.weights, self.entities)
+        # A class of a few rows, all right or all wrong, shows no variance. Add one of each.
+        cases = self.class_sizes(by, classes)
+        smoothed = (rates * cases + 1) / (cases + 2)
+        counted = (scale > 0) & (self.entities is None or cases < 3 * FEWEST_CASES)
+        least = math.sqrt((smoothed * (1 - smoothed) / (cases + 2))[counted].sum()) / present.sum()
+        return replace(macro, error=max(macro.error, least)).bounded(self.effective_rows())
+
+    def estimate_mean_prediction(self) -> Estimate:
+        return mean_prediction(
+            self.predicted, self.weights, self.exposure, self.entities, probabilities=self.probabilities
+        )
+
+    def estimate_mean_observed(self) -> Estimate:
+        if self.task == "binary":
+            return self.share(self.observed)
+        if self.counts:
+            return rate(self.observed, self.weights, self.exposure, self.entities)
+        return self.average(self.observed).symmetric()
+
+    def claimed_variance(self) -> float:
+        """The binomial or Poisson variance of the weighted total of events, if the predictions are right."""
+        expected = np.maximum(self.expected(), 0.0)
+        variances = expected * (1 - expected) if self.task == "binary" else expected
+        if self.weights is not None:
+            variances *= np.square(self.weights)
+        if self.entities is not None and self.observed.min() == self.observed.max():
+            # With no event, nothing shows how alike an entity's rows are. They may be copies.
+            return float(np.square(entity_totals(self.entities, np.sqrt(variances))).sum())
+        return float(variances.sum())
+
+    def mean_error(self) -> Sandwich:
+        """Predicted minus observed. Where events are rare, their absence must not pass for precision."""
+        mean = self.average(self.expected() - self.observed, self.exposure)
+        if self.task == "regression" and not self.counts:
+            return mean
+        claimed = math.sqrt(self.claimed_variance()) / self.amount()
+        if mean.error >= claimed:
+            return mean
+        return replace(mean, error=claimed, freedom=max(self.effective_rows(), 1.0))
+
+
+def mean_prediction(
+    predicted: Floats,
+    weights: Weights,
+    exposure: Floats | None,
+    entities: Clusters = None,
+    *,
+    probabilities: bool,
+) -> Estimate:
+    """It takes arrays, since it needs no target."""
+    mean = Sandwich.mean(predicted if exposure is None else predicted * exposure, weights, exposure, entities)
+    return mean.symmetric(0.0, 1.0) if probabilities else mean.symmetric()
 
 
 def labelled_rows(table: Table) -> Mask | slice:

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.common.wording import METRIC_LABELS
-from reportgen.config.checks import RANGES
+from reportgen.common.metrics import METRICS
 from tests.audit.cases import TODAY, draw, effect, importance, run
 
 ROWS = draw("binary", 1000)
@@ -58,8 +57,12 @@ def test_what_cannot_be_evaluated_is_an_error_with_its_reason(settings, rows, re
 def test_every_metric_in_every_scope_gets_a_status_and_a_name_of_its_own(kind):
     special = {"psi", "score_psi", "disparity", "monotone", "importance_share"}
     checks = [
-        {"metric": metric, "scope": scope, "min": -1 if scope == "change" else max(-9, RANGES[metric][0])}
-        for metric in METRIC_LABELS
+        {
+            "metric": metric,
+            "scope": scope,
+            "min": -1 if scope == "change" else max(-9, METRICS[metric].bounds[0]),
+        }
+        for metric in METRICS
         for scope in (["overall"] if metric in special else ["overall", "worst_group", "change"])
     ]
     rows = draw(kind, 600)

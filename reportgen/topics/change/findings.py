@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
-from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.results import Finding
 from reportgen.stats.intervals import difference, ends
 from reportgen.stats.significance import ALPHA, p_beyond
@@ -53,15 +53,15 @@ def _fall(metric: str, before: RunRecord, after: RunRecord) -> float:
     old = before.figures[metric]
     if not 2 * p_beyond(difference(after.figures[metric], old), 0.0) <= ALPHA:
         return 0.0
-    return move / (RISE * ends(old)[0] or 1.0) if metric in wording.LOWER_IS_BETTER else -move / FALL
+    return move / (RISE * ends(old)[0] or 1.0) if METRICS[metric].better == "lower" else -move / FALL
 
 
 def _sentence(metric: str, name: str, before: RunRecord, after: RunRecord) -> str:
     since = f"{name}, for {before.period}" if before.period else name
-    moved = "rose" if metric in wording.LOWER_IS_BETTER else "fell"
+    moved = "rose" if METRICS[metric].better == "lower" else "fell"
     chance = ", which is more than sampling explains" if overlap(before, after) == "separate" else ""
     return (
-        f"Since {since}, {phrases.noun(metric)} {moved} from "
-        f"{wording.metric(metric, ends(before.figures[metric])[0])} to "
+        f"Since {since}, {METRICS[metric].noun} {moved} from "
+        f"{METRICS[metric].write(ends(before.figures[metric])[0])} to "
         f"{phrases.figure(metric, after.figures[metric])}{chance}."
     )

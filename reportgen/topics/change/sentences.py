@@ -3,6 +3,7 @@
 import math
 
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.prose.text import capital, joined, moment, point
 from reportgen.topics.change.result import Comparison, MetricChange
 
@@ -17,12 +18,12 @@ def differ(before: float | None, after: float | None) -> bool:
 def _is_worse(name: str, before: float | None, after: float | None) -> bool:
     if before is None or after is None:
         return False
-    return name in (wording.LOWER_IS_BETTER if after > before else wording.HIGHER_IS_BETTER)
+    return METRICS[name].better == ("lower" if after > before else "higher")
 
 
 def _move(change: MetricChange) -> str:
     name = change.metric
-    label = wording.METRIC_LABELS.get(name, name)
+    label = METRICS[name].label
     return f"{label} went from {point(change.before, name)} to {point(change.after, name)}"
 
 
@@ -74,6 +75,6 @@ def judgement(name: str, before: float, after: float) -> str:
     ('higher, which is worse', 'lower')
     """
     direction = "higher" if after > before else "lower"
-    if name not in wording.HIGHER_IS_BETTER | wording.LOWER_IS_BETTER:
+    if METRICS[name].better is None:
         return direction
     return f"{direction}, which is {'worse' if _is_worse(name, before, after) else 'better'}"

@@ -8,6 +8,7 @@ from datetime import date
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.config import CheckConfig
 from reportgen.results import Check, Estimate, Status, WaiverTerms
 from reportgen.topics import Results
@@ -145,10 +146,10 @@ def _adding(decision: _Decision, sentence: str) -> _Decision:
 
 def _sentence(reading: Reading, limits: Limits) -> str:
     check, value = limits.check, reading.figure.value
-    label = wording.METRIC_LABELS[check.metric]
+    label = METRICS[check.metric].label
     assert value is not None
     if check.scope == "change":
-        is_share = check.metric in wording.SHARE_METRICS
+        is_share = METRICS[check.metric].is_share
         change = wording.number(100 * value if is_share else value, signed=True) + (
             " points" if is_share else ""
         )
@@ -159,9 +160,9 @@ def _sentence(reading: Reading, limits: Limits) -> str:
             f"direction{reading.place}"
         )
     text = phrases.figure(check.metric, reading.figure)
-    shown = wording.metric(check.metric, value)
+    shown = METRICS[check.metric].write(value)
     if not limits.allow(value) and any(
-        bound is not None and wording.metric(check.metric, bound) == shown
+        bound is not None and METRICS[check.metric].write(bound) == shown
         for bound in (limits.low, limits.high)
     ):
         # Rounded, it would equal the limit.
@@ -184,11 +185,11 @@ def _names(checks: list[CheckConfig], results: Results) -> list[str]:
 
 
 def _default_name(check: CheckConfig, results: Results) -> str:
-    name = wording.METRIC_LABELS[check.metric]
+    name = METRICS[check.metric].label
     labels = {b.columns[0]: b.labels[0] for b in results.groups}
     group = check.group and labels.get(check.group, check.group)
     if check.scope == "change":
-        return f"Change in {phrases.noun(check.metric)}"
+        return f"Change in {METRICS[check.metric].noun}"
     if check.scope == "worst_group":
         return f"{name} in the worst group" + (f" by {group}" if group else "")
     if check.feature:

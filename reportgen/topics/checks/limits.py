@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.config import CheckConfig
 
 _ROUNDING = 1e-12  # 0.7 - 0.75 must not break a limit of -0.05
@@ -16,7 +17,7 @@ class Limits:
 
     @classmethod
     def of(cls, check: CheckConfig) -> "Limits":
-        return cls(check, check.min, 0.0 if check.max is None and check.metric == "monotone" else check.max)
+        return cls(check, check.min, check.highest)
 
     def room(self, value: float | None) -> float:
         """The distance to the nearer limit; negative beyond it."""
@@ -37,7 +38,7 @@ class Limits:
 
     def write(self, value: float, digits: int = 10) -> str:
         """By default with every digit that the author gave."""
-        if self.check.metric not in wording.SHARE_METRICS:
+        if not METRICS[self.check.metric].is_share:
             return wording.number(value, digits)
         return wording.number(100 * value, digits) + (" points" if self.check.scope == "change" else "%")
 

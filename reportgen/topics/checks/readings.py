@@ -7,11 +7,13 @@ from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.incomplete import IncompleteRows, Lacking
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS, outcome_metrics
 from reportgen.common.names import fold
 from reportgen.config import CheckConfig
 from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.intervals import difference, unknown
+from reportgen.stats.scored import FEWEST_CASES
 from reportgen.topics import Results
 from reportgen.topics.change.records import lineage_of, overall_figures
 from reportgen.topics.drift.measure import STABLE_ROWS, can_rule_out
@@ -81,7 +83,8 @@ def _overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     if figure is None:
         raise Unmeasurable(_why_absent(check.metric, evidence.results))
     if figure.value is None:
-        raise Unmeasurable(f"{phrases.noun(check.metric)} is undefined, {_why_undefined(check.metric)}")
+        reason = check.record.undefined_when
+        raise Unmeasurable(f"{check.record.noun} is undefined" + (f", as {reason}" if reason else ""))
     fewest = evidence.thresholds.group_rows
     if evidence.scored is None or check.metric == "selection_rate":  # it counts rows without a target too
         is_thin = evidence.effective_rows < fewest
@@ -105,8 +108,8 @@ def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
         raise Unmeasurable(f"there is no baseline of this kind. {comparison.not_comparable} {remedy}")
     moved = next((each for each in comparison.metrics if each.metric == check.metric), None)
     if moved is None:
-        raise Unmeasurable(f"the baseline has no comparable {phrases.noun(check.metric)}. {remedy}")
-    was, became = (wording.metric(check.metric, each.value or 0.0) for each in (moved.before, moved.after))
+        raise Unmeasurable(f"the baseline has no comparable {METRICS[check.metric].noun}. {remedy}")
+    was, became = (METRICS[check.metric].write(each.value or 0.0) for each in (moved.before, moved.after))
     change = difference(moved.after, moved.before)
     if comparison.rows != "separate":  # the interval is for independent samples
         change = Estimate(value=change.value, rows=change.rows)
@@ -189,7 +192,7 @@ def _lacking_too_many(
         return None
     lacking = evidence.incomplete.of_group(breakdown, group).lacking(check.metric)
     rows, fewest = group.rows + group.rows_unscored, evidence.thresholds.group_rows
-    would_do = rows >= fewest and (rows - len(lacking) < fewest or len(lacking) >= metrics.FEWEST_CASES)
+    would_do = rows >= fewest and (rows - len(lacking) < fewest or len(lacking) >= FEWEST_CASES)
     return lacking if would_do else None
 
 
@@ -286,22 +289,13 @@ def _why_absent(metric: str, results: Results) -> str:
         )
     kind = (
         "a model without probabilities"
-        if model.scale == "margin" and metric in ("log_loss", "brier", "bias", "mean_prediction")
+        if model.scale == "margin" and outcome_metrics()[metric].needs_probabilities
         else f"a {model.task} model"
     )
     return (
-        f"{phrases.noun(metric)} does not apply to {kind}. Choose from "
+        f"{METRICS[metric].noun} does not apply to {kind}. Choose from "
         f"{', '.join(results.performance.metrics)}"
     )
-
-
-def _why_undefined(metric: str) -> str:
-    reasons = {
-        "precision": "as no row was given the positive class",
-        "r2": "as the outcome never varies",
-        "poisson_deviance": "as an outcome is negative or a prediction is not above zero",
-    }
-    return reasons.get(metric, "as the data holds only one class")
 
 
 _READERS: dict[str, Callable[[CheckConfig, Evidence], list[Reading]]] = {

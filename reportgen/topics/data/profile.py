@@ -12,11 +12,12 @@ from reportgen.core.arrays import Floats, Mask
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
 from reportgen.results import Estimate, ModelInfo
-from reportgen.stats import metrics, weighted
+from reportgen.stats import weighted
 from reportgen.stats.bin_labels import date_text
 from reportgen.stats.bins import Binning, as_numbers, is_date, is_ordered, range_codes
 from reportgen.stats.intervals import proportion
 from reportgen.stats.privacy import blurred, count_people, inner_range
+from reportgen.stats.scored import mean_prediction
 from reportgen.stats.weighted import pick, shares
 from reportgen.topics.data.result import ColumnProfile, Profile
 
@@ -111,7 +112,7 @@ def predicted_figures(
         {"selection_rate": proportion(selection.rows[rows], weights, entities=entities)} if selection else {}
     )
     if model.task != "multiclass":
-        figures["mean_prediction"] = metrics.mean_prediction(
+        figures["mean_prediction"] = mean_prediction(
             table.predictions[rows, 0],
             weights,
             exposure,

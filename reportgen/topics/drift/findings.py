@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.results import Bin, Doubt, Finding
 from reportgen.stats.bin_labels import OTHER_PARTS
 from reportgen.stats.intervals import ends
@@ -170,7 +171,7 @@ def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
         f"The {weighted}share of rows where {what} {_holds(shift.bins[most], is_chance)} went from "
         f"{wording.percent(shift.reference_shares[most])} to {wording.percent(shift.shares[most])}. "
         + (f"{wording.APPROXIMATE} " if shift.approximate else "")
-        + f"The drift index (PSI) is {wording.metric('psi', shift.psi.value or 0.0)}, "
+        + f"The drift index (PSI) is {METRICS['psi'].write(shift.psi.value or 0.0)}, "
         f"past {evidence.threshold('large_drift' if shift.status == 'large' else 'drift')}."
     )
 

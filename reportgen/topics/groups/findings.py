@@ -8,6 +8,7 @@ from functools import partial
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.results import Doubt, Finding
 from reportgen.stats.intervals import difference, ends, quotient
 from reportgen.stats.losses import loss_metric
@@ -59,7 +60,7 @@ def _also(opening: str, breakdown: Breakdown, groups: Sequence[Group], figure: C
 
 
 def _value(name: str) -> Callable[[Group], str]:
-    return lambda group: wording.metric(name, ends(group.metrics[name])[0])
+    return lambda group: METRICS[name].write(ends(group.metrics[name])[0])
 
 
 def _ratio(group: Group, limit: float, *, interval: bool = True) -> str:
@@ -119,12 +120,12 @@ def error_rate_gap(evidence: Evidence) -> Iterator[Finding]:
             if (flagged := [group for group in groups if flag in group.flags])
         ]
         first, *rest = sorted(gaps, key=lambda gap: (gap.name != adverse, gap.ratio))
-        title = f"The {phrases.noun(first.name)} is higher where {phrases.where(breakdown, first.worst)}"
+        title = f"The {METRICS[first.name].noun} is higher where {phrases.where(breakdown, first.worst)}"
         detail = first.describe("It", breakdown)
         for gap in rest:
-            rate, where = phrases.noun(gap.name), phrases.where(breakdown, gap.worst)
+            rate, where = METRICS[gap.name].noun, phrases.where(breakdown, gap.worst)
             title += f", and the {rate} where {where}"
-            detail = first.describe(f"The {phrases.noun(first.name)}", breakdown)
+            detail = first.describe(f"The {METRICS[first.name].noun}", breakdown)
             detail += " " + gap.describe(f"Where {where}, the {rate}", breakdown)
         if any(gap.base_rates_differ() for gap in gaps):
             detail += " The outcome itself is not equally common in these groups, which can cause such a gap."
@@ -182,7 +183,7 @@ def group_weakness(evidence: Evidence) -> Iterator[Finding]:
             title=f"The model does worse where {phrases.where(breakdown, worst)}",
             detail=f"{LOSS_NAMES[name]} is {phrases.figure(name, worst.metrics[name])} for these "
             f"{wording.count(worst.metrics[name].rows)}, against "
-            f"{wording.metric(name, ends(performance.metrics[name])[0])} "
+            f"{METRICS[name].write(ends(performance.metrics[name])[0])} "
             f"for all rows. Other rows with similar predictions have smaller errors."
             + _also("The model also does worse", breakdown, others, _value(name)),
             next_step="Check that the training data covers this group and that its inputs are recorded as "

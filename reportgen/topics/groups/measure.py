@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from reportgen.audit.disclosure import Disclosure
 from reportgen.audit.outcome import Selection
 from reportgen.audit.partitions import Partition
+from reportgen.common.metrics import outcome_metrics
 from reportgen.common.names import fold
 from reportgen.config import Config
 from reportgen.core.arrays import Floats, Mask
@@ -30,7 +31,6 @@ from reportgen.topics.groups.result import Breakdown, Group
 from reportgen.topics.performance.calibration import yardstick
 
 _SOLE_INPUT = 0.95  # of the importance
-_ON_REQUEST = ("average_precision", "ks", "log_loss")
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,11 +127,8 @@ class Grouping:
         if self.scored is None:
             return []
         asked = {check.metric for check in self.config.checks if check.scope == "worst_group"}
-        # Ranking every class in every group would take longer than all the rest of the audit.
-        costly = (*_ON_REQUEST, "roc_auc") if self.scored.task == "multiclass" else _ON_REQUEST
-        return [
-            name for name in metrics.applicable(self.scored, asked) if name in asked or name not in costly
-        ]
+        slow = {name for name, metric in outcome_metrics().items() if self.scored.task in metric.slow_for}
+        return [name for name in metrics.applicable(self.scored, asked) if name in asked or name not in slow]
 
     def _group(
         self,

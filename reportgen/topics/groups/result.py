@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from reportgen.common import wording
+from reportgen.common.metrics import GROUP_METRICS
 from reportgen.results import Estimate, Result, Task
 
 Gap = Literal["disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"]
@@ -79,7 +79,7 @@ class Breakdown(Result):
     def telling_metrics(self, task: Task) -> list[str]:
         """Those that say most about its groups, in order. Bands of the score are judged by calibration."""
         first = ("mean_prediction", "mean_observed", "bias") if self.follows_score else ()
-        return list(dict.fromkeys((*first, *wording.GROUP_METRICS[task])))
+        return list(dict.fromkeys((*first, *GROUP_METRICS[task])))
 
 
 class Condition(Result):

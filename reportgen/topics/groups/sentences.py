@@ -4,6 +4,7 @@ from collections import Counter
 
 from reportgen.charts.drawing import FigureKey
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.prose.text import either, joined, point
 from reportgen.prose.voice import Caption, Voice, quoted
 from reportgen.stats.bin_labels import OTHER
@@ -49,7 +50,7 @@ def _range(breakdown: Breakdown, name: str) -> str | None:
     measured.sort(key=lambda pair: pair[0].value or 0)
     if len(measured) < 2:
         return None
-    label, low, high = wording.METRIC_LABELS[name], measured[0][0], measured[-1][0]
+    label, low, high = METRICS[name].label, measured[0][0], measured[-1][0]
     lowest, highest = (
         either([who for found, who in measured if found.value == end.value]) for end in (low, high)
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.results import Finding
 from reportgen.stats.intervals import ends
 from reportgen.topics.groups.findings import LOSS_NAMES
@@ -26,7 +27,7 @@ def weak_spot(evidence: Evidence) -> Iterator[Finding]:
             title = "The model does worse"
             detail = (
                 f"{LOSS_NAMES[spot.metric]} is {phrases.figure(spot.metric, spot.inside)} for {rows}, "
-                f"against {wording.metric(spot.metric, ends(spot.outside)[0])} "
+                f"against {METRICS[spot.metric].write(ends(spot.outside)[0])} "
                 "for the rest. Other rows with similar predictions have smaller errors."
             )
         else:

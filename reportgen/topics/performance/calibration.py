@@ -74,7 +74,7 @@ def calibrate(
     scale = dispersion(scored) if has_events(scored) else None
     bins, gaps, amounts, events = [], [], [], []
     for part in (scored[rows] for code, rows in members(codes) if code < BINS):
-        bins.append(CalibrationBin(predicted=part.mean_prediction(), observed=metrics.mean_observed(part)))
+        bins.append(CalibrationBin(predicted=part.mean_prediction(), observed=part.estimate_mean_observed()))
         gaps.append(metrics.bias(part))
         amounts.append(part.amount())
         if scale:
@@ -150,7 +150,7 @@ def fit_along(
         part = scored[usable[rows]]
         for position, found in points.items():
             one = part.against_rest(position) if scored.task == "multiclass" else part
-            found.append((one.mean_prediction(), metrics.mean_observed(one)))
+            found.append((one.mean_prediction(), one.estimate_mean_observed()))
     centres = [binning.centres[code] if binning.ordered else None for code in shown]
     if redacted and column.dtype.kind == "f":
         ascending = np.sort(column.to_numpy()[np.isfinite(column)])

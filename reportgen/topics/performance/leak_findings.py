@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.results import Doubt, Finding
 from reportgen.stats import metrics
 from reportgen.topics.performance.blanks import Blank
@@ -109,7 +110,7 @@ def _alone(evidence: Evidence, leak: Leak) -> str:
     if evidence.results.model.task == "regression":
         does = f"accounts for {wording.percent(leak.strength)} of how outcomes rank"
     else:
-        does = f"separates the outcomes with a ROC AUC of {wording.metric('roc_auc', leak.strength)}"
+        does = f"separates the outcomes with a ROC AUC of {METRICS['roc_auc'].write(leak.strength)}"
     return f"By itself, {evidence.label(leak.feature)} {does}"
 
 
@@ -122,4 +123,4 @@ def _score_beyond(evidence: Evidence, marks: dict[str, float]) -> str | None:
     if (value := performance.metrics[name].value or 0.0) < marks[name]:
         return None
     rows = wording.count(performance.rows)
-    return f"The model's {phrases.noun(name)} is {wording.metric(name, value)} on {rows}."
+    return f"The model's {METRICS[name].noun} is {METRICS[name].write(value)} on {rows}."

@@ -11,7 +11,7 @@ from reportgen.stats import metrics
 from reportgen.stats.bins import Binning, Codes, as_numbers, is_ordered
 from reportgen.stats.events import Events, dispersion
 from reportgen.stats.losses import recalibrated
-from reportgen.stats.scored import Scored
+from reportgen.stats.scored import FEWEST_CASES, Scored
 from reportgen.stats.significance import ALPHA
 
 ROWS = 20_000
@@ -22,7 +22,7 @@ SUSPECT = {"binary": 0.78, "multiclass": 0.985, "regression": 0.96}
 PURE = 5  # times fewer exceptions than expected
 NOT_SEARCHED = (
     f"Target leaks were not searched for: that takes {FEWEST_ROWS} rows with an outcome, and for a "
-    f"classifier {metrics.FEWEST_CASES} in each of two classes."
+    f"classifier {FEWEST_CASES} in each of two classes."
 )
 
 
@@ -128,5 +128,5 @@ def _outcomes(scored: Scored) -> list[Floats]:
         return [pd.Series(scored.observed).rank().to_numpy()]
     if scored.task == "binary":
         return [scored.observed]
-    frequent = np.flatnonzero(np.bincount(scored.observed) >= metrics.FEWEST_CASES)
+    frequent = np.flatnonzero(np.bincount(scored.observed) >= FEWEST_CASES)
     return [scored.observed == position for position in frequent]

@@ -6,6 +6,7 @@ from itertools import permutations
 
 from reportgen.charts.drawing import FigureKey
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.common.wording import alike
 from reportgen.prose.voice import Caption, Voice, of_key, quoted
 from reportgen.results import Estimate
@@ -23,9 +24,9 @@ def lacks_skill(name: str, metric: Metric) -> bool:
     """Whether a headline metric is no better than that of a model that ignores its inputs."""
     if metric.value is None or metric.baseline is None:
         return False
-    if name in wording.HIGHER_IS_BETTER:
+    if METRICS[name].better == "higher":
         return metric.value <= metric.baseline
-    return name in wording.LOWER_IS_BETTER and metric.value >= metric.baseline
+    return METRICS[name].better == "lower" and metric.value >= metric.baseline
 
 
 def _across_classes(performance: Performance, name: str, label: str) -> str:
@@ -37,7 +38,7 @@ def _across_classes(performance: Performance, name: str, label: str) -> str:
     if not values:
         return TOO_LITTLE
     worst, best = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
-    low, high = wording.metric(name, values[worst]), wording.metric(name, values[best])
+    low, high = METRICS[name].write(values[worst]), METRICS[name].write(values[best])
     opening = f"Taking each class against the rest, {label}"
     if low == high:
         return f"{opening} is {low} wherever it can be measured."
@@ -67,9 +68,9 @@ def precision_recall(voice: Voice, key: FigureKey) -> Caption:
     elif average is None or average.value is None:
         sentence = TOO_LITTLE
     else:
-        sentence = f"Precision averages {wording.metric(name, average.value)} over all levels of recall"
+        sentence = f"Precision averages {METRICS[name].write(average.value)} over all levels of recall"
         if average.baseline is not None:
-            sentence += f"; guessing would reach {wording.metric(name, average.baseline)}"
+            sentence += f"; guessing would reach {METRICS[name].write(average.baseline)}"
         sentence += "."
     return Caption("Precision and recall", sentence, voice.basis("Every threshold", performance.rows))
 

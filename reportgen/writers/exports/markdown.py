@@ -8,6 +8,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from reportgen.common import bidi, wording
+from reportgen.common.metrics import METRICS
 from reportgen.config import Declared
 from reportgen.prose.text import interval, no_skill, point, with_waiver
 from reportgen.topics import Results
@@ -34,7 +35,7 @@ def _front_matter(results: Results) -> dict[str, Any]:
     }
     measured = results.performance.metrics if results.performance else {}
     metrics = [
-        {"type": name, "name": wording.METRIC_LABELS[name], "value": metric.value}
+        {"type": name, "name": METRICS[name].label, "value": metric.value}
         for name, metric in measured.items()
         if metric.value is not None
     ]
@@ -117,7 +118,7 @@ def _blocks(results: Results) -> Iterator[str]:
 
 def _metric_row(name: str, metric: Metric) -> list[str]:
     figures = point(metric, name), interval(metric, name), no_skill(metric, name)
-    return [wording.METRIC_LABELS[name], *figures, f"{metric.rows:,}"]
+    return [METRICS[name].label, *figures, f"{metric.rows:,}"]
 
 
 def _bullets(sentences: Iterable[str]) -> str:

@@ -25,6 +25,7 @@ from pydantic import BaseModel
 from reportgen.common import wording
 from reportgen.common.caches import private_folder
 from reportgen.common.errors import ConfigError
+from reportgen.common.metrics import METRICS
 from reportgen.prose import statements, text
 
 BUILT_IN = Path(str(files("reportgen.templates")))
@@ -38,8 +39,8 @@ _FILTERS: dict[str, Any] = {
     "shorten": wording.shorten,
     "counted": wording.count,
     "thousands": "{:,}".format,
-    "metric": lambda value, name: wording.metric(name, value),
-    "metric_label": lambda name: wording.METRIC_LABELS.get(name, name),
+    "metric": lambda value, name: METRICS[name].write(value),
+    "metric_label": lambda name: METRICS[name].label,
     "markdown": statements.markdown,
     "own_words": statements.own_words,
     "plain": statements.plain,
@@ -102,6 +103,10 @@ def environment(overrides: Path | None) -> ImmutableSandboxedEnvironment:
         bytecode_cache=_compiled_templates(),
     )
     jinja.filters.update(_FILTERS)
+    jinja.globals["default_meanings"] = {name: metric.meaning for name, metric in METRICS.items()}
+    jinja.globals["default_multiclass_meanings"] = {
+        name: metric.multiclass_meaning for name, metric in METRICS.items() if metric.multiclass_meaning
+    }
     jinja.policies["json.dumps_kwargs"] = {
         "sort_keys": True,
         "ensure_ascii": False,

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
-from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.config import Theme
 from reportgen.prose.text import day, point
 from reportgen.runs.listings import OverviewEntry, RunSummary, in_order, latest_run
@@ -66,7 +66,7 @@ def _trend(name: str, runs: list[RunSummary]) -> Trend | None:
     sentence = (
         f"{point(first, name)} in the first of {len(measured)} runs and {point(last, name)} in the latest."
     )
-    ticks = [(y(end), wording.metric(name, end)) for end in dict.fromkeys((low, high))]
+    ticks = [(y(end), METRICS[name].write(end)) for end in dict.fromkeys((low, high))]
     return Trend(name, sentence, marks, ticks, _label(first_run), _label(last_run))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.prose.voice import Voice
 from reportgen.results import Check
 from reportgen.topics import Results
@@ -54,7 +55,7 @@ def number_columns(headings: Sequence[str], width: float) -> list[tuple[str, flo
 
 
 def metric_columns(names: Sequence[str], width: float) -> list[tuple[str, float, str]]:
-    return number_columns([wording.METRIC_LABELS.get(name, name) for name in names], width)
+    return number_columns([METRICS[name].label for name in names], width)
 
 
 def _grouped(pairs: Iterable[tuple[_Key, _Item]]) -> dict[_Key, list[_Item]]:

@@ -1,6 +1,5 @@
 """How far the score and each input have moved from the reference."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from reportgen.charts import frames, hover, labels, layout, marks, palette
@@ -10,6 +9,7 @@ from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.config.presentation import Colors
 from reportgen.topics.drift.result import Shift
 
@@ -23,7 +23,7 @@ def draw_drift(
     ax: "Axes", words: Words, colors: Colors, *, shifts: list[Shift], left_out: int, guides: Span
 ) -> list[Hover]:
     names = [_name(words, shift) for shift in shifts]
-    write = partial(wording.metric, "psi")
+    write = METRICS["psi"].write
     values = [shift.psi.value or 0 for shift in shifts]
     highest = max(shift.psi.high or 0 for shift in shifts)
     axis = ValueAxis.from_zero(

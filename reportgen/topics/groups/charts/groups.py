@@ -11,6 +11,7 @@ from reportgen.charts.scales import Form, ValueAxis
 from reportgen.charts.spec import Span, span_of
 from reportgen.charts.words import Words
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.config.presentation import Colors
 from reportgen.results import Estimate
 from reportgen.topics.groups.result import Breakdown, Group
@@ -67,7 +68,7 @@ def draw_groups(
         legend = [(estimates, "Estimate, with 95% interval")]
         across = to_data(panel, "x", [start, end])
         hovers += [Hover(panel, across, (y - 0.5, y + 0.5), text) for y, text in enumerate(texts)]
-        label, room, measure = wording.METRIC_LABELS[name], end - start - 1, text_width(weight="bold")
+        label, room, measure = METRICS[name].label, end - start - 1, text_width(weight="bold")
         heading = label + _qualifier(name, breakdown.selected_class, positive)
         if name != "selection_rate" and measure(labels.clean(heading)) > room:
             heading = label
@@ -118,12 +119,12 @@ def _panel(
 
     Returns the mark for the legend, and each row's text on hover.
     """
-    is_share = metric in wording.SHARE_METRICS or (
+    is_share = METRICS[metric].is_share or (
         metric in ("mean_prediction", "mean_observed") and words.in_percent
     )
     found = [_estimate(group, metric) for group in groups]
     ends = [end for e in found for end in (e.value, e.low, e.high) if end is not None]
-    write = wording.percent if is_share else wording.metric_format(metric, ends)
+    write = wording.percent if is_share else METRICS[metric].format_for(ends)
     texts = [None if estimate.value is None else write(estimate.value) for estimate in found]
     column = edges[0] + max(map(text_width(), filter(None, texts)))
     low, high = span_of([0, *ends])
@@ -141,7 +142,7 @@ def _panel(
         else:
             frames.write(ax, column, y, text, "right")
     hovers = [
-        f"{', '.join(group.levels)}: {wording.METRIC_LABELS[metric]} {labels.with_interval(estimate, write)}"
+        f"{', '.join(group.levels)}: {METRICS[metric].label} {labels.with_interval(estimate, write)}"
         for group, estimate in zip(groups, found, strict=True)
     ]
     return marks.estimates(ax, found, np.arange(len(found), dtype=float), color, 1.1, in_rows=True), hovers

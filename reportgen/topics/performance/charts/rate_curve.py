@@ -10,6 +10,7 @@ from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
 from reportgen.common import wording
+from reportgen.common.metrics import METRICS
 from reportgen.config.presentation import Colors
 from reportgen.topics.performance.result import Curve, Metric
 
@@ -30,7 +31,7 @@ def draw_rate_curve(
     no_skill: Span | None,
 ) -> list[Hover]:
     """`across` and `up` name metrics. `no_skill` is the height of that line at each end."""
-    names = wording.METRIC_LABELS[across], wording.METRIC_LABELS[up]
+    names = METRICS[across].label, METRICS[up].label
     frames.set_y_axis(ax, ValueAxis(0, 1, f"{names[1]} for {words.subject}", "percent"), frames.TALL)
     frames.set_x_axis(ax, ValueAxis(0, 1, names[0], "percent"))
     guide = [(marks.guide(ax, [0, 1], no_skill), "No skill")] if no_skill else []
