@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.api.card import Card, add_to_history, default_output
+from reportgen.common.errors import ConfigError
 from reportgen.common.trust import is_trusted
 from reportgen.config.loading import LoadedConfig, config_from, load_config, load_theme
 from reportgen.config.presentation import Theme
@@ -46,9 +47,11 @@ def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: 
     ):
         named = named_baseline(loaded.config.baseline, output)
         subject = _prepare(loaded, renderer, trust_model)
+        history = history_of(loaded.id, output, named)
+        history.check_period(loaded.config.period)
         from reportgen.pipeline import compute
 
-        results, attribution = compute(subject, history_of(loaded.id, output, named))
+        results, attribution = compute(subject, history)
         card_json = store.to_json(results)
         folder = add_to_history(results, card_json, output, renderer)
     return Card(results, card_json, loaded.config.theme, folder, attribution.explanation)
@@ -76,7 +79,7 @@ def analyze(
     target: Any = None,
     *,
     reference: Any = None,
-    previous: Card | None = None,
+    previous: Card | str | Path | None = None,
     baseline: Card | str | Path | None = None,
     **settings: Any,
 ) -> Card:
@@ -93,8 +96,15 @@ def analyze(
 
     given, keys = arguments.sort_out(model, data, target, reference, settings)
     loaded = config_from(keys)
+    for name, run in (("previous", previous), ("baseline", baseline)):
+        if not isinstance(run, Card | str | Path | None):
+            raise ConfigError(
+                f"`{name}` is a {type(run).__name__}. Give a card, or the path of a run folder."
+            )
+    previous = load(previous) if isinstance(previous, str | Path) else previous
     named = baseline.results if isinstance(baseline, Card) else named_baseline(baseline)
     history = audit.History(previous.results if previous else None, named=named)
+    history.check_period(loaded.config.period)
     subject = pipeline.prepare(loaded, pipeline.open_model(loaded, given, trust=False), given)
     results, attribution = pipeline.compute(subject, history)
     return Card(results, store.to_json(results), loaded.config.theme, None, attribution.explanation)

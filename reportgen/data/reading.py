@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from reportgen.common import names, progress
 from reportgen.common.errors import DataError, ModelError
+from reportgen.common.wording import count
 from reportgen.config import Config, Source
 from reportgen.config.sources import ReferenceConfig
 from reportgen.core.arrays import Floats, Mask
@@ -143,6 +144,7 @@ class _Reading:
     def _conform(self, raw: RawTable, roles: Roles, sha256: str | None) -> "_Rows":
         data, ledger = self.config.data, Ledger(raw.cells.rows)
         outcomes = self._outcomes(raw, roles)
+        _check_events_have_exposure(raw, roles, outcomes)
         ids = None if roles.id is None else Ids(raw.column(roles.id))
         for role, name in (("weight", data.weight), ("exposure", data.exposure)):
             if name and role in outcomes:
@@ -302,6 +304,19 @@ class _Rows:
     identifiers: dict[str, Entities]
     row_names: RowNames
     orders: dict[str, list[str]]
+
+
+def _check_events_have_exposure(raw: RawTable, roles: Roles, outcomes: dict[str, Floats]) -> None:
+    """Rows without exposure are left out, and their events must not vanish with them."""
+    if roles.exposure is None or "target" not in outcomes:
+        return
+    lost = (outcomes["exposure"] == 0) & (outcomes["target"] > 0) & (outcomes.get("weight", 1) > 0)
+    if lost.any():
+        raise raw.column(roles.exposure).fault(
+            int(lost.argmax()),
+            "but that row's outcome is above zero, which no rate can give. "
+            f"Give the {count(int(lost.sum()))} like that an exposure, or remove them.",
+        )
 
 
 def _conform_reference(column: RawColumn, wanted: Input, like: Table, index: int) -> Conformed:

@@ -118,3 +118,17 @@ def test_the_profile_shows_no_single_rows_value():
     )
     assert columns["home"].top_levels["own"] == (rows.inputs.home == "own").mean()
     assert not columns["state"].top_levels
+
+
+@pytest.mark.parametrize("as_flag", [float, lambda set_: pd.Categorical(set_, [False, True])])
+def test_a_rare_flag_that_is_no_longer_set_is_a_high_finding(as_flag):
+    def rows(seed, share):
+        set_ = np.random.default_rng(seed).random(3000) < share
+        flag = set_.astype(float) if as_flag is float else as_flag(set_)
+        return draw("binary", 3000, seed, alter=lambda inputs, _: inputs.assign(flag=flag))
+
+    def found(share):
+        findings = run(rows(1, share), rows(2, 0.02)).findings
+        return [(each.code, each.severity) for each in findings if each.subject == "flag"]
+
+    assert (found(0), found(0.02)) == ([("input_drift", "high")], [])

@@ -341,3 +341,9 @@ def test_a_prediction_that_is_no_number_is_refused():
 
     with pytest.raises(ModelError, match="NaN or infinity"):
         read_table(configure(), Overflowing(INPUTS), sample())
+
+
+def test_events_on_a_row_without_exposure_stop_the_run():
+    frame = pd.DataFrame({"x": [1.0, 2, 3], "claims": [0, 2, 1], "years": [0, 0, 1.0]})
+    with pytest.raises(DataError, match=r"data row 1 .*Give the 1 row like that an exposure"):
+        read(frame, number("x"), target="claims", exposure="years")

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from reportgen.common.errors import ConfigError
+from reportgen.common.period import are_alike
 from reportgen.config import CheckConfig
 from reportgen.topics import Results
 from reportgen.topics.change.comparison import compare, compare_figures
@@ -66,6 +68,16 @@ class History:
     def newest(self) -> Results | None:
         """The run that was made last, whatever its period and verdict; else the named baseline."""
         return self._open(self._newest) if self._newest else None
+
+    def check_period(self, period: str | None) -> None:
+        """Refuse one that cannot be put in order, since it might find no baseline and skip its checks."""
+        made = sorted(self._runs.values(), key=lambda run: run.made)
+        last = next((run.period for run in reversed(made) if run.period), None)
+        if period and last and not self._named and not are_alike(period, last):
+            raise ConfigError(
+                f"`period` is {period!r}, but the last run's is {last!r}, and only numbers put periods in "
+                "order. Write both in one form, such as 2026-03. To change the form, name `baseline` once."
+            )
 
     def placed(self, results: Results, sketch: RowSketch | None) -> Results:
         """Measured results with their comparison, and their lineage as far as it rests on no check."""

@@ -25,6 +25,11 @@ _SURGES = {
         "have the same value",
         "Check whether a default or a placeholder has taken the place of real values.",
     ),
+    "dead": (
+        "The values of {} have all but stopped varying",
+        "differ from its commonest value",
+        "Check whether this input is still being filled.",
+    ),
     "outlying": (
         "Some values of {} lie far from those of the reference data",
         "lie far outside the usual range",
@@ -82,7 +87,9 @@ def input_drift(evidence: Evidence) -> Iterator[Finding]:
             title = heading.format(label)
         else:
             continue
-        is_wide = shift.status == "large" or any(_added(shift, surge) >= WIDESPREAD for surge in surges)
+        is_wide = shift.status == "large" or any(
+            surge.kind == "dead" or _added(shift, surge) >= WIDESPREAD for surge in surges
+        )
         is_marginal = shift.reliance is not None and shift.reliance < MARGINAL
         yield Finding(
             code="input_drift",

@@ -8,8 +8,9 @@ from reportgen.results import Bin, Estimate, Result
 class Surge(Result):
     """Rows of a kind that has become far commoner, beyond chance. They are counted without weights."""
 
-    kind: Literal["gaps", "stuck", "outlying"]
-    """Missing values, one single value, or values far outside the reference's range."""
+    kind: Literal["gaps", "stuck", "outlying", "dead"]
+    """Missing values, one single value, or values far outside the reference's range. For `dead` it is the
+    other way round: rows that differ from the commonest value have become far rarer."""
     rows: int
     reference_share: float
     value: str | None = None

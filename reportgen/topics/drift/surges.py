@@ -16,7 +16,9 @@ from reportgen.topics.drift.sides import Side
 
 AFFECTED = 0.01
 STUCK = 0.05
+DEAD = 0.2  # what is left of the rows that differ from the commonest value
 NEW_LEVELS_NAMED = 10
+_FIRST_ROWS = 1000  # enough to find a value that most rows hold
 
 
 def p_concentrated(here: int, there: float, before: Side, after: Side) -> float:
@@ -44,8 +46,9 @@ def surges(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:
     was, now = before.column.isna().to_numpy(), after.column.isna().to_numpy()
     if was.any() and now.mean() - was.mean() >= np.clip(was.mean(), AFFECTED, 0.1):
         yield _surge("gaps", before, was, after, now)
-    if is_ordered(before.column) and is_ordered(after.column) and len(before.sample):
-        yield from _stuck(before, after)
+    are_numbers = is_ordered(before.column) and is_ordered(after.column) and len(before.sample)
+    yield from list(_stuck(before, after) if are_numbers else ()) or _dead(before, after)
+    if are_numbers:
         yield from _outlying(before, after)
 
 
@@ -74,6 +77,26 @@ def _stuck(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:
         surge, _ = _surge("stuck", before, before.numbers == values[at], after, now, value=label)
         # The value was chosen among all that could hold such a share.
         yield surge, p_concentrated(after.holders(now), before.holders(nearby), before, after) / STUCK
+
+
+def _dead(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:
+    """All but the commonest value has nearly vanished, as when a rare flag is no longer set."""
+    usual = []
+    for side in (after, before):
+        commonest = side.column[:_FIRST_ROWS].mode()
+        if commonest.empty:
+            return
+        usual.append((side.column == commonest[0]).to_numpy())
+        if usual[0].mean() < 1 - DEAD:
+            return
+    now, was = usual
+    others_now, others_before = (
+        ~now & after.column.notna().to_numpy(),
+        ~was & before.column.notna().to_numpy(),
+    )
+    if others_before.any() and others_now.mean() <= DEAD * others_before.mean() and now.mean() > was.mean():
+        surge, _ = _surge("dead", before, others_before, after, others_now)
+        yield surge, p_concentrated(before.holders(others_before), after.holders(others_now), after, before)
 
 
 def _outlying(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:

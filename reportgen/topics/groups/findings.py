@@ -231,8 +231,13 @@ def unconfirmed_gaps(evidence: Evidence) -> Iterator[Doubt]:
             ]
             if code == "disparity":
                 hints.sort(key=lambda hint: ends(hint[0].metrics["selection_rate"]))
+            elif code == "error_rate_gap":
+                rates = {flag: name for name, flag in ERROR_RATES.items()}
+                hints.sort(key=lambda hint: -ends(hint[0].metrics[rates[hint[1]]])[0])
             if hints:
-                text = f"{_gap(evidence, breakdown, *hints[0])}, but {phrases.TOO_WEAK}."
+                alike = [phrases.where(breakdown, group) for group, flag in hints[1:] if flag == hints[0][1]]
+                also = f" The same holds where {phrases.series(alike, 3)}." if alike else ""
+                text = f"{_gap(evidence, breakdown, *hints[0])}, but {phrases.TOO_WEAK}.{also}"
                 yield Doubt(code=code, subject=breakdown.columns[0], text=text)
 
 

@@ -98,16 +98,17 @@ def _misfit_finding(
     evidence: Evidence, misfit: Misfit, others: str, *, is_biased: bool, is_far: bool
 ) -> Finding:
     what = evidence.predicted(misfit.output)
+    of_class = f" for class {misfit.output}" if evidence.results.model.task == "multiclass" else ""
     if is_biased:
         predicted, observed = evidence.amounts(misfit.predicted, misfit.observed)
-        title = f"Predictions run too {'high' if misfit.predicted > misfit.observed else 'low'}"
+        title = f"Predictions{of_class} run too {'high' if misfit.predicted > misfit.observed else 'low'}"
         detail = f"The predicted {what} averages {predicted}, but {observed} was observed."
     else:
         pair, rows = (misfit.worst.predicted, misfit.worst.observed.value or 0.0), misfit.worst.observed.rows
         if is_far and misfit.far_off:
             pair, rows = (misfit.far_off.predicted, misfit.far_off.observed), misfit.far_off.rows
         predicted, observed = evidence.amounts(*pair)
-        title = "Predictions are too high or too low in parts of their range"
+        title = f"Predictions{of_class} are too high or too low in parts of their range"
         detail = (
             f"Where the predicted {what} averages {predicted}, {observed} was observed "
             f"({wording.count(rows)})."
