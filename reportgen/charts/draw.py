@@ -18,8 +18,7 @@ from reportgen.charts.words import Words
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
 from reportgen.config.presentation import Colors
-from reportgen.results import Outcome
-from reportgen.topics import Results
+from reportgen.results import Outcome, Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,8 +61,10 @@ def _png(rgba: NDArray[np.uint8]) -> bytes:
     indices, colors = np.asarray(image), np.reshape(image.getpalette() or [], (-1, 3))
     colors[indices[0, 0]] = rgba[0, 0, :3]
     image.putpalette(colors.ravel().tolist())
-    # Where that merges shades that fill areas, as in a heat map, the far slower median cut keeps them apart.
-    if (np.abs(colors[indices[::7, ::7]] - rgba[::7, ::7, :3]).max(axis=2) > 2).mean() > 0.08:
+    # If it shifts shades that fill areas, as in a heat map, the far slower median cut keeps them apart.
+    sample, neighbours = rgba[:-3:7, :-3:7, :3], rgba[3::7, 3::7, :3]
+    shifted = np.abs(colors[indices[:-3:7, :-3:7]] - sample).max(axis=2) > 4
+    if (shifted & (sample == neighbours).all(axis=2)).mean() > 0.005:
         image = picture.quantize(method=Image.Quantize.MEDIANCUT)
     file = io.BytesIO()
     image.save(file, "PNG")
@@ -85,7 +86,7 @@ def check_theme(theme: Theme) -> None:
         raise ConfigError(f"`theme.rc` cannot be drawn with: {error}. Correct or remove that key.") from error
 
 
-def theme_notice(results: Results, theme: Theme) -> str | None:
+def theme_notice(results: Run, theme: Theme) -> str | None:
     """What the charts lack: a font for some characters, the theme's font, or its colour cycle."""
     characters = uncommon_characters(results)
     if not characters and not theme.rc:

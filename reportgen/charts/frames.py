@@ -46,7 +46,7 @@ def set_x_axis(ax: "Axes", axis: ValueAxis, apart: Sequence[str] = (), within: S
     ax.set_xlim(axis.low, axis.high)
     ax.set_xlabel(axis.title)
     measure = text_width("xtick.labelsize")
-    names = layout.shortened(apart, min(6 * em(), layout.chart_width(ax) / 7), measure)
+    names = layout.shortened(apart, min(6 * em(), layout.chart_width(ax) / 5), measure)
     places = np.empty(0)
     if names:
         left, right = to_points(ax, "x", ax.get_xlim())

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -25,7 +26,10 @@ from tests.plots.measuring import THEME, pixels, spec_of
 def test_every_kind_is_planned():
     specs = [spec for task in ("regression", "multiclass") for spec in plan(card(task), THEME).values()]
     files = Path(reportgen.__file__).parent.glob("topics/*/charts/[a-z]*.py")
-    assert {spec.draw.__name__ for spec in specs} == {f"draw_{file.stem}" for file in files}
+    defined = {
+        name for file in files for name in re.findall(r"^def (draw_\w+)", file.read_text("utf-8"), re.M)
+    }
+    assert {spec.draw.__name__ for spec in specs} == defined
 
 
 @pytest.mark.parametrize("task", ["binary", "regression"])

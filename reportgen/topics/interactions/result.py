@@ -1,6 +1,6 @@
 """How pairs of inputs act together."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from reportgen.results import Result, Scale, Value
 
@@ -34,6 +34,19 @@ class Interaction(Result):
     ordered: tuple[bool, bool]
     rows: int
     strength: PairStrength
+
+    def upright(self) -> Self:
+        """The surface with the feature that runs across first. The longer list of levels runs down the side."""
+        first, second = (
+            0 if ordered else len(grid) for grid, ordered in zip(self.grids, self.ordered, strict=True)
+        )
+        if first <= second:
+            return self
+        swapped = {part: getattr(self, part)[::-1] for part in ("features", "grids", "ordered")}
+        turned = {
+            part: [*map(list, zip(*getattr(self, part), strict=True))] for part in ("mean", "supported")
+        }
+        return self.model_copy(update=swapped | turned)
 
 
 class Fields(Result):

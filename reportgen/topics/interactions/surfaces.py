@@ -6,7 +6,6 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
-from reportgen.charts.drawing import upright
 from reportgen.common.wording import shorten, with_unit
 from reportgen.prose.text import capital
 from reportgen.prose.voice import Voice
@@ -63,7 +62,7 @@ def thin_keeping_bends(
 
 
 def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
-    surface = upright(surface)  # as in the heat map
+    surface = surface.upright()  # as in the heat map
     by_side: tuple[Sequence[Sequence[float]], ...] = (surface.mean, list(zip(*surface.mean, strict=True)))
     across, down = map(thin_keeping_bends, surface.grids, surface.ordered, (most_columns, most_rows), by_side)
     written = voice.bare_predictions([cell for row in surface.mean for cell in row])

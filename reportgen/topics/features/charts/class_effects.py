@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.charts import dependence, hover, layout, marks, palette
+from reportgen.charts import hover, layout, marks, palette
 from reportgen.charts.hover import Hover
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
 from reportgen.config.presentation import Colors
+from reportgen.topics.features.charts import dependence
 from reportgen.topics.features.result import Effect
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.charts import dependence, hover, layout, marks, palette
+from reportgen.charts import hover, layout, marks, palette
 from reportgen.charts.hover import Hover
 from reportgen.charts.layout import to_data, to_points
 from reportgen.charts.positions import Positions
@@ -12,6 +12,7 @@ from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.charts.words import Words
 from reportgen.config.presentation import Colors
+from reportgen.topics.features.charts import dependence
 from reportgen.topics.features.result import Effect
 
 if TYPE_CHECKING:

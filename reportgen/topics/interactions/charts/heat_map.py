@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from reportgen.charts import frames, hover, labels, layout, marks, palette, selection
-from reportgen.charts.drawing import upright
 from reportgen.charts.hover import Hover
 from reportgen.charts.layout import em, rc, text_width
 from reportgen.charts.scales import ValueAxis
@@ -36,7 +35,7 @@ class _Side(NamedTuple):
 
 
 def draw_heat_map(ax: "Axes", words: Words, colors: Colors, *, interaction: Interaction) -> list[Hover]:
-    surface = upright(interaction)
+    surface = interaction.upright()
     across, down = sides = [
         _side(words, *parts) for parts in zip(surface.features, surface.grids, surface.ordered, strict=True)
     ]

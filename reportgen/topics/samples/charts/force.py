@@ -173,8 +173,12 @@ def _baseline_to_prediction(ax: "Axes", words: Words, sample: Sample, end: float
     width, ink = layout.chart_width(ax), rc("text.color")
     ends = to_points(ax, "x", [sample.base_value, end])
     measure = text_width("xtick.labelsize")
-    for label, place in zip(ax.get_xticklabels(), to_points(ax, "x", ax.get_xticks()), strict=True):
-        label.set_visible(np.abs(ends - place).min() > measure(label.get_text()) / 2 + 2)
+    ticks = [
+        (label.get_position()[0], label.get_text())
+        for label, place in zip(ax.get_xticklabels(), to_points(ax, "x", ax.get_xticks()), strict=True)
+        if np.abs(ends - place).min() > measure(label.get_text()) / 2 + 2
+    ]
+    ax.set_xticks([x for x, _ in ticks], [text for _, text in ticks])
     if np.ptp(ends) > 4.5:
         arrow = {"arrowstyle": "-|>", "color": ink, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
         ax.annotate("", (end, _ARROW), (sample.base_value, _ARROW), arrowprops=arrow, annotation_clip=False)
