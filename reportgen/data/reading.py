@@ -107,7 +107,11 @@ class _Reading:
             raise ModelError(f"{rows.info.source}: {error}") from error
 
     def _read(self, sha256: str | None) -> "_Rows":
-        with open_source(self.source, self.frame, expected_names(self.config, self.model)) as opened:
+        levels = [
+            level for each in self.model.inputs for level in each.levels or () if isinstance(level, str)
+        ]
+        levels += [*self.model.info.classes, *self.config.data.target_labels]
+        with open_source(self.source, self.frame, expected_names(self.config, self.model), levels) as opened:
             find = find_roles if self.like is None else find_reference_roles
             roles = find(opened, self.config, self.model)
 

@@ -364,3 +364,9 @@ def test_arrow_and_the_csv_module_split_a_line_alike(write):
     expected = [row[0] for row in csv.reader(content.splitlines()[1:])]
     for end in ("", "   \n"):  # Arrow refuses a line of spaces
         assert values(read(write(content + end), Input("a", "text"), encoding="utf-8"), "a") == expected
+
+
+@pytest.mark.parametrize("levels", [["£10", "£20"], ["5 €", "none"], ["città", "però"], ["España", "Perú"]])
+def test_a_western_file_is_read_by_the_models_categories(write, levels):
+    path = write(("c,x\n" + "".join(f"{level},1\n" for level in levels)).encode("cp1252"))
+    assert values(read(path, category("c", *levels)), "c") == levels

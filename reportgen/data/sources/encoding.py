@@ -14,6 +14,7 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", 
 _WINDOWS = ("cp874", "cp932", "gb18030", "cp949", "cp950", *(f"cp{page}" for page in range(1250, 1259)))
 _BLOCK_BYTES = 16 << 10
 _SAMPLED_BLOCKS = 16
+_SOUGHT_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,22 @@ def stated_encoding(name: str, key: str) -> Encoding:
         ) from None
 
 
-def detect_encoding(stream: pa.NativeFile) -> Encoding:
+def detect_encoding(stream: pa.NativeFile, known: list[str]) -> Encoding:
+    """If the file holds some of the `known` words in a code page, only the pages that find most are tried."""
     import chardet
 
-    found = chardet.detect(
-        _sample(stream), include_encodings=("ascii", *_UNICODE, *_WINDOWS), compat_names=False
-    )
+    sample, words = _sample(stream), [word for word in known if not word.isascii()][:_SOUGHT_WORDS]
+    hits = {
+        page: sum(word.encode(page, "xmlcharrefreplace") in sample for word in words) for page in _WINDOWS
+    }
+    pages = [page for page in _WINDOWS if hits[page] == max(hits.values())]
+    found = chardet.detect(sample, include_encodings=("ascii", *_UNICODE, *pages), compat_names=False)
     name = found["encoding"]
     if name is None or name == "ascii":  # a few control characters make chardet call a file binary
         return Encoding("utf-8")
     # Its usual mistake is to take a few Western accents for another code page, with little confidence.
-    return Encoding(name, name not in _UNICODE, is_doubtful=name != "cp1252" and found["confidence"] < 0.1)
+    is_doubtful = name != "cp1252" and found["confidence"] < 0.1 and not hits.get(name)
+    return Encoding(name, name not in _UNICODE, is_doubtful)
 
 
 def _sample(stream: pa.NativeFile) -> bytes:

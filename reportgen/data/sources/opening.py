@@ -41,22 +41,32 @@ def source_sha256(source: Source) -> str:
 
 
 @contextmanager
-def open_source(source: Source, frame: pd.DataFrame | None, expected: Collection[str]) -> Iterator[Opened]:
-    """`expected` are the names that the model and config use. They tell a header from a title."""
+def open_source(
+    source: Source, frame: pd.DataFrame | None, expected: Collection[str], levels: Collection[str] = ()
+) -> Iterator[Opened]:
+    """`expected` are the names that the model and config use, which tell a header from a title.
+
+    With the model's `levels` they also tell one code page from another.
+    """
     if frame is not None:
         yield without_totals(open_frame(frame, source, expected))
     elif source.query is not None:
         with open_query(source.query, source) as opened:
             yield without_totals(opened)
     elif source.path is not None:
-        with readable(source.path, key_of(source)), _open_file(source.path, source, expected) as opened:
+        with (
+            readable(source.path, key_of(source)),
+            _open_file(source.path, source, expected, levels) as opened,
+        ):
             yield without_totals(opened)
     else:
         raise ConfigError(f"`{key_of(source)}` names no rows. Give it a `path` or a `query`.")
 
 
 @contextmanager
-def _open_file(path: Path, source: Source, expected: Collection[str]) -> Iterator[Opened]:
+def _open_file(
+    path: Path, source: Source, expected: Collection[str], levels: Collection[str]
+) -> Iterator[Opened]:
     """The first bytes tell the format, whatever the file is called."""
     with path.open("rb") as file:
         start = file.read(8)
@@ -69,4 +79,4 @@ def _open_file(path: Path, source: Source, expected: Collection[str]) -> Iterato
         yield open_workbook(path, source, expected)
     else:
         compression = next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, start)), None)
-        yield open_text(path, compression, source, expected)
+        yield open_text(path, compression, source, expected, levels)

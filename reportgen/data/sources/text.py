@@ -29,11 +29,17 @@ _LONGEST_FIELD = 16 << 20
 _SNIFFED_CHARACTERS = 32 << 10
 
 
-def open_text(path: Path, compression: str | None, source: Source, expected: Collection[str]) -> Opened:
+def open_text(
+    path: Path, compression: str | None, source: Source, expected: Collection[str], levels: Collection[str]
+) -> Opened:
     key = key_of(source)
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
     with pa.input_stream(str(path), compression) as stream:
-        encoding = stated_encoding(source.encoding, key) if source.encoding else detect_encoding(stream)
+        encoding = (
+            stated_encoding(source.encoding, key)
+            if source.encoding
+            else detect_encoding(stream, [*expected, *levels])
+        )
     lines = partial(_lines, path, compression, encoding.name, key)
     opening = list(islice(lines(), SEARCHED_ROWS))
     separator, escape = _dialect(opening, source.separator)
