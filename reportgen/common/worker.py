@@ -1,4 +1,4 @@
-"""A child process that runs functions by name, and never outlives its parent.
+"""A child process that runs functions, and never outlives its parent.
 
 multiprocessing will not do. Forking after OpenMP has started can hang; spawning runs the user's
 script again unless it has a main guard; and its children survive a parent that is killed. loky's
@@ -7,19 +7,20 @@ survive too, and joblib offers it only as an internal module.
 
 import os
 import pickle
-import pkgutil
 import queue
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import IO, Any, ClassVar, Self
+from typing import IO, Any, ClassVar, Self, TypeVar
 
 from reportgen.common.errors import ReportgenError, reportable
 from reportgen.common.startup import collect_garbage_rarely
 
 START = "import sys; sys.path[:] = sys.argv[1:]; from reportgen.common.worker import serve; serve()"
+_Answer = TypeVar("_Answer")
 
 
 class WorkerDied(ReportgenError):
@@ -36,14 +37,14 @@ class Worker:
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C reaches the parent alone, which then ends this process
         )
-        self._line = ThreadPoolExecutor(max_workers=1)
+        self._queue = ThreadPoolExecutor(max_workers=1)
         self._living.add(self)
 
-    def submit(self, function: str, *arguments: Any) -> Future[Any]:
-        """Queue a call of `module:name`. Naming it spares the parent from importing that module."""
-        return self._line.submit(self._call, function, arguments)
+    def submit(self, function: Callable[..., _Answer], *arguments: Any) -> Future[_Answer]:
+        """Queue a call. The function and its arguments are pickled."""
+        return self._queue.submit(self._call, function, arguments)
 
-    def _call(self, function: str, arguments: tuple[Any, ...]) -> Any:
+    def _call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         assert self._process.stdin and self._process.stdout
         try:
             _send(self._process.stdin, pickle.dumps((function, arguments)))
@@ -76,7 +77,7 @@ class Worker:
     def close(self) -> None:
         self._living.discard(self)
         self._kill()
-        self._line.shutdown(cancel_futures=True)
+        self._queue.shutdown(cancel_futures=True)
         with suppress(BrokenPipeError), self._process:  # closes the pipes and reaps it
             pass
 
@@ -112,7 +113,7 @@ def serve() -> None:
         answer: tuple[bool, Any]
         try:
             function, arguments = pickle.loads(waiting.get())
-            answer = False, pkgutil.resolve_name(function)(*arguments)
+            answer = False, function(*arguments)
         except Exception as error:
             answer = True, reportable(error)
         with suppress(BrokenPipeError):

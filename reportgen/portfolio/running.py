@@ -9,7 +9,7 @@ from dataclasses import replace
 from reportgen.common import progress
 from reportgen.common.errors import ConfigError, ReportgenError
 from reportgen.common.worker import Worker
-from reportgen.portfolio.job import BuildOptions, Job
+from reportgen.portfolio.job import BuildOptions, Job, run_job
 from reportgen.runs.listings import OverviewEntry
 
 DEFAULT_TIMEOUT = 3600.0
@@ -46,7 +46,7 @@ def run_apart(job: Job) -> OverviewEntry:
     timeout = job.options.timeout or DEFAULT_TIMEOUT
     deadline = time.monotonic() + timeout
     with Worker() as worker:  # leaving it ends the process
-        building: Future[OverviewEntry] = worker.submit("reportgen.portfolio.job:run_job", job)
+        building = worker.submit(run_job, job)
         while not wait([building], min(GLANCE, timeout)).done:
             if job.options.scheduler and _is_abandoned():
                 return job.failed(ReportgenError("It was stopped, since nobody waits for it any more."))

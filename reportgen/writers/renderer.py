@@ -19,9 +19,26 @@ if TYPE_CHECKING:
     from reportgen.topics import Results
     from reportgen.topics.change.result import Comparison
 
-DRAW = "reportgen.charts.draw"
-PDF = "reportgen.writers.pdf"
 log = logging.getLogger("reportgen")
+
+
+# The worker's first tasks import inside, so that this process can hand them over before it has done so.
+def _check_support(theme: Theme, with_pdf: bool) -> None:
+    from reportgen.charts.draw import check_theme
+    from reportgen.writers.pdf import check_pdf_support
+
+    check_theme(theme)
+    if with_pdf:
+        check_pdf_support()
+
+
+def _warm_up(with_pdf: bool) -> None:
+    from reportgen.charts import draw
+    from reportgen.writers import pdf
+
+    draw.warm_up()
+    if with_pdf:
+        pdf.warm_up()
 
 
 class Renderer:
@@ -29,33 +46,27 @@ class Renderer:
         self._theme, self._pdf, self._jobs = theme, pdf, jobs
         house_matplotlib()
         self._worker = Worker()
-        self._checks = [self._worker.submit(f"{DRAW}:check_theme", theme)]
-        if pdf:
-            self._checks.append(self._worker.submit(f"{PDF}:check_pdf_support"))
-        self._worker.submit(f"{DRAW}:warm_up")
-        if pdf:
-            self._worker.submit(f"{PDF}:warm_up")
+        self._checked = self._worker.submit(_check_support, theme, pdf)
+        self._worker.submit(_warm_up, pdf)
 
     def check(self) -> None:
         """Raise now what would otherwise stop the card after the long work."""
         from reportgen.writers.html import check_theme
 
         check_theme(self._theme)
-        for check in self._checks:
-            check.result()
+        self._checked.result()
 
     def files(self, results: "Results", card_json: bytes) -> dict[str, bytes]:
         from reportgen.writers import exports, seal, tables
         from reportgen.writers import html as pages
+        from reportgen.writers.pdf import write_pdf
 
         page = self._page_arguments(results, card_json)
         with progress.step("Laying out the card"):
             printing = None
             if self._pdf:
                 created = results.provenance.created
-                printing = self._worker.submit(
-                    f"{PDF}:write_pdf", pages.print_page(*page), card_json, created
-                )
+                printing = self._worker.submit(write_pdf, pages.print_page(*page), card_json, created)
             files = {"card.json": card_json, "card.html": pages.html_page(*page).encode()}
             files |= tables.csv_files(results) | exports.export_files(results)
             return files | ({"card.pdf": seal.sealed(printing.result(), files)} if printing else {})
@@ -75,9 +86,10 @@ class Renderer:
     def _page_arguments(
         self, results: "Results", card_json: bytes
     ) -> tuple["Results", dict[FigureKey, Drawing], Theme, str, list[str]]:
+        from reportgen.charts.draw import theme_notice
         from reportgen.charts.plan import plan
 
-        fonts = self._worker.submit(f"{DRAW}:theme_notice", results, self._theme)
+        fonts = self._worker.submit(theme_notice, results, self._theme)
         drawings = self._draw(plan(results, self._theme))
         notices = [fonts.result()] if fonts.result() else []
         for notice in notices:
@@ -86,16 +98,13 @@ class Renderer:
 
     def _draw(self, sketches: Mapping[FigureKey, Any]) -> dict[FigureKey, Drawing]:
         """The worker draws from the front of the list, and this process from the back, until they meet."""
+        from reportgen.charts.draw import draw
+
         with progress.step("Drawing figures", len(sketches)) as advance:
-            queued = {
-                key: self._worker.submit(f"{DRAW}:draw", sketch, self._theme)
-                for key, sketch in sketches.items()
-            }
+            queued = {key: self._worker.submit(draw, sketch, self._theme) for key, sketch in sketches.items()}
             drawings = {}
             for key in reversed(queued):
                 if self._jobs != 1 and queued[key].cancel():
-                    from reportgen.charts.draw import draw
-
                     drawings[key] = draw(sketches[key], self._theme)
                 else:
                     drawings[key] = queued[key].result()
