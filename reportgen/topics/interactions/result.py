@@ -36,7 +36,7 @@ class Interaction(Result):
     strength: PairStrength
 
     def upright(self) -> Self:
-        """The surface with the feature that runs across first. The longer list of levels runs down the side."""
+        """With the feature that runs across first. The longer list of levels runs down the side."""
         first, second = (
             0 if ordered else len(grid) for grid, ordered in zip(self.grids, self.ordered, strict=True)
         )
