@@ -24,6 +24,7 @@ from reportgen.explain.route import choose_route
 from reportgen.explain.shapley.budget import effort_for
 from reportgen.explain.shapley.estimator import Effort, Estimator, Task
 from reportgen.explain.shapley.splitters import EXACT, PERMUTATION
+from reportgen.pipeline import read_data
 
 ROWS = 20
 BACKGROUND = 100
@@ -52,7 +53,8 @@ def measure(name, frame, labels):
     pipeline = workloads.encoded(estimator).fit(frame[:training], labels[:training])
     config, held_out = Config(model={}, data={}), frame[-1000:]
     model = models.adapt_model(pipeline, config, columns=lambda: list(frame))
-    table = data.read_table(config, model, held_out)
+    model, dataset = read_data(config, model, held_out)
+    table = data.score(dataset, model)
     route = choose_route(model, table, config)
     background, rows = Background.drawn(table, BACKGROUND), table.take(np.arange(ROWS) + BACKGROUND)
 

@@ -7,16 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen import audit, data, models
+from reportgen import audit, data, models, trials
 from reportgen.common import progress
 from reportgen.config import Config
 from reportgen.config.loading import LoadedConfig
 from reportgen.config.resolving import check_probability_limits, with_input_names
-from reportgen.core.model import Model
+from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
 from reportgen.explain import shapley
 from reportgen.explain.route import Route, choose_route
 from reportgen.explain.run import explain
+from reportgen.models import AdaptedModel
 from reportgen.results import Outcome
 from reportgen.runs.provenance import record_run
 from reportgen.topics import Results
@@ -37,14 +38,14 @@ class Subject:
 
     loaded: LoadedConfig
     config: Config  # with features spelt as the model spells them
-    model: Model
+    model: AdaptedModel
     outcome: Outcome
     table: Table
     reference: Table | None
     route: Route
 
 
-def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
+def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> AdaptedModel:
     config = loaded.config
     columns = partial(data.peek_columns, config.data, given.data)
     with progress.step("Loading the model"):
@@ -60,13 +61,34 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Model:
     return model
 
 
-def prepare(loaded: LoadedConfig, model: Model, given: InMemory) -> Subject:
-    table = data.read_table(loaded.config, model, given.data)
+def read_data(
+    config: Config, model: AdaptedModel, frame: pd.DataFrame | None = None
+) -> tuple[AdaptedModel, Dataset]:
+    """The model and its data, each as the trials describe it."""
+    with data.open_data(config, model, frame) as conformed:
+        description = trials.describe(model, conformed.inputs)
+        return description.applied_to(model), conformed.to_dataset(description.reading)
+
+
+def read_reference(
+    config: Config, model: AdaptedModel, like: Dataset, frame: pd.DataFrame | None = None
+) -> Dataset:
+    """`model` and `like` are those of `read_data`."""
+    with data.open_data(config, model, frame, like=like) as conformed:
+        return conformed.to_dataset(trials.describe_reference(model, conformed.inputs))
+
+
+def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory) -> Subject:
+    model, dataset = read_data(loaded.config, model, given.data)
+    table = data.score(dataset, model)
     models.check_target(model, table)
     config = with_input_names(loaded, [feature.name for feature in table.features], model.info.unread)
     audit.check_request(table, config)
     has_reference = config.data.reference is not None or given.reference is not None
-    reference = data.read_reference(config, model, table, given.reference) if has_reference else None
+    reference = None
+    if has_reference:
+        rows = read_reference(config, model, dataset, given.reference)
+        reference = data.score(rows, model, "Scoring the reference data")
     route = choose_route(model, table, config, has_reference=has_reference)
     shapley.check_request(route, table, config)
     outcome = audit.describe_outcome(model.info, config, table.info.target)

@@ -15,7 +15,7 @@ LAYERS = [
     {"stats"},
     {"prose"},
     {"data", "models", "explain", "audit", "charts"},
-    {"topics"},
+    {"topics", "trials"},
     {"runs", "demo"},
     {"writers", "pipeline"},
     {"api"},
@@ -29,6 +29,7 @@ SHOWING = ("topics.*.section", "writers.html", "writers.tables", "writers.export
 MEASURING = (
     "data",
     "models",
+    "trials",
     "explain",
     "audit",
     "core.dataset",

@@ -10,10 +10,10 @@ from reportgen import pipeline
 from reportgen.common.errors import DataError, ModelError, OutputError, listing, suggest
 from reportgen.common.names import find
 from reportgen.config.loading import LoadedConfig, config_from
-from reportgen.core.model import Model
 from reportgen.core.table import Table
-from reportgen.data import peek_columns, read_table
+from reportgen.data import peek_columns, score
 from reportgen.data.entities import is_named_like_an_id
+from reportgen.models import AdaptedModel
 
 TEMPLATE = """\
 # `reportgen schema` lists every key. Paths are relative to this file.
@@ -89,16 +89,17 @@ def write_starter(
     return target is not None, info.trusted
 
 
-def _table_with(loaded: LoadedConfig, model: Model, **keys: str | None) -> Table | None:
+def _table_with(loaded: LoadedConfig, model: AdaptedModel, **keys: str | None) -> Table | None:
     """The data under these keys of `data`, if it can be read so."""
     config = loaded.config.model_copy(update={"data": loaded.config.data.model_copy(update=keys)})
     try:
-        return read_table(config, model)
+        model, dataset = pipeline.read_data(config, model)
+        return score(dataset, model)
     except (DataError, ModelError):  # `build` will say what is wrong
         return None
 
 
-def _entity_line(spare: list[str], loaded: LoadedConfig, model: Model) -> str:
+def _entity_line(spare: list[str], loaded: LoadedConfig, model: AdaptedModel) -> str:
     """Names an identifier that repeats. One with empty cells is only suggested, since it would be refused."""
     table = _table_with(loaded, model, target=None) if any(map(is_named_like_an_id, spare)) else None
     if table is None or not table.identifiers:
@@ -108,7 +109,7 @@ def _entity_line(spare: list[str], loaded: LoadedConfig, model: Model) -> str:
     return f"  {mark}entity: {_quoted(name)}    # it repeats, so its rows are not taken as independent\n"
 
 
-def _fits_as_target(column: str, loaded: LoadedConfig, model: Model) -> bool:
+def _fits_as_target(column: str, loaded: LoadedConfig, model: AdaptedModel) -> bool:
     """Whether the one column left over could be the outcome, and is not, say, an id."""
     table = _table_with(loaded, model, target=column)
     if table is None:

@@ -2,9 +2,9 @@
 
 Conformed rows are a DataFrame with one column per model input, in the model's order:
 
-    numeric            float64, NaN for a gap; it may be infinite
+    numeric            float64, NaN if missing; it may be infinite
     categorical, text  pandas Categorical whose categories have the types the model was trained on
-    date               datetime64, NaT for a gap
+    date               datetime64, NaT if missing
 
 Rows stand in a seeded order that depends on their content alone. So the first n are a random
 sample, and no number depends on the order in which rows arrived. Columns are fetched one at a
@@ -12,7 +12,7 @@ time, so memory grows with the rows and not with rows times columns.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 
 import numpy as np
@@ -27,8 +27,8 @@ Entities = NDArray[np.int32]  # from 0, and equal for rows that belong together
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
-    """Only rows whose weight or exposure is zero are left out, since the author asked for that."""
+class Rows:
+    """Conformed rows with their roles: all of a data set, or some."""
 
     info: DataInfo
     features: tuple[Feature, ...]  # the model's inputs, in its order
@@ -53,10 +53,18 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.fingerprints)
 
-    def subset(self, rows: Mask) -> "Dataset":
+
+@dataclass(frozen=True, eq=False)
+class Dataset(Rows):
+    """Only rows whose weight or exposure is zero are left out, since the author asked for that."""
+
+    scorable: Mask  # false where a row holds a value that the model refuses
+
+    def subset(self, rows: Mask) -> Rows:
         """These rows, with only the categories that they hold."""
+        whole = Rows(**{each.name: getattr(self, each.name) for each in fields(Rows)})
         if rows.all():
-            return self
+            return whole
         positions = np.flatnonzero(rows)
 
         def column(name: str) -> pd.Series:
@@ -80,7 +88,7 @@ class Dataset:
 
         arrays = ("target", "weights", "exposure", "entities", "fingerprints")
         return replace(
-            self,
+            whole,
             column=column,
             take=take,
             identifiers={name: codes[positions] for name, codes in self.identifiers.items()},

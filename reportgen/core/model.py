@@ -1,7 +1,11 @@
 """A model as the analyses see it, whatever library made it."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from subprocess import TimeoutExpired
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
@@ -15,6 +19,16 @@ if TYPE_CHECKING:
     from reportgen.core.forest import Forest
 
 Link = Literal["identity", "logit", "log", "softmax", "signed_square"]
+
+_NO_ANSWER = (
+    MemoryError,
+    TimeoutError,
+    TimeoutExpired,
+    ConnectionError,
+    ChildProcessError,
+    BrokenExecutor,
+    EOFError,
+)
 
 
 def is_number(level: object) -> bool:
@@ -85,14 +99,33 @@ class Unsupported(Exception):
     """A fast route cannot represent this model. The message is a clause for the card."""
 
 
-class Model(Protocol):
-    """Takes conformed rows (see `core.table`), whose columns follow `inputs` by position."""
+@contextmanager
+def suppress_refusal() -> Iterator[None]:
+    """A model may refuse rows with any error. Lack of memory, a timeout or a lost process is no answer."""
+    seen = [sys.exception()]  # what our caller is handling is no cause
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        cause: BaseException | None = error
+        while cause is not None and cause not in seen:
+            if isinstance(cause, _NO_ANSWER):
+                raise
+            seen.append(cause)
+            cause = cause.__cause__ or cause.__context__
+
+
+class DeclaredModel(Protocol):
+    """What a model says of itself, which is all that reading the data needs."""
 
     @property
     def info(self) -> ModelInfo: ...
 
     @property
     def inputs(self) -> tuple[Input, ...]: ...
+
+
+class Model(DeclaredModel, Protocol):
+    """Takes conformed rows (see `core.dataset`), whose columns follow `inputs` by position."""
 
     @property
     def link(self) -> Link:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Mask
-from reportgen.core.dataset import Dataset
+from reportgen.core.dataset import Dataset, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class Scores:
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Scores, Dataset):
+class Table(Scores, Rows):
     """The rows that have a score. Whatever needs no score must look at `dataset`, which has them all."""
 
     dataset: Dataset

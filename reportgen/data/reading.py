@@ -1,43 +1,42 @@
-"""From a source to a Table: read, conform, order, score."""
+"""From a source to a Dataset: read, conform, order."""
 
 import hashlib
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from reportgen.common import names, progress
-from reportgen.common.errors import DataError, ModelError
+from reportgen.common.errors import DataError
 from reportgen.common.wording import count
 from reportgen.config import Config, Source
 from reportgen.config.sources import ReferenceConfig
-from reportgen.core.arrays import Floats, Mask
-from reportgen.core.dataset import Dataset, Entities
-from reportgen.core.model import Input, Model
-from reportgen.core.table import Table
+from reportgen.core.arrays import Floats
+from reportgen.core.dataset import Dataset
+from reportgen.core.model import DeclaredModel, Input
 from reportgen.data.entities import entity_hashes, repeating
-from reportgen.data.ledger import Ledger
+from reportgen.data.inputs import InputColumns, Reading, holding, is_ambiguous, may_be_dates
+from reportgen.data.log import ReadingLog
 from reportgen.data.ordering import Hashes, row_hashes, seeded_order
-from reportgen.data.probing import Adaptable, Prober, is_in_doubt, may_be_dates
 from reportgen.data.roles import (
     Roles,
     expected_names,
+    expected_words,
     find_reference_roles,
     find_roles,
     trained_name,
     with_identifiers,
 )
 from reportgen.data.row_names import Ids, RowNames
-from reportgen.data.scoring import score
+from reportgen.data.scoring import naming_source
 from reportgen.data.sources.base import Cells, Opened, key_of
 from reportgen.data.sources.files import unchanging
 from reportgen.data.sources.opening import open_source
-from reportgen.data.storage import ColumnStore
+from reportgen.data.storage import ColumnStore, Values
 from reportgen.data.values.conform import (
     Conformed,
     conform_group,
@@ -52,262 +51,223 @@ from reportgen.data.values.raw import Ambiguous, RawColumn, RawTable
 from reportgen.results import DataInfo, Feature, Kind
 
 
-def read_table(config: Config, model: Model, frame: pd.DataFrame | None = None) -> Table:
-    """The rows of `config.data`, or of `frame`, conformed to the model and scored."""
-    return _Reading(config, model, config.data, frame, like=None).table()
+@contextmanager
+def open_data(
+    config: Config, model: DeclaredModel, frame: pd.DataFrame | None = None, *, like: Dataset | None = None
+) -> Iterator["ConformedData"]:
+    """The rows of `config.data`, or of `frame`, conformed to what the model declares.
+
+    With `like` they are the reference's: its inputs and any weights, in the kinds that `like` has.
+    """
+    source = config.data if like is None else _reference_source(config)
+    path = source.path if frame is None else None
+    with (
+        progress.step("Reading the data" if like is None else "Reading the reference data"),
+        nullcontext() if path is None else unchanging(path, key_of(source)) as sha256,
+        open_source(source, frame, expected_names(config, model), expected_words(config, model)) as opened,
+        naming_source(opened.name, opened.format),
+    ):
+        roles = (find_roles if like is None else find_reference_roles)(opened, config, model)
+        inherits_missing = like is not None and source.missing == config.data.missing
+
+        def raw_table(cells: Cells) -> RawTable:
+            missing = declared_by_column(opened, inherited=inherits_missing)
+            return _raw_table(opened, cells, roles, missing, config, model)
+
+        def preview(start: Cells) -> None:
+            """Wrong labels are a common fault, which need not wait for millions of rows."""
+            with suppress(Ambiguous):
+                _read_outcomes(raw_table(start), roles, config, model)
+
+        cells = opened.read(roles.needed, preview)
+        if not cells.rows:
+            raise DataError(f"There are no rows in {opened.title}. Check the export or query behind it.")
+        yield ConformedData(config, model, raw_table(cells), roles, like, sha256 or cells.sha256)
 
 
-def read_reference(config: Config, model: Model, like: Table, frame: pd.DataFrame | None = None) -> Table:
-    """The inputs and any weights of `data.reference`, or of `frame`, in the kinds that `like` has."""
-    source = config.data.reference or ReferenceConfig()
-    inherited = {key: getattr(config.data, key) for key in {"missing", "url_env"} - source.model_fields_set}
-    return _Reading(config, model, source.model_copy(update=inherited), frame, like).table()
+class ConformedData:
+    """An open source. Its `inputs` can be tried on the model, and then `to_dataset` uses it up."""
 
-
-@dataclass(eq=False)
-class _Reading:
-    config: Config
-    model: Model
-    source: Source
-    frame: pd.DataFrame | None
-    like: Table | None
-    store: ColumnStore = field(default_factory=ColumnStore)
-    features: dict[int, Feature] = field(default_factory=dict)  # inputs, then other groups, by column
-
-    def table(self) -> Table:
-        noun = "data" if self.like is None else "reference data"
-        path = self.source.path if self.frame is None else None
-        hashed = nullcontext() if path is None else unchanging(path, key_of(self.source))
-        with progress.step(f"Reading the {noun}"), hashed as sha256:
-            rows = self._read(sha256)
-        pa.default_memory_pool().release_unused()
-        store, inputs = self.store, [self.features[at].name for at in rows.roles.inputs]
-        store.keep(rows.order)
-        dataset = Dataset(
-            info=rows.info,
-            features=tuple(self.features[at] for at in rows.roles.inputs),
-            groups=tuple(self.features[at] for at in rows.roles.groups),
-            column=lambda name: pd.Series(store.get(name), name=name, copy=False),
-            take=partial(store.take, inputs),
-            target=rows.outcomes.get("target"),
-            weights=rows.outcomes.get("weight"),
-            exposure=rows.outcomes.get("exposure"),
-            entities=rows.entities,
-            identifiers=rows.identifiers,
-            fingerprints=rows.fingerprints,
-            name_of=rows.row_names.name_of,
-            position_of=rows.row_names.position_of,
-            orders=rows.orders,
-        )
-        try:
-            return Table.of(dataset, score(self.model, dataset, rows.scorable, f"Scoring the {noun}"))
-        except ModelError as error:
-            if self.frame is not None:
-                raise
-            raise ModelError(f"{rows.info.source}: {error}") from error
-
-    def _read(self, sha256: str | None) -> "_Rows":
-        levels = [
-            level for each in self.model.inputs for level in each.levels or () if isinstance(level, str)
-        ]
-        levels += [*self.model.info.classes, *self.config.data.target_labels]
-        with open_source(self.source, self.frame, expected_names(self.config, self.model), levels) as opened:
-            find = find_roles if self.like is None else find_reference_roles
-            roles = find(opened, self.config, self.model)
-
-            def preview(start: Cells) -> None:
-                """Wrong labels are a common fault, which need not wait for millions of rows."""
-                with suppress(Ambiguous):
-                    self._outcomes(self._raw_table(opened, start, roles), roles)
-
-            cells = opened.read(roles.needed, preview)
-            if not cells.rows:
-                raise DataError(f"There are no rows in {opened.title}. Check the export or query behind it.")
-            return self._conform(self._raw_table(opened, cells, roles), roles, sha256 or cells.sha256)
-
-    def _raw_table(self, opened: Opened, cells: Cells, roles: Roles) -> RawTable:
-        redact = self.config.redact
-        if isinstance(redact, bool):
-            redacted = {*roles.inputs, *roles.groups} if redact else set()
+    def __init__(
+        self,
+        config: Config,
+        model: DeclaredModel,
+        raw: RawTable,
+        roles: Roles,
+        like: Dataset | None,
+        sha256: str | None,
+    ) -> None:
+        self._config, self._raw, self._roles, self._sha256 = config, raw, roles, sha256
+        self._log = ReadingLog(raw.cells.rows)
+        self._features: dict[int, Feature] = {}  # inputs, then other groups, by column
+        self._outcomes = _read_outcomes(raw, roles, config, model)
+        _check_events_have_exposure(raw, roles, self._outcomes)
+        self._ids = None if roles.id is None else Ids(raw.column(roles.id))
+        for role, name in (("weight", config.data.weight), ("exposure", config.data.exposure)):
+            if name and role in self._outcomes:
+                self._log.set_aside(self._outcomes[role] == 0, name, f"whose {role} is zero", on_purpose=True)
+        if like is None:
+            header = [raw.opened.names[at] for at in roles.inputs]
+            inputs = list(map(trained_name, model.inputs, header))
         else:
-            listed = {names.fold(name) for name in redact}
-            redacted = {at for at in roles.needed if names.fold(opened.names[at]) in listed}
-        # A level or an id such as "1,2" says nothing about the decimal mark.
-        inputs = zip(roles.inputs, self.model.inputs, strict=True)
-        codes = {
-            roles.id,
-            roles.entity,
-            *roles.identifiers,
-            *(at for at, wanted in inputs if _is_text(wanted)),
-        }
-        numeric = [at for at in roles.needed if at not in codes]
-        inherited = self.like is not None and self.source.missing == self.config.data.missing
-        missing = declared_by_column(opened, inherited=inherited)
-        return RawTable(opened, cells, redacted, numeric, missing, [*roles.inputs, *roles.groups])
+            inputs = [feature.name for feature in like.features]
+        self._wanted = dict(zip(inputs, model.inputs, strict=True))
+        self._position = dict(zip(inputs, roles.inputs, strict=True))
+        self.inputs = self._conform_inputs(like)
 
-    def _conform(self, raw: RawTable, roles: Roles, sha256: str | None) -> "_Rows":
-        data, ledger = self.config.data, Ledger(raw.cells.rows)
-        outcomes = self._outcomes(raw, roles)
-        _check_events_have_exposure(raw, roles, outcomes)
-        ids = None if roles.id is None else Ids(raw.column(roles.id))
-        for role, name in (("weight", data.weight), ("exposure", data.exposure)):
-            if name and role in outcomes:
-                ledger.set_aside(outcomes[role] == 0, name, f"whose {role} is zero", on_purpose=True)
-        groups = {at: group.name for at, group in zip(roles.groups, self.config.groups, strict=False)}
-        roles, fingerprints = self._conform_inputs(raw, roles, ledger)
-        others = [at for at in roles.groups if at not in roles.inputs]
-        for at in others:
-            as_dates = self.config.groups[roles.groups.index(at)].has_date_bands
-            self._keep(at, groups[at], conform_group(raw.column(at), as_dates=as_dates), ledger)
-        ledger.check_enough_left(raw.opened.title)
-        if data.target and "target" in outcomes:
-            absent = np.isnan(outcomes["target"]) & ledger.scorable
-            if absent.sum() == ledger.scorable.sum():
-                raise DataError(
-                    f"Column {data.target!r} of {raw.opened.title} is empty. "
-                    "Remove `data.target`, or fill it."
-                )
-            ledger.record_no_target(data.target, absent)
+    def _conform_inputs(self, like: Dataset | None) -> InputColumns:
+        raw, position, features = self._raw, self._position, self._config.features or []
+        as_categories = {names.find(feature.name, position) for feature in features if feature.categorical}
+        store, stored_types, ambiguous, like_dates = ColumnStore(), {}, set(), []
+        for index, (name, wanted) in enumerate(self._wanted.items()):
+            column = raw.column(position[name])
+            if like is None:
+                read = conform_input(column, wanted, as_categories=name in as_categories)
+            else:
+                read = _conform_reference(column, wanted, like, index)
+            if is_ambiguous(column, wanted, read) and (like is None or read.kind == "categorical"):
+                ambiguous.add(name)
+            if like is None and name not in as_categories and may_be_dates(column, wanted, read):
+                like_dates.append(name)
+            store.put(name, self._record(position[name], name, read))
+            if dtype := unkept_type(column, is_date=read.kind == "date" or name in like_dates):
+                stored_types[index] = dtype
+            if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
+                self._record_unseen(name, read.values)
+            del column, read
+        return InputColumns(
+            names=list(position),
+            store=store,
+            usable=self._log.scorable.copy(),
+            raw=lambda name: raw.column(position[name]),
+            stored_types=stored_types,
+            ambiguous=ambiguous,
+            may_be_dates=like_dates,
+        )
 
-        hashes = row_hashes(outcomes.values(), fingerprints)
-        hashes = row_hashes((self.store.get(groups[at]) for at in others), hashes)
+    def to_dataset(self, reading: Reading) -> Dataset:
+        config, raw, log, outcomes, ids = self._config, self._raw, self._log, self._outcomes, self._ids
+        inputs = self._reread(reading)
+        store, roles = inputs.store, replace(self._roles, inputs=[self._position[n] for n in inputs.names])
+        roles = with_identifiers(roles, raw.opened, among=self._position.values())
+        other_groups = []
+        for at, group in zip(roles.groups, config.groups, strict=False):
+            if at not in roles.inputs:
+                read = conform_group(raw.column(at), as_dates=group.has_date_bands)
+                store.put(group.name, self._record(at, group.name, read))
+                other_groups.append(group.name)
+        log.check_enough_left(raw.opened.title)
+        if config.data.target and "target" in outcomes:
+            log.record_no_target(config.data.target, np.isnan(outcomes["target"]), raw.opened.title)
+
+        hashes = row_hashes(outcomes.values(), inputs.fingerprints)
+        hashes = row_hashes(map(store.get, other_groups), hashes)
         entities = None if roles.entity is None else entity_hashes(raw.column(roles.entity))
         if entities is not None:
             hashes = row_hashes([entities], hashes)
-        order = seeded_order(hashes, self.config.seed, None if ids is None else ids.hashes)
-        order = order[ledger.kept[order]]
-        info = DataInfo(
-            source=raw.opened.name,
-            format=raw.opened.format,
-            sha256=sha256 or self._frame_sha256(hashes, ids),
-            rows_read=raw.cells.rows,
-            rows=int(ledger.scorable.sum()),
-            rows_unscored=len(order) - int(ledger.scorable.sum()),
-            notes=raw.opened.notes + raw.cells.notes + ledger.notes(),
-            entity=None if entities is None else data.entity,
-            id=None if ids is None else data.id,
-            **{role: getattr(data, role) for role in outcomes},
-        )
+        order = seeded_order(hashes, config.seed, None if ids is None else ids.hashes)
+        order = order[log.kept[order]]
+        info = self._info(hashes)
         del hashes
         for role in outcomes:
             outcomes[role] = outcomes[role][order]
-        return _Rows(
+        pa.default_memory_pool().release_unused()
+        store.keep(order)
+        row_names = RowNames(raw, order, ids)
+        return Dataset(
             info=info,
-            roles=roles,
-            order=order,
-            scorable=ledger.scorable[order],
-            fingerprints=fingerprints[order],
-            outcomes=outcomes,
+            features=tuple(self._features[at] for at in roles.inputs),
+            groups=tuple(self._features[at] for at in roles.groups),
+            column=lambda name: pd.Series(store.get(name), name=name, copy=False),
+            take=partial(store.take, inputs.names),
+            target=outcomes.get("target"),
+            weights=outcomes.get("weight"),
+            exposure=outcomes.get("exposure"),
             entities=None if entities is None else pd.factorize(entities[order])[0].astype(np.int32),
             identifiers=repeating(raw, roles.identifiers, order),
-            row_names=RowNames(raw, order, ids),
-            orders={self.features[at].name: own_order(raw.cells.column(at)) for at in roles.groups},
+            fingerprints=inputs.fingerprints[order],
+            name_of=row_names.name_of,
+            position_of=row_names.position_of,
+            orders={self._features[at].name: own_order(raw.cells.column(at)) for at in roles.groups},
+            scorable=log.scorable[order],
         )
 
-    def _outcomes(self, raw: RawTable, roles: Roles) -> dict[str, Floats]:
-        classes = self.model.info.stored_classes or self.model.info.classes
-        labels = partial(read_target, classes=classes, relabelled=self.config.data.target_labels)
-        readers: list[tuple[str, int | None, Callable[[RawColumn], Floats]]] = [
-            ("target", roles.target, labels),
-            ("weight", roles.weight, partial(read_amounts, noun="weight")),
-            ("exposure", roles.exposure, partial(read_amounts, noun="exposure")),
-        ]
-        return {role: read(raw.column(at)) for role, at, read in readers if at is not None}
-
-    def _conform_inputs(self, raw: RawTable, roles: Roles, ledger: Ledger) -> tuple[Roles, Hashes]:
-        """Store every input. Returns the roles without unread inputs, and the rows' fingerprints."""
-        inputs = self._input_names(raw.opened.names, roles)
-        as_categories = {names.find(f.name, inputs) for f in self.config.features or [] if f.categorical}
-        in_doubt: dict[str, Callable[[], RawColumn]] = {}
-        like_dates: list[str] = []
-        stored, secret = {}, {}
-        for index, (at, name, wanted) in enumerate(zip(roles.inputs, inputs, self.model.inputs, strict=True)):
-            column = raw.column(at)
-            if self.like is None:
-                read = conform_input(column, wanted, as_categories=name in as_categories)
-            else:
-                read = _conform_reference(column, wanted, self.like, index)
-            if is_in_doubt(column, wanted, read) and (self.like is None or read.kind == "categorical"):
-                in_doubt[name] = partial(raw.column, at)
-            if self.like is None and name not in as_categories and may_be_dates(column, wanted, read):
-                like_dates.append(name)
-            self._keep(at, name, read, ledger)
-            if dtype := unkept_type(column, is_date=read.kind == "date" or name in like_dates):
-                stored[index] = dtype
-            secret[name] = column.redacted or at in (roles.id, roles.entity)
-            if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
-                ledger.record_unseen(name, read.values, wanted, secret=secret[name])
-            del column, read
-
-        if self.like is None and isinstance(self.model, Adaptable):
-            self.model.expect(stored)
-        prober = Prober(self.model, self.store, inputs, ledger.scorable)
-        position = dict(zip(inputs, roles.inputs, strict=True))
-        for name in self._settle_dates({name: position[name] for name in like_dates}, raw, prober, ledger):
-            in_doubt.pop(name, None)
-        for name in prober.settle_spellings(in_doubt):
-            self.features[position[name]] = _describe(name, "categorical", self.config)
-        for name, wanted in zip(inputs, self.model.inputs, strict=True):
+    def _reread(self, reading: Reading) -> InputColumns:
+        inputs = self.inputs
+        for name in reading.dates:
+            inputs = inputs.with_column(name, self._record(self._position[name], name, inputs.as_dates(name)))
+        for name, spelling in reading.spellings.items():
+            inputs = inputs.with_column(name, inputs.spelt(name, spelling))
+            self._features[self._position[name]] = _feature(name, "categorical", self._config)
+        for name, wanted in self._wanted.items():
             if wanted.unseen_among:  # only now is it settled how these are spelt
-                ledger.record_unseen(name, pd.Categorical(self.store.get(name)), wanted, secret=secret[name])
-        for name, odd, rows in prober.refused():
-            ledger.record_refused(name, odd, rows)
-        if self.like is None:
-            roles = replace(roles, inputs=[roles.inputs[index] for index in prober.shed_unread()])
-            roles = with_identifiers(roles, raw.opened, among=position.values())
-            prober.settle_precision()
-        return roles, prober.fingerprints
+                self._record_unseen(name, pd.Categorical(inputs.store.get(name)))
+        for name, value in reading.refused:
+            self._log.record_refused(name, value, holding(inputs.store.get(name), value))
+        return inputs.without(reading.unread)
 
-    def _settle_dates(
-        self, texts: dict[str, int], raw: RawTable, prober: Prober, ledger: Ledger
-    ) -> list[str]:
-        """Store as dates those of these text columns that hold dates, and return their names."""
-        needed, dated = prober.needs_dates(list(texts)), []
-        # Those that the model needs come first, since no trial works without them.
-        for name in sorted(texts, key=lambda name: name not in needed):
-            try:
-                read = conform_input(raw.column(texts[name]), Input(name, "date"), as_categories=False)
-            except DataError:
-                if name in needed:
-                    raise
-                continue  # the model takes the text, so it stays text
-            if name in needed or prober.adopts_dates(name, np.asarray(read.values)):
-                self._keep(texts[name], name, read, ledger)
-                dated.append(name)
-        if dated:
-            prober.survey()
-        return dated
+    def _record(self, at: int, name: str, read: Conformed) -> Values:
+        self._features[at] = _feature(name, read.kind, self._config)
+        self._log.record(name, read)
+        return read.values
 
-    def _input_names(self, header: list[str], roles: Roles) -> list[str]:
-        if self.like is not None:
-            return [feature.name for feature in self.like.features]
-        return [trained_name(i, header[at]) for i, at in zip(self.model.inputs, roles.inputs, strict=True)]
+    def _record_unseen(self, name: str, values: pd.Categorical) -> None:
+        secret = self._position[name] in (*self._raw.redacted, self._roles.id, self._roles.entity)
+        self._log.record_unseen(name, values, self._wanted[name], secret=secret)
 
-    def _keep(self, at: int, name: str, read: Conformed, ledger: Ledger) -> None:
-        self.store.put(name, read.values)
-        self.features[at] = _describe(name, read.kind, self.config)
-        ledger.record(name, read)
+    def _info(self, hashes: Hashes) -> DataInfo:
+        raw, data, log = self._raw, self._config.data, self._log
+        return DataInfo(
+            source=raw.opened.name,
+            format=raw.opened.format,
+            sha256=self._sha256 or self._frame_sha256(hashes),
+            rows_read=raw.cells.rows,
+            rows=int(log.scorable.sum()),
+            rows_unscored=int((log.kept & ~log.scorable).sum()),
+            notes=raw.opened.notes + raw.cells.notes + log.notes(),
+            entity=None if self._roles.entity is None else data.entity,
+            id=None if self._ids is None else data.id,
+            **{role: getattr(data, role) for role in self._outcomes},
+        )
 
-    def _frame_sha256(self, hashes: Hashes, ids: Ids | None) -> str:
-        digest = hashlib.sha256(repr([feature.name for feature in self.features.values()]).encode())
-        digest.update(np.sort(hashes if ids is None else hashes ^ ids.hashes).astype("<u8").tobytes())
+    def _frame_sha256(self, hashes: Hashes) -> str:
+        digest = hashlib.sha256(repr([feature.name for feature in self._features.values()]).encode())
+        digest.update(
+            np.sort(hashes if self._ids is None else hashes ^ self._ids.hashes).astype("<u8").tobytes()
+        )
         return digest.hexdigest()
 
 
-@dataclass(frozen=True, eq=False)
-class _Rows:
-    """What outlives the source. Arrays are in the table's order."""
+def _reference_source(config: Config) -> Source:
+    source = config.data.reference or ReferenceConfig()
+    inherited = {key: getattr(config.data, key) for key in {"missing", "url_env"} - source.model_fields_set}
+    return source.model_copy(update=inherited)
 
-    info: DataInfo
-    roles: Roles
-    order: NDArray[np.intp]
-    scorable: Mask
-    fingerprints: Hashes
-    outcomes: dict[str, Floats]
-    entities: Entities | None
-    identifiers: dict[str, Entities]
-    row_names: RowNames
-    orders: dict[str, list[str]]
+
+def _raw_table(
+    opened: Opened, cells: Cells, roles: Roles, missing: list[list[str]], config: Config, model: DeclaredModel
+) -> RawTable:
+    if isinstance(config.redact, bool):
+        redacted = {*roles.inputs, *roles.groups} if config.redact else set()
+    else:
+        listed = {names.fold(name) for name in config.redact}
+        redacted = {at for at in roles.needed if names.fold(opened.names[at]) in listed}
+    # A level or an id such as "1,2" says nothing about the decimal mark.
+    texts = [at for at, wanted in zip(roles.inputs, model.inputs, strict=True) if _is_text(wanted)]
+    codes = {roles.id, roles.entity, *roles.identifiers, *texts}
+    numeric = [at for at in roles.needed if at not in codes]
+    return RawTable(opened, cells, redacted, numeric, missing, [*roles.inputs, *roles.groups])
+
+
+def _read_outcomes(raw: RawTable, roles: Roles, config: Config, model: DeclaredModel) -> dict[str, Floats]:
+    outcomes = {}
+    if roles.target is not None:
+        classes, relabelled = model.info.stored_classes or model.info.classes, config.data.target_labels
+        outcomes["target"] = read_target(raw.column(roles.target), classes=classes, relabelled=relabelled)
+    for role, at in (("weight", roles.weight), ("exposure", roles.exposure)):
+        if at is not None:
+            outcomes[role] = read_amounts(raw.column(at), noun=role)
+    return outcomes
 
 
 def _check_events_have_exposure(raw: RawTable, roles: Roles, outcomes: dict[str, Floats]) -> None:
@@ -323,9 +283,9 @@ def _check_events_have_exposure(raw: RawTable, roles: Roles, outcomes: dict[str,
         )
 
 
-def _conform_reference(column: RawColumn, wanted: Input, like: Table, index: int) -> Conformed:
+def _conform_reference(column: RawColumn, wanted: Input, like: Dataset, index: int) -> Conformed:
     kind = like.features[index].kind
-    levels = like.dataset.column(like.features[index].name).cat.categories if kind == "categorical" else None
+    levels = like.column(like.features[index].name).cat.categories if kind == "categorical" else None
     return conform_like(column, wanted, kind, levels)
 
 
@@ -333,7 +293,7 @@ def _is_text(wanted: Input) -> bool:
     return wanted.kind in ("text", "date") or any(isinstance(level, str) for level in wanted.levels or ())
 
 
-def _describe(name: str, kind: Kind, config: Config) -> Feature:
+def _feature(name: str, kind: Kind, config: Config) -> Feature:
     listed = {feature.name: feature for feature in config.features or []}
     own = listed.get(names.find(name, listed) or "")
     label = (own and own.label) or config.labels.get(names.find(name, config.labels) or "", name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from reportgen.common import names
 from reportgen.common.errors import ConfigError, DataError, listing, suggest
 from reportgen.config import Config
-from reportgen.core.model import Input, Model
+from reportgen.core.model import DeclaredModel, Input
 from reportgen.data.cells import PADDING
 from reportgen.data.entities import MOST_IDENTIFIERS, is_named_like_an_id
 from reportgen.data.sources.base import Opened
@@ -32,11 +32,16 @@ class Roles:
         return sorted({*self.inputs, *self.groups, *(at for at in others if at is not None)})
 
 
-def expected_names(config: Config, model: Model) -> list[str]:
+def expected_names(config: Config, model: DeclaredModel) -> list[str]:
     data = config.data
     named = [*(i.name for i in model.inputs), *(group.name for group in config.groups)]
     named += filter(None, (data.target, data.weight, data.exposure, data.id, data.entity))
     return named
+
+
+def expected_words(config: Config, model: DeclaredModel) -> list[str]:
+    levels = [level for wanted in model.inputs for level in wanted.levels or () if isinstance(level, str)]
+    return [*levels, *model.info.classes, *config.data.target_labels]
 
 
 class _Finder:
@@ -73,16 +78,16 @@ class _Finder:
 
     def inputs(self, inputs: tuple[Input, ...]) -> list[int]:
         found = [self.find(wanted.name) for wanted in inputs]
-        owners: dict[int | None, list[str]] = defaultdict(list)
+        inputs_at: dict[int | None, list[str]] = defaultdict(list)
         for at, wanted in zip(found, inputs, strict=True):
-            owners[at].append(wanted.name)
-        absent = owners.pop(None, [])
+            inputs_at[at].append(wanted.name)
+        absent = inputs_at.pop(None, [])
         # Inputs that differ only in case cannot share one column.
-        absent += [
-            n for at, ns in owners.items() if len(ns) > 1 for n in ns if n != self._opened.names[at or 0]
-        ]
+        for at, sharing in inputs_at.items():
+            if len(sharing) > 1:
+                absent += [name for name in sharing if name != self._opened.names[at or 0]]
         if absent:
-            spare = [name for at, name in enumerate(self._opened.names) if at not in owners]
+            spare = [name for at, name in enumerate(self._opened.names) if at not in inputs_at]
             likely = suggest(absent[0], spare)
             remedy = (
                 f"{likely} If so, rename it."
@@ -91,14 +96,14 @@ class _Finder:
             )
             if len(absent) == len(inputs) or not "".join(absent).isascii():
                 remedy += self._opened.advice
+            noun = "columns" if len(absent) > 1 else "column"
             raise DataError(
-                f"The model needs the column{'s' * (len(absent) > 1)} {listing(absent)}, which {self._title} "
-                f"lacks. {remedy}"
+                f"The model needs the {noun} {listing(absent)}, which {self._title} lacks. {remedy}"
             )
         return [at for at in found if at is not None]
 
 
-def find_roles(opened: Opened, config: Config, model: Model) -> Roles:
+def find_roles(opened: Opened, config: Config, model: DeclaredModel) -> Roles:
     finder, data = _Finder(opened), config.data
     roles = Roles(
         inputs=finder.inputs(model.inputs),
@@ -130,7 +135,7 @@ def with_identifiers(roles: Roles, opened: Opened, among: Iterable[int]) -> Role
     return replace(roles, identifiers=(*roles.identifiers, *spare[:MOST_IDENTIFIERS]))
 
 
-def find_reference_roles(opened: Opened, config: Config, model: Model) -> Roles:
+def find_reference_roles(opened: Opened, config: Config, model: DeclaredModel) -> Roles:
     finder, data = _Finder(opened), config.data
     weight, entity = (None if name is None else finder.find(name) for name in (data.weight, data.entity))
     return Roles(finder.inputs(model.inputs), [], weight=weight, entity=entity)

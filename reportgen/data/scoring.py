@@ -1,23 +1,25 @@
 """Scores the rows of a data set, a chunk at a time."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from reportgen.common import progress
 from reportgen.common.errors import ModelError
-from reportgen.core.arrays import Mask
 from reportgen.core.dataset import Dataset
 from reportgen.core.model import Model
-from reportgen.core.table import Scores
+from reportgen.core.table import Scores, Table
 
 _ENCODED_CELLS = 1 << 22  # in a chunk, once it is encoded
 _FEWEST_ROWS, MOST_ROWS = 1024, 1 << 16
 
 
-def score(model: Model, dataset: Dataset, scorable: Mask, label: str) -> Scores:
+def score(dataset: Dataset, model: Model, label: str = "Scoring the data") -> Table:
     """Rows are scored in their final order, so not even the last bit depends on how they arrived."""
-    dataset = dataset.subset(scorable)
-    rows = len(dataset)
-    levels = [len(wanted.levels or "1") for wanted in model.inputs]
+    scorable = dataset.subset(dataset.scorable)
+    rows = len(scorable)
+    levels = [len(wanted.levels) if wanted.levels else 1 for wanted in model.inputs]
     width = sum(count if wanted.spreads else 1 for wanted, count in zip(model.inputs, levels, strict=True))
     # An encoder goes through all its levels on every call, so many levels need long chunks.
     size = min(max(_ENCODED_CELLS // width, _FEWEST_ROWS), max(MOST_ROWS, *levels))
@@ -25,9 +27,9 @@ def score(model: Model, dataset: Dataset, scorable: Mask, label: str) -> Scores:
     decisions = np.empty(rows, np.int16) if model.info.classes else None
     # A short first chunk gives an early estimate of the time left.
     starts = [0, *range(min(_FEWEST_ROWS, size), rows, size)] if rows > size else [0]
-    with progress.step(label, rows) as advance:
+    with progress.step(label, rows) as advance, naming_source(dataset.info.source, dataset.info.format):
         for start, stop in zip(starts, [*starts[1:], rows], strict=True):
-            chunk = dataset.take(slice(start, stop))
+            chunk = scorable.take(slice(start, stop))
             predictions[start:stop] = scores = model.predict(chunk)
             if not np.isfinite(scores).all():
                 raise ModelError(
@@ -37,4 +39,15 @@ def score(model: Model, dataset: Dataset, scorable: Mask, label: str) -> Scores:
             if decisions is not None:
                 decisions[start:stop] = model.decide(chunk, scores)
             advance(stop - start)
-    return Scores(scorable, predictions, decisions)
+    return Table.of(dataset, Scores(dataset.scorable, predictions, decisions))
+
+
+@contextmanager
+def naming_source(name: str, format: str) -> Iterator[None]:
+    """Say on which file or query the model failed."""
+    try:
+        yield
+    except ModelError as error:
+        if format == "DataFrame":
+            raise
+        raise ModelError(f"{name}: {error}") from error

@@ -1,5 +1,6 @@
 """Columns parked in a temporary file, so that memory holds one at a time."""
 
+import copy
 import tempfile
 import threading
 import weakref
@@ -107,6 +108,13 @@ class ColumnStore:
         stored = np.ascontiguousarray(stored)
         start = self._spool.write(stored.view(np.uint8).data)
         self._places[name] = _Place(start, len(stored), stored.dtype, categories)
+
+    def with_column(self, name: str, values: Values) -> "ColumnStore":
+        """A store that shares the other columns with this one."""
+        other = copy.copy(self)
+        other._places = dict(self._places)
+        other.put(name, values)
+        return other
 
     def get(self, name: str) -> Values:
         place = self._places[name]

@@ -1,9 +1,9 @@
 """The one implementation of `core.model.Model`: rows in, the shipped object's answers out."""
 
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,130 +13,96 @@ from numpy.typing import NDArray
 from reportgen.common.errors import ModelError, listing
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Input, Internals, Linear, Unsupported
+from reportgen.core.model import Input, Internals, Linear, Link, Unsupported
 from reportgen.models.columns import Column, as_level
-from reportgen.models.conversion.converter import Converter, Score
-from reportgen.models.conversion.dropped_columns import Chunks, row_digests, without_unread
-from reportgen.models.conversion.precision import settle_precision
-from reportgen.models.conversion.type_trials import TypeTrials
+from reportgen.models.converter import Converter, Score
 from reportgen.models.description import describe_model
 from reportgen.models.failures import describe, failing_as, gaps_remedy, scoring_remedy
 from reportgen.models.files.formats import Loaded
 from reportgen.models.inspection import nested
 from reportgen.models.libraries.adapter import Adapter, positions_in
 from reportgen.models.libraries.matrices import Matrix
-from reportgen.models.outputs import ROUNDING, read_outputs
+from reportgen.models.outputs import ROUNDING, Outputs
 from reportgen.models.preprocessing.encoders import spreads_levels
 from reportgen.models.preprocessing.schema import Schema
 from reportgen.models.preprocessing.steps import Parts, members
 from reportgen.models.threads import ThreadLimits
+from reportgen.results import ModelInfo
 
 
+@dataclass(frozen=True, eq=False)
 class AdaptedModel:
-    def __init__(
-        self, loaded: Loaded, parts: Parts, final: Adapter, schema: Schema, limits: ThreadLimits
-    ) -> None:
-        self._loaded, self._parts, self._final, self._schema = loaded, parts, final, schema
-        self._limits = limits
-        self._outputs = read_outputs(final, parts.decider)
-        self.link = self._outputs.link
-        is_settled = self._outputs.classes or final.config.model.task or final.config.data.exposure
-        self.may_classify = final.may_classify and not is_settled
-        predict = self._after_steps(final.predict)
-        receive = self._after_steps(row_digests) if parts.transformers else predict
-        self._trials, self._trials_lock = TypeTrials(schema, predict, receive), threading.Lock()
-        self._spreads = spreads_levels([*parts.transformers, final.estimator])
-        self._precision_notes: list[str] = []
-        self._adopt(Converter(schema.form, tuple(schema.columns)).with_stored_types({}))
+    """As loaded, it goes by what the object declares. `trials` gives a copy what only trying can show."""
 
-    def _adopt(self, converter: Converter) -> None:
-        self._converter = converter
-        self.inputs = tuple(
-            _as_input(column, self._schema.mangled, self._spreads) for column in converter.inputs
-        )
-        notes = list(self._precision_notes)
-        if absent := self._schema.absent:
+    loaded: Loaded
+    steps: Parts
+    final: Adapter
+    schema: Schema
+    outputs: Outputs
+    limits: ThreadLimits
+    converter: Converter
+    notes: tuple[str, ...] = ()  # about the converter
+
+    @cached_property
+    def inputs(self) -> tuple[Input, ...]:
+        spreads = spreads_levels([*self.steps.transformers, self.final.estimator])
+        return tuple(_as_input(column, self.schema.mangled, spreads) for column in self.converter.inputs)
+
+    @cached_property
+    def info(self) -> ModelInfo:
+        notes = list(self.notes)
+        if absent := self.schema.absent:
             notes.append(f"The data lacks the optional {listing(absent)}, so the model ran without that.")
-        self.info = describe_model(
-            self._loaded, self._parts, self._final, self._outputs, converter.columns, notes
+        return describe_model(
+            self.loaded, self.steps, self.final, self.outputs, self.converter.columns, notes
         )
 
-    # What the data's reader tells and asks while it conforms the rows.
-
-    def expect(self, stored: Mapping[int, Any]) -> None:
-        self._converter = self._converter.with_stored_types(stored)
-
-    def expect_date_text(self, position: int, form: str) -> None:
-        forms = self._converter.date_forms | {self.inputs[position].name: form}
-        self._converter = replace(self._converter, date_forms=forms)
-
-    def takes_as_text(self, position: int) -> bool:
-        return self.inputs[position].name in self._converter.text
-
-    def shed_unread(self, trial: pd.DataFrame, chunks: Chunks) -> None:
-        converter, trial = self._converter, self._named(trial)
-
-        def shed(converter: Converter, score: Score, *, only_ids: bool) -> Converter:
-            rows = map(self._named, chunks())
-            return without_unread(converter, self._after_steps(score), trial, rows, only_ids=only_ids)
-
-        with self._limits():
-            if self._parts.transformers:
-                converter = shed(converter, row_digests, only_ids=False)
-            # What reaches the estimator stays an input though it has no effect, unless it names people.
-            self._adopt(shed(converter, self._final.predict, only_ids=True))
-
-    def settle_precision(self, rows: pd.DataFrame) -> None:
-        with self._limits():
-            converter, self._precision_notes = settle_precision(
-                self._converter, self._parts, self._final, self._named(rows)
-            )
-        self._adopt(converter)
-
-    # What the analyses ask.
+    @property
+    def link(self) -> Link:
+        return self.outputs.link
 
     def predict(self, rows: pd.DataFrame) -> Floats:
         if rows.empty:
-            return np.empty((0, len(self.info.outputs)))
-        returned = self._numbers(self._final.predict, rows)
-        return self._outputs.reported_predictions(returned, is_probability=self.info.scale == "probability")
+            return np.empty((0, len(self.outputs.names)))
+        returned = self._numbers(self.final.predict, rows)
+        return self.outputs.reported_predictions(returned, is_probability=self.final.scale == "probability")
 
     def margins(self, rows: pd.DataFrame) -> Floats:
         if self.link == "identity" or rows.empty:
             return self.predict(rows)
-        return self._outputs.reported_margins(self._numbers(self._final.margins, rows))
+        return self.outputs.reported_margins(self._numbers(self.final.margins, rows))
 
     def decide(self, rows: pd.DataFrame, predictions: Floats) -> NDArray[np.int16]:
-        outputs, decider = self._outputs, self._parts.decider
+        outputs, decider = self.outputs, self.steps.decider
         if outputs.task == "multiclass":
             decisions = predictions.argmax(axis=1)
             second, first = np.partition(predictions, -2, axis=1)[:, -2:].T
-            unsure = (first - second < ROUNDING) | (self._final.threshold is None)
+            unsure = (first - second < ROUNDING) | (self.final.threshold is None)
         else:
             lead = predictions[:, 0] - (outputs.threshold or 0)
             decisions = np.where(lead >= 0, outputs.positive, 1 - outputs.positive)
             unsure = (np.abs(lead) < ROUNDING) | (outputs.threshold is None)
         # Where its rule is known, the model itself is asked only how it breaks ties.
-        if self._final.config.model.score:  # one on the threshold is high, whichever class is reported
+        if self.final.config.model.score:  # one on the threshold is high, whichever class is reported
             decisions = np.where(predictions[:, 0] == outputs.threshold, 1, decisions)
-        elif self._final.config.model.threshold is None and unsure.any():
-            decide = self._after_steps(self._final.decide) if decider is None else self._decide_by_wrapper
+        elif self.final.config.model.threshold is None and unsure.any():
+            decide = self.after_steps(self.final.decide) if decider is None else self._decide_by_wrapper
             decisions[unsure] = self._score(decide, rows[unsure])
         return np.asarray(decisions, dtype=np.int16)
 
     def _decide_by_wrapper(self, matrix: Matrix) -> Any:
-        return positions_in(self._final.classes or (), self._loaded.obj.predict(matrix))
+        return positions_in(self.final.classes or (), self.loaded.obj.predict(matrix))
 
     def parts(self) -> list[Any]:
-        return nested([*self._parts.transformers, self._final.estimator])
+        return nested([*self.steps.transformers, self.final.estimator])
 
     def internals(self) -> Internals | None:
-        final, reported = self._final, self._outputs.reported_margins
+        final, reported = self.final, self.outputs.reported_margins
         # Encoders inside the estimator are out of reach, so there is nowhere to cut the model in two.
         is_wrapper = bool(members(final.estimator))
-        encodes_inside = not self._parts.transformers and any(
+        encodes_inside = not self.steps.transformers and any(
             column.spec.custom_code or (is_wrapper and column.spec.kind != "numeric")
-            for column in self._schema.columns
+            for column in self.schema.columns
         )
         if encodes_inside or not final.has_internals:
             return None
@@ -155,47 +121,41 @@ class AdaptedModel:
     def _encode(self, rows: pd.DataFrame) -> Floats:
         def encode(matrix: Matrix) -> Floats:
             try:
-                return self._final.encode(matrix)
+                return self.final.encode(matrix)
             except (TypeError, ValueError) as error:
                 raise Unsupported("its final estimator takes more than numbers") from error
 
-        return np.asarray(self._score(self._after_steps(encode), rows))
+        return np.asarray(self._score(self.after_steps(encode), rows))
 
     def _encoded_margins(self, encoded: Floats) -> Floats:
-        with self._running(None):
-            margins = np.asarray(self._final.encoded_margins(encoded), dtype=float)
-            return self._outputs.reported_margins(margins.reshape(len(encoded), -1))
+        with self.running(None):
+            margins = np.asarray(self.final.encoded_margins(encoded), dtype=float)
+            return self.outputs.reported_margins(margins.reshape(len(encoded), -1))
 
     def _forest(self) -> Forest:
-        with self._limits():
-            return self._outputs.reported_forest(self._final.forest)
+        with self.limits():
+            return self.outputs.reported_forest(self.final.forest)
 
     def _own_shap(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
         """The base values are the same in every row."""
-        values = self._outputs.reported_margins(self._score(self._after_steps(self._final.own_shap), rows))
+        values = self.outputs.reported_margins(self._score(self.after_steps(self.final.own_shap), rows))
         return values[:, :-1], values[0, -1]
 
     # Running the model.
 
-    def _after_steps(self, score: Score) -> Score:
-        return lambda matrix: score(self._parts.transform(matrix, self._final.names))
+    def after_steps(self, score: Score) -> Score:
+        return lambda matrix: score(self.steps.transform(matrix, self.final.names))
 
-    def _named(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def named(self, rows: pd.DataFrame) -> pd.DataFrame:
         names = [wanted.name for wanted in self.inputs]
         return rows if list(rows.columns) == names else rows.set_axis(names, axis=1)
 
     def _score(self, score: Score, rows: pd.DataFrame) -> Any:
-        with self._running(rows):
-            named = self._named(rows)
-            with self._trials_lock:
-                if not self._trials.is_done:
-                    self._converter = self._trials.run(self._converter, named)
-            if self._schema.request and not self._trials.is_done:
-                raise ModelError(self._schema.request)
-            return self._converter.apply(score, named)
+        with self.running(rows):
+            return self.converter.apply(score, self.named(rows))
 
     def _numbers(self, score: Score, rows: pd.DataFrame) -> Floats:
-        returned = self._score(self._after_steps(score), rows)
+        returned = self._score(self.after_steps(score), rows)
         with failing_as("The model does not return numbers", "A classifier must return probabilities."):
             numbers = np.array(returned, dtype=float)
         if numbers.ndim not in (1, 2) or len(numbers) != len(rows):
@@ -212,20 +172,20 @@ class AdaptedModel:
         return numbers
 
     @contextmanager
-    def _running(self, rows: pd.DataFrame | None) -> Iterator[None]:
+    def running(self, rows: pd.DataFrame | None) -> Iterator[None]:
         try:
-            with self._limits():
+            with self.limits():
                 yield
         except (ModelError, Unsupported, MemoryError):
             raise
         except (Exception, SystemExit) as error:
-            if gaps := self._loaded.version_gaps:
+            if gaps := self.loaded.version_gaps:
                 remedy = " ".join([*gaps, "Install the version that saved it."])
             else:
                 remedy = scoring_remedy(error, pd.DataFrame(rows), self.inputs)
             # A library's words may quote the values that it was given.
             hidden = f"{type(error).__name__}; `redact` hides its text"
-            cause = hidden if self._final.config.redact else describe(error)
+            cause = hidden if self.final.config.redact else describe(error)
             raise ModelError(f"The model failed to predict ({cause}). {remedy}") from error
 
 

@@ -6,15 +6,16 @@ import pandas as pd
 
 from reportgen.common.errors import ModelError
 from reportgen.config import Config, ModelConfig
-from reportgen.core.model import Model
 from reportgen.core.table import Table
 from reportgen.models.adapted import AdaptedModel
+from reportgen.models.converter import Converter
 from reportgen.models.failures import failing_as
 from reportgen.models.files.formats import Loaded
 from reportgen.models.files.reading import load_callable, load_path
 from reportgen.models.libraries import BOOSTERS, adapter_for
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.function import FunctionAdapter
+from reportgen.models.outputs import read_outputs
 from reportgen.models.preprocessing.schema import DataColumns, read_schema
 from reportgen.models.preprocessing.steps import take_apart
 from reportgen.models.questions import ask_if_labels
@@ -23,7 +24,7 @@ from reportgen.models.threads import ThreadLimits
 _IN_MEMORY = "Python object"
 
 
-def load_model(config: Config, *, trust: bool, columns: DataColumns) -> Model:
+def load_model(config: Config, *, trust: bool, columns: DataColumns) -> AdaptedModel:
     """Load the config's model. `columns` gives the data's column names, and is called only if needed."""
     stated = config.model
     if stated.path is not None:
@@ -41,7 +42,7 @@ def load_model(config: Config, *, trust: bool, columns: DataColumns) -> Model:
 
 def adapt_model(
     obj: Any, config: Config, *, columns: DataColumns, sample: pd.DataFrame | None = None
-) -> Model:
+) -> AdaptedModel:
     """Adapt an object in memory. A `sample` of the data shows whether a plain function is a classifier."""
     _refuse_pin(config.model)
     return _adapt(Loaded(obj, "in memory", _IN_MEMORY), config, columns, sample)
@@ -52,7 +53,7 @@ def _refuse_pin(stated: ModelConfig) -> None:
         raise ModelError("`model.sha256` pins a file, but this model is not loaded from one. Remove the key.")
 
 
-def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.DataFrame | None) -> Model:
+def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.DataFrame | None) -> AdaptedModel:
     if isinstance(loaded.obj, type):
         raise ModelError(
             f"The model is the class {loaded.obj.__name__}. Give a fitted instance of it, or a function."
@@ -76,12 +77,17 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
         if isinstance(final, FunctionAdapter) and final.classes is None:
             names = [column.name for column in schema.columns]
             final.learn_classes(names, sample, may_take_array=schema.is_ordered)
-        return AdaptedModel(loaded, parts, final, schema, limits)
+        converter = Converter(schema.form, tuple(schema.columns)).with_stored_types({})
+        outputs = read_outputs(final, parts.decider)
+        model = AdaptedModel(loaded, parts, final, schema, outputs, limits, converter)
+        _ = model.info, model.inputs  # so that a fault in reading these is worded as one of inspection
+        return model
 
 
-def check_target(model: Model, table: Table) -> None:
+def check_target(model: AdaptedModel, table: Table) -> None:
     """Ask whether the model is a classifier, if it does not say and the target suggests so."""
-    if isinstance(model, AdaptedModel) and model.may_classify:
+    config = model.final.config
+    if model.final.may_classify and not (model.outputs.classes or config.model.task or config.data.exposure):
         ask_if_labels(table)
 
 

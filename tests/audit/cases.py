@@ -178,6 +178,7 @@ def table_of(rows, groups=(), fingerprints=None):
         fingerprints=fingerprints,
         name_of=int,
         position_of=int,
+        scorable=scored,
     )
     decided = None if decisions is None else decisions.astype(np.int16)[scored]
     return Table.of(dataset, Scores(scored, rows.predictions.reshape(n, -1)[scored], decided))

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from reportgen import pipeline, trials
 from reportgen.config import Config
 from reportgen.core.model import Input
-from reportgen.data import read_table
+from reportgen.data import open_data, score
+from reportgen.models.converter import Converter
 from reportgen.results import ModelInfo
 
 
@@ -37,6 +39,7 @@ class Fake:
     inputs: tuple
     classes: tuple = ()
     link = "identity"
+    converter = Converter("frame", ())
 
     @property
     def info(self):
@@ -68,6 +71,17 @@ def configure(path=None, **keys):
     """Keys of `data` may stand beside those of the config."""
     own = {key: keys.pop(key) for key in list(keys) if key in Config.model_fields and key != "id"}
     return Config(**{"model": {}, **own}, data={"path": path, **keys})
+
+
+def read_table(config, model, frame=None):
+    """A fake has no types to find."""
+    with open_data(config, model, frame) as conformed:
+        dataset = conformed.to_dataset(trials.describe_reference(model, conformed.inputs))
+    return score(dataset, model)
+
+
+def read_reference(config, model, table, frame=None):
+    return score(pipeline.read_reference(config, model, table.dataset, frame), model)
 
 
 def read(source, *inputs, classes=(), **keys):

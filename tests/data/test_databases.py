@@ -17,9 +17,19 @@ import pytest
 
 from reportgen.common.errors import ConfigError, DataError
 from reportgen.core.model import Input
-from reportgen.data import peek_columns, read_reference, read_table, source_sha256
+from reportgen.data import peek_columns, source_sha256
 from reportgen.data.sources import database
-from tests.data.fakes import Fake, assert_same, category, configure, number, read, values
+from tests.data.fakes import (
+    Fake,
+    assert_same,
+    category,
+    configure,
+    number,
+    read,
+    read_reference,
+    read_table,
+    values,
+)
 from tests.support import lacking
 
 PASSWORD = "s3cr3t/pa@ss"

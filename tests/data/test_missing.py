@@ -8,8 +8,7 @@ import pytest
 import yaml
 
 from reportgen.common.errors import DataError
-from reportgen.data import read_reference, read_table
-from tests.data.fakes import Fake, configure, in_file_order, number, read, values
+from tests.data.fakes import Fake, configure, in_file_order, number, read, read_reference, read_table, values
 
 INPUTS = number("income"), number("children")
 

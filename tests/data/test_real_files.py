@@ -15,8 +15,9 @@ from sklearn.preprocessing import OneHotEncoder
 
 import reportgen
 from reportgen.config.loading import load_config
-from reportgen.data import peek_columns, read_table
+from reportgen.data import peek_columns, score
 from reportgen.models import load_model
+from reportgen.pipeline import read_data
 from tests.data.fakes import in_file_order
 from tests.support import real_file
 
@@ -90,7 +91,8 @@ def test_every_prediction_equals_that_on_the_training_frame(case):
     path, expected, outcome = case
     config = load_config(path).config
     model = load_model(config, trust=True, columns=lambda: peek_columns(config.data))
-    table = read_table(config, model)
+    model, dataset = read_data(config, model)
+    table = score(dataset, model)
     predictions = in_file_order(table, table.predictions).T
     np.testing.assert_array_equal(predictions, [expected[output] for output in model.info.outputs])
     np.testing.assert_array_equal(in_file_order(table, table.target), outcome)

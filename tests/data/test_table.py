@@ -12,7 +12,7 @@ from scipy import stats
 
 from reportgen.common.errors import ConfigError, DataError, ModelError
 from reportgen.core.model import Input
-from reportgen.data import peek_columns, read_reference, read_table, reading, scoring, storage
+from reportgen.data import peek_columns, reading, scoring, storage
 from tests.data.fakes import (
     Fake,
     assert_same,
@@ -22,6 +22,8 @@ from tests.data.fakes import (
     notes,
     number,
     read,
+    read_reference,
+    read_table,
     values,
 )
 

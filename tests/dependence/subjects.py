@@ -17,6 +17,7 @@ from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.explain import dependence
 from reportgen.explain.route import Route, choose_route
+from reportgen.pipeline import read_data
 
 needs_pdpbox = pytest.mark.skipif(find_spec("pdpbox") is None, reason="PDPbox is not installed")
 
@@ -56,8 +57,10 @@ def subject(estimator, frame, *, weights=None, alter=lambda model: model, **keys
     if weights is not None:
         frame = frame.assign(weight=weights)
     config = Config(model=inputs, data={} if weights is None else {"weight": "weight"}, jobs=1, **keys)
-    model = alter(models.adapt_model(estimator, config, columns=lambda: list(frame)))
-    table = data.read_table(config, model, frame)
+    model = models.adapt_model(estimator, config, columns=lambda: list(frame))
+    model, dataset = read_data(config, model, frame)
+    model = alter(model)
+    table = data.score(dataset, model)
     return Subject(choose_route(model, table, config), table, config)
 
 

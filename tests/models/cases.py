@@ -1,6 +1,7 @@
 """Small tables, and the laws that every adapted model must obey."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ from reportgen.config import Config
 from reportgen.core.model import respond
 from reportgen.explain import trees
 from reportgen.models import adapt_model, load_model
+from reportgen.trials.asking import Asker
+from reportgen.trials.types import first_guess, needs_trial
 
 ROWS = 300
 COLOURS = ["red", "green", "blue"]  # not in sorted order
@@ -91,6 +94,12 @@ def conform(model, frame):
     return pd.DataFrame(columns).reset_index(drop=True)
 
 
+def typed(model, rows):
+    """The model in the types that a trial on these rows finds."""
+    guessed = replace(model, converter=first_guess(model, {}, rows))
+    return Asker(guessed, has_types=not needs_trial(model)).typed_model(rows)
+
+
 def own_predictions(obj, frame):
     method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(obj, name))
     returned = np.reshape(quietly(getattr(obj, method), frame), (len(frame), -1))
@@ -108,6 +117,7 @@ def check(obj, frame, *, route=None, link=None, model=None, expected=None, **key
     model = model or adapt(obj, frame, **keys)
     rows = conform(model, frame)
     untouched = rows.copy()
+    model = typed(model, rows)
     internals = model.internals()
     single = bool(internals and internals.single_precision)
     predictions, margins = model.predict(rows), model.margins(rows)

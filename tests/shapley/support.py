@@ -18,6 +18,7 @@ from reportgen.config import Config
 from reportgen.core.table import Table
 from reportgen.explain import shapley
 from reportgen.explain.route import Route, choose_route
+from reportgen.pipeline import read_data
 
 with warnings.catch_warnings(action="ignore"):  # shap uses matplotlib calls that are on their way out
     import shap
@@ -46,7 +47,8 @@ def job(model, frame, target=None, **settings):
     given, keys = arguments.sort_out(model, frame, target, None, {"jobs": 1} | settings)
     config = Config(**keys)
     adapted = models.adapt_model(model, config, columns=lambda: data.peek_columns(config.data, given.data))
-    table = data.read_table(config, adapted, given.data)
+    adapted, dataset = read_data(config, adapted, given.data)
+    table = data.score(dataset, adapted)
     return Job(choose_route(adapted, table, config), table, config)
 
 

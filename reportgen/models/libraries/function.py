@@ -1,12 +1,12 @@
 """A plain function from rows to predictions."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.common.errors import ModelError
+from reportgen.core.model import suppress_refusal
 from reportgen.models.columns import CUSTOM_CODE, ColumnSpec
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.matrices import Matrix
@@ -40,7 +40,7 @@ class FunctionAdapter(Adapter):
         if sample is not None and set(names) <= set(sample.columns):
             trials.insert(0, sample[names].head(2).copy())
         for trial in [*trials, trials[0].to_numpy()] if may_take_array else trials:
-            with suppress(Exception):
+            with suppress_refusal():
                 returned = np.asarray(self.estimator(trial), dtype=float)
                 if _are_probabilities(returned):
                     self.classify(range(returned.shape[1]))
@@ -50,7 +50,7 @@ class FunctionAdapter(Adapter):
         """The columns that it asks for by name, if made-up rows show that those are all that it reads."""
 
         def answer(rows: pd.DataFrame) -> Any:
-            with suppress(Exception):
+            with suppress_refusal():
                 return np.asarray(self.estimator(rows.copy()), dtype=float).tobytes()
             return None
 

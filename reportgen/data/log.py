@@ -18,16 +18,16 @@ from reportgen.results import DataNote
 _MOST_NAMED_UNSEEN = 20
 
 
-class Ledger:
+class ReadingLog:
     def __init__(self, rows: int) -> None:
         self.kept: Mask = np.ones(rows, dtype=bool)  # in the data set
         self.scorable: Mask = self.kept.copy()  # of those, the rows that the model takes
         self._notes: list[DataNote] = []
-        self._unusable: list[DataNote] = []
+        self._unusable_rows = 0
         self._respelled: Counter[str] = Counter()
-        self._gap_cells: Counter[str] = Counter()
-        self._gap_words: set[str] = set()
-        self._zoned: list[str] = []
+        self._missing_cells: Counter[str] = Counter()
+        self._missing_words: set[str] = set()
+        self._with_time_zone: list[str] = []
 
     def set_aside(self, rows: Mask, column: str, reason: str, *, on_purpose: bool = False) -> None:
         """A row with several reasons counts under the first."""
@@ -40,17 +40,19 @@ class Ledger:
                 kind="set_aside", column=column, rows=newly, text=f"Set aside {count(newly)} {reason}."
             )
             self._notes.append(note)
-            self._unusable += [] if on_purpose else [note]
+            if not on_purpose:
+                self._unusable_rows += newly
 
     def record(self, name: str, read: Conformed) -> None:
         self._respelled[name] = read.respelled
-        self._gap_cells[name] = sum(read.missing_words.values())
-        self._gap_words.update(read.missing_words)
+        self._missing_cells[name] = sum(read.missing_words.values())
+        self._missing_words.update(read.missing_words)
         if read.zone is not None:
-            self._zoned.append(name)
+            self._with_time_zone.append(name)
 
-    def record_refused(self, name: str, odd: float, rows: Mask) -> None:
-        what = "without a value for" if np.isnan(odd) else f"with {'minus ' if odd < 0 else ''}infinity in"
+    def record_refused(self, name: str, value: float, rows: Mask) -> None:
+        infinity = "minus infinity" if value < 0 else "infinity"
+        what = "without a value for" if np.isnan(value) else f"with {infinity} in"
         self.set_aside(rows, name, f"{what} {name!r}, which the model cannot score")
 
     def record_unseen(self, name: str, values: pd.Categorical, wanted: Input, *, secret: bool) -> None:
@@ -80,15 +82,18 @@ class Ledger:
         if wanted.refuses_unseen:
             self.set_aside(rows, name, f"with a category of {name!r} that the model refuses")
 
-    def record_no_target(self, name: str, absent: Mask) -> None:
-        if rows := int(absent.sum()):
+    def record_no_target(self, name: str, absent: Mask, title: str) -> None:
+        rows = int((absent & self.scorable).sum())
+        if rows == self.scorable.sum():
+            raise DataError(f"Column {name!r} of {title} is empty. Remove `data.target`, or fill it.")
+        if rows:
             text = f"{name!r} is missing in {count(rows)}: scored, but left out of performance."
             self._notes.append(DataNote(kind="no_target", column=name, rows=rows, text=text))
 
     def check_enough_left(self, title: str) -> None:
         """A card on the lesser part of the rows would describe another population."""
         left = int(self.scorable.sum())
-        if not left or sum(note.rows for note in self._unusable) > left:
+        if not left or self._unusable_rows > left:
             reasons = " ".join(
                 note.text for note in self._notes if note.kind in ("set_aside", "unseen_category")
             )
@@ -101,13 +106,13 @@ class Ledger:
         notes = list(self._notes)
         for cells, what in (
             (+self._respelled, "matched a category of the model in another spelling"),
-            (+self._gap_cells, f"spelt {listing(sorted(self._gap_words))} counted as missing"),
+            (+self._missing_cells, f"spelt {listing(sorted(self._missing_words))} counted as missing"),
         ):
             if cells:
                 text = f"In {listing(cells, 5)}, {count(cells.total(), 'value')} {what}."
                 column = next(iter(cells)) if len(cells) == 1 else None
                 notes.append(DataNote(kind="reading", column=column, rows=max(cells.values()), text=text))
-        for name in self._zoned:
+        for name in self._with_time_zone:
             text = f"Times in {name!r} were read as the clock shows them in their own time zone."
             notes.append(DataNote(kind="reading", column=name, rows=int(self.kept.sum()), text=text))
         return notes

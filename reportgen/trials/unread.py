@@ -1,6 +1,6 @@
 """Finding by trial the inputs that a model's own code drops, whose values the card must not show."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import compress, islice
 from typing import Any
@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import sparse
 
 from reportgen.common.limits import could_identify
+from reportgen.models.adapted import AdaptedModel
 from reportgen.models.columns import Column
-from reportgen.models.conversion.converter import Converter, Score
+from reportgen.models.converter import Converter, Score
 from reportgen.models.libraries.matrices import Matrix
-
-Chunks = Callable[[], Iterable[pd.DataFrame]]
+from reportgen.trials.rows import TrialRows
 
 MOST_TRIED_SINGLY = 100  # columns, since each costs a call of the model
 _ROWS_PER_COLUMN = 16
@@ -22,7 +22,20 @@ _FAR_NUMBERS = (np.nan, 0, 1, -1, 10**3, -(10**3), 10**12, -(10**12))
 _ROWS_FOR_FAR_VALUES = 8
 
 
-def without_unread(
+def without_unread(model: AdaptedModel, rows: TrialRows) -> Converter:
+    converter, trial = model.converter, model.named(rows.take(rows.some_usable()))
+    with model.running(trial):
+        if model.steps.transformers:
+            receive = model.after_steps(row_digests)
+            converter = _with_fillers(
+                converter, receive, trial, map(model.named, rows.chunks()), only_ids=False
+            )
+        # What reaches the estimator stays an input though it has no effect, unless it names people.
+        predict = model.after_steps(model.final.predict)
+        return _with_fillers(converter, predict, trial, map(model.named, rows.chunks()), only_ids=True)
+
+
+def _with_fillers(
     converter: Converter,
     receive: Score,
     trial: pd.DataFrame,

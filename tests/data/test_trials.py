@@ -5,18 +5,20 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from reportgen.common.errors import DataError
-from reportgen.data import read_reference, read_table
+from reportgen.common.errors import DataError, ModelError
+from reportgen.data import score
 from reportgen.models import adapt_model
+from reportgen.pipeline import read_data, read_reference
 from tests.data.fakes import configure, in_file_order, notes
 
 
 def table_of(estimator, path, columns, **keys):
     config = configure(path, reference=path, **keys)
     model = adapt_model(estimator, config, columns=lambda: columns)
-    table = read_table(config, model)
+    model, dataset = read_data(config, model)
+    table = score(dataset, model)
     np.testing.assert_array_equal(
-        np.sort(read_reference(config, model, table).fingerprints), np.sort(table.fingerprints)
+        np.sort(read_reference(config, model, dataset).fingerprints), np.sort(dataset.fingerprints)
     )
     return table
 
@@ -162,6 +164,61 @@ def test_date_text_that_the_model_parses_is_a_date(write, written, year_of, kind
     model = adapt_model(
         lambda rows: year_of(rows.joined).fillna(0) + rows.a, config, columns=lambda: [*frame]
     )
-    table = read_table(config, model, frame if in_memory else None)
+    model, dataset = read_data(config, model, frame if in_memory else None)
+    table = score(dataset, model)
     assert table.features[0].kind == kind
     assert in_file_order(table, table.predictions[:, 0]).tolist() == [2022, 2020, 1][: len(frame)]
+
+
+def test_reading_changes_no_model_and_a_second_reading_owes_nothing_to_the_first(write):
+    def predict(rows):
+        return rows.joined.str[:4].astype(float) + rows.a
+
+    frame = pd.DataFrame({"joined": ["2021-03-04", "2019-12-31"] * 20, "a": 1.0})
+    frame["name"] = [f"person {n}" for n in range(40)]
+    loaded = adapt_model(predict, configure(), columns=lambda: [*frame])
+    before = loaded.converter, loaded.inputs, loaded.info.model_copy(deep=True)
+    model, dataset = read_data(configure(), loaded, frame)
+    assert (model.info.unread, dict(model.converter.date_forms)) == (["name"], {"joined": "%Y-%m-%d"})
+    assert (loaded.converter, loaded.inputs, loaded.info) == before
+    other, _ = read_data(configure(), loaded, frame.assign(joined=["2021 spring", "2019 autumn"] * 20))
+    assert not other.converter.date_forms
+    assert set(score(dataset, model).predictions[:, 0]) == {2020, 2022}
+
+
+def test_the_reference_is_given_in_the_types_that_the_data_showed(write):
+    given = set()
+
+    def predict(rows):
+        given.add(rows.a.dtype.name)
+        return rows.a * 2.0
+
+    config = configure(write("a\n1.5\n2\n"), reference=write("a\n1\n2\n", "older.csv"))
+    model, dataset = read_data(config, adapt_model(predict, config, columns=lambda: ["a"]))
+    given.clear()
+    score(read_reference(config, model, dataset), model)
+    assert given == {"float64"}
+
+
+@pytest.mark.parametrize("fault", [MemoryError, TimeoutError, BrokenPipeError, "wrapped"])
+def test_no_trial_takes_a_fault_of_the_machine_for_an_answer(write, fault):
+    config = configure(write("a,c,day\n1,01,2021-03-04\n,NA,2019-12-31\n3, b,2020-01-31\n4,01,2020-01-31\n"))
+    calls, failing_call = 0, None
+
+    def predict(rows):
+        nonlocal calls
+        calls += 1
+        if calls == failing_call:
+            if fault == "wrapped":
+                raise RuntimeError("no reply") from TimeoutError()
+            raise fault
+        return rows.a + (rows.c == "01") + rows.day.dt.year
+
+    model = adapt_model(predict, config, columns=lambda: ["a", "c", "day"])
+    calls = 0
+    assert read_data(config, model)[1].scorable.sum() == 3
+    assert calls > 10
+    for failing_call in range(1, calls + 1):  # noqa: B007 (`predict` reads it)
+        calls = 0
+        with pytest.raises(MemoryError if fault is MemoryError else ModelError):
+            read_data(config, model)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.core.model import suppress_refusal
 from reportgen.models.columns import Column
-from reportgen.models.conversion.dtypes import as_trained, fits_narrow, widen
+from reportgen.models.dtypes import as_trained, fits_narrow, widen
 from reportgen.models.libraries.matrices import Matrix
 from reportgen.models.preprocessing.schema import Form
 
@@ -22,12 +23,14 @@ class Converter:
 
     form: Form
     columns: tuple[Column, ...]
-    narrow: dict[str, Any] = field(default_factory=dict)  # int64 or bool wherever their value allows
+    narrow: Mapping[str, Any] = field(default_factory=dict)  # int64 or bool wherever their value allows
     text: frozenset[str] = frozenset()  # numbers that are given as text
     float32: frozenset[str] = frozenset()
     widened: frozenset[str] = frozenset()  # stored in float32, and given as the float64 of their digits
-    zones: dict[str, Any] = field(default_factory=dict)  # of dates
-    date_forms: dict[str, str] = field(default_factory=dict)  # of dates that are given as text, for strftime
+    zones: Mapping[str, Any] = field(default_factory=dict)  # of dates
+    date_forms: Mapping[str, str] = field(
+        default_factory=dict
+    )  # of dates that are given as text, for strftime
 
     @property
     def inputs(self) -> list[Column]:
@@ -49,7 +52,8 @@ class Converter:
         for position, dtype in stored.items():
             column = inputs[position]
             if isinstance(dtype, pd.DatetimeTZDtype):
-                zones |= {column.name: dtype.tz} if column.spec.custom_code else {}
+                if column.spec.custom_code:
+                    zones[column.name] = dtype.tz
             # NumPy widens flags and small integers no further than the float32 beside them.
             elif dtype == np.float32 or (
                 has_float32 and np.can_cast(dtype, np.float32) and not column.spec.custom_code
@@ -72,11 +76,10 @@ class Converter:
         return np.concatenate(scored)[order.argsort()]
 
     def attempt(self, score: Score, rows: pd.DataFrame) -> Any:
-        """As `apply`, or None if the model fails in any way."""
-        try:
+        """As `apply`, or None if the model refuses."""
+        with suppress_refusal():
             return np.asarray(self.apply(score, rows))
-        except Exception:
-            return None
+        return None
 
     def first_value(self, column: Column, values: pd.Series) -> Any:
         """As the model would get it."""

@@ -15,9 +15,10 @@ from reportgen.common import wording
 from reportgen.common.errors import listing
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.model import Unsupported
+from reportgen.models.adapted import AdaptedModel
 from reportgen.models.columns import Column
-from reportgen.models.conversion.converter import Converter, Score
-from reportgen.models.conversion.dtypes import fits_narrow, narrow_dtype, widen
+from reportgen.models.converter import Converter, Score
+from reportgen.models.dtypes import fits_narrow, narrow_dtype, widen
 from reportgen.models.inspection import is_a, nested
 from reportgen.models.libraries import adapter_for
 from reportgen.models.libraries.adapter import Adapter
@@ -27,17 +28,21 @@ _NEGLIGIBLE = 1e-4  # of the largest prediction; smooth models move by about 1e-
 _SAME_NUMBER = 1e-12  # relative: far above float64's rounding, and far below float32's
 
 
-def settle_precision(
+def find_precision(model: AdaptedModel, rows: pd.DataFrame) -> tuple[Converter, list[str]]:
+    """The converter in the trained precision, and what the card must say about that."""
+    is_signed = any(column.spec.dtype is not None for column in model.converter.inputs)
+    if rows.empty or is_signed or (model.final.reads_float32 and not model.steps.transformers):
+        return model.converter, []
+    with model.running(rows):
+        return _compare_precisions(model.converter, model.steps, model.final, model.named(rows))
+
+
+def _compare_precisions(
     converter: Converter, parts: Parts, final: Adapter, rows: pd.DataFrame
 ) -> tuple[Converter, list[str]]:
-    """The converter in the trained precision, and what the card must say about that."""
-
     def predict(matrix: object) -> Floats:
         return np.asarray(final.predict(parts.transform(matrix, final.names)), dtype=float)
 
-    is_signed = any(column.spec.dtype is not None for column in converter.inputs)
-    if is_signed or (final.reads_float32 and not parts.transformers):
-        return converter, []
     if (usual := converter.attempt(predict, rows)) is None:  # scoring will report why
         return converter, []
     options = [(converter, usual)] + [
