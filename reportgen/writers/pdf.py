@@ -79,12 +79,19 @@ def _nothing_fetched() -> Iterator[None]:
         ) from error
 
 
-def lay_out(print_html: str) -> Any:
-    """The paginated WeasyPrint document."""
+def font_configuration() -> Any:
+    return _weasyprint().text.fonts.FontConfiguration()
+
+
+def lay_out(print_html: str, fonts: Any = None) -> Any:
+    """The paginated WeasyPrint document. Layouts with the same fonts can share a `font_configuration`."""
     weasyprint = _weasyprint()
     html, images = lift_images(print_html)
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    return weasyprint.HTML(string=html, url_fetcher=fetcher).render(cache=images, pdf_variant=_VARIANT)
+    with _nothing_fetched():
+        return weasyprint.HTML(string=html, url_fetcher=fetcher).render(
+            fonts, cache=images, pdf_variant=_VARIANT
+        )
 
 
 def _finish(document: Any, pdf: Any) -> None:

@@ -18,11 +18,12 @@ from reportgen.config import Theme
 if TYPE_CHECKING:
     from reportgen.topics import Results
     from reportgen.topics.change.result import Comparison
+    from reportgen.topics.summary.fitting import SummarySize
 
 log = logging.getLogger("reportgen")
 
 
-# The worker's first tasks import inside, so that this process can hand them over before it has done so.
+# The worker's tasks import inside, so that this process need not wait for those imports to hand them over.
 def _check_support(theme: Theme, with_pdf: bool) -> None:
     from reportgen.charts.draw import check_theme
     from reportgen.writers.pdf import check_pdf_support
@@ -39,6 +40,19 @@ def _warm_up(with_pdf: bool) -> None:
     draw.warm_up()
     if with_pdf:
         pdf.warm_up()
+
+
+def _fit_page_one(results: "Results", theme: Theme) -> "SummarySize":
+    from reportgen.writers.page_one import fitted_size
+
+    return fitted_size(results, theme, _notices(results, theme))
+
+
+def _notices(results: "Results", theme: Theme) -> list[str]:
+    from reportgen.charts.draw import theme_notice
+
+    notice = theme_notice(results, theme)
+    return [notice] if notice else []
 
 
 class Renderer:
@@ -61,12 +75,13 @@ class Renderer:
         from reportgen.writers import html as pages
         from reportgen.writers.pdf import write_pdf
 
+        fitting = self._worker.submit(_fit_page_one, results, self._theme) if self._pdf else None
         page = self._page_arguments(results, card_json)
         with progress.step("Laying out the card"):
             printing = None
-            if self._pdf:
-                created = results.provenance.created
-                printing = self._worker.submit(write_pdf, pages.print_page(*page), card_json, created)
+            if fitting:
+                print_html = pages.print_page(*page, fitting.result())
+                printing = self._worker.submit(write_pdf, print_html, card_json, results.provenance.created)
             files = {"card.json": card_json, "card.html": pages.html_page(*page).encode()}
             files |= tables.csv_files(results) | exports.export_files(results)
             return files | ({"card.pdf": seal.sealed(printing.result(), files)} if printing else {})
@@ -86,12 +101,11 @@ class Renderer:
     def _page_arguments(
         self, results: "Results", card_json: bytes
     ) -> tuple["Results", dict[FigureKey, Drawing], Theme, str, list[str]]:
-        from reportgen.charts.draw import theme_notice
         from reportgen.charts.plan import plan
 
-        fonts = self._worker.submit(theme_notice, results, self._theme)
+        asked = self._worker.submit(_notices, results, self._theme)
         drawings = self._draw(plan(results, self._theme))
-        notices = [fonts.result()] if fonts.result() else []
+        notices = asked.result()
         for notice in notices:
             log.warning(notice)
         return results, drawings, self._theme, hashlib.sha256(card_json).hexdigest(), notices

@@ -10,6 +10,7 @@ from PIL import Image
 from reportgen.charts.drawing import Drawing, FigureKey, Hotspot
 from reportgen.config import Theme
 from reportgen.writers import html as pages
+from reportgen.writers.page_one import fitted_size
 from tests import result_types as r
 
 CREATED = datetime(2027, 1, 4, 9, 30, tzinfo=UTC)
@@ -346,3 +347,9 @@ def html(results, notices=(), **theme):
 
 def printed(results, notices=(), **theme):
     return pages.print_page(results, drawings(results), Theme(**theme), SHA, notices)
+
+
+def fitted(results, notices=(), **theme):
+    """For print, with the summary cut to its page."""
+    size = fitted_size(results, Theme(**theme), notices)
+    return pages.print_page(results, drawings(results), Theme(**theme), SHA, notices, size)

@@ -13,7 +13,7 @@ summaries = pytest.mark.parametrize(
     "summary",
     [
         lambda card: words(cards.html(card), "summary"),
-        lambda card: words(cards.printed(card), "summary"),
+        lambda card: words(cards.fitted(card), "summary"),
         markdown,
     ],
     ids=["html", "pdf", "markdown"],
@@ -103,4 +103,4 @@ def test_high_findings_come_before_the_drivers():
     findings = [cards.finding(at, f"Finding {at}. " + "Words " * 20, "Words " * 30) for at in range(4)]
     failed = [cards.check("failed", detail="Words " * 30)] * 2
     results = with_rows(1000, 550, 450).model_copy(update={"findings": findings, "checks": failed})
-    assert "Finding 3." in words(cards.printed(results), "summary")
+    assert "Finding 3." in words(cards.fitted(results), "summary")

@@ -5,6 +5,7 @@ import logging
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,9 +13,12 @@ from PIL import Image
 from pypdf import PdfReader
 
 from reportgen.common.errors import OutputError
+from reportgen.config import Theme
 from reportgen.results import DataNote, Doubt
 from reportgen.writers import pdf
+from reportgen.writers.html.card import summary_page
 from reportgen.writers.html.figures import data_uri
+from reportgen.writers.page_one import fitted_size
 from tests.pages import cards
 
 JSON = b'{"schema_version": 1}'
@@ -121,7 +125,7 @@ def test_without_pango_there_is_one_message_and_few_imports():
 import sys, cffi
 def refuse(*_): raise OSError("no such library")
 cffi.FFI.dlopen = refuse
-from reportgen.render import pdf
+from reportgen.writers import pdf
 assert not {"pandas", "numpy", "jinja2", "pydantic"} & set(sys.modules)
 try: pdf.check_pdf_support()
 except pdf.OutputError as error: print(error)
@@ -163,7 +167,7 @@ def busy():
     return cards.full([f"input {at}" for at in range(12)], findings=findings)
 
 
-@pytest.mark.parametrize("page_size", ["A4", "Letter"])
+@pytest.mark.parametrize("page_size", [pytest.param("A4", marks=pytest.mark.slow), "Letter"])
 @pytest.mark.parametrize(
     "results",
     [
@@ -175,9 +179,27 @@ def busy():
     ],
 )
 def test_the_summary_fits_one_page(results, page_size):
-    html = cards.printed(results(), ["Install a font. " * 10], page_size=page_size, sections=["summary"])
-    first_page = pdf.lay_out(html[: html.index('<section id="checks"')]).pages
-    assert len(first_page) == 1
+    html = cards.fitted(results(), ["Install a font. " * 10], page_size=page_size, sections=["summary"])
+    assert pages_of_summary(html) == 1
+
+
+def pages_of_summary(html):
+    return len(pdf.lay_out(html[: html.index('<section id="checks"')]).pages)
+
+
+def test_the_summary_fits_under_a_themes_larger_font(tmp_path):
+    (css := tmp_path / "large.css").write_text("body, table, .drivers, .note { font-size: 11pt }")
+    usual, large = (cards.fitted(busy(), sections=["summary"], css=each) for each in (None, css))
+    assert pages_of_summary(usual.replace("</style>", f"{css.read_text()}</style>")) == 2
+    assert pages_of_summary(large) == 1
+
+
+def test_the_summary_is_cut_no_more_than_it_must_be():
+    results = busy().model_copy(update={"findings": busy().findings[:2]})
+    size = fitted_size(results, Theme(), [])
+    assert 3 <= size.drivers < 8 and size.text == 1
+    larger = summary_page(results, Theme(), [], replace(size, drivers=size.drivers + 1))
+    assert len(pdf.lay_out(larger).pages) == 2
 
 
 def test_a_short_summary_shares_its_page_with_the_contents():

@@ -14,8 +14,10 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 import reportgen
 from reportgen.common.errors import ReportgenError
+from reportgen.config import Theme
 from reportgen.prose.voice import Voice
 from reportgen.topics.summary.contents import summarise
+from reportgen.writers.page_one import fitted_size
 
 NUMBERS = ["bureau", "income", "trend", "limit", "arrears"]
 QUICK = {"shap": {"rows": 60}, "pdp": {"rows": 30}, "interactions": {"top": 0}, "samples": {"rows": []}}
@@ -109,7 +111,8 @@ def test_damage_to_an_important_input_reaches_page_one(seed):
     except ReportgenError as error:
         stopped = str(error)
     else:
-        shown = [finding for finding, _, _ in summarise(Voice(card.results), "Letter", []).findings]
+        size = fitted_size(card.results, Theme(page_size="Letter"), [])
+        shown = [finding for finding, _, _ in summarise(Voice(card.results), [], size).findings]
         assert any(each.subject == name and each.severity != "low" for each in shown), card.results.findings
         return
     assert name in stopped

@@ -13,7 +13,8 @@ from reportgen.prose.voice import Voice
 from reportgen.topics import Results
 from reportgen.topics.change import sentences as changes
 from reportgen.topics.change.result import Comparison
-from reportgen.topics.summary import contents as summary
+from reportgen.topics.summary.contents import summarise
+from reportgen.topics.summary.fitting import FULL, SummarySize
 from reportgen.writers.html import view
 from reportgen.writers.html.base import render_page
 from reportgen.writers.html.figures import Figures
@@ -49,14 +50,19 @@ def _card(
     *,
     paged: bool,
     thinned: Sequence[str] = (),
+    summary_size: SummarySize = FULL,
+    summary_only: bool = False,
 ) -> str:
     voice, sections = Voice(results), view.sections(results, theme.sections)
+    summary = summarise(voice, sections, summary_size)
+    if summary_only:
+        sections = [name for name in sections if name == "summary"]
     return render_page(
         "card.html",
         theme,
         paged=paged,
         with_plotly=not paged and "interactions" in sections and bool(results.interactions),
-        summary=summary.summarise(voice, theme.page_size, notices),
+        summary=summary,
         results_sha256=sha256,
         notices=notices,
         **_variables(voice, Figures(drawings, voice, paged=paged, thinned=thinned), sections, paged=paged),
@@ -98,12 +104,22 @@ def html_page(
 
 
 def print_page(
-    results: Results, drawings: Drawings, theme: Theme, results_sha256: str, notices: Sequence[str] = ()
+    results: Results,
+    drawings: Drawings,
+    theme: Theme,
+    results_sha256: str,
+    notices: Sequence[str] = (),
+    summary_size: SummarySize = FULL,
 ) -> str:
     """The HTML that `pdf.write_pdf` lays out."""
     room = _PDF_IMAGES - _ATTACHED_CURVE * len(results.effects)
-    page_of = partial(_card, results, theme, results_sha256, notices, paged=True)
+    page_of = partial(_card, results, theme, results_sha256, notices, paged=True, summary_size=summary_size)
     return _within(room * _BASE64, page_of, drawings, results)
+
+
+def summary_page(results: Results, theme: Theme, notices: Sequence[str], size: SummarySize) -> str:
+    """The print page without the other sections, to be measured. Any hash is as long as the real one."""
+    return _card(results, theme, "0" * 64, notices, {}, paged=True, summary_size=size, summary_only=True)
 
 
 def comparison_page(
