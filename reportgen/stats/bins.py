@@ -68,7 +68,7 @@ class Binning:
         return binning.including("missing") if column.hasnans else binning
 
     def including(self, *kinds: Literal["other", "missing", "unseen"]) -> "Binning":
-        """With bins for what another column may hold: gaps, or values that no bin takes."""
+        """With bins for what another column may hold: missing values, or values that no bin takes."""
         labels = {"other": OTHER, "missing": wording.MISSING, "unseen": UNSEEN}
         added = [Bin(kind=kind, label=labels[kind]) for kind in kinds if self.position(kind) == NO_BIN]
         return replace(self, bins=self.bins + added, centres=self.centres + [None] * len(added))
@@ -114,7 +114,7 @@ def is_ordered(column: pd.Series) -> bool:
 
 
 def as_numbers(column: pd.Series) -> Floats:
-    """An ordered column as floats, with dates in whole seconds and NaN for a gap."""
+    """An ordered column as floats, with dates in whole seconds and NaN if missing."""
     if not is_date(column):
         return np.asarray(column.to_numpy(dtype=np.float64, na_value=np.nan))
     moments = column.dt.tz_localize(None).to_numpy().astype("datetime64[s]")

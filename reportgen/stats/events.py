@@ -38,7 +38,6 @@ class Events:
     @classmethod
     def of(cls, scored: Scored, dispersion: float = 1.0) -> "Events":
         amount = scored.amount()
-        error = scored.average(scored.expected() - scored.observed, scored.exposure).error
         return cls(
             is_chance=scored.task == "binary",
             rows=len(scored),
@@ -47,7 +46,7 @@ class Events:
             expected=max(scored.mean_prediction(), 0.0) * amount,
             happened=scored.mean_observed() * amount,
             claimed=scored.claimed_variance() * dispersion,
-            seen=(error * amount) ** 2,
+            seen=(scored.plain_error().error * amount) ** 2,
         )
 
     def __add__(self, other: "Events") -> "Events":

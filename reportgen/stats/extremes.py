@@ -77,8 +77,8 @@ class PartlyKnown:
         guesses = [scored.expected().clip(least, most)]
         if scored.task == "binary":
             guesses = [scored.predicted >= 0.5, scored.decided]
-        for guess, blind, is_right in product(guesses, self.outcomes, (True, False)):
-            guessed = np.where(self.has_score, guess if is_right else _far_end(guess, least, most), blind)
+        for guess, assumed, is_right in product(guesses, self.outcomes, (True, False)):
+            guessed = np.where(self.has_score, guess if is_right else _far_end(guess, least, most), assumed)
             outcomes = np.where(self.has_outcome, scored.observed, guessed)
             near = (outcomes if scored.exposure is None else outcomes / scored.exposure).clip(low, high)
             yield self._filled(
@@ -89,12 +89,12 @@ class PartlyKnown:
 
     def _class_completions(self) -> Iterator[Scored]:
         scored, (lowest, highest) = self.scored, self.predictions
-        for guess, rows, blind, is_right in (
+        for guess, rows, assumed, is_right in (
             (scored.predicted.argmin(axis=1), lowest, lowest.diagonal().argmin(), False),
             (scored.predicted.argmax(axis=1), highest, highest.diagonal().argmax(), True),
             (scored.decided, highest, 0, True),
         ):
-            outcomes = np.where(self.has_outcome, scored.observed, np.where(self.has_score, guess, blind))
+            outcomes = np.where(self.has_outcome, scored.observed, np.where(self.has_score, guess, assumed))
             yield self._filled(outcomes, rows[outcomes], outcomes if is_right else -1)
 
     def _ranking_extreme(self, metric: RankMetric, *, is_right: bool) -> float:
@@ -111,7 +111,7 @@ class PartlyKnown:
         )
         unlabelled = np.flatnonzero(self.has_score & ~self.has_outcome)
         unlabelled = unlabelled[np.argsort(np.abs(ranks[unlabelled] - hit))]
-        blind = weights[~self.has_score & ~self.has_outcome].sum()
+        neither = weights[~self.has_score & ~self.has_outcome].sum()
         sign = -1 if is_right else 1
 
         def at(cut: int) -> float:
@@ -119,11 +119,11 @@ class PartlyKnown:
                 np.bincount(ranks[rows], weights[rows], size) for rows in np.split(unlabelled, [cut])
             )
             hits, alarms = hits + positives, alarms + negatives
-            # Rows that have neither count most as one class, or where they even out the classes.
-            even = np.clip((alarms.sum() + blind - hits.sum()) / 2, 0, blind)
+            # Rows with neither a score nor an outcome count most as one class, or where they even out the classes.
+            even = np.clip((alarms.sum() + neither - hits.sum()) / 2, 0, neither)
             values = []
-            for share in {0.0, even, blind}:
-                more = np.bincount([hit], [share], size), np.bincount([alarm], [blind - share], size)
+            for share in {0.0, even, neither}:
+                more = np.bincount([hit], [share], size), np.bincount([alarm], [neither - share], size)
                 values.append(sign * _ranked(metric, hits + more[0], alarms + more[1]))
             return min(values)
 

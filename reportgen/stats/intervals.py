@@ -26,7 +26,7 @@ from reportgen.stats.weighted import (
 )
 
 Z = float(special.ndtri(0.975))
-LEVERAGE = 0.01  # the share of the weight from which one row or entity visibly moves a figure
+LEVERAGE = 0.01  # the share of the weight from which one row or entity visibly moves a statistic
 
 
 def estimate(value: float, low: float, high: float, rows: int) -> Estimate:
@@ -44,13 +44,13 @@ def unknown(rows: int) -> Estimate:
 
 @dataclass(frozen=True)
 class Sandwich:
-    """A figure with its sandwich standard error."""
+    """A statistic with its sandwich standard error."""
 
     value: float
     error: float
     freedom: float  # falls when a few rows hold most of the variance (Satterthwaite)
     rows: int
-    skew: float = 0.0  # of the figure, which is the rows' skewness over the root of their number
+    skew: float = 0.0  # of the statistic: the rows' skewness over the root of their number
 
     @classmethod
     def of(
@@ -61,7 +61,7 @@ class Sandwich:
         entities: Clusters = None,
         per: Floats | None = None,
     ) -> "Sandwich":
-        """`influence` is the figure's derivative by each row's weight. It is overwritten.
+        """`influence` is the statistic's derivative by each row's weight. It is overwritten.
 
         `per` is each row's part in the denominator of a ratio.
         """
@@ -76,7 +76,7 @@ class Sandwich:
         if (effective := effective_rows(units, held)) < 2:
             return cls(value, math.nan, 1.0, rows)
         if held is not None and held.max() > LEVERAGE * (whole := held.sum()):
-            # A heavy unit pulls the figure towards itself, which hides its distance (Bell and McCaffrey).
+            # A heavy unit pulls the value towards itself, which hides its distance (Bell and McCaffrey).
             influence *= np.sqrt((1 - 1 / units) / (1 - held / whole))
         cubes = float(np.einsum("i,i,i->", influence, influence, influence))
         squares = np.square(influence, out=influence)
@@ -102,7 +102,7 @@ class Sandwich:
 
     @classmethod
     def pooled(cls, parts: Sequence[tuple["Sandwich", float]]) -> "Sandwich":
-        """The mean of independent figures, each with its weight."""
+        """The mean of independent statistics, each with its weight."""
         whole = sum(weight for _, weight in parts)
         rows = sum(part.rows for part, _ in parts)
         if whole <= 0:
@@ -181,13 +181,15 @@ def _clustered_share(hits: Mask, weights: Weights, entities: NDArray[np.int32]) 
     share, most = share_and_trials(hits, weights)
     if len(pd.unique(entities[hits if share < 0.5 else ~hits])) < 3:  # too few to show how alike rows are
         return share, min(most, effective_rows(len(hits), weights, entities))
-    margin = Sandwich.mean(hits, weights, entities=entities).error * _reach(len(hits), weights, entities)
+    margin = Sandwich.mean(hits, weights, entities=entities).error * _critical_value(
+        len(hits), weights, entities
+    )
     if math.isnan(margin):
         return share, 1.0
     return share, max(min(most, share * (1 - share) * (Z / margin) ** 2), 1.0) if margin else most
 
 
-def _reach(rows: int, weights: Weights, entities: Clusters) -> float:
+def _critical_value(rows: int, weights: Weights, entities: Clusters) -> float:
     """The standard errors in half an interval, which are more where entities are few."""
     if entities is None:
         return Z
@@ -212,14 +214,15 @@ def rate(counts: Floats, weights: Weights, exposure: Floats | None, entities: Cl
     squares = None if weights is None else np.square(weights)
     pull = Z**2 * total(amounts, squares) / total(amounts, weights) ** 2
     if mean.value > 0 and mean.error > 0:
-        pull = max(pull, (_reach(mean.rows, weights, entities) * mean.error) ** 2 / mean.value)
+        pull = max(pull, (_critical_value(mean.rows, weights, entities) * mean.error) ** 2 / mean.value)
     centre, margin = mean.value + pull / 2, math.sqrt(pull * (mean.value + pull / 4))
     return estimate(mean.value, centre - margin, centre + margin, mean.rows)
 
 
-def ends(figure: Estimate) -> tuple[float, float, float]:
+def ends(measured: Estimate) -> tuple[float, float, float]:
     """Value, low and high, with NaN for what is absent."""
-    value, low, high = (math.nan if end is None else end for end in (figure.value, figure.low, figure.high))
+    given = measured.value, measured.low, measured.high
+    value, low, high = (math.nan if end is None else end for end in given)
     return value, low, high
 
 

@@ -149,10 +149,10 @@ def _absolute_errors(scored: Scored) -> Losses:
     y = _bin_means(codes, scored.weights, np.abs(scatter, out=scatter))[filled]
     del scatter
     if len(x) > 1:  # scatter that grows towards an end keeps growing beyond the last bin's centre
-        reach = np.array([expected.min(), expected.max()])
+        span = np.array([expected.min(), expected.max()])
         slopes = (y[[0, -1]] - y[[1, -2]]) / (x[[0, -1]] - x[[1, -2]])
-        first, last = np.fmax(y[[0, -1]] + slopes * (reach - x[[0, -1]]), y[[0, -1]])
-        x, y = np.r_[reach[0], x, reach[1]], np.r_[first, y, last]
+        first, last = np.fmax(y[[0, -1]] + slopes * (span - x[[0, -1]]), y[[0, -1]])
+        x, y = np.r_[span[0], x, span[1]], np.r_[first, y, last]
     losses = np.abs(errors, out=errors)
     # Rounding error is no loss, and a bin that happens to hold no error still has some.
     losses[losses <= 1e-6 * np.abs(expected).mean()] = 0.0

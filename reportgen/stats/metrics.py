@@ -72,10 +72,9 @@ def bias(scored: Scored) -> Sandwich:
         return mean
     is_amount = scored.task == "regression" and not scored.counts
     if observed > 0:
-        seen = scored.average(scored.expected() - scored.observed, scored.exposure).error
         factor = (predicted / observed) ** (1 if is_amount else 0.5)
         if scored.effective_rows(scored.observed > 0) >= FEWEST_CASES:
             factor = min(factor, UNLUCKIEST)
-        return replace(mean, error=max(mean.error, seen * factor))
+        return replace(mean, error=max(mean.error, scored.plain_error().error * factor))
     # None has an amount. That is no surprise until there are enough rows for one in a hundred to.
     return replace(mean, error=predicted * math.sqrt(100 / scored.effective_rows())) if is_amount else mean

@@ -87,11 +87,11 @@ class Ranking:
         if scored.entities is not None:
             above = self.ranks < widest
             influence = np.where(self.positive, (above - a) / self.hits[-1], (b - above) / self.alarms[-1])
-            apart = Sandwich.of(abs(a - b), influence, scored.weights, scored.entities)
-            value, low, high = ends(apart.bounded(min(self.sizes)))
+            sandwich = Sandwich.of(abs(a - b), influence, scored.weights, scored.entities)
+            value, low, high = ends(sandwich.bounded(min(self.sizes)))
             # The largest of many differences is too large, by about this much (cube-root asymptotics).
-            luck = sum(1 / size for size in self.sizes) ** (2 / 3) / 3
-            return estimate(value, max(low - luck, 0.0), high, len(self.ranks))
+            excess = sum(1 / size for size in self.sizes) ** (2 / 3) / 3
+            return estimate(value, max(low - excess, 0.0), high, len(self.ranks))
         shares = [wilson(a, self.sizes[0], 0), wilson(b, self.sizes[1], 0)]
         between = difference(*(shares if a > b else shares[::-1]))
         return estimate(

@@ -206,9 +206,13 @@ class Scored:
             return float(np.square(entity_totals(self.entities, np.sqrt(variances))).sum())
         return float(variances.sum())
 
+    def plain_error(self) -> Sandwich:
+        """Predicted minus observed, with the standard error that the rows show."""
+        return self.average(self.expected() - self.observed, self.exposure)
+
     def mean_error(self) -> Sandwich:
-        """Predicted minus observed. Where events are rare, their absence must not pass for precision."""
-        mean = self.average(self.expected() - self.observed, self.exposure)
+        """The same, but where events are rare their absence does not pass for precision."""
+        mean = self.plain_error()
         if self.task == "regression" and not self.counts:
             return mean
         claimed = math.sqrt(self.claimed_variance()) / self.amount()

@@ -24,17 +24,17 @@ def p_above(excess: float, error: float, freedom: float = math.inf) -> float:
     return float(special.stdtr(freedom, -excess / error)) if math.isfinite(excess) else 1.0
 
 
-def p_beyond(figure: Estimate, mark: float) -> float:
+def p_beyond(measured: Estimate, mark: float) -> float:
     """The one-sided chance of lying so far from `mark`, judged by the side of the interval that faces it."""
-    value, low, high = ends(figure)
+    value, low, high = ends(measured)
     return p_above(abs(value - mark), (value - low if value > mark else high - value) / Z)
 
 
-def p_nonzero(figure: Sandwich) -> float:
+def p_nonzero(measured: Sandwich) -> float:
     """The two-sided t-test."""
-    if figure.error > 0:
-        return 2 * float(special.stdtr(figure.freedom, -abs(figure.value) / figure.error))
-    return p_above(abs(figure.value), figure.error)
+    if measured.error > 0:
+        return 2 * float(special.stdtr(measured.freedom, -abs(measured.value) / measured.error))
+    return p_above(abs(measured.value), measured.error)
 
 
 def p_higher_share(first: tuple[float, float], second: tuple[float, float]) -> float:

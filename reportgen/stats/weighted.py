@@ -58,7 +58,7 @@ def mean(values: NDArray[Any], weights: Weights = None) -> Any:
 def quantiles(values: NDArray[Any], shares: ArrayLike, weights: Weights = None) -> Any:
     """Along the first axis, the lowest value that has each share of the weight at or below it.
 
-    The results are values that occur. `values` holds at least one row and no gap.
+    The results are values that occur. `values` holds at least one row and no missing value.
 
     >>> quantiles(np.array([3.0, 1.0, 2.0]), [0, 0.5, 1], np.array([4.0, 1.0, 1.0])).tolist()
     [1.0, 3.0, 3.0]
