@@ -81,7 +81,9 @@ def run(folder: Path, few: int, many: int) -> Iterator[Row]:
 
 def _ours(subject, rows):
     route = subject.route
-    return trees.shap_values(route.forest, route.encode(rows), route.owners, rows.shape[1], route.jobs)[0]
+    return trees.shap_values(
+        route.forest, route.encode(rows), route.column_inputs, rows.shape[1], route.jobs
+    )[0]
 
 
 def _peers_by_row(model):

@@ -60,7 +60,7 @@ class Input:
     kind: Kind | None = None  # None: the model does not say, so the data decides
     levels: tuple[Level, ...] | None = None  # the categories seen in training, in their trained types
     refuses_unseen: bool = False  # an unknown level makes it raise
-    omits_rare: bool = False  # `levels` may lack some that were seen, which it treats as gaps
+    omits_rare: bool = False  # `levels` may lack some that were seen, which it treats as missing
     mangled: bool = False  # the library rewrote spaces in the name, so the data's spelling is the true one
     spreads: bool = True  # its encoder may make a dense column of every level
     # In place of `levels`, if it keeps only their hashes: picks out those that it never saw.
@@ -83,7 +83,7 @@ class Internals:
     positive class.
     """
 
-    # Dense, with the very values the estimator compares: cast as it casts, and NaN where it sees a gap.
+    # Dense, with the very values the estimator compares: cast as it casts, and NaN for missing.
     encode: Callable[[pd.DataFrame], Floats]
     margins: Callable[[Floats], Floats]  # the estimator's own, on encoded rows
     estimator: Any  # the library's object, for shap

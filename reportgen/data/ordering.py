@@ -11,7 +11,7 @@ from reportgen.data.storage import Values
 Hashes = NDArray[np.uint64]
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_GAP = np.array([np.nan]).view(np.uint64)[0]
+_MISSING = np.array([np.nan]).view(np.uint64)[0]
 _BLOCK = 1 << 15  # stays in the cache through the steps of one mix
 
 
@@ -36,7 +36,7 @@ def _bits(values: Values) -> Hashes:
     if isinstance(values, pd.Categorical):
         levels = values.categories.to_numpy(dtype=object)
         spelt = np.array([isinstance(level, str) or abs(level) > 2**53 for level in levels], dtype=bool)
-        bits = np.full(len(levels) + 1, _GAP)
+        bits = np.full(len(levels) + 1, _MISSING)
         bits[:-1][spelt] = text_hashes(np.array([str(level) for level in levels[spelt]], dtype=object))
         bits[:-1][~spelt] = _bits(levels[~spelt].astype(float))
         return bits[values.codes]  # type: ignore[no-any-return]
@@ -45,7 +45,7 @@ def _bits(values: Values) -> Hashes:
     if values.dtype.kind == "M":
         return np.asarray(values.astype("datetime64[us]").view(np.uint64))
     bits = (values + 0.0).view(np.uint64)  # minus zero is zero
-    bits[np.isnan(values)] = _GAP
+    bits[np.isnan(values)] = _MISSING
     return np.asarray(bits)
 
 

@@ -17,7 +17,7 @@ from reportgen.common.errors import DataError
 from reportgen.data.cells import joined
 
 IN_MEMORY_BYTES = 64 << 20
-# Reading across a gap this wide costs about as much as one more read.
+# Reading past this many unwanted bytes costs about as much as one more read.
 _BRIDGED_BYTES = 16 << 10
 
 Values: TypeAlias = NDArray[Any] | pd.Categorical

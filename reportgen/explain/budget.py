@@ -54,7 +54,7 @@ class Budget:
     def of(cls, config: Config, work: int | None, spent: int, *, has_reference: bool) -> "Budget":
         """`work` is None for an opaque model. `spent` predictions have gone into checking the route."""
         raised = max(_RAISES.get(config.shap.method, 1), _RAISES.get(config.engine, 1))
-        default = OPAQUE if work is None else min(_MOST, round_figure(_SLOW_JOBS * cost.SLOW // work))
+        default = OPAQUE if work is None else min(_MOST, round_number(_SLOW_JOBS * cost.SLOW // work))
         total = config.max_predictions or default * raised
         has_pairs = (
             config.interactions.top if config.interactions.pairs is None else config.interactions.pairs
@@ -84,9 +84,9 @@ class Budget:
         return bool(rows) and self.basis != "set"
 
 
-def round_figure(predictions: float) -> int:
+def round_number(predictions: float) -> int:
     """
-    >>> round_figure(12_987), round_figure(7)
+    >>> round_number(12_987), round_number(7)
     (13000, 7)
     """
     return int(float(f"{predictions:.2g}"))

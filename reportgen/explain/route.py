@@ -1,4 +1,4 @@
-"""The fastest way to score a model that is proved, on this run, to give the model's own predictions."""
+"""The fastest way to score a model that is checked, on this run, to give the model's own predictions."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -19,12 +19,12 @@ from reportgen.core.forest import Forest
 from reportgen.core.model import Internals, Linear, Link, Model, Unsupported, respond
 from reportgen.core.table import Table
 from reportgen.explain import cost
+from reportgen.explain.agreement import check_agreement
+from reportgen.explain.altered_rows import ScoredRows, altered_rows
 from reportgen.explain.budget import Budget, Metered
-from reportgen.explain.owners import find_owners
-from reportgen.explain.probes import Probe, altered_rows
-from reportgen.explain.proof import prove
 from reportgen.explain.rows import first_rows
 from reportgen.explain.tolerance import DOUBLE, SINGLE, largest_difference, slack, tolerance_of
+from reportgen.explain.tracing import trace_columns
 from reportgen.topics.method import result as method
 
 # Past this many encoded columns per input, the model's own sparse encoding beats a dense copy.
@@ -49,7 +49,7 @@ class Route:
     internals: Internals | None = None
     forest: Forest | None = None
     linear: Linear | None = None
-    owners: NDArray[np.intp] | None = None  # for each encoded column, the input that feeds it
+    column_inputs: NDArray[np.intp] | None = None  # for each encoded column, the input that feeds it
 
     @property
     def is_reference(self) -> bool:
@@ -63,7 +63,7 @@ class Route:
     @property
     def encodes_once(self) -> bool:
         """Whether synthetic rows are best put together from encoded columns."""
-        return not self.is_reference and _is_compact(self.owners, self.model)
+        return not self.is_reference and _is_compact(self.column_inputs, self.model)
 
     @property
     def scores_in_threads(self) -> bool:
@@ -93,7 +93,7 @@ def choose_route(model: Model, table: Table, config: Config, *, has_reference: b
         )
     with progress.step("Checking the fast path against the model"), warnings.catch_warnings(action="ignore"):
         rows = first_rows(table, max(config.pdp.rows or DEFAULT_ROWS, config.shap.rows or DEFAULT_ROWS))
-        real = Probe("the explained rows", rows, table.predictions[: len(rows)])
+        real = ScoredRows("the explained rows", rows, table.predictions[: len(rows)])
         meter = Metered(model, config.max_predictions)
         budget = partial(Budget.of, config, has_reference=has_reference)
         tolerance = tolerance_of(real.predictions)
@@ -109,24 +109,24 @@ def choose_route(model: Model, table: Table, config: Config, *, has_reference: b
         return replace(route, budget=budget(cost.work_per_row(model, is_encoded=is_encoded), meter.spent))
 
 
-def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
+def _fastest(route: Route, table: Table, real: ScoredRows, config: Config) -> Route:
     model = route.model
     try:
         internals = model.internals()
         if internals is None:
             return route
         tolerance = SINGLE if internals.single_precision else DOUBLE
-        probes = [real, *altered_rows(model, table, real.rows, config.seed)]
+        row_sets = [real, *altered_rows(model, table, real.rows, config.seed)]
         first = internals.encode(real.rows.iloc[:1])[0]
         forest, no_forest = _forest_of(internals) if config.engine == "fast" else (None, None)
-        proof = prove(model.link, internals, forest, probes, tolerance, len(first))
+        agreement = check_agreement(model.link, internals, forest, row_sets, tolerance, len(first))
         route = replace(route, internals=internals, tolerance=tolerance)
 
-        forest, linear = (None, None) if proof.closed_form_fault else (forest, internals.linear)
+        forest, linear = (None, None) if agreement.closed_form_fault else (forest, internals.linear)
         used = _used_columns(len(first), forest, linear)
         # A tree splits on no column of ones, so there such a column is a flag that every row raises.
         intercepts = (first == 1) & (forest is None and internals.own_shap is None)
-        owners = find_owners(model, table, internals.encode, probes, used, intercepts, config.seed)
+        column_inputs = trace_columns(model, table, internals.encode, row_sets, used, intercepts, config.seed)
     except Unsupported as refusal:
         return _stating(route, fallback=str(refusal))
     except ConfigError:  # the budget is spent
@@ -134,16 +134,16 @@ def _fastest(route: Route, table: Table, real: Probe, config: Config) -> Route:
     except Exception as error:  # the model's own predict still stands, whatever broke inside it
         return _stating(route, fallback=f"the model could not be run in parts ({type(error).__name__})")
 
-    route = replace(route, owners=owners, forest=forest, linear=linear)
-    fallback = proof.closed_form_fault or no_forest
-    if forest is None and linear is None and not _is_compact(owners, model):
+    route = replace(route, column_inputs=column_inputs, forest=forest, linear=linear)
+    fallback = agreement.closed_form_fault or no_forest
+    if forest is None and linear is None and not _is_compact(column_inputs, model):
         return _stating(route, fallback=fallback)
     return _stating(
         route,
         name="trees" if forest else "linear" if linear else "encoded",
         fallback=fallback,
-        checked_rows=sum(len(probe.rows) for probe in probes),
-        largest_difference=proof.difference,
+        checked_rows=sum(len(row_set.rows) for row_set in row_sets),
+        largest_difference=agreement.difference,
     )
 
 
@@ -160,11 +160,11 @@ def _used_columns(width: int, forest: Forest | None, linear: Linear | None) -> M
     return np.ones(width, bool) if linear is None else np.asarray(linear.coefficients.any(axis=1))
 
 
-def _is_compact(owners: NDArray[np.intp] | None, model: Model) -> bool:
-    return owners is not None and len(owners) <= _DENSE_COLUMNS_PER_INPUT * len(model.inputs)
+def _is_compact(column_inputs: NDArray[np.intp] | None, model: Model) -> bool:
+    return column_inputs is not None and len(column_inputs) <= _DENSE_COLUMNS_PER_INPUT * len(model.inputs)
 
 
-def _with_sound_margins(route: Route, real: Probe) -> Route:
+def _with_sound_margins(route: Route, real: ScoredRows) -> Route:
     """Explain the predictions themselves if the model's margins do not lead to them."""
     model, rows = route.model, real.rows.iloc[:_SPOT_CHECK_ROWS]
     if model.link == "identity" and route.internals is not None:

@@ -29,12 +29,14 @@ def compose(sources: pd.DataFrame, picks: NDArray[np.integer[Any]]) -> pd.DataFr
     return pd.DataFrame(columns, copy=False)
 
 
-def compose_encoded(by_column: Floats, owners: NDArray[np.intp], picks: NDArray[np.integer[Any]]) -> Floats:
+def compose_encoded(
+    by_column: Floats, column_inputs: NDArray[np.intp], picks: NDArray[np.integer[Any]]
+) -> Floats:
     """The same rows, encoded, from the encoded sources laid out as (encoded columns, sources)."""
     by_input = np.ascontiguousarray(picks.T, dtype=np.intp)
-    composed = np.empty((len(owners), len(picks)))
-    for values, owner, out in zip(by_column, owners, composed, strict=True):
-        values.take(by_input[owner], out=out, mode="clip")  # the default mode buffers its output
+    composed = np.empty((len(column_inputs), len(picks)))
+    for values, input_position, out in zip(by_column, column_inputs, composed, strict=True):
+        values.take(by_input[input_position], out=out, mode="clip")  # the default mode buffers its output
     return composed.T
 
 
@@ -57,7 +59,7 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def value_codes(rows: pd.DataFrame) -> NDArray[np.int32]:
-    """Number each input's values in order of appearance, gaps included: (rows, inputs)."""
+    """Number each input's values in order of appearance, missing values included: (rows, inputs)."""
     codes = [pd.factorize(column, use_na_sentinel=False)[0] for _, column in rows.items()]
     return np.column_stack(codes).astype(np.int32)
 

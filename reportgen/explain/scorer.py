@@ -73,10 +73,10 @@ class Scorer:
     def _call(self, picks: Picks) -> Floats:
         route = self._route
         try:
-            if self._encoded is None or route.internals is None or route.owners is None:
+            if self._encoded is None or route.internals is None or route.column_inputs is None:
                 margins = route.model.margins(compose(self._sources, picks))
             else:
-                margins = route.internals.margins(compose_encoded(self._encoded, route.owners, picks))
+                margins = route.internals.margins(compose_encoded(self._encoded, route.column_inputs, picks))
         except ModelError as error:
             raise ModelError(
                 f"{error} These rows are synthetic: explanations combine values from different real rows."

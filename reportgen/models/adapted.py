@@ -17,7 +17,7 @@ from reportgen.core.model import Input, Internals, Linear, Link, Unsupported
 from reportgen.models.columns import Column, as_level
 from reportgen.models.converter import Converter, Score
 from reportgen.models.description import describe_model
-from reportgen.models.failures import describe, failing_as, gaps_remedy, scoring_remedy
+from reportgen.models.failures import describe, failing_as, missing_values_remedy, scoring_remedy
 from reportgen.models.files.formats import Loaded
 from reportgen.models.inspection import nested
 from reportgen.models.libraries.adapter import Adapter, positions_in
@@ -167,7 +167,7 @@ class AdaptedModel:
         if (faulty := ~np.isfinite(numbers).all(axis=1)).any():
             raise ModelError(
                 f"The model returned NaN or infinity for {faulty.sum():,} of {len(rows):,} rows. "
-                + (gaps_remedy(rows[faulty]) or "Guard its divisions and logarithms.")
+                + (missing_values_remedy(rows[faulty]) or "Guard its divisions and logarithms.")
             )
         return numbers
 
@@ -179,8 +179,8 @@ class AdaptedModel:
         except (ModelError, Unsupported, MemoryError):
             raise
         except (Exception, SystemExit) as error:
-            if gaps := self.loaded.version_gaps:
-                remedy = " ".join([*gaps, "Install the version that saved it."])
+            if mismatches := self.loaded.version_mismatches:
+                remedy = " ".join([*mismatches, "Install the version that saved it."])
             else:
                 remedy = scoring_remedy(error, pd.DataFrame(rows), self.inputs)
             # A library's words may quote the values that it was given.

@@ -10,7 +10,20 @@ import pandas as pd
 
 from reportgen.results import Kind, Level
 
-GAP_SPELLINGS = ("nan", "", "missing", "Missing", "<NA>", "NaN", "null", "NULL", "NA", "N/A", "n/a", "None")
+MISSING_SPELLINGS = (
+    "nan",
+    "",
+    "missing",
+    "Missing",
+    "<NA>",
+    "NaN",
+    "null",
+    "NULL",
+    "NA",
+    "N/A",
+    "n/a",
+    "None",
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +36,7 @@ class ColumnSpec:
     lookups: tuple[Callable[[Sequence[str]], set[str]], ...] = ()
     refuses_unseen: bool = False
     omits_rare: bool = False
-    gap: Any = np.nan  # what stood for a gap in training
+    missing_as: Any = np.nan  # what stood for a missing value in training
     as_category: bool = False  # it must arrive as a pandas category
     as_text: bool = False  # it must arrive as text, whatever it holds
     needs_levels: bool = False  # the model splits on codes and has not kept what they stand for
@@ -76,18 +89,18 @@ class Column:
 def categorical(
     found: Iterable[Any], *, refuses_unseen: bool = False, as_category: bool = False
 ) -> ColumnSpec:
-    """The spec of an encoder that found these values in training, gaps included."""
+    """The spec of an encoder that found these values in training, missing values included."""
     values = list(found)
-    levels = [value for value in values if not is_gap(value)]
+    levels = [value for value in values if not is_missing(value)]
     if any(isinstance(level, np.datetime64 | pd.Timestamp) for level in levels):
         return ColumnSpec("date")
-    gaps = [value for value in values if is_gap(value)]
+    missing = [value for value in values if is_missing(value)]
     return ColumnSpec(
         "categorical",
         tuple(level.item() if isinstance(level, np.generic) else level for level in levels),
         refuses_unseen=refuses_unseen,
         # scikit-learn tells None from NaN.
-        gap=None if gaps and all(gap is None for gap in gaps) else np.nan,
+        missing_as=None if missing and all(value is None for value in missing) else np.nan,
         as_category=as_category,
     )
 
@@ -97,7 +110,7 @@ def as_level(value: Any) -> Level:
     return value if isinstance(value, bool | int | float | str) else str(value)
 
 
-def is_gap(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
     return pd.isna(value) is True
 
 
@@ -114,7 +127,9 @@ def merged(specs: Sequence[ColumnSpec]) -> ColumnSpec:
         lookups=tuple(lookup for lookups in hashed for lookup in lookups) if all(hashed) else (),
         refuses_unseen=any(spec.refuses_unseen for spec in specs),
         omits_rare=any(spec.omits_rare for spec in specs),
-        gap=next((spec.gap for spec in specs if not isinstance(spec.gap, float)), np.nan),
+        missing_as=next(
+            (spec.missing_as for spec in specs if not isinstance(spec.missing_as, float)), np.nan
+        ),
         as_category=any(spec.as_category for spec in specs),
         as_text=any(spec.as_text for spec in specs),
         needs_levels=any(spec.needs_levels for spec in specs),

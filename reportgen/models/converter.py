@@ -66,7 +66,7 @@ class Converter:
         fits = np.array([fits_narrow(rows[name]) for name in narrow]).T
         if fits.all():
             return score(self._matrix(rows))
-        # One gap would turn a whole column of 3 into 3.0, so such rows are scored apart.
+        # One missing value would turn a whole column of 3 into 3.0, so such rows are scored apart.
         group, _ = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(fits), index=False))
         order = group.argsort(kind="stable")
         scored = []

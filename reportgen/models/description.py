@@ -8,7 +8,7 @@ from typing import Any
 from reportgen.common.errors import listing
 from reportgen.common.names import find
 from reportgen.common.wording import count
-from reportgen.models.columns import Column, is_gap
+from reportgen.models.columns import Column, is_missing
 from reportgen.models.files.formats import Loaded
 from reportgen.models.inspection import package_of
 from reportgen.models.libraries.adapter import Adapter
@@ -47,10 +47,10 @@ def describe_model(
         scale=final.scale,
         threshold=outputs.threshold,
         counts=final.counts,
-        version_gaps=list(loaded.version_gaps),
+        version_gaps=list(loaded.version_mismatches),
         unread=[column.name for column in columns if not column.is_input],
         notes=[
-            *loaded.version_gaps,
+            *loaded.version_mismatches,
             *final.notes,
             *_class_notes(outputs),
             *_column_notes(columns, final.config.data.exposure),
@@ -70,9 +70,9 @@ def _class_notes(outputs: Outputs) -> Iterator[str]:
 def _column_notes(columns: Sequence[Column], exposure: str | None) -> Iterator[str]:
     inputs = {column.name: column.spec for column in columns if column.is_input}
     unread = [column for column in columns if not column.is_input]
-    if dropped := [column.name for column in unread if is_gap(column.filler)]:
+    if dropped := [column.name for column in unread if is_missing(column.filler)]:
         yield f"The model drops {listing(dropped)} unread."
-    if ignored := [column.name for column in unread if not is_gap(column.filler)]:
+    if ignored := [column.name for column in unread if not is_missing(column.filler)]:
         yield f"The model is handed {listing(ignored)}, but makes no use of that in any row."
     unlisted = [
         name

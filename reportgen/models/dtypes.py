@@ -15,7 +15,7 @@ _TEXT = pd.Series([""]).dtype  # what this pandas reads text as
 
 
 def narrow_dtype(values: pd.Series) -> Any:
-    """The type that pandas gives such values when they are whole and have no gaps, if there is one."""
+    """The type that pandas gives such values when all are whole and none is missing, if there is one."""
     held = values.cat.categories if isinstance(values.dtype, pd.CategoricalDtype) else values
     kind = held.dtype.kind if held.dtype != object else pd.Index(list(held)).dtype.kind
     return bool if kind == "b" else np.int64 if kind in "iuf" else None
@@ -67,10 +67,10 @@ def as_trained(column: Column, values: pd.Series, *, narrow: Any, keep_categorie
         levels = [spec.text_of(level) for level in levels]
     elif spec.levels:
         levels = levels if spec.has_only_text else _in_trained_types(levels, spec.levels)
-    elif spec.custom_code:  # it is not narrow, so a batch without gaps must not make it so
+    elif spec.custom_code:  # it is not narrow, so a batch without missing values must not make it so
         levels = [float(level) if is_number(level) else level for level in levels]
     return _spelled_out(
-        levels, codes, spec.gap, _TEXT if spec.custom_code and spec.gap is not None else object
+        levels, codes, spec.missing_as, _TEXT if spec.custom_code and spec.missing_as is not None else object
     )
 
 
@@ -83,12 +83,12 @@ def _in_trained_types(levels: list[Any], trained: tuple[Any, ...]) -> list[Any]:
     return [originals.get(level, level) for level in levels]
 
 
-def _spelled_out(levels: list[Any], codes: NDArray[Any], gap: Any, text_dtype: Any) -> Any:
+def _spelled_out(levels: list[Any], codes: NDArray[Any], missing_as: Any, text_dtype: Any) -> Any:
     """A category's values, in the type that pandas would give such a column."""
-    has_gaps = bool((codes < 0).any())
-    if levels and gap is not None and all(map(is_number, levels)):
-        return np.array([*levels, np.nan] if has_gaps else levels)[codes]
-    if levels and not has_gaps and all(isinstance(level, bool) for level in levels):
+    has_missing = bool((codes < 0).any())
+    if levels and missing_as is not None and all(map(is_number, levels)):
+        return np.array([*levels, np.nan] if has_missing else levels)[codes]
+    if levels and not has_missing and all(isinstance(level, bool) for level in levels):
         return np.array(levels)[codes]
     dtype = text_dtype if all(isinstance(level, str) for level in levels) else object
-    return pd.Series(pd.array([*levels, gap], dtype=dtype).take(codes), dtype=dtype)
+    return pd.Series(pd.array([*levels, missing_as], dtype=dtype).take(codes), dtype=dtype)

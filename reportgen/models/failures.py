@@ -40,7 +40,7 @@ def failing_as(what: str, remedy: str) -> Iterator[None]:
 
 def scoring_remedy(error: BaseException, rows: pd.DataFrame, inputs: Sequence[Input]) -> str:
     """What to do about a model that failed on these rows."""
-    if "nan" in str(error).lower() and (remedy := gaps_remedy(rows)):
+    if "nan" in str(error).lower() and (remedy := missing_values_remedy(rows)):
         return remedy
     numbers = rows.select_dtypes("float")
     if "inf" in str(error).lower() and (infinite := numbers.columns[np.isinf(numbers).any()].tolist()):
@@ -54,8 +54,8 @@ def scoring_remedy(error: BaseException, rows: pd.DataFrame, inputs: Sequence[In
     return f"{given}Check that the data is of the kind that it was trained on."
 
 
-def gaps_remedy(rows: pd.DataFrame) -> str | None:
+def missing_values_remedy(rows: pd.DataFrame) -> str | None:
     if rows.notna().all(axis=None):
         return None
-    gappy = rows.columns[rows.isna().any()]
-    return f"The rows have gaps in {listing(gappy)}: fill them, or give the model an imputer."
+    incomplete = rows.columns[rows.isna().any()]
+    return f"The rows have gaps in {listing(incomplete)}: fill them, or give the model an imputer."

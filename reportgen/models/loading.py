@@ -60,7 +60,10 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
         )
     limits = ThreadLimits(config.threads, loaded.folder)
     remedy = " ".join(
-        [*loaded.version_gaps, "Check that every step is fitted, by the library versions installed here."]
+        [
+            *loaded.version_mismatches,
+            "Check that every step is fitted, by the library versions installed here.",
+        ]
     )
     with failing_as("The model cannot be inspected", remedy), limits():
         parts = take_apart(loaded.obj)

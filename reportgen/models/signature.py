@@ -34,7 +34,7 @@ class Signature:
     def enforced(self, rows: Any) -> Any:
         """What MLflow's own check accepts, as it narrows no type and goes by position without names."""
         if not self.specs or self.names:
-            return _gaps_as_none(
+            return _missing_as_none(
                 rows, [n for n, s in zip(self.names or (), self.specs, strict=False) if s.levels]
             )
         if self.shape is not None:
@@ -64,7 +64,7 @@ def _spec(column: dict[str, Any]) -> ColumnSpec:
     return _OTHERS.get({"bool": "boolean", "str": "string"}.get(name, kind), ColumnSpec())
 
 
-def _gaps_as_none(rows: Any, flags: list[str]) -> Any:
+def _missing_as_none(rows: Any, flags: list[str]) -> Any:
     """MLflow takes a flag that is NaN throughout a batch for a number."""
-    gappy = [name for name in flags if name in rows and rows[name].isna().all()]
-    return rows.assign(**{name: np.full(len(rows), None) for name in gappy}) if gappy else rows
+    incomplete = [name for name in flags if name in rows and rows[name].isna().all()]
+    return rows.assign(**{name: np.full(len(rows), None) for name in incomplete}) if incomplete else rows

@@ -17,7 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, Polynomial
 from reportgen.common.errors import ConfigError, ModelError
 from reportgen.core.model import Unsupported
 from reportgen.explain import route as route_module
-from reportgen.explain.owners import trace
+from reportgen.explain.tracing import trace
 from tests.dependence.subjects import brute_force, loan_model, loans, needs_pdpbox, subject, uniform
 from tests.support import ROOT
 
@@ -68,11 +68,11 @@ def test_each_model_takes_the_fastest_route_that_fits(steps, name):
     assert route.result.name == name
     assert route.internals is not None
     if name == "model":
-        assert (route.owners, route.forest, route.linear) == (None, None, None)
+        assert (route.column_inputs, route.forest, route.linear) == (None, None, None)
         assert "mixes" in route.result.fallback
     else:
-        owners = [found.names[i] for i in route.owners]
-        assert owners == ["job", "job", "job", "income", "x", "count", "income"]
+        column_inputs = [found.names[i] for i in route.column_inputs]
+        assert column_inputs == ["job", "job", "job", "income", "x", "count", "income"]
         assert route.result.fallback is None
         assert route.result.checked_rows > len(found.table)
         assert route.result.largest_difference < 1e-12
@@ -184,11 +184,11 @@ def test_single_precision_is_excused_until_its_rounding_would_show(offset, name)
     assert (route.result.name, route.tolerance) == (name, 1e-5)
 
 
-def test_a_trained_level_that_the_data_lacks_keeps_its_owner():
+def test_a_trained_level_that_the_data_lacks_keeps_its_input():
     frame = loans()[0]
     found = subject(loan_model(Ridge()), frame[frame.job != "pilot"].dropna())
-    owners = [found.names[i] for i in found.route.owners]
-    assert owners == ["job", "job", "job", "income", "x", "count", "income"]
+    column_inputs = [found.names[i] for i in found.route.column_inputs]
+    assert column_inputs == ["job", "job", "job", "income", "x", "count", "income"]
 
 
 @pytest.mark.parametrize(("high", "reason"), [(np.inf, "mixes"), (5.9, "could not be traced")])
@@ -199,7 +199,7 @@ def test_a_flag_of_two_inputs_that_no_row_raises_is_not_taken_for_a_constant(hig
     train = uniform("ab", 3000) * 10
     model = make_pipeline(FunctionTransformer(lambda rows: rows.assign(flag=flag(rows))), Ridge())
     route = subject(model.fit(train, flag(train)), uniform("ab")).route
-    assert (route.owners, route.result.name) == (None, "model")
+    assert (route.column_inputs, route.result.name) == (None, "model")
     assert reason in route.result.fallback
 
 
@@ -210,7 +210,7 @@ def test_a_still_flag_is_not_credited_to_the_input_beside_it(raised):
 
     train = uniform("ab") * 10
     model = make_pipeline(FunctionTransformer(encode), small_forest()).fit(train, train.a + 9 * (train.b > 5))
-    assert subject(model, uniform("ab")).route.owners.tolist() == [0, 1, 0]
+    assert subject(model, uniform("ab")).route.column_inputs.tolist() == [0, 1, 0]
 
 
 def test_an_encoder_that_looks_at_other_rows_is_refused():
@@ -221,18 +221,18 @@ def test_an_encoder_that_looks_at_other_rows_is_refused():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_owners_are_found_for_any_layout_and_one_mixed_column_is_noticed(seed):
+def test_columns_are_traced_for_any_layout_and_one_mixed_column_is_noticed(seed):
     rng = np.random.default_rng(seed)
     inputs = int(rng.choice([2, 3, 8, 9, 500]))
     rows = uniform([str(i) for i in range(inputs)], 40, seed)
-    owners = rng.integers(inputs, size=2 * inputs)
+    column_inputs = rng.integers(inputs, size=2 * inputs)
     calls = []
 
     def encode(frame):
         calls.append(len(frame))
-        return np.sin(frame.to_numpy()[:, owners])
+        return np.sin(frame.to_numpy()[:, column_inputs])
 
-    np.testing.assert_array_equal(trace(encode, rows, len(owners))[0], owners)
+    np.testing.assert_array_equal(trace(encode, rows, len(column_inputs))[0], column_inputs)
     assert len(calls) <= 10
 
     def mixed(frame):
@@ -240,7 +240,7 @@ def test_owners_are_found_for_any_layout_and_one_mixed_column_is_noticed(seed):
 
     pair = rng.choice(inputs, 2, replace=False)
     with pytest.raises(Unsupported, match="mixes"):
-        trace(mixed, rows, len(owners) + 1)
+        trace(mixed, rows, len(column_inputs) + 1)
 
 
 @pytest.mark.slow
@@ -249,14 +249,14 @@ def test_every_level_of_a_huge_category_is_traced():
     frame = uniform("ab", 20_000).assign(shop=[f"s{n % 5000}" for n in range(20_000)])
     encoder = make_column_transformer((OneHotEncoder(), ["shop"]), remainder="passthrough")
     found = subject(make_pipeline(encoder, Ridge()).fit(frame, rng.random(len(frame))), frame)
-    assert found.route.owners.tolist() == [2] * 5000 + [0, 1]
+    assert found.route.column_inputs.tolist() == [2] * 5000 + [0, 1]
 
 
 @needs_pdpbox
 def test_the_reference_engine_keeps_checked_parts_for_shap():
     route = subject(loan_model(Ridge()), loans()[0], engine="reference").route
     assert route.is_reference
-    assert route.linear is not None and route.owners is not None and route.internals is not None
+    assert route.linear is not None and route.column_inputs is not None and route.internals is not None
     assert "PDPbox" in route.result.notes[0]
 
 

@@ -77,7 +77,7 @@ def test_trees_stay_exact_when_the_data_lacks_a_level_a_flag_or_a_gap(column, en
     frame = train.query(kept, engine="python") if kept else train
     found = subject(model, frame.reset_index(drop=True))
     assert (found.route.result.name, found.route.result.fallback) == ("trees", None)
-    assert found.route.owners.tolist() == [0] * (encoded.shape[1] - 1) + [1]
+    assert found.route.column_inputs.tolist() == [0] * (encoded.shape[1] - 1) + [1]
     assert shapley.attribute(found.route, found.table, found.config).summaries[0].method == "tree"
 
 

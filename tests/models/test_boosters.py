@@ -417,8 +417,8 @@ def test_catboost_gets_gaps_as_the_word_that_it_knows(filler):
     frame = mixed(colours=["red", "green", filler])
     outcome = frame.a + 4 * (frame.colour == filler)
     fitted = CatBoostRegressor(**CAT, cat_features=["colour"], one_hot_max_size=5).fit(frame, outcome)
-    gappy = frame.assign(colour=frame.colour.mask(frame.colour == filler))
-    check(fitted, gappy, expected=own_predictions(fitted, frame), route="own_shap")
+    incomplete = frame.assign(colour=frame.colour.mask(frame.colour == filler))
+    check(fitted, incomplete, expected=own_predictions(fitted, frame), route="own_shap")
 
 
 class SoftmaxLoss:

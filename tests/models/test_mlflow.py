@@ -66,7 +66,7 @@ def save(mlflow, folder, function, example, **options):
 
 
 def every_type():
-    def gappy(values):
+    def incomplete(values):
         return pd.Series(np.resize(np.array(values, dtype=object), ROWS), dtype=object)
 
     return numbers().assign(
@@ -74,8 +74,8 @@ def every_type():
         small=lambda frame: frame.k.astype("int32"),
         flag=lambda frame: frame.b > 0,
         code=np.resize(["12", "7", "30"], ROWS),
-        word=gappy(["x", "y", None]),
-        maybe=gappy([True, None, False, True]),
+        word=incomplete(["x", "y", None]),
+        maybe=incomplete([True, None, False, True]),
         day=pd.date_range("2024-01-01", periods=ROWS),
     )
 

@@ -107,7 +107,7 @@ class Case:
     forest: Forest
     trees: list
     X: np.ndarray
-    owners: np.ndarray
+    column_inputs: np.ndarray
     n_inputs: int
     grids: dict
     weights: np.ndarray
@@ -134,14 +134,14 @@ def random_case(seed, rows=21):
     )
 
 
-def brute_force(score, X, owners, *grids):
+def brute_force(score, X, column_inputs, *grids):
     """Scores of every row at every cell of the (input, grid) pairs, as (rows, points..., outputs)."""
     shape = [len(grid) for _, grid in grids]
     rows = np.empty((len(X), *shape, X.shape[1]))
     for cell in np.ndindex(*shape):
         changed = X.copy()
-        for point, (owner, grid) in zip(cell, grids, strict=True):
-            changed[:, owners == owner] = grid[point, owners == owner]
+        for point, (input_position, grid) in zip(cell, grids, strict=True):
+            changed[:, column_inputs == input_position] = grid[point, column_inputs == input_position]
         rows[:, *cell] = changed
     return score(rows.reshape(-1, X.shape[1])).reshape(len(X), *shape, -1)
 

@@ -69,7 +69,7 @@ def test_another_users_folder_is_not_used(places):
 def test_a_change_to_any_source_file_starts_a_new_cache(places):
     before = compiling.cache_folder()
     assert compiling.cache_folder() == before
-    (places / "install" / "lanes.py").write_text("WIDTH = 8")
+    (places / "install" / "simd.py").write_text("WIDTH = 8")
     assert compiling.cache_folder() != before
 
 
@@ -98,7 +98,7 @@ def test_a_second_process_compiles_nothing(tmp_path, env):
 @pytest.mark.parametrize("kind", ["nbi", "nbc"])
 def test_a_damaged_cache_gives_the_right_numbers_and_is_replaced(tmp_path, kind):
     kernels_saved(tmp_path)
-    (damaged,) = tmp_path.rglob(f"survey.*.{kind}")
+    (damaged,) = tmp_path.rglob(f"paths.*.{kind}")
     damaged.write_bytes(damaged.read_bytes()[:100])
     kernels_saved(tmp_path)
     kernels_saved(tmp_path)

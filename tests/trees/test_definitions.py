@@ -43,11 +43,11 @@ def test_grouped_values_equal_the_enumeration_of_coalitions(seed):
     outputs = case.forest.n_outputs
 
     def worth(known):
-        means = [expected(tree, case.X, known[case.owners]) for tree in case.trees]
+        means = [expected(tree, case.X, known[case.column_inputs]) for tree in case.trees]
         by_output = np.hstack(means).reshape(len(case.X), -1, outputs)
         return 0.25 * np.arange(1, outputs + 1) + (by_output.sum(1) if seed % 2 else by_output.mean(1))
 
-    values, base = trees.shap_values(case.forest, case.X, case.owners, case.n_inputs, 1)
+    values, base = trees.shap_values(case.forest, case.X, case.column_inputs, case.n_inputs, 1)
     wanted, empty = enumerate_shapley(worth, case.n_inputs)
     assert_close(values, wanted)
     assert_close(base, empty[0])
@@ -58,11 +58,12 @@ def test_grouped_values_equal_the_enumeration_of_coalitions(seed):
 def test_curves_equal_brute_force(seed):
     case = random_case(seed)
     del case.grids[seed % case.n_inputs]  # one input stays fixed
-    curves = trees.ice(case.forest, case.X, case.owners, case.grids, 1)
+    curves = trees.ice(case.forest, case.X, case.column_inputs, case.grids, 1)
     assert curves.keys() == case.grids.keys()
-    for owner, grid in case.grids.items():
+    for input_position, grid in case.grids.items():
         assert_close(
-            curves[owner], brute_force(partial(predict, case.model), case.X, case.owners, (owner, grid))
+            curves[input_position],
+            brute_force(partial(predict, case.model), case.X, case.column_inputs, (input_position, grid)),
         )
 
 
@@ -70,11 +71,11 @@ def test_curves_equal_brute_force(seed):
 def test_surfaces_apply_the_link_to_each_row(seed):
     case = random_case(seed)
     axes = list(case.grids.items())[:2]
-    cells = brute_force(partial(predict, case.model), case.X, case.owners, *axes)
+    cells = brute_force(partial(predict, case.model), case.X, case.column_inputs, *axes)
     for link, weights in itertools.product(
         ["identity", "logit", "softmax"], [np.ones(len(case.X)), case.weights]
     ):
-        response = trees.surface(case.forest, case.X, case.owners, *axes, weights, link, 1)
+        response = trees.surface(case.forest, case.X, case.column_inputs, *axes, weights, link, 1)
         assert_close(response, np.average(respond(link, cells), axis=0, weights=weights))
 
 
@@ -85,13 +86,13 @@ def test_pairs_equal_brute_force_and_those_left_out_are_additive(seed, batch_cel
     case = random_case(seed)
     if case.n_inputs > 3:
         del case.grids[1]
-    found = trees.pair_means(case.forest, case.X, case.owners, case.grids, case.weights, 1)
+    found = trees.pair_means(case.forest, case.X, case.column_inputs, case.grids, case.weights, 1)
     means = {pair.inputs: pair.together for pair in found}
     assert list(means) == sorted(means)
     assert set(means) <= set(itertools.combinations(sorted(case.grids), 2))
     for i, j in itertools.combinations(sorted(case.grids), 2):
         axes = (i, case.grids[i]), (j, case.grids[j])
-        cells = brute_force(partial(predict, case.model), case.X, case.owners, *axes)
+        cells = brute_force(partial(predict, case.model), case.X, case.column_inputs, *axes)
         wanted = np.average(cells, axis=0, weights=case.weights)
         assert_close(means.get((i, j), wanted[:, :1] + wanted[:1] - wanted[:1, :1]), wanted)
 
@@ -129,14 +130,15 @@ def test_a_stump_gives_its_input_the_distance_from_the_mean():
 
 def test_single_leaves_only_move_the_base():
     forest = flatten(build([Leaf(2.0, 0), Leaf(3.0)], 2, intercept=1.0))
-    X, owners, grids = np.zeros((3, 2)), np.arange(2), dict.fromkeys([0, 1], np.eye(2))
-    values, base = trees.shap_values(forest, X, owners, 2, 2)
+    X, column_inputs, grids = np.zeros((3, 2)), np.arange(2), dict.fromkeys([0, 1], np.eye(2))
+    values, base = trees.shap_values(forest, X, column_inputs, 2, 2)
     assert base.tolist() == [6.0] and not values.any()
-    assert (trees.ice(forest, X, owners, grids, 2)[1] == 6).all()
+    assert (trees.ice(forest, X, column_inputs, grids, 2)[1] == 6).all()
     assert_close(
-        trees.surface(forest, X, owners, *grids.items(), np.ones(3), "log", 2), np.full((2, 2, 1), np.exp(6))
+        trees.surface(forest, X, column_inputs, *grids.items(), np.ones(3), "log", 2),
+        np.full((2, 2, 1), np.exp(6)),
     )
-    assert not list(trees.pair_means(forest, X, owners, grids, np.ones(3), 2))
+    assert not list(trees.pair_means(forest, X, column_inputs, grids, np.ones(3), 2))
 
 
 def test_a_chain_of_300_splits_matches_the_closed_form():
@@ -153,12 +155,12 @@ def test_a_chain_of_300_splits_matches_the_closed_form():
 def test_grids_of_201_points_in_any_order():
     case = random_case(5, rows=5)
     rng = np.random.default_rng(0)
-    owners = np.arange(case.forest.n_columns) % 2
-    grids = {i: random_rows(rng, n, len(owners)) for i, n in enumerate([201, 130])}
-    cells = brute_force(partial(predict, case.model), case.X, owners, *grids.items())
-    (pair,) = trees.pair_means(case.forest, case.X, owners, grids, np.ones(5), 1)
+    column_inputs = np.arange(case.forest.n_columns) % 2
+    grids = {i: random_rows(rng, n, len(column_inputs)) for i, n in enumerate([201, 130])}
+    cells = brute_force(partial(predict, case.model), case.X, column_inputs, *grids.items())
+    (pair,) = trees.pair_means(case.forest, case.X, column_inputs, grids, np.ones(5), 1)
     assert_close(pair.together, cells.mean(axis=0))
-    response = trees.surface(case.forest, case.X, owners, *grids.items(), np.ones(5), "softmax", 2)
+    response = trees.surface(case.forest, case.X, column_inputs, *grids.items(), np.ones(5), "softmax", 2)
     assert_close(response, respond("softmax", cells).mean(axis=0))
-    wanted = brute_force(partial(predict, case.model), case.X, owners, (0, grids[0]))
-    assert_close(trees.ice(case.forest, case.X, owners, grids, 1)[0], wanted)
+    wanted = brute_force(partial(predict, case.model), case.X, column_inputs, (0, grids[0]))
+    assert_close(trees.ice(case.forest, case.X, column_inputs, grids, 1)[0], wanted)

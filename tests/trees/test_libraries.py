@@ -133,13 +133,13 @@ def test_sums_hold_over_100_levels_deep():
     rng = np.random.default_rng(0)
     X = (rng.random((600, 400)) < 0.01).astype(float)
     model = ensemble.ExtraTreesRegressor(2, random_state=0).fit(X, rng.normal(size=600))
-    forest, rows, owners = forest_of(model), X[:40], np.arange(400)
+    forest, rows, column_inputs = forest_of(model), X[:40], np.arange(400)
     assert forest.depths.min() > 100
-    values, base = trees.shap_values(forest, rows, owners, 400, 1)
+    values, base = trees.shap_values(forest, rows, column_inputs, 400, 1)
     assert_close(base + values.sum(axis=1), own_margins(model, rows), 1e-11)
     column = int(forest.column[0])
-    curves = trees.ice(forest, rows, owners, dict.fromkeys(range(400), np.ones((1, 400))), 1)
-    assert_close(curves[column][:, 0], own_margins(model, np.where(owners == column, 1, rows)))
+    curves = trees.ice(forest, rows, column_inputs, dict.fromkeys(range(400), np.ones((1, 400))), 1)
+    assert_close(curves[column][:, 0], own_margins(model, np.where(column_inputs == column, 1, rows)))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from tests.trees.oracles import assert_close, build, predict, random_case, rando
 
 
 def everything(case, jobs):
-    given = case.forest, case.X, case.owners
+    given = case.forest, case.X, case.column_inputs
     return [
         trees.margins(case.forest, case.X, jobs),
         *trees.shap_values(*given, case.n_inputs, jobs),
@@ -53,7 +53,7 @@ def test_rows_may_be_read_only_strided_or_none_at_all():
     case.X.flags.writeable = False
     assert all((a == b).all() for a, b in zip(everything(case, 1), wanted, strict=True))
     assert trees.margins(case.forest, case.X[:0], 2).shape == (0, 2)
-    assert trees.shap_values(case.forest, case.X[:0], case.owners, 9, 2)[0].shape == (0, 9, 2)
+    assert trees.shap_values(case.forest, case.X[:0], case.column_inputs, 9, 2)[0].shape == (0, 9, 2)
 
 
 def test_pairs_of_500_inputs_are_not_all_held_at_once(monkeypatch):
@@ -62,13 +62,15 @@ def test_pairs_of_500_inputs_are_not_all_held_at_once(monkeypatch):
     members = [random_tree(rng, 500, 9, 0) for _ in range(12)]
     model = build([tree for tree in members if tree.cover], 500)
     forest, X, grid = flatten(model), random_rows(rng, 8, 500), random_rows(rng, 25, 500)
-    owners, weights = np.arange(500), np.ones(len(X))
-    list(trees.pair_means(forest, X, owners, {0: grid}, weights, 1))  # loading a kernel takes memory too
+    column_inputs, weights = np.arange(500), np.ones(len(X))
+    list(
+        trees.pair_means(forest, X, column_inputs, {0: grid}, weights, 1)
+    )  # loading a kernel takes memory too
     trees.margins(forest, X, 1)
     total, sampled = 0, {}
     tracemalloc.start()
     for count, pair in enumerate(
-        trees.pair_means(forest, X, owners, dict.fromkeys(range(500), grid), weights, 1)
+        trees.pair_means(forest, X, column_inputs, dict.fromkeys(range(500), grid), weights, 1)
     ):
         total += pair.together.nbytes
         if count % 2000 == 0:
@@ -109,21 +111,21 @@ def test_progress_adds_up_to_what_was_announced():
     assert all(sum(done) == total for total, done in steps)
     for case in (random_case(seed, rows=301) for seed in range(6)):
         rows = []
-        trees.shap_values(case.forest, case.X, case.owners, case.n_inputs, 2, rows.append)
+        trees.shap_values(case.forest, case.X, case.column_inputs, case.n_inputs, 2, rows.append)
         assert sum(rows) == 301
 
 
 def test_wrong_shapes_never_reach_a_kernel():
     case = random_case(5)
-    forest, X, owners, grid = case.forest, case.X, case.owners, case.grids[0]
+    forest, X, column_inputs, grid = case.forest, case.X, case.column_inputs, case.grids[0]
     for call in (
         lambda: trees.margins(forest, X[:, 1:], 1),
-        lambda: trees.shap_values(forest, X, owners[1:], 9, 1),
-        lambda: trees.shap_values(forest, X, owners + 9, 9, 1),
-        lambda: trees.shap_values(forest, X, owners - 9, 9, 1),
-        lambda: trees.ice(forest, X, owners, {0: grid[:, 1:]}, 1),
-        lambda: trees.surface(forest, X, owners, (0, grid), (0, grid), case.weights, "log", 1),
-        lambda: list(trees.pair_means(forest, X, owners, case.grids, case.weights[1:], 1)),
+        lambda: trees.shap_values(forest, X, column_inputs[1:], 9, 1),
+        lambda: trees.shap_values(forest, X, column_inputs + 9, 9, 1),
+        lambda: trees.shap_values(forest, X, column_inputs - 9, 9, 1),
+        lambda: trees.ice(forest, X, column_inputs, {0: grid[:, 1:]}, 1),
+        lambda: trees.surface(forest, X, column_inputs, (0, grid), (0, grid), case.weights, "log", 1),
+        lambda: list(trees.pair_means(forest, X, column_inputs, case.grids, case.weights[1:], 1)),
     ):
         with pytest.raises(ValueError, match="Expected"):
             call()

@@ -23,9 +23,9 @@ class _ClosedForm(ABC):
     """What both engines share: rows encoded a block at a time, and grids encoded once."""
 
     def __init__(self, route: Route, background: Background) -> None:
-        assert route.owners is not None
-        self._route, self._background, self._owners = route, background, route.owners
-        self._blocks = blocks(len(background), len(route.owners) // 2)
+        assert route.column_inputs is not None
+        self._route, self._background, self._column_inputs = route, background, route.column_inputs
+        self._blocks = blocks(len(background), len(route.column_inputs) // 2)
         self._only_block = route.encode(background.rows) if len(self._blocks) == 1 else None
 
     def curves(self, grids: Sequence[Grid], advance: Advance) -> Iterator[Floats]:
@@ -89,7 +89,7 @@ class LinearEngine(_ClosedForm):
 
     def _terms(self, rows: Floats, position: int) -> Floats:
         assert self._route.linear is not None
-        own = self._owners == position
+        own = self._column_inputs == position
         terms: Floats = np.einsum("rc,ck->rk", rows[:, own], self._route.linear.coefficients[own])
         return terms
 
@@ -108,12 +108,16 @@ class TreeEngine(_ClosedForm):
         """The mean margin of every pair that shares a path in some tree; the others are additive."""
         rows = np.concatenate([rows for rows, _ in self._encoded_rows()])
         points, weights = self._encode_grids(grids), self._background.weights
-        return self._kernels.pair_means(self._forest, rows, self._owners, points, weights, self._route.jobs)
+        return self._kernels.pair_means(
+            self._forest, rows, self._column_inputs, points, weights, self._route.jobs
+        )
 
     def _ice(self, rows: Floats, points: dict[int, Floats]) -> dict[int, Floats]:
-        return self._kernels.ice(self._forest, rows, self._owners, points, self._route.jobs)
+        return self._kernels.ice(self._forest, rows, self._column_inputs, points, self._route.jobs)
 
     def _surface(self, rows: Floats, points: dict[int, Floats], weights: Floats) -> Floats:
         first, second = points.items()
         link, jobs = self._route.model.link, self._route.jobs
-        return self._kernels.surface(self._forest, rows, self._owners, first, second, weights, link, jobs)
+        return self._kernels.surface(
+            self._forest, rows, self._column_inputs, first, second, weights, link, jobs
+        )

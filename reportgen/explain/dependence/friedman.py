@@ -24,7 +24,7 @@ from reportgen.topics.interactions.result import PairStrength
 Pair = tuple[int, int]  # positions of two inputs
 
 LISTED_PAIRS = 10
-_SPAN = COARSE_POINTS + 2  # with the pooled levels and the gap
+_SPAN = COARSE_POINTS + 2  # with the pooled levels and the point for missing
 _MOST_ROWS = 10_000
 _MOST_PREDICTIONS = 500_000
 _MOST_SCORED_PAIRS = 500

@@ -25,7 +25,7 @@ COARSE_POINTS = 10
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Ascending values, or levels by weight. A gap comes last."""
+    """Ascending values, or levels by weight. A missing value comes last."""
 
     input: int  # its position among the model's inputs
     values: pd.Series  # conformed
@@ -37,7 +37,7 @@ class Grid:
 
     @property
     def numbers(self) -> Floats:
-        """An ordered grid without its gap."""
+        """An ordered grid without its point for missing."""
         return as_numbers(self.values.dropna())
 
     def shown(self) -> list[Value]:
@@ -75,14 +75,14 @@ def drawn_grid(table: Table, config: Config, name: str, most: int = limits.GRID_
         binning = Binning.fit(column, table.weights, most=points, smallest=smallest)
         shown = [code for code, bin in enumerate(binning.bins) if bin.kind == "level"]
         values = _examples(column, binning.codes(column), shown)
-        return Grid(position, with_gap(values, column), False, len(binning.levels) - len(shown))
+        return Grid(position, with_missing(values, column), False, len(binning.levels) - len(shown))
     is_redacted = config.is_redacted(name)
     # The ends lie a few rows in from the extremes. A handful of rows has no few rows to spare.
     inset = smallest if is_redacted else min(smallest, max(1, len(table) // 4))
     numbers = _ordered_points(*sorted_sample(column, table.weights), inset, points, config.pdp.grid)
     if is_redacted and not is_date(column):
         numbers = _nobodys(numbers, as_numbers(column), smallest)
-    return Grid(position, with_gap(conformed(numbers, column), column), ordered=True)
+    return Grid(position, with_missing(conformed(numbers, column), column), ordered=True)
 
 
 def _nobodys(points: Floats, numbers: Floats, smallest: int) -> Floats:
@@ -99,7 +99,7 @@ def _nobodys(points: Floats, numbers: Floats, smallest: int) -> Floats:
 
 
 def sorted_sample(column: pd.Series, weights: Weights) -> tuple[pd.Series, Weights]:
-    """As many of an ordered column's values as are worth sorting, without its gaps if it is longer."""
+    """As many of an ordered column's values as are worth sorting, and no missing ones if it is longer."""
     if len(column) <= SORTED_ROWS:
         return column, weights
     kept = np.flatnonzero(column.notna().to_numpy())[:SORTED_ROWS]
@@ -114,7 +114,7 @@ def coarse_grid(position: int, column: pd.Series, weights: Weights) -> tuple[Gri
         numbers = as_numbers(column)
         members = (codes == code for code in range(len(used) - column.hasnans))
         medians = [quantiles(numbers[rows], 0.5, pick(weights, rows)) for rows in members]
-        values = with_gap(conformed(np.array(medians, float), column), column)
+        values = with_missing(conformed(np.array(medians, float), column), column)
     else:
         values = _examples(column, codes, list(range(len(used))))
     return Grid(position, values, binning.ordered), codes.astype(np.int16)
@@ -170,5 +170,5 @@ def _examples(column: pd.Series, codes: NDArray[np.integer[Any]], wanted: list[i
     return column.iloc[[int(np.argmax(codes == code)) for code in wanted]].reset_index(drop=True)
 
 
-def with_gap(values: pd.Series, column: pd.Series) -> pd.Series:
+def with_missing(values: pd.Series, column: pd.Series) -> pd.Series:
     return values.reindex(range(len(values) + 1)) if column.hasnans else values

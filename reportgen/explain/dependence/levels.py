@@ -12,7 +12,7 @@ from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.budget import Allowance
 from reportgen.explain.dependence.engine import own_engine
-from reportgen.explain.dependence.grids import Grid, with_gap
+from reportgen.explain.dependence.grids import Grid, with_missing
 from reportgen.explain.dependence.sample_size import FEWEST_ROWS, rows_for, rows_within
 from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.route import Route
@@ -51,7 +51,7 @@ def _all_levels(table: Table, config: Config, position: int) -> Grid | None:
         return None
     rows = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
     common = rows.index[rows >= fewest_rows(table, config, name, len(table))][:_MOST_LEVELS]
-    values = with_gap(pd.Series(common, dtype=column.dtype), column)
+    values = with_missing(pd.Series(common, dtype=column.dtype), column)
     return Grid(position, values, False, int((rows > 0).sum()) - len(common))
 
 
@@ -96,7 +96,7 @@ def _range(route: Route, table: Table, config: Config, grid: Grid, half: Allowan
 def _means(route: Route, background: Background, grid: Grid) -> Floats:
     """(levels, outputs)"""
     engine = own_engine(route, background)
-    encoded = 0 if route.owners is None else len(route.owners)
+    encoded = 0 if route.column_inputs is None else len(route.column_inputs)
     width = max(encoded, len(background) * len(route.model.info.outputs))
     parts = (replace(grid, values=grid.values.iloc[block]) for block in blocks(len(grid), width))
     curves = (next(engine.curves([part], lambda _: None)) for part in parts)

@@ -34,7 +34,7 @@ _NONE = _Association("", 0.0, 0.0, 1)
 
 @dataclass(frozen=True, eq=False)
 class _Column:
-    """An ordered column's distinct values are numbered upwards, with -1 for a gap. Else a gap is a level."""
+    """An ordered column's values are numbered upwards, with -1 for missing. Otherwise that is a level."""
 
     codes: NDArray[np.intp]
     weights: Floats

@@ -77,7 +77,7 @@ class ReferenceEngine:
         return np.stack([result.ice_lines.to_numpy(float) for result in found.results])
 
     def _by_scikit_learn(self, grids: list[Grid]) -> Floats:
-        """It takes no gaps, dates or, before 1.7, chosen grids. So it varies positions in our grids."""
+        """It takes no missing values, dates or, before 1.7, chosen grids. So it varies grid positions."""
         from sklearn.inspection import partial_dependence
 
         rows = self._background.rows

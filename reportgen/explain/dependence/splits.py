@@ -17,7 +17,7 @@ from reportgen.explain.dependence.grids import Grid, conformed, grid_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks
 
-_ENDLESS = 3e38  # libraries part gaps from all numbers with a threshold at least this far out
+_ENDLESS = 3e38  # libraries part missing values from all numbers with a threshold at least this far out
 _DOUBLINGS = 2.0 ** np.arange(-8, 48)
 _HALVINGS = 80
 
@@ -42,7 +42,7 @@ def split_values(
         if not splits.are_passed(passed).all():
             with suppress(ModelError):  # the encoder may refuse such values
                 values, passed = splits.extended(values, passed, ladder)
-    # A column that nothing moved, such as a flag for gaps, has no split along the input.
+    # A column that nothing moved, such as a flag for missing values, has no split along the input.
     is_whole = bool((splits.are_passed(passed) | (np.ptp(passed, axis=0) == 0)).all())
     try:
         values, passed = splits.refined(values, passed)
@@ -54,7 +54,7 @@ def split_values(
 
 
 def _thresholds(route: Route, position: int) -> dict[int, Floats] | None:
-    if route.internals is None or route.owners is None:
+    if route.internals is None or route.column_inputs is None:
         return None
     try:
         by_column = route.internals.thresholds()
@@ -62,7 +62,7 @@ def _thresholds(route: Route, position: int) -> dict[int, Floats] | None:
         return None
     if not by_column:
         return None
-    own = (column for column in by_column if route.owners[column] == position)
+    own = (column for column in by_column if route.column_inputs[column] == position)
     return {column: np.unique(by_column[column][np.abs(by_column[column]) < _ENDLESS]) for column in own}
 
 
@@ -91,10 +91,10 @@ class _Splits:
         self._unit = unit
 
     def passed(self, values: Floats) -> NDArray[np.intp]:
-        """(values, columns). Negative where the encoder makes a gap of the value."""
-        assert self._route.owners is not None
+        """(values, columns). Negative where the encoder makes the value missing."""
+        assert self._route.column_inputs is not None
         found = np.zeros((len(values), len(self._thresholds)), np.intp)
-        for block in blocks(len(values), len(self._route.owners) + self._like.shape[1]):
+        for block in blocks(len(values), len(self._route.column_inputs) + self._like.shape[1]):
             grid = Grid(self._position, conformed(values[block], self._like.iloc[:, self._position]), True)
             with np.errstate(all="ignore"):
                 encoded = self._route.encode(grid_rows([grid], self._like))

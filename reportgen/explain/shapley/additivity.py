@@ -47,6 +47,7 @@ class SumCheck:
 def _require_close(found: Floats, expected: Floats, allowed: Floats | float) -> None:
     if not np.isfinite(found).all():
         raise Unsupported("its values were not finite")
-    gap = np.abs(found - expected)
-    if not (gap <= allowed).all():
-        raise Unsupported(f"its values missed the model's own output by up to {wording.number(gap.max(), 2)}")
+    difference = np.abs(found - expected)
+    if not (difference <= allowed).all():
+        largest = wording.number(difference.max(), 2)
+        raise Unsupported(f"its values missed the model's own output by up to {largest}")

@@ -53,7 +53,7 @@ class Attribution:
 
 
 def _plottable(column: pd.Series) -> Any:
-    """shap's plots take a column of numbers, or one of text without gaps."""
+    """shap's plots take a column of numbers, or one of text without missing values."""
     if column.dtype.kind == "f":
         return column.to_numpy()
     values = raw_values(column)

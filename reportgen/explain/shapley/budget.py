@@ -9,7 +9,7 @@ from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.table import Table
 from reportgen.explain import cost
 from reportgen.explain.background import Background, even_size
-from reportgen.explain.budget import round_figure
+from reportgen.explain.budget import round_number
 from reportgen.explain.route import Route
 from reportgen.explain.shapley.estimator import Effort, Estimator
 from reportgen.explain.shapley.splitters import EXACT, KERNEL, PERMUTATION, SPLITTERS, Splitter
@@ -56,8 +56,8 @@ class Budget:
         run, share = route.budget, route.budget.shares["shap"]
         if run.work is None:
             return cls(share // 2, share // 2, share, run.basis == "set")
-        usual = min(min(MOST_PREDICTIONS, round_figure(_WORK // run.work)) * run.raised, share // 2)
-        return cls(usual, max(usual, min(round_figure(cost.SLOW // run.work), share // 2)), share, False)
+        usual = min(min(MOST_PREDICTIONS, round_number(_WORK // run.work)) * run.raised, share // 2)
+        return cls(usual, max(usual, min(round_number(cost.SLOW // run.work), share // 2)), share, False)
 
     def rows(self, config: Config, wanted: int, each: float, fewest: int) -> int:
         """Fewer rows than wanted only if `each` for every one is too much."""

@@ -23,7 +23,7 @@ from reportgen.explain.shapley.values import Method, Values, column_treatment, f
 from reportgen.stats import weighted
 
 _MOST_NODES = 2**15 - 1  # shap's interventional code numbers nodes in 16 bits, and reads wild memory beyond
-_PROBE_ROWS = 20
+_TRIAL_ROWS = 20
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def trees_by_column(
     if background is not None:
         # Blends with the background reach branches that the rows themselves do not.
         pool = stacked([rows, background.rows])
-        picks = np.random.default_rng(0).integers(len(pool), size=(_PROBE_ROWS, rows.shape[1]))
+        picks = np.random.default_rng(0).integers(len(pool), size=(_TRIAL_ROWS, rows.shape[1]))
         asked = stacked([rows, compose(pool, picks)])
     with _shap() as shap:
         if background is None:

@@ -82,11 +82,11 @@ def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> Cros
 
 def _interventional(route: Route, table: Table, config: Config) -> CrossCheck:
     """The card's values are shap's, so the other side is our own estimate from predictions alone."""
-    assert route.owners is not None
-    rows, background = _small_job(route, table, config, 2 * len(route.owners) * _REPLICATES)
+    assert route.column_inputs is not None
+    rows, background = _small_job(route, table, config, 2 * len(route.column_inputs) * _REPLICATES)
     check = SumCheck(route, table)
     theirs = by_shap.trees_by_column(route, rows, check, background)
-    on_columns = replace(route, model=cast(Model, _FinalEstimator(route)), internals=None, owners=None)
+    on_columns = replace(route, model=cast(Model, _FinalEstimator(route)), internals=None, column_inputs=None)
     encoded = Background(pd.DataFrame(route.encode(background.rows)), background.weights)
     rng = np.random.default_rng([config.seed, 4])
     ours = _estimate(on_columns, pd.DataFrame(route.encode(rows)), encoded, PERMUTATION, rng)

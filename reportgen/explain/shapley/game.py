@@ -20,8 +20,10 @@ class Game:
         self._scorer = Scorer(route, sources)
         self._codes = value_codes(sources)
         self.inputs = sources.shape[1]
-        if route.owners is not None:
-            self._codes[:, np.setdiff1d(np.arange(self.inputs), route.owners)] = 0  # the encoder drops these
+        if route.column_inputs is not None:
+            self._codes[:, np.setdiff1d(np.arange(self.inputs), route.column_inputs)] = (
+                0  # the encoder drops these
+            )
         self.batch_rows = self._scorer.batch_rows
         themselves = np.broadcast_to(np.arange(len(sources))[:, None], sources.shape)
         self.margins = np.concatenate(

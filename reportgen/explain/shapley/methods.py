@@ -13,11 +13,11 @@ from reportgen.config import Config
 from reportgen.config.analyses import ShapConfig
 from reportgen.core.model import Internals, Unsupported
 from reportgen.core.table import Table
-from reportgen.explain.owners import MIXED
 from reportgen.explain.route import Route
 from reportgen.explain.shapley import agnostic, budget, by_shap, structured
 from reportgen.explain.shapley.additivity import SumCheck
 from reportgen.explain.shapley.values import Explained, Positions, Values, joined, summed, without_rounding
+from reportgen.explain.tracing import MIXED
 
 Explainer = Callable[[pd.DataFrame, progress.Advance], Values]
 
@@ -96,7 +96,7 @@ def _family(internals: Internals | None) -> str | None:
 
 
 def _explainer(route: Route, table: Table, config: Config, method: str, check: SumCheck) -> Explainer:
-    if route.internals is not None and route.owners is not None:
+    if route.internals is not None and route.column_inputs is not None:
         if method == "interventional":
             walks = _PREDICTIONS_PER_WALK * budget.wanted_rows(config, len(table))
             even = budget.Budget.of(route).background(config, table, walks, even=True)

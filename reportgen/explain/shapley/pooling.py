@@ -1,7 +1,7 @@
 """Which contributions may show only as one sum, so that no redacted value follows from them.
 
 A redacted input's contribution gives back its value, and so does the prediction less all the others.
-Each rule here plays a reader who knows every explained row, and tries to place a row by its figures.
+Each rule here plays a reader who knows every explained row, and tries to place a row by its numbers.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from reportgen.stats.bins import Binning, as_numbers, is_ordered
 
 _QUARTERS, _LEVELS = 4, 50
 _FEWEST_ROWS = 20
-_TELLING_GAP = 1.5
+_TELLING_RATIO = 1.5
 # How much of the way from chance to certainty a guess of a row's level, or quarter, may get.
 _COVERED, _WORKED_OUT = 0.5, 0.8
 _CANDIDATES = 12
@@ -31,7 +31,7 @@ class Pool:
 
     telling: frozenset[int] = frozenset()  # the redacted ones, and those whose contributions vary with them
     inputs: frozenset[int] = frozenset()  # those, and enough others to blur their sum
-    decimals: int | None = None  # of a case's figures
+    decimals: int | None = None  # of a case's numbers
     exposed: frozenset[int] = frozenset()  # cases whose sum would still give a value away
 
 
@@ -128,7 +128,9 @@ def _varies_with(column: pd.Series, contributions: Floats, secrets: NDArray[np.i
     values = as_numbers(column) if is_ordered(column) else pd.factorize(column)[0]
     order = np.argsort(values, kind="stable")
     are_alike = np.full(len(order) - 1, True) if is_ordered(column) else np.diff(values[order]) == 0
-    gaps = np.abs(np.diff(contributions[order], axis=0)).max(axis=1)[are_alike]
+    differences = np.abs(np.diff(contributions[order], axis=0)).max(axis=1)[are_alike]
     differ = np.diff(secrets[:, order], axis=1)[:, are_alike] != 0
-    apart, together = ((side * gaps).sum(axis=1) / side.sum(axis=1).clip(1) for side in (differ, ~differ))
-    return bool((apart > _TELLING_GAP * together + step / 10).any())
+    apart, together = (
+        (side * differences).sum(axis=1) / side.sum(axis=1).clip(1) for side in (differ, ~differ)
+    )
+    return bool((apart > _TELLING_RATIO * together + step / 10).any())

@@ -1,6 +1,6 @@
-"""Three ways to split the gap between a row's margin and one partner's among the inputs.
+"""Three ways to split the difference between a row's margin and one partner's among the inputs.
 
-Each gives (pairs, inputs, outputs), adds up to that gap, and gives an ignored input nothing.
+Each gives (pairs, inputs, outputs), adds up to that difference, and gives an ignored input nothing.
 """
 
 from collections.abc import Callable
@@ -83,9 +83,9 @@ def _walk(
         return np.asarray((by_input.take(twice[batch], axis=1) < steps[batch]) ^ reverse[batch])
 
     scored = game.blend(rows[twice], partners[twice], from_row, advance)
-    gap = np.where(players[:, None] > 0, game.margins[rows] - game.margins[partners], 0.0)
-    lead = np.repeat(gap[:, None], game.inputs + 1, axis=1)  # of the first inputs over the others
-    lead[:, 0] = -gap
+    difference = np.where(players[:, None] > 0, game.margins[rows] - game.margins[partners], 0.0)
+    lead = np.repeat(difference[:, None], game.inputs + 1, axis=1)  # of the first inputs over the others
+    lead[:, 0] = -difference
     lead[pair, step] = scored[::2] - scored[1::2]
     return np.take_along_axis(np.diff(lead, axis=1) / 2, ranks[..., None], axis=1), ranks
 

@@ -15,9 +15,9 @@ def tree(route: Route, rows: pd.DataFrame, advance: Advance) -> Values:
     """Path-dependent Tree SHAP, with an input's encoded columns as one player."""
     from reportgen.explain import trees
 
-    assert route.forest is not None and route.owners is not None
+    assert route.forest is not None and route.column_inputs is not None
     values, base = trees.shap_values(
-        route.forest, route.encode(rows), route.owners, rows.shape[1], route.jobs, advance
+        route.forest, route.encode(rows), route.column_inputs, rows.shape[1], route.jobs, advance
     )
     return Values("tree", values, base, encoded_columns=column_treatment(route, "grouped"))
 
@@ -38,13 +38,13 @@ def own_tree(route: Route, rows: pd.DataFrame) -> Values:
 
 def linear(route: Route, rows: pd.DataFrame, background: Background) -> Values:
     """coefficient x (value - the background's mean), over an input's encoded columns."""
-    assert route.linear is not None and route.owners is not None
+    assert route.linear is not None and route.column_inputs is not None
     coefficients = route.linear.coefficients
     centre = weighted.mean(route.encode(background.rows), background.weights)
     offsets = route.encode(rows) - centre
     values = np.zeros((*rows.shape, coefficients.shape[1]))
-    for column, owner in enumerate(route.owners):
-        values[:, owner] += offsets[:, column, None] * coefficients[column]
+    for column, input_position in enumerate(route.column_inputs):
+        values[:, input_position] += offsets[:, column, None] * coefficients[column]
     base = route.linear.intercept + np.einsum("c,co->o", centre, coefficients)
     # Columns that only add have the same values as one player or summed.
     columns = column_treatment(route, "grouped")

@@ -93,7 +93,7 @@ def importance(values: Values, weights: Weights) -> Floats:
 
 
 def noise_notes(values: Values) -> list[str]:
-    """What the card says of an estimate whose noise shows in its figures."""
+    """What the card says of an estimate whose noise shows in its numbers."""
     size = _root_mean_square(values.contributions)
     if values.errors is None or _root_mean_square(values.errors) <= _VISIBLE_NOISE * size:
         return []

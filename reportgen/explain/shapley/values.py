@@ -70,15 +70,17 @@ def from_replicates(replicates: Floats) -> tuple[Floats, Floats]:
 
 def column_treatment(route: Route, several: Treatment) -> Treatment:
     """`several` if some input is encoded as several columns."""
-    is_split = route.owners is not None and len(np.unique(route.owners)) < len(route.owners)
+    is_split = route.column_inputs is not None and len(np.unique(route.column_inputs)) < len(
+        route.column_inputs
+    )
     return several if is_split else "one_each"
 
 
 def summed(by_column: Values, route: Route) -> Values:
     """Add the values of each input's encoded columns."""
-    assert route.owners is not None
+    assert route.column_inputs is not None
     rows, _, outputs = by_column.contributions.shape
     by_input = np.zeros((rows, len(route.model.inputs), outputs))
-    for column, owner in enumerate(route.owners):
-        by_input[:, owner] += by_column.contributions[:, column]
+    for column, input_position in enumerate(route.column_inputs):
+        by_input[:, input_position] += by_column.contributions[:, column]
     return replace(by_column, contributions=by_input, encoded_columns=column_treatment(route, "summed"))

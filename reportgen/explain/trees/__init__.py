@@ -1,6 +1,6 @@
 """Exact explanations of tree ensembles, by compiled kernels. Importing this imports numba.
 
-`X` holds encoded rows, and `owners` names for each of its columns the input that feeds it. Results
+`X` holds encoded rows, and `column_inputs` names for each of its columns the input that feeds it. Results
 have the outputs on the last axis, and are the same to the bit for any `jobs`.
 """
 

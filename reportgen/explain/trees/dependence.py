@@ -9,7 +9,7 @@ from reportgen.core.forest import Forest
 from reportgen.core.model import Link, respond
 from reportgen.explain.rows import slices
 from reportgen.explain.trees.leaves import CURVES, SURFACES, Sums
-from reportgen.explain.trees.nodes import Owners, checked_rows, row_shares
+from reportgen.explain.trees.nodes import ColumnInputs, checked_rows, row_shares
 from reportgen.explain.trees.tasks import Task, in_order, kernel_calls
 from reportgen.explain.trees.walk import Grids, walk
 
@@ -27,14 +27,17 @@ def margins(forest: Forest, X: Floats, jobs: int) -> Floats:
 
 
 def ice(
-    forest: Forest, X: Floats, owners: Owners, grids: Mapping[int, Floats], jobs: int
+    forest: Forest, X: Floats, column_inputs: ColumnInputs, grids: Mapping[int, Floats], jobs: int
 ) -> dict[int, Floats]:
     """For each input, every row's margins along its grid, as (rows, points, outputs).
 
     A grid is (points, columns), in any order. Only the input's own columns are read.
     """
-    varied = Grids.of(forest, owners, grids)
-    found = {owner: np.empty((len(X), len(grid), forest.n_outputs)) for owner, grid in grids.items()}
+    varied = Grids.of(forest, column_inputs, grids)
+    found = {
+        input_position: np.empty((len(X), len(grid), forest.n_outputs))
+        for input_position, grid in grids.items()
+    }
     for block, points in _curves(forest, X, varied, jobs):
         for curves, start in zip(found.values(), varied.starts, strict=False):
             curves[block] = points[:, -1:] + points[:, start : start + curves.shape[1]].cumsum(axis=1)
@@ -44,7 +47,7 @@ def ice(
 def surface(
     forest: Forest,
     X: Floats,
-    owners: Owners,
+    column_inputs: ColumnInputs,
     first: tuple[int, Floats],
     second: tuple[int, Floats],
     weights: Floats,
@@ -54,7 +57,7 @@ def surface(
     """The mean prediction over two inputs' grids, as (points, points, outputs)."""
     if first[0] == second[0]:
         raise ValueError("Expected two different inputs.")
-    varied = Grids.of(forest, owners, dict([first, second]))
+    varied = Grids.of(forest, column_inputs, dict([first, second]))
     shares, calls = row_shares(checked_rows(forest, X), weights), kernel_calls(forest)
     shape = (forest.n_outputs, len(first[1]) + 1, len(second[1]) + 1)
     by_row = link != "identity"  # a link is applied to each row before the mean

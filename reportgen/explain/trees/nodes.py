@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.forest import Forest
-from reportgen.explain.trees import lanes
+from reportgen.explain.trees import simd
 from reportgen.explain.trees.compiling import inlined
 
 Ints = NDArray[np.int64]
-Owners = NDArray[np.intp]
+ColumnInputs = NDArray[np.intp]
 Split = tuple[float, bool, Floats, int, int]  # threshold, missing_left, and its range of the codes
 
 
@@ -41,12 +41,12 @@ def depth_of(forest: Forest) -> int:
     return int(forest.depths.max(initial=0))
 
 
-def checked_owners(forest: Forest, owners: Owners, n_inputs: int | None = None) -> Ints:
-    players = np.array(owners, np.int64)
+def checked_column_inputs(forest: Forest, column_inputs: ColumnInputs, n_inputs: int | None = None) -> Ints:
+    players = np.array(column_inputs, np.int64)
     if players.shape != (forest.n_columns,) or players.min(initial=0) < 0:
-        raise ValueError(f"Expected an owner for each of {forest.n_columns} columns.")
+        raise ValueError(f"Expected an input for each of {forest.n_columns} columns.")
     if n_inputs is not None and players.max(initial=-1) >= n_inputs:
-        raise ValueError(f"Expected owners below {n_inputs}.")
+        raise ValueError(f"Expected inputs below {n_inputs}.")
     return players
 
 
@@ -65,7 +65,7 @@ def row_shares(rows: Floats, weights: Floats) -> Floats:
 
 def by_column(rows: Floats, length: int) -> Floats:
     """Rows as (columns, length), padded with zeros."""
-    columns = lanes.aligned_zeros(rows.shape[1], length)
+    columns = simd.aligned_zeros(rows.shape[1], length)
     columns[:, : len(rows)] = rows.T
     return columns
 
@@ -94,16 +94,16 @@ def goes_left(split: Split, value: float) -> bool:
 
 
 @inlined
-def lanes_going_left(split: Split, values: Any) -> Any:
-    """`goes_left` for lanes, as a mask."""
+def vector_goes_left(split: Split, values: Any) -> Any:
+    """`goes_left` for a vector of values, as a mask."""
     threshold, missing_left, codes, first, end = split
     if first < 0:
-        mask = lanes.at_most(values, threshold)
+        mask = simd.at_most(values, threshold)
     else:
-        mask, whole = 0, lanes.floor(values)
+        mask, whole = 0, simd.floor(values)
         for code in codes[first:end]:
-            mask |= lanes.equal(whole, code)
-    return mask | ~lanes.equal(values, values) if missing_left else mask
+            mask |= simd.equal(whole, code)
+    return mask | ~simd.equal(values, values) if missing_left else mask
 
 
 @inlined

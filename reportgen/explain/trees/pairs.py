@@ -11,8 +11,8 @@ from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.explain.rows import slices
 from reportgen.explain.trees.leaves import PAIRS, Sums
-from reportgen.explain.trees.nodes import Ints, Owners, checked_rows, row_shares
-from reportgen.explain.trees.survey import survey
+from reportgen.explain.trees.nodes import ColumnInputs, Ints, checked_rows, row_shares
+from reportgen.explain.trees.paths import summarize_paths
 from reportgen.explain.trees.tasks import Task, in_order, kernel_calls, runs
 from reportgen.explain.trees.walk import Grids, walk
 
@@ -31,16 +31,23 @@ class PairMeans(NamedTuple):
 
 
 def pair_means(
-    forest: Forest, X: Floats, owners: Owners, grids: Mapping[int, Floats], weights: Floats, jobs: int
+    forest: Forest,
+    X: Floats,
+    column_inputs: ColumnInputs,
+    grids: Mapping[int, Floats],
+    weights: Floats,
+    jobs: int,
 ) -> Iterator[PairMeans]:
     """Each pair of inputs that share a path, in order. Any other pair is additive.
 
     Hundreds of inputs have more surfaces than memory should hold, so they are computed a batch at a time.
     """
     inputs, shares = sorted(grids), row_shares(checked_rows(forest, X), weights)
-    varied = Grids.of(forest, owners, {owner: grids[owner] for owner in inputs})
+    varied = Grids.of(
+        forest, column_inputs, {input_position: grids[input_position] for input_position in inputs}
+    )
     sizes, curve_starts = varied.sizes, varied.starts
-    meet = survey(forest, varied.players, meetings=len(inputs)).meet
+    meet = summarize_paths(forest, varied.players, meetings=len(inputs)).meet
     firsts, seconds = np.nonzero(np.triu(meet | meet.T))
     cells = (sizes[firsts] + 1) * (sizes[seconds] + 1)
     leads = np.diff(firsts, prepend=-1) > 0

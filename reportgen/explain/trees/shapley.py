@@ -27,22 +27,22 @@ from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.explain.rows import slices
 from reportgen.explain.trees.compiling import kernel
-from reportgen.explain.trees.lanes import WIDTH, aligned_zeros, load, store, where
 from reportgen.explain.trees.nodes import (
+    ColumnInputs,
     Ints,
     Nodes,
-    Owners,
     by_column,
-    checked_owners,
+    checked_column_inputs,
     checked_rows,
     depth_of,
-    lanes_going_left,
     left_share,
     nodes_of,
     split_at,
     tree_table,
+    vector_goes_left,
 )
-from reportgen.explain.trees.survey import survey
+from reportgen.explain.trees.paths import summarize_paths
+from reportgen.explain.trees.simd import WIDTH, aligned_zeros, load, store, where
 from reportgen.explain.trees.tasks import Task, in_order, kernel_calls
 
 _BLOCK = 128  # rows: enough to spread the cost of a node, few enough to stay in the first-level cache
@@ -68,18 +68,23 @@ class _Scratch(NamedTuple):
     levels: Any
     latest: NDArray[np.uint32]  # each player's last edge
     shares: Floats  # by edge: the cover left by its player's splits
-    keeps: NDArray[np.uint16]  # by edge and group of lanes: the rows that follow all of those
+    keeps: NDArray[np.uint16]  # by edge and group of 16 rows: the rows that follow all of those
     known: Floats  # by level and point
     slopes: Floats  # the derivative of `known`, times the point's weight
-    # By slot, group, point and lane: the chance of reaching a node, and later its expected value.
+    # By slot, group, point and row: the chance of reaching a node, and later its expected value.
     sums: Floats
 
 
 def shap_values(
-    forest: Forest, X: Floats, owners: Owners, n_inputs: int, jobs: int, advance: Advance = lambda _: None
+    forest: Forest,
+    X: Floats,
+    column_inputs: ColumnInputs,
+    n_inputs: int,
+    jobs: int,
+    advance: Advance = lambda _: None,
 ) -> tuple[Floats, Floats]:
     """Values as (rows, inputs, outputs), and the base values. An input's columns are one player."""
-    players, X = checked_owners(forest, owners, n_inputs), checked_rows(forest, X)
+    players, X = checked_column_inputs(forest, column_inputs, n_inputs), checked_rows(forest, X)
     passes = forest.n_outputs if forest.value.shape[1] > 1 else 1
     values, base = np.empty((len(X), n_inputs, forest.n_outputs)), np.empty(forest.n_outputs)
     for k in range(passes):
@@ -123,7 +128,7 @@ def _explained(
     forest: Forest, X: Floats, players: Ints, n_inputs: int, jobs: int
 ) -> tuple[Floats, Iterator[tuple[slice, Floats]]]:
     """The base values, and each block's values, of a forest with one value in each leaf."""
-    paths = survey(forest, players)
+    paths = summarize_paths(forest, players)
     sizes, rule_of_tree = np.unique((paths.most_players + 1) // 2, return_inverse=True)
     depth, most_points = depth_of(forest), int(sizes.max(initial=0))
     rules = np.zeros((len(sizes), 2, most_points))
@@ -204,7 +209,7 @@ def _explain(
                     slopes[depth, q] = rules[rule, 1, q] * share * inverse * inverse
                 split, x = split_at(nodes, node), columns[nodes.column[node]]
                 for g in range(groups):
-                    to_first, kept = lanes_going_left(split, load(x, g * WIDTH)) ^ flip, keeps[earlier, g]
+                    to_first, kept = vector_goes_left(split, load(x, g * WIDTH)) ^ flip, keeps[earlier, g]
                     keeps[edge, g], keeps[edge + 1, g] = kept & to_first, kept & ~to_first
 
             level, edge = levels[depth], 2 * depth + 1
@@ -229,19 +234,19 @@ def _explain(
                 turn = where(keeps[edge, g], 1 - ratio, where(keeps[edge + 1, g], -ratio, 0.0))
                 slope = where(0, 0.0, 0.0)
                 if side == 0:
-                    gap = first_leaf - second_leaf
-                    middle, swing = second_leaf + ratio * gap, turn * gap
+                    difference = first_leaf - second_leaf
+                    middle, swing = second_leaf + ratio * difference, turn * difference
                     for q in range(points):
                         slope = slope + load(sums, at) * slopes[depth, q]
                         store(sums, at, middle + known[depth, q] * swing)
                         at += WIDTH
-                    slope = slope * gap
+                    slope = slope * difference
                 else:
                     for q in range(points):
                         last = load(sums, at + 2 * span) if side == 2 else where(0, 0.0, second_leaf)
-                        gaps = load(sums, at + span) - last
-                        slope = slope + load(sums, at) * gaps * slopes[depth, q]
-                        store(sums, at, last + (ratio + known[depth, q] * turn) * gaps)
+                        differences = load(sums, at + span) - last
+                        slope = slope + load(sums, at) * differences * slopes[depth, q]
+                        store(sums, at, last + (ratio + known[depth, q] * turn) * differences)
                         at += WIDTH
                 store(found, to, load(found, to) + slope * turn)
                 to += WIDTH

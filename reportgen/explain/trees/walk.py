@@ -35,12 +35,12 @@ from reportgen.explain.trees.leaves import (
     add_to_surfaces,
 )
 from reportgen.explain.trees.nodes import (
+    ColumnInputs,
     Ints,
     Nodes,
-    Owners,
     Split,
     by_column,
-    checked_owners,
+    checked_column_inputs,
     checked_rows,
     depth_of,
     goes_left,
@@ -60,13 +60,13 @@ class Grids:
     values: Floats  # (columns, points)
 
     @classmethod
-    def of(cls, forest: Forest, owners: Owners, grids: Mapping[int, Floats]) -> "Grids":
-        owned = checked_owners(forest, owners)
+    def of(cls, forest: Forest, column_inputs: ColumnInputs, grids: Mapping[int, Floats]) -> "Grids":
+        inputs = checked_column_inputs(forest, column_inputs)
         sizes = np.array([*map(len, grids.values()), 0], np.int64)
-        players = np.full(len(owned), len(grids), np.int64)
-        values = np.zeros((sizes.max(), len(owned)))
-        for player, (owner, grid) in enumerate(grids.items()):
-            own = np.flatnonzero(owned == owner)
+        players = np.full(len(inputs), len(grids), np.int64)
+        values = np.zeros((sizes.max(), len(inputs)))
+        for player, (input_position, grid) in enumerate(grids.items()):
+            own = np.flatnonzero(inputs == input_position)
             players[own] = player
             values[: len(grid), own] = checked_rows(forest, grid)[:, own]
         return cls(players, sizes, by_column(values, len(values)))

@@ -30,7 +30,7 @@ class Loaded:
     source: str
     format: str
     trusted: bool = False
-    version_gaps: tuple[str, ...] = ()
+    version_mismatches: tuple[str, ...] = ()
     sha256: str | None = None
     code: dict[str, str] | None = None  # the hashes of the user's own modules
     folder: CodeFolder | None = None  # where it imports from
@@ -53,8 +53,8 @@ def load_content(name: str, content: bytes, *, trust: bool) -> Loaded:
         return _native(name, content, "catboost", "CatBoost JSON")
     if _PICKLE.match(head):
         require_trust(trust, f"{name} is a pickle, which can run any code as it loads")
-        obj, gaps = restore(name, content, partial(joblib.load, io.BytesIO(content)))
-        return Loaded(obj, name, "pickle", trusted=True, version_gaps=gaps)
+        obj, mismatches = restore(name, content, partial(joblib.load, io.BytesIO(content)))
+        return Loaded(obj, name, "pickle", trusted=True, version_mismatches=mismatches)
     raise ModelError(f"{name} {_what_it_is(head)}")
 
 
@@ -92,5 +92,5 @@ def _skops(name: str, content: bytes, trust: bool) -> Loaded:
         untrusted = skops.io.get_untrusted_types(data=content)
     if untrusted:
         require_trust(trust, f"{name} holds types that skops does not vouch for ({listing(untrusted)})")
-    obj, gaps = restore(name, content, partial(skops.io.loads, content, trusted=untrusted))
-    return Loaded(obj, name, "skops", trusted=bool(untrusted), version_gaps=gaps)
+    obj, mismatches = restore(name, content, partial(skops.io.loads, content, trusted=untrusted))
+    return Loaded(obj, name, "skops", trusted=bool(untrusted), version_mismatches=mismatches)

@@ -15,7 +15,7 @@ _LIBRARY_MODULES = ("sklearn", "_loss", "numpy", "scipy", "pandas", "xgboost", "
 
 
 def restore(name: str, content: bytes, load: Callable[[], Any]) -> tuple[Any, tuple[str, ...]]:
-    """The object, and a note on each gap between the library that saved it and the installed one."""
+    """The object, and a note on each mismatch between the library that saved it and the installed one."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
             obj = load()

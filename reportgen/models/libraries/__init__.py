@@ -1,6 +1,6 @@
-"""Which adapter serves which final estimator. A new library is a name here and a module beside this one."""
+"""Which adapter serves which final estimator. A library's module is imported only for its models."""
 
-from importlib import import_module
+from collections.abc import Callable
 from typing import Any
 
 from reportgen.config import Config
@@ -9,21 +9,44 @@ from reportgen.models.libraries import sklearn
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.function import FunctionAdapter
 
-# Each module has `adapt(estimator, config)` and `load(content)`, and imports its library.
 BOOSTERS = ("xgboost", "lightgbm", "catboost")
-# Each has `adapt` alone.
-_OTHERS = ("statsmodels", "glum", "optbinning")
 
 
 def adapter_for(estimator: Any, config: Config) -> Adapter:
-    if (package := package_of(estimator)) in (*BOOSTERS, *_OTHERS):
-        check_fitted(estimator)
-        adapter: Adapter = import_module(f"{__name__}.{package}").adapt(estimator, config)
-        return adapter
-    if callable(estimator) and not hasattr(estimator, "classes_") and not hasattr(estimator, "predict"):
-        return FunctionAdapter(estimator, config)
-    return sklearn.adapt(estimator, config)
+    adapt: Callable[[Any, Config], Adapter]
+    match package_of(estimator):
+        case "xgboost":
+            from reportgen.models.libraries.xgboost import adapt
+        case "lightgbm":
+            from reportgen.models.libraries.lightgbm import adapt
+        case "catboost":
+            from reportgen.models.libraries.catboost import adapt
+        case "statsmodels":
+            from reportgen.models.libraries.statsmodels import adapt
+        case "glum":
+            from reportgen.models.libraries.glum import adapt
+        case "optbinning":
+            from reportgen.models.libraries.optbinning import adapt
+        case _:
+            if (
+                callable(estimator)
+                and not hasattr(estimator, "classes_")
+                and not hasattr(estimator, "predict")
+            ):
+                return FunctionAdapter(estimator, config)
+            return sklearn.adapt(estimator, config)
+    check_fitted(estimator)
+    return adapt(estimator, config)
 
 
 def load_native(package: str, content: bytes) -> Any:
-    return import_module(f"{__name__}.{package}").load(content)
+    match package:
+        case "xgboost":
+            from reportgen.models.libraries.xgboost import load
+        case "lightgbm":
+            from reportgen.models.libraries.lightgbm import load
+        case "catboost":
+            from reportgen.models.libraries.catboost import load
+        case _:
+            raise ValueError(f"{package} has no native files")
+    return load(content)

@@ -17,7 +17,7 @@ from reportgen.common.errors import ModelError
 from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Link, respond
-from reportgen.models.columns import GAP_SPELLINGS, NUMERIC, ColumnSpec
+from reportgen.models.columns import MISSING_SPELLINGS, NUMERIC, ColumnSpec
 from reportgen.models.libraries.adapter import OFFSET_NOTE, Adapter, refuse_several_targets, rounds_note
 from reportgen.models.libraries.catboost_categories import CategoryTables
 from reportgen.models.libraries.matrices import Matrix, as_float32, dense
@@ -32,7 +32,7 @@ _LINKS: dict[str, Link] = {
     "Tweedie": "log",
 }
 _SEVERAL_TARGETS = ("MultiRMSE", "MultiQuantile", "MultiLogloss", "MultiCrossEntropy", "RMSEWithUncertainty")
-_FILLERS = (*GAP_SPELLINGS, "MISSING", "Unknown", "unknown", "UNKNOWN", "-999")
+_FILLERS = (*MISSING_SPELLINGS, "MISSING", "Unknown", "unknown", "UNKNOWN", "-999")
 _UNSEEN = "\N{REPLACEMENT CHARACTER} unseen"
 
 
@@ -104,14 +104,16 @@ class CatBoostAdapter(Adapter):
 
     def column_spec(self, position: int) -> ColumnSpec:
         if position in self._texts:
-            return ColumnSpec("text", gap="", as_text=True)
+            return ColumnSpec("text", missing_as="", as_text=True)
         if position in self._categories:
-            gap = next(iter(self._known(position, _FILLERS)), GAP_SPELLINGS[0])
+            missing_as = next(iter(self._known(position, _FILLERS)), MISSING_SPELLINGS[0])
             # It spells truths as words or as digits, depending on the type of their column.
             words, digits = ColumnSpec.truths, ("0", "1")
             truths = words if self._known(position, words) or not self._known(position, digits) else digits
             lookups = (partial(self._tables.seen, position),) if position in self._tables else ()
-            return ColumnSpec("categorical", lookups=lookups, gap=gap, as_text=True, truths=truths)
+            return ColumnSpec(
+                "categorical", lookups=lookups, missing_as=missing_as, as_text=True, truths=truths
+            )
         return NUMERIC
 
     def _known(self, position: int, words: Sequence[str]) -> list[str]:
@@ -128,7 +130,7 @@ class CatBoostAdapter(Adapter):
     def _pool(self, matrix: Matrix) -> Any:
         if sparse.issparse(matrix):
             matrix = matrix.tocsr()
-        elif unread := self.ignored.intersection(self._worded):  # it refuses a gap there
+        elif unread := self.ignored.intersection(self._worded):  # it refuses a missing value there
             matrix = pd.DataFrame(matrix).set_axis(self.estimator.feature_names_, axis=1).copy()
             for position in unread:
                 matrix.isetitem(position, np.full(len(matrix), _UNSEEN))

@@ -28,7 +28,7 @@ _LINKS: dict[str, Link] = {
     "gamma": "log",
     "tweedie": "log",
 }
-_AS_NAN_SPLIT = {"4": "8", "6": "10"}  # bits 2 and 3 of a split's type say what counts as a gap
+_AS_NAN_SPLIT = {"4": "8", "6": "10"}  # bits 2 and 3 of a split's type say what counts as missing
 _ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as zero
 
 
@@ -62,7 +62,7 @@ class LightGBMAdapter(Adapter):
         header = dict(line.partition("=")[::2] for line in text.partition("\n\n")[0].split("\n"))
         self._parameters = dict(re.findall(r"^\[(\w+): (.*)\]$", text, flags=re.MULTILINE))
         self._is_linear = "\nis_linear=1" in text or self._parameters.get("linear_tree") == "1"
-        self._zero_is_gap = self._parameters.get("zero_as_missing") == "1" and not self._is_linear
+        self._zero_is_missing = self._parameters.get("zero_as_missing") == "1" and not self._is_linear
         # A forest's raw score is the sum of its trees, though its prediction follows their mean.
         rounds = booster.best_iteration if booster.best_iteration > 0 else booster.current_iteration()
         self._divisor = rounds if "average_output" in header else 1
@@ -178,10 +178,10 @@ class LightGBMAdapter(Adapter):
 
     def encode(self, matrix: Matrix) -> Floats:
         values = self._codes(matrix)
-        if self._zero_is_gap:
-            is_gap = np.abs(values) <= _ZERO
-            is_gap[:, list(self._coded)] = False
-            values = np.where(is_gap, np.nan, values)
+        if self._zero_is_missing:
+            is_missing = np.abs(values) <= _ZERO
+            is_missing[:, list(self._coded)] = False
+            values = np.where(is_missing, np.nan, values)
         return values
 
     def read_forest(self) -> Forest:
@@ -191,17 +191,17 @@ class LightGBMAdapter(Adapter):
             raise Unsupported("its leaves hold linear models")
         if self._objective == "cross_entropy_lambda":
             raise Unsupported("its objective has no standard link")
-        if not self._zero_is_gap and self._objective != "custom":
+        if not self._zero_is_missing and self._objective != "custom":
             return flatten(treelite.frontend.from_lightgbm(self.estimator))
-        text = re.sub(r"(?m)^decision_type=(.*)$", _zero_gaps_as_nan, self.estimator.model_to_string())
+        text = re.sub(r"(?m)^decision_type=(.*)$", _zeros_as_nan, self.estimator.model_to_string())
         if self._objective == "custom":  # treelite insists on one, and margins do not depend on it
             plain = f"multiclass num_class:{self.margin_columns}" if self.margin_columns > 1 else "regression"
             text = re.sub(r"\n(objective=.*\n)?(?=feature_names=)", f"\nobjective={plain}\n", text, count=1)
         return flatten(treelite.frontend.from_lightgbm(load(text.encode())))
 
 
-def _zero_gaps_as_nan(line: re.Match[str]) -> str:
-    """treelite ignores where a split sends zeros that count as gaps. `encode` has made those NaN."""
+def _zeros_as_nan(line: re.Match[str]) -> str:
+    """treelite ignores where a split sends zeros that count as missing. `encode` has made those NaN."""
     return "decision_type=" + " ".join(_AS_NAN_SPLIT.get(kind, kind) for kind in line[1].split())
 
 

@@ -34,7 +34,7 @@ def as_float32(values: Floats) -> Floats:
 
 
 def with_codes(matrix: Matrix, levels: Mapping[int, Sequence[Any]]) -> Floats:
-    """Dense values, with a frame's categories as their trained codes and unseen ones as gaps."""
+    """Dense values, with a frame's categories as their trained codes and unseen ones as missing."""
     if not isinstance(matrix, pd.DataFrame):
         return dense(matrix)
     values = np.empty(matrix.shape, order="F")

@@ -165,7 +165,7 @@ class XGBoostAdapter(Adapter):
         )
 
     def encode(self, matrix: Matrix) -> Floats:
-        if sparse.issparse(matrix):  # to XGBoost an absent entry is a gap, not a zero
+        if sparse.issparse(matrix):  # to XGBoost an absent entry is missing, not a zero
             check_width(matrix)
             entries = matrix.tocoo()
             values = np.full(matrix.shape, np.nan)

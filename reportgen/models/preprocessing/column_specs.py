@@ -10,7 +10,7 @@ import pandas as pd
 
 from reportgen.config import Config
 from reportgen.core.model import is_number
-from reportgen.models.columns import CUSTOM_CODE, GAP_SPELLINGS, NUMERIC, ColumnSpec, is_gap, merged
+from reportgen.models.columns import CUSTOM_CODE, MISSING_SPELLINGS, NUMERIC, ColumnSpec, is_missing, merged
 from reportgen.models.inspection import is_a, package_of, stored_names, stored_width
 from reportgen.models.libraries import BOOSTERS, adapter_for
 from reportgen.models.libraries.adapter import Adapter
@@ -24,7 +24,7 @@ _TAKE_ANYTHING = ("FunctionTransformer", "DictVectorizer", "FeatureHasher", "Mis
 
 @dataclass(frozen=True)
 class Traced:
-    """A raw column on its way, unchanged but for imputed gaps."""
+    """A raw column on its way, unchanged but for imputed missing values."""
 
     source: int
     imputers: tuple[Any, ...] = ()
@@ -113,10 +113,10 @@ class _Tracer:
 
     def _through_imputer(self, imputer: Any, flow: Flow) -> Flow:
         spec = NUMERIC if imputer.strategy in ("mean", "median") else ColumnSpec()
-        self._record_all(flow, replace(spec, gap=None) if imputer.missing_values is None else spec)
+        self._record_all(flow, replace(spec, missing_as=None) if imputer.missing_values is None else spec)
         imputed = {i: replace(traced, imputers=(*traced.imputers, imputer)) for i, traced in flow.items()}
         # It drops a column that was empty in training.
-        return _kept(imputed, [imputer.keep_empty_features or not is_gap(s) for s in imputer.statistics_])
+        return _kept(imputed, [imputer.keep_empty_features or not is_missing(s) for s in imputer.statistics_])
 
     def _through_encoder(self, encoder: Any, flow: Flow) -> Flow:
         specs, onward = encoder_specs(encoder), passed_on(encoder)
@@ -172,9 +172,9 @@ def _hint(spec: ColumnSpec) -> ColumnSpec:
 
 
 def _before_imputing(spec: ColumnSpec, imputer: Any) -> ColumnSpec:
-    if spec.gap is not None:
-        spec = replace(spec, gap=np.nan)  # the imputer must see the gap
-    if not is_gap(imputer.missing_values):  # the estimator never saw this mark, though the model did
+    if spec.missing_as is not None:
+        spec = replace(spec, missing_as=np.nan)  # the imputer must see it as missing
+    if not is_missing(imputer.missing_values):  # the estimator never saw this mark, though the model did
         spec = replace(spec, lookups=())
     if not spec.levels:
         return spec
@@ -182,10 +182,10 @@ def _before_imputing(spec: ColumnSpec, imputer: Any) -> ColumnSpec:
     if imputer.strategy == "constant":
         fill = imputer.statistics_[0]
         others = [level for level in levels if level != fill]
-        # A fill such as "Other" or 0 may be a raw level too; a word for a gap, or of another type, is not.
+        # A fill such as "Other" or 0 may be a raw level too; a word for missing, or of another type, is not.
         is_alien = isinstance(fill, str) and not any(isinstance(level, str) for level in others)
-        if is_alien or fill in (*GAP_SPELLINGS, "missing_value") or (is_number(fill) and fill < 0):
+        if is_alien or fill in (*MISSING_SPELLINGS, "missing_value") or (is_number(fill) and fill < 0):
             levels = others
-    if not is_gap(imputer.missing_values):  # such as "?", which the encoder never saw
+    if not is_missing(imputer.missing_values):  # such as "?", which the encoder never saw
         levels.append(imputer.missing_values)
     return replace(spec, levels=tuple(dict.fromkeys(levels)))

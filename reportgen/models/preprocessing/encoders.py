@@ -22,7 +22,9 @@ def encoder_specs(encoder: Any) -> dict[int, ColumnSpec]:
     if is_a(encoder, "BinningProcess"):
         return dict(enumerate(_binned(encoder.get_binned_variable(name)) for name in encoder.variable_names))
     if is_a(encoder, *VECTORIZERS):
-        return {0: ColumnSpec("text", gap="", as_text=True)}  # a file cannot tell an empty text from none
+        return {
+            0: ColumnSpec("text", missing_as="", as_text=True)
+        }  # a file cannot tell an empty text from none
     refuses = getattr(encoder, "handle_unknown", None) == "error"
     if package_of(encoder) != "category_encoders":
         return {i: categorical(found, refuses_unseen=refuses) for i, found in enumerate(encoder.categories_)}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reportgen.audit.outcome import Selection
 from reportgen.common import limits
 from reportgen.core.arrays import Floats, Mask
-from reportgen.core.dataset import Dataset
+from reportgen.core.dataset import Rows
 from reportgen.core.table import Table
 from reportgen.results import Estimate, ModelInfo
 from reportgen.stats import weighted
@@ -156,7 +156,7 @@ def profile(
     )
 
 
-def _stand_out(rows: Mask, dataset: Dataset) -> bool:
+def _stand_out(rows: Mask, dataset: Rows) -> bool:
     """Whether a mean with these rows, less the same mean without them, would show too few people."""
     return (
         0 < count_people(int(rows.sum()), pick(dataset.entities, rows)) < limits.SMALLEST_SHOWN

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.core.arrays import Floats
-from reportgen.core.model import Input, Model
+from reportgen.core.model import Input, Model, suppress_refusal
 from reportgen.core.table import Table
 from reportgen.explain.rows import compose, cycled, first_rows, stacked
 
@@ -23,7 +23,7 @@ _FAR = np.concatenate([10.0 ** np.arange(13), 10.0 ** np.arange(1, 8) - 1, 3 * 1
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
+class ScoredRows:
     """Rows, and what the model itself predicts for them."""
 
     name: str  # completes "differed on ..."
@@ -31,8 +31,8 @@ class Probe:
     predictions: Floats
 
 
-def altered_rows(model: Model, table: Table, real: pd.DataFrame, seed: int) -> list[Probe]:
-    """Shuffled columns, grid values, zeros and gaps, each in the boldest form that the model takes."""
+def altered_rows(model: Model, table: Table, real: pd.DataFrame, seed: int) -> list[ScoredRows]:
+    """Shuffled columns, grid values, zeros and missing values, as far as the model takes them."""
     rng = np.random.default_rng(seed)
     shuffled = compose(real, rng.integers(len(real), size=(_ROWS, real.shape[1])))
     altered = rng.random(shuffled.shape) < _ALTERED_SHARE
@@ -40,13 +40,15 @@ def altered_rows(model: Model, table: Table, real: pd.DataFrame, seed: int) -> l
     plain = {"rows with shuffled columns": shuffled, _GRID: _grid_rows(model, table, rng, beyond_data=True)}
     if numeric.any():
         plain["rows with zeros"] = _overwritten(shuffled, altered & numeric, 0.0)
-    probes = _taken(model, plain)  # one call costs far less than three, and most models refuse none
-    if not probes:
-        probes = [probe for name, rows in plain.items() for probe in _taken(model, {name: rows})]
-    if all(probe.name != _GRID for probe in probes):
-        probes += _taken(model, {_GRID: _grid_rows(model, table, rng, beyond_data=False)})
-    with_gaps = (_overwritten(shuffled, altered & columns, None) for columns in _gap_columns(table, numeric))
-    return probes + next(filter(None, (_taken(model, {"rows with gaps": rows}) for rows in with_gaps)), [])
+    row_sets = _taken(model, plain)  # one call costs far less than three, and most models refuse none
+    if not row_sets:
+        row_sets = [row_set for name, rows in plain.items() for row_set in _taken(model, {name: rows})]
+    if all(row_set.name != _GRID for row_set in row_sets):
+        row_sets += _taken(model, {_GRID: _grid_rows(model, table, rng, beyond_data=False)})
+    for columns in _columns_to_blank(table, numeric):
+        if taken := _taken(model, {"rows with gaps": _overwritten(shuffled, altered & columns, None)}):
+            return row_sets + taken
+    return row_sets
 
 
 def far_rows(
@@ -63,12 +65,11 @@ def far_rows(
 
     def taken(values: dict[Any, pd.Series]) -> dict[Any, pd.Series]:
         """Leaves out the inputs whose values the encoder refuses, found by halving."""
-        try:
+        with suppress_refusal():
             encode(plain.assign(**{name: cycled(own, _ROWS) for name, own in values.items()}))
-        except Exception:  # in any way it likes
-            items, half = list(values.items()), len(values) // 2
-            return taken(dict(items[:half])) | taken(dict(items[half:])) if half else {}
-        return values
+            return values
+        items, half = list(values.items()), len(values) // 2
+        return taken(dict(items[:half])) | taken(dict(items[half:])) if half else {}
 
     frames = [plain]
     for turn in range(max(map(len, offers.values()))):
@@ -80,38 +81,37 @@ def far_rows(
 
 def _far_values(column: pd.Series, kind: str, words: list[Any]) -> list[pd.Series]:
     """Some sets of values. An encoder may refuse one and take another."""
-    gap = column.iloc[:0].reindex([0])
+    missing = column.iloc[:0].reindex([0])
     if kind == "date":
         known = column.dropna()
         # Steps of this length pass through every hour, weekday, day of the month and month.
         steps = pd.to_timedelta((np.arange(_ROWS) - _ROWS // 2) * 1777, unit="h")
-        return [gap, pd.Series(known.iloc[0] + steps).astype(column.dtype)] if len(known) else [gap]
+        return [missing, pd.Series(known.iloc[0] + steps).astype(column.dtype)] if len(known) else [missing]
     if not isinstance(column.dtype, pd.CategoricalDtype):
-        return [gap, pd.Series(_FAR), pd.Series(-_FAR), pd.Series(np.arange(_ROWS, dtype=float))]
+        return [missing, pd.Series(_FAR), pd.Series(-_FAR), pd.Series(np.arange(_ROWS, dtype=float))]
     first = next(iter(column.cat.categories.tolist()), "")
     unseen = [True, False] if isinstance(first, bool) else ["", "?"] if isinstance(first, str) else [-1, 0, 1]
     texts = [" ".join(map(str, words[start::_ROWS])) for start in range(_ROWS)]
     is_worded = words and kind == "text"
     return [
-        gap,
+        missing,
         *(pd.Series(pd.Categorical(values)) for values in ([unseen, texts] if is_worded else [unseen])),
     ]
 
 
-def _taken(model: Model, named: dict[str, pd.DataFrame]) -> list[Probe]:
+def _taken(model: Model, named: dict[str, pd.DataFrame]) -> list[ScoredRows]:
     """None, if the model refuses any of the rows."""
-    try:
+    with suppress_refusal():
         predictions = model.predict(stacked(list(named.values())))
-    except Exception:  # a model may refuse made-up values in any way it likes
-        return []
-    ends = np.cumsum([len(rows) for rows in named.values()])[:-1]
-    return list(map(Probe, named, named.values(), np.split(predictions, ends)))
+        ends = np.cumsum([len(rows) for rows in named.values()])[:-1]
+        return list(map(ScoredRows, named, named.values(), np.split(predictions, ends)))
+    return []
 
 
-def _gap_columns(table: Table, numeric: np.ndarray) -> Iterator[np.ndarray]:
+def _columns_to_blank(table: Table, numeric: np.ndarray) -> Iterator[np.ndarray]:
     yield np.ones_like(numeric)
-    has_gaps = first_rows(table, _POOLED_ROWS).isna().any().to_numpy()
-    forms = dict.fromkeys(map(tuple, (has_gaps | numeric, has_gaps | ~numeric, has_gaps)))
+    has_missing = first_rows(table, _POOLED_ROWS).isna().any().to_numpy()
+    forms = dict.fromkeys(map(tuple, (has_missing | numeric, has_missing | ~numeric, has_missing)))
     yield from (np.array(form) for form in forms if any(form) and not all(form))
 
 

@@ -11,21 +11,21 @@ from reportgen.explain.trees.compiling import kernel
 from reportgen.explain.trees.nodes import Ints, depth_of, left_share, tree_table
 
 
-class Survey(NamedTuple):
+class PathSummary(NamedTuple):
     most_players: Ints  # for each tree, on any one path
     mean: Floats  # of the leaves by their training weight, summed over the trees
     meet: Mask  # (players, players): the second is split on below the first
 
 
-def survey(forest: Forest, players: Ints, *, meetings: int = 0) -> Survey:
+def summarize_paths(forest: Forest, players: Ints, *, meetings: int = 0) -> PathSummary:
     """`players` has one entry for each column. Meetings are noted among the first `meetings` players."""
-    found = Survey(
+    found = PathSummary(
         np.zeros(len(forest.roots), np.int64),
         np.zeros(forest.n_outputs),
         np.zeros((meetings, meetings), bool),
     )
     levels = depth_of(forest) + 2
-    _survey(
+    _summarize(
         tree_table(forest),
         forest.left,
         forest.right,
@@ -42,7 +42,7 @@ def survey(forest: Forest, players: Ints, *, meetings: int = 0) -> Survey:
 
 
 @kernel
-def _survey(
+def _summarize(
     trees: Ints,
     left: NDArray[np.int32],
     right: NDArray[np.int32],

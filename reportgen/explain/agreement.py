@@ -8,42 +8,47 @@ from reportgen.common import wording
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.core.model import Internals, Link, Unsupported, respond
-from reportgen.explain.probes import Probe
+from reportgen.explain.altered_rows import ScoredRows
 from reportgen.explain.rows import blocks, stacked
 from reportgen.explain.tolerance import carried, largest_difference, rounding, slack
 
 
 @dataclass(frozen=True)
-class Proof:
+class Agreement:
     difference: float  # from the model's predictions: of the closed form if it holds, else of the parts
     closed_form_fault: str | None  # why the forest or the linear form does not hold
 
 
-def prove(
-    link: Link, internals: Internals, forest: Forest | None, probes: list[Probe], tolerance: float, width: int
-) -> Proof:
+def check_agreement(
+    link: Link,
+    internals: Internals,
+    forest: Forest | None,
+    row_sets: list[ScoredRows],
+    tolerance: float,
+    width: int,
+) -> Agreement:
     """Raises Unsupported unless the encoder, of `width` columns, and the estimator give the predictions."""
-    rows = stacked([probe.rows for probe in probes])
+    rows = stacked([row_set.rows for row_set in row_sets])
     scored = [
         _scored(internals, forest, internals.encode(rows.iloc[block])) for block in blocks(len(rows), width)
     ]
-    ends = np.cumsum([len(probe.rows) for probe in probes])[:-1]
-    by_probe = (np.split(np.concatenate(parts), ends) for parts in zip(*scored, strict=True))
+    ends = np.cumsum([len(row_set.rows) for row_set in row_sets])[:-1]
+    by_set = (np.split(np.concatenate(parts), ends) for parts in zip(*scored, strict=True))
     of_parts, of_closed_form, fault = 0.0, 0.0, None
-    # Each probe is judged on its own range, so wild made-up rows never excuse real ones.
-    for probe, margins, closed, terms in zip(probes, *by_probe, strict=True):
+    # Each set of rows is judged on its own range, so wild made-up rows never excuse real ones.
+    for row_set, margins, closed, terms in zip(row_sets, *by_set, strict=True):
         spread = float(np.ptp(margins))
         rounded = rounding(float(terms.max()), spread, tolerance)
-        difference = largest_difference(respond(link, margins), probe.predictions)
-        if not difference <= slack(probe.predictions, tolerance) + carried(link, margins, rounded):
-            raise Unsupported(_fault("the encoder and estimator, run apart,", difference, probe))
+        difference = largest_difference(respond(link, margins), row_set.predictions)
+        if not difference <= slack(row_set.predictions, tolerance) + carried(link, margins, rounded):
+            raise Unsupported(_fault("the encoder and estimator, run apart,", difference, row_set))
         of_parts = max(of_parts, difference)
 
         apart = largest_difference(closed, margins)
         if apart > tolerance * spread + rounded and not fault:
-            fault = _fault("the imported trees" if forest else "the linear form", apart, probe)
-        of_closed_form = max(of_closed_form, largest_difference(respond(link, closed), probe.predictions))
-    return Proof(of_parts if fault else of_closed_form, fault)
+            fault = _fault("the imported trees" if forest else "the linear form", apart, row_set)
+        of_closed_form = max(of_closed_form, largest_difference(respond(link, closed), row_set.predictions))
+    return Agreement(of_parts if fault else of_closed_form, fault)
 
 
 def _scored(internals: Internals, forest: Forest | None, encoded: Floats) -> tuple[Floats, Floats, Floats]:
@@ -60,6 +65,6 @@ def _scored(internals: Internals, forest: Forest | None, encoded: Floats) -> tup
     return margins, margins, np.abs(margins)
 
 
-def _fault(what: str, difference: float, probe: Probe) -> str:
+def _fault(what: str, difference: float, row_set: ScoredRows) -> str:
     size = f" by up to {wording.number(difference, 2)}" if np.isfinite(difference) else ""
-    return f"{what} differed from the model{size} on {probe.name}"
+    return f"{what} differed from the model{size} on {row_set.name}"

@@ -1,7 +1,7 @@
-"""Sixteen floats as one value in a kernel, which LLVM maps to the vector registers the processor has.
+"""Sixteen floats as one SIMD vector in a kernel, which LLVM maps to the processor's registers.
 
 Plain loops would need run-time checks for overlap and a scalar remainder, which cost more than the
-few operations at a node. Masks are integers, with one bit for each lane. Wherever lanes are
+few operations at a node. Masks are integers, with one bit for each float. Wherever a vector is
 expected, a float stands for sixteen copies of itself.
 """
 
@@ -22,17 +22,17 @@ _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _CACHE_LINE = 64
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):  # type: ignore[misc]
     def __init__(self) -> None:
-        super().__init__("Lanes")
+        super().__init__("Vector")
 
 
-_LANES = _Lanes()
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_VECTOR_TYPE = _Vector()
+register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
 def aligned_zeros(*shape: int) -> Floats:
-    """An array whose lanes never straddle a cache line."""
+    """An array whose vectors never straddle a cache line."""
     size = int(np.prod(shape))
     spare = np.zeros(size + _CACHE_LINE)
     start = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
@@ -55,7 +55,7 @@ def _load(_: Any, array: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=8)
 
-    return _LANES(array, types.intp), emit
+    return _VECTOR_TYPE(array, types.intp), emit
 
 
 def _store(_: Any, array: Any, start: Any, value: Any) -> Any:
@@ -70,7 +70,7 @@ def _where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
         bits = builder.bitcast(builder.trunc(args[0], ir.IntType(WIDTH)), ir.VectorType(ir.IntType(1), WIDTH))
         return builder.select(bits, _spread(builder, args[1]), _spread(builder, args[2]))
 
-    return _LANES(types.int64, chosen, otherwise), emit
+    return _VECTOR_TYPE(types.int64, chosen, otherwise), emit
 
 
 def _floor(_: Any, value: Any) -> Any:
@@ -80,7 +80,7 @@ def _floor(_: Any, value: Any) -> Any:
             cgutils.get_or_insert_function(builder.module, kind, f"llvm.floor.v{WIDTH}f64"), args
         )
 
-    return _LANES(_LANES), emit
+    return _VECTOR_TYPE(_VECTOR_TYPE), emit
 
 
 def _comparison(symbol: str) -> Any:
@@ -95,19 +95,19 @@ def _comparison(symbol: str) -> Any:
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:
-    operands = [(_LANES, _LANES), (_LANES, types.float64), (types.float64, _LANES)]
+    operands = [(_VECTOR_TYPE, _VECTOR_TYPE), (_VECTOR_TYPE, types.float64), (types.float64, _VECTOR_TYPE)]
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return getattr(builder, instruction)(*(_spread(builder, arg) for arg in args), flags=["contract"])
 
-    type_callable(operation)(lambda _: lambda a, b: _LANES if (a, b) in operands else None)
+    type_callable(operation)(lambda _: lambda a, b: _VECTOR_TYPE if (a, b) in operands else None)
     for pair in operands:
         lower_builtin(operation, *pair)(emit)
 
 
 load = intrinsic(_load)  # (array, start), counting through the array as if it were flat
-store = intrinsic(_store)  # (array, start, lanes)
-where = intrinsic(_where)  # (mask, lanes, lanes)
+store = intrinsic(_store)  # (array, start, vector)
+where = intrinsic(_where)  # (mask, vector, vector)
 floor = intrinsic(_floor)
 at_most = _comparison("<=")  # false for NaN
 equal = _comparison("==")

@@ -10,7 +10,7 @@ from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.model import Model, Unsupported
 from reportgen.core.table import Table
-from reportgen.explain.probes import Probe, far_rows
+from reportgen.explain.altered_rows import ScoredRows, far_rows
 from reportgen.explain.rows import blocks, compose, compose_encoded, stacked
 from reportgen.explain.tolerance import DOUBLE
 
@@ -21,28 +21,28 @@ _COMPOSED_ROWS = 512
 Encode = Callable[[pd.DataFrame], Floats]
 
 
-def find_owners(
+def trace_columns(
     model: Model,
     table: Table,
     encode: Encode,
-    probes: list[Probe],
+    row_sets: list[ScoredRows],
     needed: Mask,
     intercepts: Mask,
     seed: int,
 ) -> NDArray[np.intp]:
     """Raises Unsupported if a column mixes inputs, or if one that is `needed` cannot be traced.
 
-    Those among `intercepts` need no owner if nothing moves them. The first probe holds real rows.
+    Those among `intercepts` need no input if nothing moves them. The first of `row_sets` is real.
     """
-    real, *altered = (probe.rows for probe in probes)
+    real, *altered = (row_set.rows for row_set in row_sets)
     rows = stacked([real.iloc[:DEFAULT_ROWS], *altered])
-    owners, moves = trace(encode, rows, len(needed))
+    column_inputs, moves = trace(encode, rows, len(needed))
     if (needed & ~moves).any():
         rows = stacked([rows, far_rows(model, table, real, encode, seed)])
-        owners, moves = trace(encode, rows, len(needed))
-    owners = _with_still_columns(owners, moves, needed & ~intercepts)
-    _check_composition(encode, rows, owners, seed)
-    return owners
+        column_inputs, moves = trace(encode, rows, len(needed))
+    column_inputs = _with_constant_columns(column_inputs, moves, needed & ~intercepts)
+    _check_composition(encode, rows, column_inputs, seed)
+    return column_inputs
 
 
 def trace(encode: Encode, rows: pd.DataFrame, width: int) -> tuple[NDArray[np.intp], Mask]:
@@ -50,7 +50,7 @@ def trace(encode: Encode, rows: pd.DataFrame, width: int) -> tuple[NDArray[np.in
 
     Each row is crossed with the next, once per binary digit of the inputs' positions: inputs with
     that digit set come from the next row. A column fed by one input then equals one of the two rows
-    throughout, and which one gives a digit of its owner. A column that equals neither mixes inputs.
+    throughout, and which one gives a digit of its position. A column that equals neither mixes inputs.
     So 500 inputs take ten passes, not 500.
     """
     n_inputs = rows.shape[1]
@@ -69,10 +69,10 @@ def trace(encode: Encode, rows: pd.DataFrame, width: int) -> tuple[NDArray[np.in
         for digit, crossed in enumerate(encoded[len(part) :].reshape(digits, len(own), width)):
             leaves_own[digit] |= _differs(crossed, own)
             leaves_next[digit] |= _differs(crossed, following)
-    owners: NDArray[np.intp] = (leaves_own << np.arange(digits)[:, None]).sum(axis=0)
-    if (leaves_own & leaves_next).any() or (owners >= n_inputs).any():
+    column_inputs: NDArray[np.intp] = (leaves_own << np.arange(digits)[:, None]).sum(axis=0)
+    if (leaves_own & leaves_next).any() or (column_inputs >= n_inputs).any():
         raise Unsupported(MIXED)
-    return owners, moves | (n_inputs == 1)
+    return column_inputs, moves | (n_inputs == 1)
 
 
 def _differs(first: Floats, second: Floats) -> Mask:
@@ -91,12 +91,12 @@ def _close(first: Floats, second: Floats) -> Mask:
     return np.isclose(first, second, rtol=1e-14, atol=0, equal_nan=True)
 
 
-def _with_still_columns(owners: NDArray[np.intp], moves: Mask, matters: Mask) -> NDArray[np.intp]:
+def _with_constant_columns(column_inputs: NDArray[np.intp], moves: Mask, matters: Mask) -> NDArray[np.intp]:
     """Give each column that never moved to the input whose columns lie on both sides of it.
 
     Any other might be a rare flag of several inputs, or owed SHAP credit, so it is not guessed at.
     """
-    moving = pd.Series(owners).where(moves)
+    moving = pd.Series(column_inputs).where(moves)
     before, after = moving.ffill(), moving.bfill()
     if (matters & (before != after).to_numpy()).any():
         raise Unsupported(UNTRACED)
@@ -104,12 +104,14 @@ def _with_still_columns(owners: NDArray[np.intp], moves: Mask, matters: Mask) ->
     return filled
 
 
-def _check_composition(encode: Encode, rows: pd.DataFrame, owners: NDArray[np.intp], seed: int) -> None:
+def _check_composition(
+    encode: Encode, rows: pd.DataFrame, column_inputs: NDArray[np.intp], seed: int
+) -> None:
     """Composing encoded columns must equal encoding the composed rows."""
     rng = np.random.default_rng(seed)
-    count = blocks(_COMPOSED_ROWS, len(owners))[0].stop
+    count = blocks(_COMPOSED_ROWS, len(column_inputs))[0].stop
     sources = rows.take(rng.permutation(len(rows))[:count])
     picks = rng.integers(len(sources), size=(count, rows.shape[1]))
-    composed = compose_encoded(np.ascontiguousarray(encode(sources).T), owners, picks)
+    composed = compose_encoded(np.ascontiguousarray(encode(sources).T), column_inputs, picks)
     if not np.allclose(composed, encode(compose(sources, picks)), rtol=DOUBLE, atol=0, equal_nan=True):
         raise Unsupported(MIXED)
