@@ -7,7 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen import audit, data, models, trials
+from reportgen import data, models, trials
+from reportgen.audit.evidence import Evidence
+from reportgen.audit.outcome import describe_outcome
+from reportgen.audit.partitions import check_groups
+from reportgen.audit.run import audit
 from reportgen.common import progress
 from reportgen.config import Config
 from reportgen.config.loading import LoadedConfig
@@ -21,6 +25,7 @@ from reportgen.models import AdaptedModel
 from reportgen.results import Outcome
 from reportgen.runs.provenance import record_run
 from reportgen.topics import Results
+from reportgen.topics.change.history import History
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +60,7 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Adapted
             model = models.adapt_model(given.model, config, columns=columns, sample=given.data)
     # A misspelt feature or class is refused before the data is read.
     with_input_names(loaded, [column.name for column in model.inputs], model.info.unread)
-    audit.describe_outcome(model.info, config, config.data.target)
+    describe_outcome(model.info, config, config.data.target)
     if model.info.task == "binary" and model.info.scale == "probability":
         check_probability_limits(loaded)
     return model
@@ -83,7 +88,7 @@ def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory) -> Subje
     table = data.score(dataset, model)
     models.check_target(model, table)
     config = with_input_names(loaded, [feature.name for feature in table.features], model.info.unread)
-    audit.check_request(table, config)
+    check_groups(table, config)
     has_reference = config.data.reference is not None or given.reference is not None
     reference = None
     if has_reference:
@@ -91,11 +96,11 @@ def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory) -> Subje
         reference = data.score(rows, model, "Scoring the reference data")
     route = choose_route(model, table, config, has_reference=has_reference)
     shapley.check_request(route, table, config)
-    outcome = audit.describe_outcome(model.info, config, table.info.target)
+    outcome = describe_outcome(model.info, config, table.info.target)
     return Subject(loaded, config, model, outcome, table, reference, route)
 
 
-def compute(subject: Subject, history: audit.History) -> tuple[Results, shapley.Attribution]:
+def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attribution]:
     config, route, table = subject.config, subject.route, subject.table
     explanations = explain(route, table, subject.reference, config)
     explained = Results(
@@ -113,5 +118,5 @@ def compute(subject: Subject, history: audit.History) -> tuple[Results, shapley.
         **explanations.fields,
     )
     today = datetime.now(UTC).date()
-    audited = audit.audit(explained, table, subject.reference, config, history=history, today=today)
+    audited = audit(Evidence(explained, table, subject.reference, config, history=history, today=today))
     return audited, explanations.attribution

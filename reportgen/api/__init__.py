@@ -91,8 +91,9 @@ def analyze(
     are the config's keys, with those under `model` and `data` given directly: `features=["age"]`,
     `positive_class="bad"`, `weight="w"`.
     """
-    from reportgen import audit, pipeline
+    from reportgen import pipeline
     from reportgen.api import arguments
+    from reportgen.topics.change.history import History
 
     given, keys = arguments.sort_out(model, data, target, reference, settings)
     loaded = config_from(keys)
@@ -103,7 +104,7 @@ def analyze(
             )
     previous = load(previous) if isinstance(previous, str | Path) else previous
     named = baseline.results if isinstance(baseline, Card) else named_baseline(baseline)
-    history = audit.History(previous.results if previous else None, named=named)
+    history = History(previous.results if previous else None, named=named)
     history.check_period(loaded.config.period)
     subject = pipeline.prepare(loaded, pipeline.open_model(loaded, given, trust=False), given)
     results, attribution = pipeline.compute(subject, history)

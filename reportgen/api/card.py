@@ -111,7 +111,7 @@ class Card:
 
     def compare(self, before: "Card", page: str | Path | None = None) -> Comparison:
         """What changed from another card to this one. `page` is an HTML file to write it to."""
-        from reportgen.audit import compare
+        from reportgen.topics.change.comparison import compare
 
         comparison = compare(before.results, self.results)
         if page is not None:

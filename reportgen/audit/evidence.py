@@ -1,35 +1,95 @@
-"""What checks and findings are drawn from."""
+"""What the topics share while they measure and judge. Each part is computed once, when it is first needed."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+from typing import Any, Protocol, TypeVar, cast
 
-from reportgen.audit.incomplete import IncompleteRows
+import pandas as pd
+
+from reportgen.audit.copies import with_copies_together
+from reportgen.audit.disclosure import Disclosure
+from reportgen.audit.incomplete import IncompleteRows, incomplete_rows
+from reportgen.audit.predictions import Selection, overall_predictions, select
+from reportgen.audit.subtraction import Published
 from reportgen.common import wording
-from reportgen.config.checks import Thresholds
-from reportgen.stats.scored import Scored
+from reportgen.config import CheckConfig, Config
+from reportgen.core.table import Table
+from reportgen.results import Estimate
+from reportgen.stats.scored import Scored, labelled_rows, score
 from reportgen.topics import Results
-from reportgen.topics.data.repeats import Identifier
-from reportgen.topics.performance.blanks import Blank
-from reportgen.topics.performance.calibration import Misfit
-from reportgen.topics.performance.leaks import Leak
-from reportgen.topics.performance.skill import Gain
+from reportgen.topics.change.result import RowSketch
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
+class EarlierRuns(Protocol):
+    """The card's history, as `topics.change.history.History` keeps it."""
+
+    @property
+    def newest(self) -> Results | None: ...
+
+    def placed(self, results: Results, sketch: RowSketch | None) -> Results: ...
+
+    def recorded(self, results: Results, configs: Sequence[CheckConfig]) -> Results: ...
+
+
 class Evidence:
-    results: Results  # with all that was measured, and `change` as far as it rests on that
-    thresholds: Thresholds
-    effective_rows: float  # with or without a target
-    scored: Scored | None
-    misfits: list[Misfit]
-    unskilled: list[Gain]  # empty if the model shows skill
-    leaks: list[Leak]
-    blanks: list[Blank]
-    identifiers: list[Identifier]
-    copies: int  # rows that a join seems to have added
-    untested_directions: dict[str, str]  # the reason, by feature
-    incomplete: IncompleteRows | None  # None if every row has a score and any outcome, or nothing is checked
-    last_run: Results | None  # the one made most recently, whatever its period and verdict
+    def __init__(
+        self,
+        results: Results,
+        table: Table,
+        reference: Table | None,
+        config: Config,
+        *,
+        history: EarlierRuns,
+        today: date,
+    ) -> None:
+        self.results = results  # as far as they are known
+        self.config, self.thresholds = config, config.thresholds
+        self.history, self.today = history, today
+        self.weight_unit = _weight_unit(table)  # what the table's weights were divided by
+        self.table, self.copies = with_copies_together(_rescaled(table))
+        self.reference = with_copies_together(_rescaled(reference))[0] if reference else None
+        self.labelled = labelled_rows(self.table)
+        self._computed: dict[Callable[[Evidence], Any], Any] = {}
+
+    def update(self, fields: Mapping[str, object]) -> None:
+        self.results = self.results.model_copy(update=fields)
+
+    def once(self, compute: Callable[["Evidence"], T]) -> T:
+        """What only one topic needs, but in several places, such as its meter."""
+        if compute not in self._computed:
+            self._computed[compute] = compute(self)
+        return cast(T, self._computed[compute])
+
+    @cached_property
+    def scored(self) -> Scored | None:
+        """The `labelled` rows, if there are any."""
+        return score(self.table, self.results.model, self.labelled)
+
+    @cached_property
+    def selection(self) -> Selection | None:
+        return select(self.table, self.results.model, self.results.outcome)
+
+    @cached_property
+    def prediction_metrics(self) -> dict[str, Estimate]:
+        return overall_predictions(self.table, self.results.model, self.selection)
+
+    @cached_property
+    def disclosure(self) -> Disclosure:
+        return Disclosure.of(self.table, self.config)
+
+    @cached_property
+    def published(self) -> Published:
+        """The sets of labelled rows whose means the card shows. A topic that shows more replaces it."""
+        return self.disclosure.published
+
+    @cached_property
+    def incomplete(self) -> IncompleteRows | None:
+        return incomplete_rows(self.table, self.results.model, self.selection, self.disclosure.singles)
 
     def label(self, column: str | None) -> str:
         """Of an input or a group column."""
@@ -60,3 +120,36 @@ class Evidence:
         """Completes "the predicted ..."."""
         is_one_of_many = self.results.model.task == "multiclass"
         return f"probability of {output}" if is_one_of_many else self.results.outcome.label
+
+
+class Column:
+    """One input's values."""
+
+    def __init__(self, name: str, evidence: Evidence) -> None:
+        self.name, self._evidence = name, evidence
+
+    @cached_property
+    def all_rows(self) -> pd.Series:
+        """With the rows that have no score."""
+        return self._evidence.table.dataset.column(self.name)
+
+    @cached_property
+    def labelled(self) -> pd.Series:
+        """On the rows of `evidence.scored`."""
+        table = self._evidence.table
+        with_score = self.all_rows if len(table) == len(table.dataset) else table.column(self.name)
+        return with_score.iloc[self._evidence.labelled]
+
+
+def _weight_unit(table: Table) -> float:
+    """1, unless the weights' squares would overflow or vanish. A power of two divides without rounding."""
+    weights = table.dataset.weights
+    exponent = 0 if weights is None else math.frexp(weights.max())[1] - 1
+    return 2.0**exponent if abs(exponent) > 100 else 1.0
+
+
+def _rescaled(table: Table) -> Table:
+    if table.dataset.weights is None or (unit := _weight_unit(table)) == 1:
+        return table
+    weights = table.dataset.weights / unit
+    return replace(table, weights=weights[table.has_score], dataset=replace(table.dataset, weights=weights))

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.audit.outcome import select
-from reportgen.audit.partitions import partitions
+from reportgen.audit.partitions import Partition
+from reportgen.audit.predictions import Selection
 from reportgen.common import wording
 from reportgen.common.metrics import outcome_metrics
-from reportgen.config import Config
 from reportgen.core.arrays import Mask
 from reportgen.core.table import Scores, Table
+from reportgen.results import ModelInfo
 from reportgen.stats.binning import members
 from reportgen.stats.extremes import PartlyKnown
 from reportgen.stats.scored import score
-from reportgen.topics import Results
 from reportgen.topics.groups.result import Breakdown, Group
 
 
@@ -92,7 +91,9 @@ class IncompleteRows:
         return Lacking(sum(each.rows_unscored for each in (group, *rivals)), 0), extremes
 
 
-def incomplete_rows(table: Table, results: Results, config: Config) -> IncompleteRows | None:
+def incomplete_rows(
+    table: Table, model: ModelInfo, selection: Selection | None, partitions: list[Partition]
+) -> IncompleteRows | None:
     """None if every row is complete."""
     dataset = table.dataset
     target = np.full(len(dataset), np.nan) if dataset.target is None else dataset.target
@@ -107,18 +108,15 @@ def incomplete_rows(table: Table, results: Results, config: Config) -> Incomplet
 
     decisions = None if table.decisions is None else padded(table.decisions)
     scores = Scores(np.ones(len(dataset), bool), padded(table.predictions), decisions)
-    scored = score(
-        Table.of(replace(dataset, target=np.nan_to_num(target)), scores), results.model, slice(None)
-    )
+    scored = score(Table.of(replace(dataset, target=np.nan_to_num(target)), scores), model, slice(None))
     assert scored is not None
-    selection = select(table, results.model, results.outcome)
     return IncompleteRows(
         known=PartlyKnown.of(scored, table.has_score, has_outcome),
         has_target=dataset.target is not None,
         selected=None if selection is None else padded(selection.rows),
         groups={
             (parts.names[0], parts.levels[code][0]): rows
-            for parts in partitions(table, config)
+            for parts in partitions
             for code, rows in members(parts.codes)
         },
     )

@@ -200,3 +200,10 @@ def cross(first: Partition, second: Partition) -> Partition:
     shown = [levels[cell] for cell in kept]
     reference = first.reference + second.reference if first.reference and second.reference else None
     return Partition(first.columns + second.columns, [*shown, [OTHER] * 2], lookup[cells], reference)
+
+
+def check_groups(table: Table, config: Config) -> None:
+    """Refuse bands or a reference group that do not fit the data, before the long work."""
+    for feature, group in zip(table.groups, config.groups, strict=True):
+        if group.bands or group.reference is not None:
+            partition(table.dataset, feature, group, config.thresholds.group_rows)

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from reportgen.common import wording
+from reportgen.common import limits, wording
 from reportgen.common.metrics import METRICS
 from reportgen.results import Estimate
-from reportgen.stats.bin_labels import OTHER
-from reportgen.topics.groups.result import Breakdown, Group
 
+NO_COMMON_VALUE = f"no value is held by {limits.SMALLEST_SHOWN} rows or more"
 TOO_WEAK = "the evidence is too weak for a finding"
 
 
@@ -28,16 +27,3 @@ def series(items: Sequence[str], most: int = 4) -> str:
     """
     shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
-
-
-def where(breakdown: Breakdown, group: Group) -> str:
-    """Follows "where": "sex is female and age is 25 to 34"."""
-    if group.levels == [OTHER] * 2:
-        return f"{series(breakdown.labels)} are in one of the rarer combinations"
-    return " and ".join(
-        f"{label} is {level}" for label, level in zip(breakdown.labels, group.levels, strict=True)
-    )
-
-
-def subject(breakdown: Breakdown) -> str:
-    return " × ".join(breakdown.columns)

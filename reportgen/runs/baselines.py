@@ -11,7 +11,7 @@ from reportgen.topics import Results
 from reportgen.topics.change.records import lineage_of
 
 if TYPE_CHECKING:
-    from reportgen.audit import History
+    from reportgen.topics.change.history import History
 
 log = logging.getLogger("reportgen")
 
@@ -47,7 +47,7 @@ def _follows_latest(path: Path, output: Path) -> bool:
 
 
 def history_of(card_id: str, output: Path, named: Results | None) -> "History":
-    from reportgen.audit import History
+    from reportgen.topics.change.history import History
 
     stored = store.history_in(output, card_id)
     if not stored and not named and store.runs_in(output):

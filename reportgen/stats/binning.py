@@ -42,3 +42,7 @@ def members(codes: Codes, fewest: int = 1) -> Iterator[tuple[int, NDArray[np.int
     """Each code that at least `fewest` rows hold, with their positions."""
     by_code = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))
     return ((code, rows) for code, rows in enumerate(by_code) if len(rows) >= fewest)
+
+
+def count_distinct(ascending: NDArray[np.generic]) -> int:
+    return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + bool(len(ascending))

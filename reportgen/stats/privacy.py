@@ -5,6 +5,8 @@ import pandas as pd
 
 from reportgen.common.limits import SMALLEST_SHOWN
 from reportgen.core.arrays import Floats
+from reportgen.stats.binning import binned
+from reportgen.stats.bins import Binning, Codes
 from reportgen.stats.cuts import roundest
 from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import Clusters, entity_totals
@@ -43,3 +45,10 @@ def blurred(value: float, ascending: Floats) -> float:
     first, beyond = np.searchsorted(ascending, value), np.searchsorted(ascending, value, side="right")
     low, high = ascending[np.clip([first - 2, beyond + 1], 0, len(ascending) - 1)].tolist()
     return value if beyond - first >= SMALLEST_SHOWN or low == high else roundest(low, high)
+
+
+def binned_by_people(
+    values: pd.Series | Floats, scored: Scored, most: int, smallest: int
+) -> tuple[Binning, Codes]:
+    """`smallest` counts entities, where there are any."""
+    return binned(values, scored.weights, most=most, smallest=smallest * len(scored) // people(scored))

@@ -86,6 +86,16 @@ class Scored:
     def mean_prediction(self) -> float:
         return total(self.expected(), self.weights) / self.amount()
 
+    def outcome_spread(self) -> float:
+        """What a bias is set against: the standard deviation, or where events are rare, their frequency."""
+        level = self.mean_observed()
+        if self.task == "binary":
+            return min(level, 1 - level, 0.25) * 4 / 3
+        if self.exposure is not None:
+            return abs(level) * 4 / 3
+        spread = math.sqrt(self.mean(np.square(self.observed - level)))
+        return min(spread, abs(level) * 4 / 3) if self.observed.min() >= 0 and level > 0 else spread
+
     def class_shares(self, labels: NDArray[Any]) -> Floats:
         classes = 2 if self.task == "binary" else self.predicted.shape[1]
         return shares(labels, self.weights, classes)

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from reportgen.audit import History, audit, describe_outcome
+from reportgen.audit.evidence import Evidence
+from reportgen.audit.outcome import describe_outcome
+from reportgen.audit.run import audit
 from reportgen.config import Config
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Scores, Table
 from reportgen.results import DataInfo, Feature, ModelInfo, Provenance
 from reportgen.topics import Results
+from reportgen.topics.change.history import History
 from reportgen.topics.drivers.result import ShapSummary
 from reportgen.topics.features.result import Distribution, Effect, Reversals
 
@@ -217,7 +220,7 @@ def run(rows, reference=None, *, previous=None, given=None, favourable=None, out
     known = reference and table_of(reference)
     run_id = f"{int(previous.provenance.run_id) + 1 if previous else 0:06}"
     results = explained(rows, table, known, config, run_id, **given or {})
-    audited = audit(results, table, known, config, history=History(previous), today=TODAY)
+    audited = audit(Evidence(results, table, known, config, history=History(previous), today=TODAY))
     assert Results.model_validate_json(audited.model_dump_json()) == audited
     return audited
 

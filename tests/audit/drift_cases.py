@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from reportgen.audit.evidence import Evidence
+from reportgen.audit.evidence import Column, Evidence
 from reportgen.config import Config
-from reportgen.topics.drift import findings
+from reportgen.topics.change.history import History
+from reportgen.topics.drift.audit import AUDIT
 from reportgen.topics.drift.measure import DriftMeter
-from tests.audit.cases import Rows, explained, model_info, table_of
+from tests.audit.cases import TODAY, Rows, explained, model_info, table_of
 
 
 def _levels(codes):
@@ -62,15 +63,15 @@ def measure(rows, reference, given=None, **keys):
     config = Config(model={}, data={"reference": {"out_of_sample": True}}, **keys)
     table, known = table_of(rows), table_of(reference)
     results = explained(rows, table, known, config, **given or {})
-    meter = DriftMeter(table, known, config)
+    evidence = Evidence(results, table, known, config, history=History(), today=TODAY)
+    evidence.table = table  # many of these rows are alike, and must not be taken for copies
+    meter = DriftMeter(evidence, known)
     with np.errstate(all="ignore"):
         for name in rows.inputs:
-            meter.add(name, table.column(name))
-        drift = meter.finish(results)
-    evidence = Evidence.__new__(Evidence)  # drift's findings read nothing else
-    vars(evidence).update(results=results.model_copy(update={"drift": drift}), thresholds=config.thresholds)
-    rules = (findings.score_drift, findings.input_drift, findings.new_categories, findings.new_gaps)
-    return drift, [finding for rule in rules for finding in rule(evidence)]
+            meter.add(Column(name, evidence))
+        evidence.update(meter.finish())
+    rules = [rule for rule in AUDIT.findings if rule.code != "reference_overlap"]
+    return evidence.results.drift, [finding for rule in rules for finding in rule.findings(evidence)]
 
 
 def compare(after, before, **keys):

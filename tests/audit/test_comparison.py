@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from reportgen.audit import compare
 from reportgen.results import DataNote
+from reportgen.topics.change.comparison import compare
 from tests.audit.cases import codes, draw, effect, importance, model_info, run, table_of
 
 ROWS = draw("binary", 2000)

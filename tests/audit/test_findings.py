@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, logit
 
-from reportgen.audit import describe_outcome
+from reportgen.audit.outcome import describe_outcome
 from reportgen.common.errors import ConfigError
 from reportgen.config import Config
 from reportgen.results import DataNote

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
-from reportgen.audit.outcome import with_adverse
 from reportgen.common.errors import ConfigError
 from reportgen.results import Outcome
+from reportgen.topics.samples.audit import with_adverse
 from reportgen.topics.samples.result import Sample
 from tests.audit.cases import codes, draw, importance, model_info, run
 

@@ -10,10 +10,11 @@ from sklearn.linear_model import LogisticRegression
 
 import reportgen
 from reportgen.audit.incomplete import incomplete_rows
-from reportgen.config import Config
+from reportgen.audit.predictions import select
+from reportgen.results import Outcome
 from reportgen.stats import metrics
 from reportgen.stats.scored import score
-from tests.audit.cases import draw, explained, run, table_of
+from tests.audit.cases import draw, run, table_of
 
 ROWS = draw("binary", 2000)
 AUC = {"metric": "roc_auc", "min": 0.7}
@@ -27,9 +28,10 @@ def lacking(rows, *, scores=(), outcomes=()):
 
 
 def extremes(rows, metric):
-    config, table = Config(model={}, data={}), table_of(rows)
     with np.errstate(all="ignore"):
-        return incomplete_rows(table, explained(rows, table, None, config), config).extremes(metric)
+        table = table_of(rows)
+        selection = select(table, rows.model, Outcome(label="y"))
+        return incomplete_rows(table, rows.model, selection, []).extremes(metric)
 
 
 def check(rows, settings, **keys):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from reportgen.audit import compare
 from reportgen.cli.reports import comparison_lines
+from reportgen.topics.change.comparison import compare
 from reportgen.topics.change.sentences import in_brief
 from reportgen.topics.change.shared_rows import sketch_rows
 from tests.audit.cases import draw, run, table_of

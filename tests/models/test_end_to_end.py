@@ -7,8 +7,8 @@ import yaml
 
 import reportgen
 from reportgen import pipeline
-from reportgen.audit import History
 from reportgen.config.loading import load_config
+from reportgen.topics.change.history import History
 from tests.models import generated
 from tests.models.cases import agree, fit, numbers, own_predictions, target
 from tests.models.test_boosters import BOOSTERS

@@ -18,8 +18,8 @@ from xgboost import XGBClassifier
 
 import reportgen
 from reportgen import pipeline
-from reportgen.audit import History
 from reportgen.common.errors import ConfigError, DataError, ModelError
+from reportgen.topics.change.history import History
 from tests.models.cases import COLOURS, ROWS, agree, fit, mixed, numbers, own_predictions, quietly, target
 from tests.models.test_end_to_end import SMALL, prepare, write
 

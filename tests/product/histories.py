@@ -9,10 +9,12 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from reportgen.audit import History, audit
+from reportgen.audit.evidence import Evidence
+from reportgen.audit.run import audit
 from reportgen.config import Config
 from reportgen.runs import store
 from reportgen.runs.baselines import history_of, named_baseline
+from reportgen.topics.change.history import History
 from tests.audit.cases import TODAY, Rows, explained, model_info, table_of
 
 LIMIT = -0.03
@@ -50,7 +52,7 @@ class Folder:
         results = results.model_copy(update={"provenance": results.provenance.model_copy(update=made)})
         if history is None:
             history = history_of(card, self.path, named_baseline(baseline and self.of(baseline), self.path))
-        return audit(results, table, None, config, history=history, today=TODAY)
+        return audit(Evidence(results, table, None, config, history=history, today=TODAY))
 
     def write(self, results):
         store.add_run(self.path, results, {"card.json": store.to_json(results)}, lambda _: "")

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from reportgen.audit import History
 from reportgen.runs import store
 from reportgen.runs.baselines import named_baseline
 from reportgen.runs.listings import RunSummary
+from reportgen.topics.change.history import History
 from reportgen.writers import html as pages
 from tests.audit.cases import codes
 from tests.product.histories import (

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from reportgen.audit import History
 from reportgen.topics import Results
+from reportgen.topics.change.history import History
 from tests.product.histories import CHECK, LIMIT, WAIVED, Folder, auc, rows_with, status
 
 LEVELS = (0, 1, 8, 14, 22, 40, 41, 70)  # wrong outcomes: corrections, falls near the limit, and large ones

@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from reportgen.audit.rules import FindingRule
 from reportgen.core.arrays import Floats
 from reportgen.results import DataInfo, Finding
-from reportgen.topics import Results
+from reportgen.topics import Results, load
 from reportgen.topics.change.movement import metric_changes, obstacle
 from reportgen.topics.change.records import record_of
-from reportgen.topics.change.resolution import is_resolved
 from reportgen.topics.change.result import Comparison, CurveChange, Difference, DriverChange, RunRecord
 from reportgen.topics.change.shared_rows import overlap
 from reportgen.topics.features.result import Effect
@@ -21,7 +21,7 @@ LEADING_DRIVERS = 10
 CURVES = 20
 
 
-def compare_figures(before: RunRecord, after: RunRecord) -> Comparison:
+def compare_records(before: RunRecord, after: RunRecord) -> Comparison:
     """All that can be said where only a record is left of the earlier run."""
     reason = obstacle(before, after)
     return Comparison(
@@ -37,7 +37,7 @@ def compare_figures(before: RunRecord, after: RunRecord) -> Comparison:
 
 def compare(before: Results, after: Results) -> Comparison:
     """Set a run beside an earlier one, or a challenger beside its champion."""
-    comparison = compare_figures(record_of(before), record_of(after))
+    comparison = compare_records(record_of(before), record_of(after))
     if comparison.not_comparable:
         return comparison
     old, new = ({check.name: check.status for check in run.checks} for run in (before, after))
@@ -160,6 +160,18 @@ def _positions(effect: Effect) -> Floats:
     is_dates = bool(values) and isinstance(values[0], str)
     return np.array(
         [pd.Timestamp(value).timestamp() for value in values] if is_dates else values, dtype=np.float64
+    )
+
+
+def is_resolved(finding: Finding, before: Results, after: Results) -> bool:
+    """Not by a run that did not look for it, or that could not rule it out."""
+    rules: dict[str, FindingRule] = {
+        rule.code: rule for audit in load("audit").values() for rule in audit.findings
+    }
+    doubted = {(doubt.code, doubt.subject) for doubt in after.doubts}
+    return (
+        rules[finding.code].retested(finding, before, after)
+        and (finding.code, finding.subject) not in doubted
     )
 
 

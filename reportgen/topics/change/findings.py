@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
 from reportgen.common.metrics import METRICS
-from reportgen.results import Finding
 from reportgen.stats.intervals import difference, ends
 from reportgen.stats.significance import ALPHA, p_beyond
 from reportgen.topics.change.movement import moves
@@ -17,7 +17,7 @@ FALL = 0.02  # in ROC AUC or accuracy
 RISE = 0.1  # of a loss, as a share of it
 
 
-def performance_fell(evidence: Evidence) -> Iterator[Finding]:
+def performance_fell(evidence: Evidence) -> Iterator[Found]:
     """Since the baseline, or since the model's first run: many small steps make a large fall too."""
     results = evidence.results
     if results.performance is None or not results.performance.headline:
@@ -32,8 +32,7 @@ def performance_fell(evidence: Evidence) -> Iterator[Finding]:
     if not falls:
         return
     _, nearest, _ = falls[-1]
-    yield Finding(
-        code="performance_fell",
+    yield Found(
         severity="high" if max(size for size, _, _ in falls) >= 2.5 else "medium",
         subject=metric,
         title=f"Performance is worse than in {nearest}",

@@ -13,7 +13,7 @@ from reportgen.common.errors import ConfigError
 from reportgen.common.period import are_alike
 from reportgen.config import CheckConfig
 from reportgen.topics import Results
-from reportgen.topics.change.comparison import compare, compare_figures
+from reportgen.topics.change.comparison import compare, compare_records
 from reportgen.topics.change.movement import measures_the_same, moves
 from reportgen.topics.change.records import lineage_of, record_of
 from reportgen.topics.change.result import DatedRun, Failure, Lineage, RowSketch, RunRecord, positions
@@ -189,7 +189,7 @@ class History:
         if (baseline := lineage.record(lineage.baseline)) is None:
             return results.model_copy(update={"change": None})
         whole = self._open(baseline)
-        change = compare(whole, results) if whole else compare_figures(baseline, record_of(results))
+        change = compare(whole, results) if whole else compare_records(baseline, record_of(results))
         change = change.model_copy(update={"before_named": self._named is not None})
         return results.model_copy(update={"change": change})
 

@@ -39,8 +39,8 @@ def metric_changes(before: RunRecord, after: RunRecord) -> list[MetricChange]:
     changes = []
     for name in moves(before, after):
         old, new = before.figures[name], after.figures[name]
-        gap = difference(new, old)
-        is_clear = gap.low is not None and gap.high is not None and (gap.low > 0 or gap.high < 0)
+        change = difference(new, old)
+        is_clear = change.low is not None and change.high is not None and (change.low > 0 or change.high < 0)
         changes.append(MetricChange(metric=name, before=old, after=new, clear=is_clear and are_separate))
     return changes
 

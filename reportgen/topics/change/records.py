@@ -2,24 +2,12 @@
 
 import re
 
-from reportgen.results.base import Estimate
 from reportgen.topics import Results
 from reportgen.topics.change.result import Failure, Lineage, RunRecord
+from reportgen.topics.performance.result import overall_metrics
 
 # How release 0.2.0 wrote each check into `provenance.settings`: nothing else there has a check's scope.
 _SETTING = re.compile(r"\{metric: (\w+)(?:, min: ([^,}]+))?(?:, max: ([^,}]+))?(, scope: change)?")
-
-
-def overall_figures(results: Results) -> dict[str, Estimate]:
-    """Every metric over all rows, the headline first."""
-    figures = dict(results.profile.predicted) if results.profile else {}
-    if not results.performance:
-        return figures
-    measured = {
-        name: Estimate(value=metric.value, low=metric.low, high=metric.high, rows=metric.rows)
-        for name, metric in results.performance.metrics.items()
-    }
-    return {name: measured[name] for name in results.performance.headline} | figures | measured
 
 
 def record_of(results: Results) -> RunRecord:
@@ -45,7 +33,7 @@ def _bare_record(results: Results) -> RunRecord:
         outputs=model.stored_outputs,
         selection=results.profile.selection if results.profile else None,
         data_sha256=results.data.sha256,
-        figures=overall_figures(results),
+        figures=overall_metrics(results.profile, results.performance),
     )
 
 

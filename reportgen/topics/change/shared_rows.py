@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.common.period import period_key
 from reportgen.core.table import Table
+from reportgen.stats.binning import count_distinct
 from reportgen.topics.change.result import Overlap, RowSketch, RunRecord
-from reportgen.topics.data.profile import count_distinct
 
 BUCKET_ROWS = 16  # at least, on average, so that no row shows in its bucket's sum
 FEWEST_BUCKETS, MOST_BUCKETS = 16, 512

@@ -3,18 +3,17 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
 
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.readings import NothingYet, Reader, Reading, Unmeasurable
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.config import CheckConfig
 from reportgen.results import Check, Estimate, Status, WaiverTerms
-from reportgen.topics import Results
+from reportgen.topics import Results, load
 from reportgen.topics.checks import waivers
 from reportgen.topics.checks.limits import Limits
-from reportgen.topics.checks.readings import NothingYet, Reading, Unmeasurable, read
 
 
 @dataclass(frozen=True)
@@ -24,12 +23,15 @@ class _Decision:
     detail: str
 
 
-def run_checks(checks: list[CheckConfig], evidence: Evidence, today: date) -> list[Check]:
+def run_checks(evidence: Evidence) -> list[Check]:
+    checks = evidence.config.checks
+    readers = {key: reader for audit in load("audit").values() for key, reader in audit.checks.items()}
     names = _names(checks, evidence.results)
-    return [_evaluate(check, name, evidence, today) for check, name in zip(checks, names, strict=True)]
+    return [_evaluate(check, name, readers, evidence) for check, name in zip(checks, names, strict=True)]
 
 
-def _evaluate(check: CheckConfig, name: str, evidence: Evidence, today: date) -> Check:
+def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidence: Evidence) -> Check:
+    read = readers[check.scope if check.record.describes == "rows" else check.metric]
     limits, readings = Limits.of(check), []
     try:
         readings = read(check, evidence)
@@ -41,10 +43,11 @@ def _evaluate(check: CheckConfig, name: str, evidence: Evidence, today: date) ->
     breaches = [each for each in readings if not limits.allow(each.figure.value) and not each.bars_failure]
     waiver, terms = check.waiver, None
     if waiver:
-        earlier = evidence.last_run.checks if evidence.last_run else []
+        last_run = evidence.history.newest
+        earlier = last_run.checks if last_run else []
         last = next((each for each in earlier if each.name == name), None)
         terms = waivers.terms_of(waiver, limits, breaches, last)
-        if breaches and today <= waiver.expires:
+        if breaches and evidence.today <= waiver.expires:
             decision = _under_waiver(decision, readings, breaches, limits, terms, evidence)
         elif breaches:
             decision = _adding(decision, f"Its waiver expired on {waiver.expires.isoformat()}.")

@@ -6,10 +6,10 @@ So it never spreads to another column, or to a figure far worse than the one tha
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
+from reportgen.audit.readings import Reading
 from reportgen.config.checks import Waiver
 from reportgen.results import Check, WaiverTerms
 from reportgen.topics.checks.limits import Limits
-from reportgen.topics.checks.readings import Reading
 
 _HALF_INTERVALS = 2  # a second sample with the same true figure lies further off about 3 times in 1,000
 _WITHOUT_INTERVAL = 0.1  # of the figure

@@ -3,21 +3,20 @@
 from collections.abc import Iterator
 
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
 from reportgen.common import wording
-from reportgen.results import Finding
 
-AFFECTED = 0.01  # the least share of rows that new categories, new gaps or an overlap must touch
+AFFECTED = 0.01  # the least share of rows that unknown values must touch
 SET_ASIDE, MUCH, MOST = 0.05, 0.25, 0.5  # shares of rows without a score or an outcome
 
 
-def unseen_categories(evidence: Evidence) -> Iterator[Finding]:
+def unseen_categories(evidence: Evidence) -> Iterator[Found]:
     data = evidence.results.data
     notes = {
         n.column: n for n in data.notes if n.kind == "unseen_category" and n.rows >= AFFECTED * data.rows_read
     }
     for column, note in notes.items():
-        yield Finding(
-            code="unseen_categories",
+        yield Found(
             severity="medium" if note.rows >= SET_ASIDE * data.rows_read else "low",
             subject=column or "",
             title=f"The model does not know some values of {evidence.label(column)}",
@@ -27,15 +26,13 @@ def unseen_categories(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def rows_set_aside(evidence: Evidence) -> Iterator[Finding]:
+def rows_set_aside(evidence: Evidence) -> Iterator[Found]:
     data = evidence.results.data
     lost = data.rows_read - data.rows
     if lost and lost >= SET_ASIDE * data.rows_read:
         reasons = [note.text for note in data.notes if note.kind == "set_aside"][:3]
-        yield Finding(
-            code="rows_set_aside",
+        yield Found(
             severity="high" if data.rows_unscored >= MUCH * data.rows_read else "medium",
-            subject="",
             title="The model cannot score part of the data"
             if data.rows_unscored
             else "Part of the data is not in any figure",
@@ -45,13 +42,11 @@ def rows_set_aside(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def missing_outcomes(evidence: Evidence) -> Iterator[Finding]:
+def missing_outcomes(evidence: Evidence) -> Iterator[Found]:
     data = evidence.results.data
     if (share := data.rows_unlabelled / data.rows) >= SET_ASIDE:
-        yield Finding(
-            code="missing_outcomes",
+        yield Found(
             severity="high" if share > MOST else "medium",
-            subject="",
             title=f"{'Most' if share > MOST else 'Some'} rows have no observed outcome",
             detail=f"{wording.count(data.rows_unlabelled)} of {data.rows:,} ({wording.percent(share)}) have "
             f"none, so performance is measured on the other {data.rows - data.rows_unlabelled:,} alone.",

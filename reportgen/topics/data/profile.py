@@ -4,20 +4,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from reportgen.audit.outcome import Selection
+from reportgen.audit.evidence import Column, Evidence
+from reportgen.audit.predictions import class_shares, stand_out
+from reportgen.audit.rules import Meter, Update
 from reportgen.common import limits
-from reportgen.core.arrays import Floats, Mask
-from reportgen.core.dataset import Rows
+from reportgen.core.arrays import Floats
 from reportgen.core.table import Table
-from reportgen.results import Estimate, ModelInfo
+from reportgen.results import ModelInfo
 from reportgen.stats import weighted
 from reportgen.stats.bin_labels import date_text
+from reportgen.stats.binning import count_distinct
 from reportgen.stats.bins import Binning, as_numbers, is_date, is_ordered, range_codes
-from reportgen.stats.intervals import proportion
 from reportgen.stats.privacy import blurred, count_people, inner_range
-from reportgen.stats.scored import mean_prediction
 from reportgen.stats.weighted import pick, shares
 from reportgen.topics.data.result import ColumnProfile, Profile
 
@@ -26,8 +25,31 @@ PERCENTILES = (0.05, 0.5, 0.95)
 MIDDLE = 0.9
 
 
-def count_distinct(ascending: NDArray[np.generic]) -> int:
-    return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + bool(len(ascending))
+class ProfileMeter(Meter):
+    def __init__(self, evidence: Evidence) -> None:
+        super().__init__(evidence)
+        self._columns: list[ColumnProfile] = []
+
+    def add(self, column: Column) -> None:
+        dataset, redacted = self.evidence.table.dataset, self.evidence.config.is_redacted(column.name)
+        self._columns.append(
+            profile_column(column.name, column.all_rows, dataset.weights, dataset.entities, redacted=redacted)
+        )
+
+    def finish(self) -> Update:
+        table, model, selection = self.evidence.table, self.evidence.results.model, self.evidence.selection
+        observed, mean = _outcomes(table, model)
+        decided = {} if table.decisions is None else class_shares(table.decisions, table.weights, model)
+        profile = Profile(
+            columns=self._columns,
+            duplicate_rows=len(table.dataset) - count_distinct(np.sort(table.dataset.fingerprints)),
+            class_shares=observed,
+            target_mean=mean,
+            predicted=self.evidence.prediction_metrics,
+            selection=selection.text if selection else None,
+            decision_shares=decided,
+        )
+        return {"profile": profile}
 
 
 def profile_column(
@@ -102,75 +124,13 @@ def _percentiles(values: Floats, ascending: Floats, weights: weighted.Weights) -
     return found
 
 
-def predicted_figures(
-    table: Table, model: ModelInfo, selection: Selection | None, rows: NDArray[np.intp] | slice
-) -> dict[str, Estimate]:
-    """The figures that need no target."""
-    weights, exposure = pick(table.weights, rows), pick(table.exposure, rows)
-    entities = pick(table.entities, rows)
-    figures = (
-        {"selection_rate": proportion(selection.rows[rows], weights, entities=entities)} if selection else {}
-    )
-    if model.task != "multiclass":
-        figures["mean_prediction"] = mean_prediction(
-            table.predictions[rows, 0],
-            weights,
-            exposure,
-            entities,
-            probabilities=model.scale == "probability",
-        )
-    return figures
-
-
-def class_shares(
-    positions: NDArray[np.int16], weights: weighted.Weights, model: ModelInfo
-) -> dict[str, float]:
-    return dict(zip(model.classes, shares(positions, weights, len(model.classes)).tolist(), strict=True))
-
-
-def overall_predictions(table: Table, model: ModelInfo, selection: Selection | None) -> dict[str, Estimate]:
-    predicted = predicted_figures(table, model, selection, slice(None))
-    if table.target is not None and _stand_out(unlabelled := np.isnan(table.target), table):
-        predicted |= predicted_figures(table, model, None, np.flatnonzero(~unlabelled))
-    return predicted
-
-
-def profile(
-    table: Table,
-    model: ModelInfo,
-    columns: list[ColumnProfile],
-    selection: Selection | None,
-    predicted: dict[str, Estimate],
-) -> Profile:
-    observed, mean = _outcomes(table, model)
-    return Profile(
-        columns=columns,
-        duplicate_rows=len(table.dataset) - count_distinct(np.sort(table.dataset.fingerprints)),
-        class_shares=observed,
-        target_mean=mean,
-        predicted=predicted,
-        selection=selection.text if selection else None,
-        decision_shares={}
-        if table.decisions is None
-        else class_shares(table.decisions, table.weights, model),
-    )
-
-
-def _stand_out(rows: Mask, dataset: Rows) -> bool:
-    """Whether a mean with these rows, less the same mean without them, would show too few people."""
-    return (
-        0 < count_people(int(rows.sum()), pick(dataset.entities, rows)) < limits.SMALLEST_SHOWN
-        and not rows.all()
-    )
-
-
 def _outcomes(table: Table, model: ModelInfo) -> tuple[dict[str, float], float | None]:
     """The share of each class, or the mean per unit of any exposure."""
     dataset = table.dataset
     if dataset.target is None:
         return {}, None
     rows = ~np.isnan(dataset.target)
-    if _stand_out(rows & ~table.has_score, dataset):
+    if stand_out(rows & ~table.has_score, dataset):
         rows &= table.has_score
     if not rows.any():
         return {}, None

@@ -1,19 +1,18 @@
 """Rows that belong together although `data.entity` does not say so."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from reportgen.core.arrays import Mask
-from reportgen.core.dataset import Dataset, Entities
-from reportgen.core.table import Table
+from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
+from reportgen.common import wording
+from reportgen.results import Doubt
 from reportgen.stats.intervals import Sandwich
-from reportgen.stats.scored import Scored
 
-COPIED = 0.05  # the least share of rows that must be copies
-FEWEST_ORIGINALS = 5
+INFLATED = 1.5  # times the variance, at which a 95% interval covers 89%
+MANY_COPIES = 0.25
 
 
 @dataclass(frozen=True)
@@ -23,70 +22,63 @@ class Identifier:
     inflation: float  # of a mean's variance, when its rows are taken together
 
 
-def identifiers(table: Table, scored: Scored | None, labelled: Mask | slice) -> list[Identifier]:
-    """The one that matters most comes first."""
+def _main_identifier(evidence: Evidence) -> Identifier | None:
+    """The one that matters most."""
+    table, scored = evidence.table, evidence.scored
     found = []
     for name, codes in table.identifiers.items():
         means = [(table.predictions[:, 0], table.weights, codes)]
         if scored:
             one = next(scored.per_output())
             errors = one.observed - (one.expected() if one.has_scale else 0.0)
-            means.append((errors, one.weights, codes[labelled]))
+            means.append((errors, one.weights, codes[evidence.labelled]))
         errors_of = [
             [Sandwich.mean(values, weights, entities=who).error for who in (own, None)]
             for values, weights, own in means
         ]
         inflation = max(((together / apart) ** 2 for together, apart in errors_of if apart > 0), default=1.0)
         found.append(Identifier(name, int(np.count_nonzero(np.bincount(codes))), inflation))
-    return sorted(found, key=lambda each: -each.inflation)
+    return max(found, key=lambda each: each.inflation, default=None)
 
 
-def with_copies_together(table: Table) -> tuple[Table, int]:
-    """The table with a row and its copies as one entity, and the number of copies."""
-    if table.entities is not None or (entities := _originals(table.dataset)) is None:
-        return table, 0
-    together = replace(
-        table, entities=entities[table.has_score], dataset=replace(table.dataset, entities=entities)
-    )
-    return together, len(entities) - int(entities.max()) - 1
+def repeated_identifier(evidence: Evidence) -> Iterator[Found]:
+    found = evidence.once(_main_identifier)
+    if found and found.inflation >= INFLATED:
+        yield Found(
+            severity="medium",
+            subject=found.column,
+            title=f"Rows are not independent: {found.column} repeats",
+            detail=f"{_repeats(evidence, found)} Rows that share one are alike, so some intervals should "
+            f"be {wording.number(found.inflation**0.5, 2)} times as wide, and findings may be chance.",
+            next_step=_remedy(found),
+        )
 
 
-def _originals(dataset: Dataset) -> Entities | None:
-    """Codes that are equal for copies, as a join makes them. None where rows repeat only by coincidence."""
-    rows, ascending = len(dataset), np.sort(dataset.fingerprints)
-    if np.count_nonzero(ascending[1:] == ascending[:-1]) < max(COPIED * rows, FEWEST_ORIGINALS):
-        return None
-    inputs = pd.factorize(dataset.fingerprints)[0]
-    outcomes = np.zeros(rows, np.intp)
-    if dataset.target is not None:
-        outcomes = pd.factorize(dataset.target, use_na_sentinel=False)[0]
-    keys = pd.factorize(inputs * (outcomes.max() + 1) + outcomes)[0]
-    alike, equal = np.bincount(inputs), np.bincount(keys)
-    repeated = alike[alike > 1]
-    if len(repeated) < FEWEST_ORIGINALS:
-        return None
-    # Unrelated rows with the same inputs would differ in their outcomes about this often.
-    by_chance = np.minimum(repeated - 1, 3).sum() * (1 - np.square(np.bincount(outcomes) / rows).sum())
-    differing = len(equal) - len(alike)
-    if differing > 0.02 * by_chance:
-        # Rows repeat by coincidence too. Copies still show if every row has the same number of them.
-        if len(equal) < 20 or (times := np.gcd.reduce(equal)) == 1:
-            return None
-        turns = pd.Series(keys).groupby(keys).cumcount().to_numpy() // times
-        return np.asarray(pd.factorize(keys * rows + turns)[0], np.int32)
-    if not _is_beyond_coincidence(dataset, alike, has_outcomes=by_chance >= 5):
-        return None
-    # A great many equal rows are a common case, such as the dormant account, and no copies.
-    is_common = equal[keys] > 20 * np.median(repeated)
-    codes = pd.factorize(np.where(is_common, -1 - np.arange(rows), keys))[0].astype(np.int32)
-    return codes if rows - codes.max() - 1 >= COPIED * rows else None
+def unproven_independence(evidence: Evidence) -> Iterator[Doubt]:
+    if found := evidence.once(_main_identifier):
+        text = f"{_repeats(evidence, found)} {_remedy(found)}"
+        yield Doubt(code="repeated_identifier", subject=found.column, text=text)
 
 
-def _is_beyond_coincidence(dataset: Dataset, alike: NDArray[np.intp], *, has_outcomes: bool) -> bool:
-    """Whether the inputs allow so many different rows that these would not repeat by themselves."""
-    counts = [dataset.column(each.name).value_counts(dropna=False).to_numpy() for each in dataset.features]
-    matching = np.prod([np.square(each / len(dataset)).sum() for each in counts])
-    is_rich = np.square(alike / len(dataset)).sum() >= 3 * matching
-    if has_outcomes:
-        return bool(is_rich or (len(counts) == 1 and len(alike) >= 100))
-    return bool(is_rich and sum(np.count_nonzero(each) >= 0.9 * len(alike) for each in counts) >= 2)
+def _repeats(evidence: Evidence, found: Identifier) -> str:
+    rows = wording.count(evidence.results.data.rows)
+    return f"The {rows} hold {wording.count(found.values, 'value')} of {found.column}."
+
+
+def _remedy(found: Identifier) -> str:
+    return f"Set `data.entity` to {found.column}, so that intervals and tests take its rows together."
+
+
+def duplicate_rows(evidence: Evidence) -> Iterator[Found]:
+    if evidence.copies:
+        data = evidence.results.data
+        rows = data.rows + data.rows_unscored
+        yield Found(
+            severity="medium" if evidence.copies >= MANY_COPIES * rows else "low",
+            title=f"{evidence.copies:,} of {wording.count(rows)} look like copies of other rows",
+            detail=f"They repeat another row's inputs{' and outcome' if data.target else ''} more often than "
+            "coincidence explains. Every copy counts in the figures, but intervals and tests take a row and "
+            "its copies as one.",
+            next_step="Look for a join that multiplies rows. If one customer rightly has many, set "
+            "`data.entity`.",
+        )

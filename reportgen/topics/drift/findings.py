@@ -6,13 +6,15 @@ import numpy as np
 
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
-from reportgen.results import Bin, Doubt, Finding
+from reportgen.results import Bin, Doubt
 from reportgen.stats.bin_labels import OTHER_PARTS
 from reportgen.stats.intervals import ends
-from reportgen.topics.data.findings import AFFECTED, unseen_categories
+from reportgen.topics import Results
 from reportgen.topics.drift.result import Shift, Surge
+from reportgen.topics.drift.surges import AFFECTED
 
 MARGINAL = 0.01  # these two are shares of importance
 RELIED_ON = 0.1
@@ -38,7 +40,7 @@ _SURGES = {
 }
 
 
-def reference_overlap(evidence: Evidence) -> Iterator[Finding]:
+def reference_overlap(evidence: Evidence) -> Iterator[Found]:
     drift, data, reference = evidence.results.drift, evidence.results.data, evidence.results.reference
     if drift is None or reference is None:
         return
@@ -54,14 +56,12 @@ def reference_overlap(evidence: Evidence) -> Iterator[Finding]:
             if drift.reference_out_of_sample
             else "If the model was trained on them, performance looks better than it is."
         )
-        yield Finding(
-            code="reference_overlap",
+        yield Found(
             severity="low"
             if drift.reference_out_of_sample
             else "high"
             if share - chance >= 0.1
             else "medium",
-            subject="",
             title="Some evaluation rows also occur in the reference data",
             detail=f"{wording.count(drift.overlapping_rows)} ({wording.percent(share)}) match a reference "
             f"row in every input{by_chance}.{unchanged} {harm}",
@@ -69,7 +69,7 @@ def reference_overlap(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def input_drift(evidence: Evidence) -> Iterator[Finding]:
+def input_drift(evidence: Evidence) -> Iterator[Found]:
     for shift in evidence.results.drift.inputs if evidence.results.drift else []:
         label = evidence.label(shift.feature)
         surges = [surge for surge in shift.surges if surge.kind != "gaps"]
@@ -91,8 +91,7 @@ def input_drift(evidence: Evidence) -> Iterator[Finding]:
             surge.kind == "dead" or _added(shift, surge) >= WIDESPREAD for surge in surges
         )
         is_marginal = shift.reliance is not None and shift.reliance < MARGINAL
-        yield Finding(
-            code="input_drift",
+        yield Found(
             severity="high" if is_wide and _is_relied_on(shift) else "low" if is_marginal else "medium",
             subject=str(shift.feature),
             title=title,
@@ -138,14 +137,12 @@ def _surge(shift: Shift, surge: Surge) -> str:
     return f"{_rows(shift, surge.rows)} {what}, against {before} of the reference."
 
 
-def score_drift(evidence: Evidence) -> Iterator[Finding]:
+def score_drift(evidence: Evidence) -> Iterator[Found]:
     scores = evidence.results.drift.scores if evidence.results.drift else []
     if shifted := [shift for shift in scores if shift.status in ("moderate", "large")]:
         worst = max(shifted, key=lambda shift: shift.psi.value or 0.0)
-        yield Finding(
-            code="score_drift",
+        yield Found(
             severity="high" if worst.status == "large" else "medium",
-            subject="",
             title="Predictions have shifted from the reference data",
             detail=_movement(
                 evidence, worst, "the prediction" + (f" for {worst.output}" if len(scores) > 1 else "")
@@ -172,10 +169,10 @@ def unjudged_drift(evidence: Evidence) -> Iterator[Doubt]:
 
 def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
     most = int(np.argmax(np.abs(np.subtract(shift.shares, shift.reference_shares))))
-    is_chance = shift.feature is None and evidence.results.model.scale == "probability"
+    is_probability = shift.feature is None and evidence.results.model.scale == "probability"
     weighted = "weighted " if evidence.results.data.weight else ""
     return (
-        f"The {weighted}share of rows where {what} {_holds(shift.bins[most], is_chance)} went from "
+        f"The {weighted}share of rows where {what} {_holds(shift.bins[most], is_probability)} went from "
         f"{wording.percent(shift.reference_shares[most])} to {wording.percent(shift.shares[most])}. "
         + (f"{wording.APPROXIMATE} " if shift.approximate else "")
         + f"The drift index (PSI) is {METRICS['psi'].write(shift.psi.value or 0.0)}, "
@@ -183,7 +180,7 @@ def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
     )
 
 
-def _holds(bin: Bin, is_chance: bool) -> str:
+def _holds(bin: Bin, is_probability: bool) -> str:
     match bin.kind:
         case "missing":
             return "is missing"
@@ -192,17 +189,21 @@ def _holds(bin: Bin, is_chance: bool) -> str:
         case "other":
             return f"has one of the less common values {OTHER_PARTS.get(bin.label, '')}".rstrip()
         case "range" | "level":
-            return f"is {wording.in_percent(bin.label) if is_chance else bin.label}"
+            return f"is {wording.in_percent(bin.label) if is_probability else bin.label}"
 
 
-def new_categories(evidence: Evidence) -> Iterator[Finding]:
-    told = {finding.subject for finding in unseen_categories(evidence)}
+def unknown_to_the_model(results: Results) -> set[str]:
+    """Inputs with the finding that the model does not know some values, to which new values give way."""
+    return {finding.subject for finding in results.findings if finding.code == "unseen_categories"}
+
+
+def new_categories(evidence: Evidence) -> Iterator[Found]:
+    told = unknown_to_the_model(evidence.results)
     for shift in evidence.results.drift.inputs if evidence.results.drift else []:
         share = shift.new_level_rows / shift.psi.rows
         if "new_levels" in shift.flags and share >= AFFECTED and shift.feature not in told:
             examples = f", such as {phrases.series(shift.new_levels[:3])}" if shift.new_levels else ""
-            yield Finding(
-                code="new_categories",
+            yield Found(
                 severity="high" if share >= WIDESPREAD and _is_relied_on(shift) else "medium",
                 subject=str(shift.feature),
                 title=f"The reference data lacks some values of {evidence.label(shift.feature)}",
@@ -211,7 +212,7 @@ def new_categories(evidence: Evidence) -> Iterator[Finding]:
             )
 
 
-def new_gaps(evidence: Evidence) -> Iterator[Finding]:
+def newly_missing(evidence: Evidence) -> Iterator[Found]:
     for shift in evidence.results.drift.inputs if evidence.results.drift else []:
         added = shift.new_gap_rows / shift.psi.rows
         if "new_gaps" in shift.flags and added >= AFFECTED:
@@ -223,8 +224,7 @@ def new_gaps(evidence: Evidence) -> Iterator[Finding]:
             how, detail, added = "more often", _surge(shift, surge), _added(shift, surge)
         else:
             continue
-        yield Finding(
-            code="new_gaps",
+        yield Found(
             severity="high" if added >= WIDESPREAD and _is_relied_on(shift) else "medium",
             subject=str(shift.feature),
             title=f"Values of {evidence.label(shift.feature)} are now {how} missing",

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from reportgen.config import Config
+from reportgen.audit.evidence import Column, Evidence
+from reportgen.audit.rules import Meter, Update
 from reportgen.core.arrays import Floats
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
@@ -18,7 +19,6 @@ from reportgen.stats.bins import is_ordered
 from reportgen.stats.intervals import Z, ends, estimate
 from reportgen.stats.significance import ALPHA, holm, p_higher_share, trials_of_shares
 from reportgen.stats.weighted import effective_rows, shares
-from reportgen.topics import Results
 from reportgen.topics.drift.alignment import aligned
 from reportgen.topics.drift.bins import Levels, Sizes, Sorted, by_direction, by_level, by_range
 from reportgen.topics.drift.result import Drift, Shift, Surge
@@ -58,23 +58,22 @@ class _Measured:
     surges: list[tuple[Surge, float]] = field(default_factory=list)
 
 
-class DriftMeter:
-    """Shown each input in turn, it keeps only the shares of its bins. Rows without a score count too."""
+class DriftMeter(Meter):
+    """It keeps only the shares of each input's bins. Rows without a score count too."""
 
-    def __init__(self, table: Table, reference: Table, config: Config) -> None:
-        self.table, self.reference, self.config = table, reference, config
-        self._datasets = (reference.dataset, table.dataset)
+    def __init__(self, evidence: Evidence, reference: Table) -> None:
+        super().__init__(evidence)
+        self.table, self.reference, self.config = evidence.table, reference, evidence.config
+        self._datasets = (reference.dataset, self.table.dataset)
         self._sizes = Sizes(
             rows=min(effective_rows(len(each), each.weights) for each in self._datasets),
             entities=min(effective_rows(len(each), each.weights, each.entities) for each in self._datasets),
         )
         self._inputs: list[_Measured] = []
 
-    def add(self, feature: str, scored: pd.Series) -> None:
-        """`scored` is the table's column, which spares fetching it again if every row has a score."""
-        column = scored if len(scored) == len(self.table.dataset) else self.table.dataset.column(feature)
-        before, after = self._sides(self.reference.dataset.column(feature), column)
-        update: dict[str, Any] = {"feature": feature}
+    def add(self, column: Column) -> None:
+        before, after = self._sides(self.reference.dataset.column(column.name), column.all_rows)
+        update: dict[str, Any] = {"feature": column.name}
         p_values = {}
         if is_ordered(before.column) and is_ordered(after.column):
             before, after, update["approximate"] = aligned(before, after, is_score=False)
@@ -91,16 +90,17 @@ class DriftMeter:
                 before, after, levels
             )
         if after.column.hasnans and not before.column.hasnans:
-            gaps = after.column.isna().to_numpy()
-            update["new_gap_rows"] = int(gaps.sum())
-            p_values["new_gaps"] = p_concentrated(after.holders(gaps), 0, before, after)
+            missing = after.column.isna().to_numpy()
+            update["new_gap_rows"] = int(missing.sum())
+            p_values["new_gaps"] = p_concentrated(after.holders(missing), 0, before, after)
         self._inputs.append(
             _Measured(
                 shift.model_copy(update=update), {"shifted": p_value, **p_values}, list(surges(before, after))
             )
         )
 
-    def finish(self, results: Results) -> Drift:
+    def finish(self) -> Update:
+        results = self.evidence.results
         now, then = results.importance_shares(), results.reference_importance_shares()
         inputs = []
         for shift in self._judge(self._inputs):
@@ -113,7 +113,7 @@ class DriftMeter:
         out_of_sample = bool(self.config.data.reference and self.config.data.reference.out_of_sample)
         withheld = {} if out_of_sample else {"status": "not_judged", "flags": []}
         overlapping, by_chance, is_clear = overlap(self.table.dataset, self.reference.dataset)
-        return Drift(
+        drift = Drift(
             inputs=sorted(inputs, key=lambda shift: -(shift.reliance or 0.0)),
             scores=[shift.model_copy(update=withheld) for shift in scores],
             reference_out_of_sample=out_of_sample,
@@ -122,6 +122,7 @@ class DriftMeter:
             overlap_beyond_chance=is_clear,
             fewest_rows=self._sizes.entities,
         )
+        return {"drift": drift}
 
     def _sides(self, *columns: pd.Series) -> list[Side]:
         pairs = zip(columns, self._datasets, strict=True)
@@ -183,7 +184,7 @@ def _compare(found: Sorted, before: Side, after: Side) -> tuple[Shift, float]:
 
 
 def _redacted(shift: Shift) -> Shift:
-    """Without the values that are new, as in the notes on the data. The figures stay the same."""
+    """Without the values that are new, as in the notes on the data. The numbers stay the same."""
     numbers = iter(range(1, len(shift.bins) + 1))
     bins = [
         Bin(kind="unseen", label=f"{UNSEEN} {next(numbers)}") if bin.kind == "level" and not share else bin

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
 from reportgen.common import wording
-from reportgen.results import Finding
 
 
-def not_monotone(evidence: Evidence) -> Iterator[Finding]:
+def not_monotone(evidence: Evidence) -> Iterator[Found]:
     """Needs no test of significance: one row that goes the other way disproves the declaration."""
     for found in evidence.results.monotonicity:
         share, label = found.violating.value, evidence.label(found.feature)
@@ -20,8 +20,7 @@ def not_monotone(evidence: Evidence) -> Iterator[Finding]:
             if is_probability
             else evidence.amount(found.largest)
         )
-        yield Finding(
-            code="not_monotone",
+        yield Found(
             severity="low" if share < 0.01 else "medium",
             subject=found.feature,
             title=f"Predictions do not always follow the declared direction of {label}",

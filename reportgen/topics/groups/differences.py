@@ -1,4 +1,4 @@
-"""Which gaps between groups are both large and beyond chance."""
+"""Which differences between groups are both large and beyond chance."""
 
 import math
 from collections import Counter, defaultdict
@@ -10,8 +10,8 @@ from reportgen.stats.intervals import Sandwich, difference, ends
 from reportgen.stats.losses import WORSE, Excess
 from reportgen.stats.significance import DOUBT_ALPHA, holm, p_beyond, p_higher_share, p_nonzero
 
-BIASED = 0.15  # of the outcome's yardstick
-ERROR_RATE_GAP = 0.02
+BIASED = 0.15  # of the outcome's spread
+ERROR_RATE_DIFFERENCE = 0.02
 ERROR_RATES = {"false_positive_rate": "false_positives", "false_negative_rate": "false_negatives"}
 
 GroupKey = tuple[tuple[str, ...], int]  # the breakdown's columns, and the group's code in it
@@ -26,7 +26,7 @@ class _Test:
 
 
 @dataclass(eq=False)
-class Gaps:
+class DifferenceTests:
     """Collects tests from several breakdowns, so that Holm's correction covers all of a kind."""
 
     _tests: defaultdict[str, list[_Test]] = field(default_factory=lambda: defaultdict(list))
@@ -46,7 +46,7 @@ class Gaps:
         threshold *= 1 - 1e-12  # a ratio that equals it is not below it, however it is rounded
         self._implied["disparity"] += (len(rates) - 1) * len(rivals)
         for group, rate in rates.items():
-            # Against each rival, or a tiny group that leads by luck would hide a gap between large ones.
+            # Against each rival, or a tiny group with a lucky lead would hide how large ones differ.
             p_values = [p_higher_share(rival, rate) for rival in rivals if rate[0] < threshold * rival[0]]
             if p_values:
                 self._tests["disparity"].append(_Test(group, "disparity", min(p_values), is_large=True))
@@ -59,25 +59,25 @@ class Gaps:
                     _Test(group, "weaker", excess.p_worse(rest), excess.is_much_worse(rest))
                 )
 
-    def test_biases(self, biases: Mapping[GroupKey, tuple[Sandwich, float]], yardstick: float) -> None:
+    def test_biases(self, biases: Mapping[GroupKey, tuple[Sandwich, float]], spread: float) -> None:
         """A bias that all groups share is the model's, and an unbiased group is not the one at fault."""
         for group, (own, _) in biases.items():
             if others := [other for key, other in biases.items() if key != group]:
                 rest = Sandwich.pooled(others)
-                gap = replace(own, value=own.value - rest.value, error=math.hypot(own.error, rest.error))
+                apart = replace(own, value=own.value - rest.value, error=math.hypot(own.error, rest.error))
                 is_large = (
-                    own.value * gap.value > 0 and min(abs(own.value), abs(gap.value)) >= BIASED * yardstick
+                    own.value * apart.value > 0 and min(abs(own.value), abs(apart.value)) >= BIASED * spread
                 )
                 flag = "overpredicted" if own.value > 0 else "underpredicted"
                 self._tests["biases"].append(
-                    _Test(group, flag, max(p_nonzero(own), p_nonzero(gap)), is_large)
+                    _Test(group, flag, max(p_nonzero(own), p_nonzero(apart)), is_large)
                 )
 
-    def test_error_rates(self, figures: Mapping[GroupKey, Mapping[str, Estimate]]) -> None:
+    def test_error_rates(self, measured: Mapping[GroupKey, Mapping[str, Estimate]]) -> None:
         for name, flag in ERROR_RATES.items():
             rates = {
                 group: own[name]
-                for group, own in figures.items()
+                for group, own in measured.items()
                 if name in own and own[name].value is not None
             }
             if not rates:
@@ -87,21 +87,21 @@ class Gaps:
             for group, rate in rates.items():
                 own, least = ends(rate)[0], ends(best)[0]
                 if own > least:
-                    is_large = own >= max(WORSE * least, least + ERROR_RATE_GAP)
+                    is_large = own >= max(WORSE * least, least + ERROR_RATE_DIFFERENCE)
                     self._tests["error rates"].append(
                         _Test(group, flag, p_beyond(difference(rate, best), 0.0), is_large)
                     )
 
     def judged(self) -> defaultdict[GroupKey, dict[str, list[str]]]:
-        """Each group's `flags` and `unconfirmed` gaps."""
-        gaps: defaultdict[GroupKey, dict[str, list[str]]] = defaultdict(dict)
+        """Each group's `flags` and `unconfirmed` differences."""
+        flags: defaultdict[GroupKey, dict[str, list[str]]] = defaultdict(dict)
         for kind, tests in self._tests.items():
             significant = holm([test.p_value for test in tests], tests=self._implied[kind])
             for test, is_clear in zip(tests, significant, strict=True):
                 # A ratio below the threshold is read as a problem whatever its interval.
                 if test.is_large and (test.p_value <= DOUBT_ALPHA / 2 or kind == "disparity"):
-                    gaps[test.group].setdefault("flags" if is_clear else "unconfirmed", []).append(test.flag)
-        return gaps
+                    flags[test.group].setdefault("flags" if is_clear else "unconfirmed", []).append(test.flag)
+        return flags
 
 
 def surely_lowest(rates: Iterable[Estimate]) -> Estimate:

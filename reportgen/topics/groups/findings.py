@@ -7,9 +7,11 @@ from functools import partial
 
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
-from reportgen.results import Doubt, Finding
+from reportgen.results import Doubt
+from reportgen.stats.bin_labels import OTHER
 from reportgen.stats.intervals import difference, ends, quotient
 from reportgen.stats.losses import loss_metric
 from reportgen.topics import Results
@@ -38,8 +40,17 @@ _UNJUDGED = {
 }
 
 
+def describe(breakdown: Breakdown, group: Group) -> str:
+    """Follows "where": "sex is female and age is 25 to 34"."""
+    if group.levels == [OTHER] * 2:
+        return f"{phrases.series(breakdown.labels)} are in one of the rarer combinations"
+    return " and ".join(
+        f"{label} is {level}" for label, level in zip(breakdown.labels, group.levels, strict=True)
+    )
+
+
 def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Group]]]:
-    """A crossing is passed over where its columns already tell of each kind of gap that it has."""
+    """A crossing is passed over where its columns already tell of each kind of difference that it has."""
     told: dict[str, set[str]] = {}
     for breakdown in evidence.results.groups:
         flags: set[str] = {
@@ -53,9 +64,9 @@ def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Gr
             yield breakdown, [group for group in breakdown.groups if flags & set(group.flags)]
 
 
-def _also(opening: str, breakdown: Breakdown, groups: Sequence[Group], figure: Callable[[Group], str]) -> str:
-    """A sentence that names each further group, with its figure."""
-    places = [f"where {phrases.where(breakdown, group)} ({figure(group)})" for group in groups]
+def _also(opening: str, breakdown: Breakdown, groups: Sequence[Group], value: Callable[[Group], str]) -> str:
+    """A sentence that names each further group, with its value."""
+    places = [f"where {describe(breakdown, group)} ({value(group)})" for group in groups]
     return f" {opening} {phrases.series(places, len(places))}." if places else ""
 
 
@@ -69,7 +80,7 @@ def _ratio(group: Group, limit: float, *, interval: bool = True) -> str:
     return wording.with_interval(ends(group.disparity)[0], low, high, partial(wording.below, limit=limit))
 
 
-def disparity(evidence: Evidence) -> Iterator[Finding]:
+def disparity(evidence: Evidence) -> Iterator[Found]:
     profile = evidence.results.profile
     for breakdown, groups in _flagged(evidence, "disparity"):
         worst, *others = sorted(groups, key=lambda group: ends(group.metrics["selection_rate"]))
@@ -78,22 +89,21 @@ def disparity(evidence: Evidence) -> Iterator[Finding]:
         rivals = [reference] if breakdown.reference_declared else breakdown.groups
         ratios = [(quotient(own, rival.metrics["selection_rate"]), rival) for rival in rivals]
         limit = evidence.thresholds.disparity
-        # The most favoured group may be so small that the gap shows more surely against another.
+        # The most favoured group may be so small that the difference shows more surely against another.
         surest, rival = min(
             (each for each in ratios if ends(each[0])[0] < limit), key=lambda each: ends(each[0])[2]
         )
         assert profile is not None and worst.disparity is not None
-        also = f" Against those where {phrases.where(breakdown, rival)} it is "
+        also = f" Against those where {describe(breakdown, rival)} it is "
         also += f"{phrases.figure('disparity', surest)}."
-        yield Finding(
-            code="disparity",
+        yield Found(
             severity="high" if ends(surest)[2] < limit else "medium",
-            subject=phrases.subject(breakdown),
-            title=f"The favourable outcome is rarer where {phrases.where(breakdown, worst)}",
+            subject=breakdown.subject,
+            title=f"The favourable outcome is rarer where {describe(breakdown, worst)}",
             detail=f"{wording.percent(ends(own)[0])} of these {wording.count(worst.rows)} are "
             f"{profile.selection}{' by weight' if evidence.results.data.weight else ''}, against "
             f"{wording.percent(ends(reference.metrics['selection_rate'])[0])} "
-            f"of the {reference.rows:,} where {phrases.where(breakdown, reference)}. The disparity ratio is "
+            f"of the {reference.rows:,} where {describe(breakdown, reference)}. The disparity ratio is "
             f"{_ratio(worst, limit)}, below {evidence.threshold('disparity')}."
             f"{also if ends(surest)[2] < limit <= ends(worst.disparity)[2] else ''}"
             + _also(
@@ -107,32 +117,31 @@ def disparity(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def error_rate_gap(evidence: Evidence) -> Iterator[Finding]:
-    """It names both rates: first the error that denies the favourable outcome, else the wider gap."""
+def unequal_error_rates(evidence: Evidence) -> Iterator[Found]:
+    """It names both rates: first the error that denies the favourable outcome, else the wider difference."""
     model, favourable = evidence.results.model, evidence.results.outcome.favourable
     adverse = favourable and (
         "false_negative_rate" if favourable == model.outputs[0] else "false_positive_rate"
     )
     for breakdown, groups in _flagged(evidence, "error_rate_gap"):
-        gaps = [
-            _ErrorGap.of(name, breakdown, flagged)
+        unequal = [
+            _UnequalRate.of(name, breakdown, flagged)
             for name, flag in ERROR_RATES.items()
             if (flagged := [group for group in groups if flag in group.flags])
         ]
-        first, *rest = sorted(gaps, key=lambda gap: (gap.name != adverse, gap.ratio))
-        title = f"The {METRICS[first.name].noun} is higher where {phrases.where(breakdown, first.worst)}"
-        detail = first.describe("It", breakdown)
-        for gap in rest:
-            rate, where = METRICS[gap.name].noun, phrases.where(breakdown, gap.worst)
+        first, *rest = sorted(unequal, key=lambda each: (each.name != adverse, each.ratio))
+        title = f"The {METRICS[first.name].noun} is higher where {describe(breakdown, first.worst)}"
+        detail = first.sentence("It", breakdown)
+        for other in rest:
+            rate, where = METRICS[other.name].noun, describe(breakdown, other.worst)
             title += f", and the {rate} where {where}"
-            detail = first.describe(f"The {METRICS[first.name].noun}", breakdown)
-            detail += " " + gap.describe(f"Where {where}, the {rate}", breakdown)
-        if any(gap.base_rates_differ() for gap in gaps):
+            detail = first.sentence(f"The {METRICS[first.name].noun}", breakdown)
+            detail += " " + other.sentence(f"Where {where}, the {rate}", breakdown)
+        if any(each.base_rates_differ() for each in unequal):
             detail += " The outcome itself is not equally common in these groups, which can cause such a gap."
-        yield Finding(
-            code="error_rate_gap",
-            severity="medium" if min(gap.ratio for gap in gaps) <= 0.5 else "low",
-            subject=phrases.subject(breakdown),
+        yield Found(
+            severity="medium" if min(each.ratio for each in unequal) <= 0.5 else "low",
+            subject=breakdown.subject,
             title=title,
             detail=detail,
             next_step="Decide whether this kind of error harms the people in this group. If it does, limit "
@@ -141,14 +150,14 @@ def error_rate_gap(evidence: Evidence) -> Iterator[Finding]:
 
 
 @dataclass(frozen=True)
-class _ErrorGap:
+class _UnequalRate:
     name: str
     best: Group
     worst: Group
     others: list[Group]
 
     @classmethod
-    def of(cls, name: str, breakdown: Breakdown, flagged: list[Group]) -> "_ErrorGap":
+    def of(cls, name: str, breakdown: Breakdown, flagged: list[Group]) -> "_UnequalRate":
         known = [group for group in breakdown.groups if group.metrics[name].value is not None]
         lowest = surely_lowest(group.metrics[name] for group in known)
         worst, *others = sorted(flagged, key=lambda group: ends(group.metrics[name]), reverse=True)
@@ -162,25 +171,24 @@ class _ErrorGap:
         _, low, high = ends(difference(*(each.metrics["mean_observed"] for each in (self.worst, self.best))))
         return low > 0 or high < 0
 
-    def describe(self, opening: str, breakdown: Breakdown) -> str:
+    def sentence(self, opening: str, breakdown: Breakdown) -> str:
         value = _value(self.name)
         return (
             f"{opening} is {phrases.figure(self.name, self.worst.metrics[self.name])}, against "
-            f"{value(self.best)} where {phrases.where(breakdown, self.best)}."
+            f"{value(self.best)} where {describe(breakdown, self.best)}."
         ) + _also("It is also higher", breakdown, self.others, value)
 
 
-def group_weakness(evidence: Evidence) -> Iterator[Finding]:
+def group_weakness(evidence: Evidence) -> Iterator[Found]:
     performance = evidence.results.performance
     for breakdown, groups in _flagged(evidence, "group_weakness"):
         assert performance is not None and evidence.scored is not None
         name = loss_metric(evidence.scored)
         worst, *others = sorted(groups, key=lambda g: ends(g.metrics[name]), reverse=name != "accuracy")
-        yield Finding(
-            code="group_weakness",
+        yield Found(
             severity="medium",
-            subject=phrases.subject(breakdown),
-            title=f"The model does worse where {phrases.where(breakdown, worst)}",
+            subject=breakdown.subject,
+            title=f"The model does worse where {describe(breakdown, worst)}",
             detail=f"{LOSS_NAMES[name]} is {phrases.figure(name, worst.metrics[name])} for these "
             f"{wording.count(worst.metrics[name].rows)}, against "
             f"{METRICS[name].write(ends(performance.metrics[name])[0])} "
@@ -191,7 +199,7 @@ def group_weakness(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def group_bias(evidence: Evidence) -> Iterator[Finding]:
+def group_bias(evidence: Evidence) -> Iterator[Found]:
     def means(group: Group) -> list[str]:
         return [
             evidence.amount(ends(group.metrics[name])[0]) for name in ("mean_prediction", "mean_observed")
@@ -204,12 +212,11 @@ def group_bias(evidence: Evidence) -> Iterator[Finding]:
         worst, *others = sorted(groups, key=lambda group: -abs(ends(group.metrics["bias"])[0]))
         predicted, observed = means(worst)
         high, low = ([each for each in others if flag in each.flags] for flag in sorted(BIASES))
-        yield Finding(
-            code="group_bias",
+        yield Found(
             severity="medium",
-            subject=phrases.subject(breakdown),
+            subject=breakdown.subject,
             title=f"Predictions run too {'high' if 'overpredicted' in worst.flags else 'low'} where "
-            f"{phrases.where(breakdown, worst)}",
+            f"{describe(breakdown, worst)}",
             detail=f"For these {wording.count(worst.metrics['bias'].rows)} the predicted "
             f"{evidence.results.outcome.label} "
             f"averages {predicted}, but {observed} was observed."
@@ -219,8 +226,8 @@ def group_bias(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def unconfirmed_gaps(evidence: Evidence) -> Iterator[Doubt]:
-    """In single columns: among the many cells of a crossing, some gap is always large."""
+def unconfirmed_differences(evidence: Evidence) -> Iterator[Doubt]:
+    """In single columns: among the many cells of a crossing, some difference is large."""
     for code in dict.fromkeys(FLAG_CODES.values()):
         for breakdown in evidence.results.single_groups():
             hints = [
@@ -235,27 +242,27 @@ def unconfirmed_gaps(evidence: Evidence) -> Iterator[Doubt]:
                 rates = {flag: name for name, flag in ERROR_RATES.items()}
                 hints.sort(key=lambda hint: -ends(hint[0].metrics[rates[hint[1]]])[0])
             if hints:
-                alike = [phrases.where(breakdown, group) for group, flag in hints[1:] if flag == hints[0][1]]
+                alike = [describe(breakdown, group) for group, flag in hints[1:] if flag == hints[0][1]]
                 also = f" The same holds where {phrases.series(alike, 3)}." if alike else ""
-                text = f"{_gap(evidence, breakdown, *hints[0])}, but {phrases.TOO_WEAK}.{also}"
+                text = f"{_difference(evidence, breakdown, *hints[0])}, but {phrases.TOO_WEAK}.{also}"
                 yield Doubt(code=code, subject=breakdown.columns[0], text=text)
 
 
-def _gap(evidence: Evidence, breakdown: Breakdown, group: Group, flag: str) -> str:
-    where = f"where {phrases.where(breakdown, group)}"
+def _difference(evidence: Evidence, breakdown: Breakdown, group: Group, flag: str) -> str:
+    where = f"where {describe(breakdown, group)}"
     if flag == "disparity":
         return (
             f"The disparity ratio is {_ratio(group, evidence.thresholds.disparity)} {where}. "
             f"That is below {wording.number(evidence.thresholds.disparity, 10)}"
         )
-    gaps = {
+    clauses = {
         "weaker": "The model's errors are larger",
         "overpredicted": "Predictions run too high",
         "underpredicted": "Predictions run too low",
         "false_positives": "False positives are more common",
         "false_negatives": "False negatives are more common",
     }
-    return f"{gaps[flag]} {where}"
+    return f"{clauses[flag]} {where}"
 
 
 def unjudged_groups(evidence: Evidence) -> Iterator[Doubt]:
@@ -274,11 +281,11 @@ def unjudged_groups(evidence: Evidence) -> Iterator[Doubt]:
 
 
 def unjudged(results: Results, most: int) -> Iterator[str]:
-    """A sentence for each reason why groups of single columns have no figures."""
+    """A sentence for each reason why groups of single columns have no metrics."""
     places: defaultdict[str, list[str]] = defaultdict(list)
     for breakdown in results.single_groups():
         for group in breakdown.groups:
-            where = phrases.where(breakdown, group)
+            where = describe(breakdown, group)
             # Every kind of model has one of these wherever a group has enough outcomes.
             errors = group.metrics.get("accuracy") or group.metrics.get("mae")
             if group.withheld:

@@ -1,58 +1,72 @@
 """Performance, selection rates and disparity for each group, and for pairs of group columns crossed."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.audit.disclosure import Disclosure
-from reportgen.audit.outcome import Selection
+from reportgen.audit.evidence import Column, Evidence
 from reportgen.audit.partitions import Partition
+from reportgen.audit.predictions import class_shares, prediction_metrics
+from reportgen.audit.rules import Meter, Update
 from reportgen.common.metrics import outcome_metrics
 from reportgen.common.names import fold
-from reportgen.config import Config
-from reportgen.core.arrays import Floats, Mask
-from reportgen.core.table import Table
+from reportgen.core.arrays import Floats
 from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.binning import members
 from reportgen.stats.bins import Codes
 from reportgen.stats.intervals import quotient, share_and_trials, unknown
-from reportgen.stats.losses import Excess, Losses
+from reportgen.stats.losses import Excess, Losses, row_losses
 from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import effective_rows, pick
-from reportgen.topics import Results
-from reportgen.topics.data.profile import class_shares, predicted_figures
-from reportgen.topics.groups.differences import Gaps, GroupKey
+from reportgen.topics.groups.differences import DifferenceTests, GroupKey
 from reportgen.topics.groups.result import Breakdown, Group
-from reportgen.topics.performance.calibration import yardstick
+from reportgen.topics.groups.weak_spots import Search
 
 _SOLE_INPUT = 0.95  # of the importance
 
 
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    table: Table
-    results: Results
-    config: Config
-    selection: Selection | None
-    scored: Scored | None
-    labelled: Mask | slice
-    losses: Losses | None
-    disclosure: Disclosure
+class GroupMeter(Meter):
+    def __init__(self, evidence: Evidence) -> None:
+        super().__init__(evidence)
+        self.table, self.results, self.config = evidence.table, evidence.results, evidence.config
+        self.scored, self.selection, self.disclosure = (
+            evidence.scored,
+            evidence.selection,
+            evidence.disclosure,
+        )
+        fingerprints = self.table.fingerprints[evidence.labelled]
+        self._search = Search.start(self.scored, fingerprints, self.config.seed) if self.scored else None
 
-    def breakdowns(self) -> list[Breakdown]:
-        """Each column in the config's order, then the crossings of the first few."""
-        # Corrected apart, so that the many cells of crossings do not drown a gap in a single column.
-        return self._family(self.disclosure.singles) + self._family(self.disclosure.crossings)
+    def add(self, column: Column) -> None:
+        if self._search:
+            self._search.add(column.name, column.labelled)
+
+    def finish(self) -> Update:
+        weak_spots = None
+        if self._search and self.scored:
+            weak_spots = self._search.finish(
+                self.scored,
+                self._losses,
+                lambda name: Column(name, self.evidence).labelled,
+                self.results.model.outputs,
+            )
+        # Corrected apart, so that the many cells of crossings do not drown a difference in a single column.
+        groups = self._family(self.disclosure.singles) + self._family(self.disclosure.crossings)
+        return {"groups": groups, "weak_spots": weak_spots}
+
+    @cached_property
+    def _losses(self) -> Losses:
+        assert self.scored is not None
+        return row_losses(self.scored)
 
     def _family(self, partitions: list[Partition]) -> list[Breakdown]:
-        gaps = Gaps()
-        drafts = [self._breakdown(parts, gaps) for parts in partitions]
-        judged = gaps.judged()
+        tests = DifferenceTests()
+        drafts = [self._breakdown(parts, tests) for parts in partitions]
+        judged = tests.judged()
         return [
             breakdown.model_copy(
                 update={"groups": [group.model_copy(update=judged[key]) for key, group in groups.items()]}
@@ -60,13 +74,13 @@ class Grouping:
             for breakdown, groups in drafts
         ]
 
-    def _breakdown(self, parts: Partition, gaps: Gaps) -> tuple[Breakdown, dict[GroupKey, Group]]:
+    def _breakdown(self, parts: Partition, tests: DifferenceTests) -> tuple[Breakdown, dict[GroupKey, Group]]:
         """The groups stay apart from their breakdown until their flags are known."""
         table = self.table
         follows_score = not self._score_bands.isdisjoint(parts.names)
-        measured, withheld = ({}, {}) if self.scored is None else self._measure(self.scored, parts, gaps)
+        measured, withheld = ({}, {}) if self.scored is None else self._measure(self.scored, parts, tests)
         if not follows_score:
-            gaps.test_error_rates(measured)
+            tests.test_error_rates(measured)
         groups: dict[GroupKey, Group] = {}
         rates = {}
         scored_rows = dict(members(parts.codes[table.has_score]))
@@ -85,7 +99,7 @@ class Grouping:
             base = next((key for key in rates if groups[key].levels == reference and rates[key][0]), None)
             if base and not follows_score:
                 threshold = self.config.thresholds.disparity
-                gaps.test_disparity(rates, base, threshold, declared=bool(parts.reference))
+                tests.test_disparity(rates, base, threshold, declared=bool(parts.reference))
             groups = {
                 key: _with_disparity(group, groups[base] if base else None) for key, group in groups.items()
             }
@@ -144,14 +158,14 @@ class Grouping:
         sufficient = size >= self.config.thresholds.group_rows
         is_shown = code in self.disclosure.with_decisions[parts]
         unlabelled = 0 if table.target is None else int(np.isnan(table.target[rows]).sum())
-        figures = predicted_figures(table, model, self.selection, rows)
+        values = prediction_metrics(table, model, self.selection, rows)
         if self.scored is not None:
-            figures.pop("mean_prediction", None)  # it stands beside the mean outcome, so on the same rows
+            values.pop("mean_prediction", None)  # it stands beside the mean outcome, so on the same rows
         if not is_shown:
-            withheld = [*figures, *withheld] if sufficient else []
-            figures = dict.fromkeys(figures, unknown(len(rows)))
+            withheld = [*values, *withheld] if sufficient else []
+            values = dict.fromkeys(values, unknown(len(rows)))
         # A hidden rate's own rows would tell how many had the outcome.
-        figures |= measured or dict.fromkeys(self._names(), unknown(len(rows) - unlabelled))
+        values |= measured or dict.fromkeys(self._names(), unknown(len(rows) - unlabelled))
         decision_shares = {}
         if is_shown and model.task == "multiclass" and table.decisions is not None:
             decision_shares = class_shares(table.decisions[rows], weights, model)
@@ -163,35 +177,34 @@ class Grouping:
             rows_pooled=0 if parts.pooled is None else int((held & parts.pooled).sum()),
             sufficient=sufficient,
             withheld=withheld,
-            metrics=figures,
+            metrics=values,
             decision_shares=decision_shares,
         )
 
     def _measure(
-        self, scored: Scored, parts: Partition, gaps: Gaps
+        self, scored: Scored, parts: Partition, tests: DifferenceTests
     ) -> tuple[dict[GroupKey, dict[str, Estimate]], dict[GroupKey, list[str]]]:
         """The metrics of the groups that may show them, and the names of those that others withhold.
 
         It also tests whether each group fares worse than the others.
         """
-        assert self.losses is not None
         names = self._names()
         measured, withheld, excesses, biases = {}, {}, {}, {}
-        for code, rows in members(parts.codes[self.table.has_score][self.labelled]):
+        for code, rows in members(parts.codes[self.table.has_score][self.evidence.labelled]):
             key: GroupKey = parts.names, code
             part = scored[rows]
             thin = metrics.too_thin(part, names, self.config.thresholds.group_rows)
             if code not in self.disclosure.with_outcomes[parts]:
                 withheld[key] = [] if len(thin) == len(names) else list(names)
                 continue
-            figures = metrics.measure(part, names)
-            measured[key] = figures | {name: unknown(figures[name].rows) for name in thin}
+            values = metrics.measure(part, names)
+            measured[key] = values | {name: unknown(values[name].rows) for name in thin}
             if "bias" in names:
                 biases[key] = metrics.bias(part), part.amount()
-            excesses[key] = Excess.of(self.losses[rows])
-        gaps.test_losses(excesses)
+            excesses[key] = Excess.of(self._losses[rows])
+        tests.test_losses(excesses)
         if biases:
-            gaps.test_biases(biases, yardstick(scored))
+            tests.test_biases(biases, scored.outcome_spread())
         return measured, withheld
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from reportgen.common.metrics import GROUP_METRICS
 from reportgen.results import Estimate, Result, Task
 
-Gap = Literal["disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"]
+Flag = Literal["disparity", "weaker", "overpredicted", "underpredicted", "false_positives", "false_negatives"]
 
 Unknown = Literal[
     "cannot be scored", "too few scored", "too few rows", "no outcomes", "too few outcomes", "withheld"
@@ -29,10 +29,10 @@ class Group(Result):
     metrics: dict[str, Estimate]
     disparity: Estimate | None = None
     """Its rate of the favourable outcome over the reference group's."""
-    flags: list[Gap] = []
-    """Gaps that are both large and beyond chance."""
-    unconfirmed: list[Gap] = []
-    """Gaps that are large, but may be chance."""
+    flags: list[Flag] = []
+    """Differences that are both large and beyond chance."""
+    unconfirmed: list[Flag] = []
+    """Differences that are large, but may be chance."""
     decision_shares: dict[str, float] = {}
     """Multiclass: the share of its rows given each class."""
 
@@ -76,6 +76,11 @@ class Breakdown(Result):
     checked: list[str] = []
     """The metrics that `worst_group` checks limit in these groups."""
 
+    @property
+    def subject(self) -> str:
+        """Its name in a finding."""
+        return " × ".join(self.columns)
+
     def telling_metrics(self, task: Task) -> list[str]:
         """Those that say most about its groups, in order. Bands of the score are judged by calibration."""
         first = ("mean_prediction", "mean_observed", "bias") if self.follows_score else ()
@@ -89,7 +94,7 @@ class Condition(Result):
 
 
 class WeakSpot(Result):
-    """A segment with a higher loss. Its figures come from rows that the search did not see."""
+    """A segment with a higher loss. Its numbers come from rows that the search did not see."""
 
     conditions: list[Condition]
     metric: str
@@ -99,6 +104,15 @@ class WeakSpot(Result):
     predicted: float | None = None
     """Where the fault is the rate of a rare event: the mean prediction, against `inside`."""
     output: str | None = None
+
+    @property
+    def features(self) -> set[str]:
+        return {condition.feature for condition in self.conditions}
+
+    @property
+    def subject(self) -> str:
+        """Its name in a finding: its inputs alone, since its borders move a little from run to run."""
+        return " × ".join(sorted(self.features))
 
 
 class WeakSpotSearch(Result):

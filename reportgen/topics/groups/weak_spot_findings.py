@@ -4,21 +4,19 @@ from collections.abc import Iterator
 
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
-from reportgen.results import Finding
 from reportgen.stats.intervals import ends
 from reportgen.topics.groups.findings import LOSS_NAMES
 
 
-def weak_spot(evidence: Evidence) -> Iterator[Finding]:
-    """Named by its features alone, since the edges of a segment move a little from run to run."""
+def weak_spot(evidence: Evidence) -> Iterator[Found]:
     told = set()
     for spot in evidence.results.weak_spots.spots if evidence.results.weak_spots else []:
-        subject = " × ".join(sorted(condition.feature for condition in spot.conditions))
-        if subject in told:
+        if spot.subject in told:
             continue
-        told.add(subject)
+        told.add(spot.subject)
         where = " and ".join(
             f"{evidence.label(condition.feature)} {condition.text}" for condition in spot.conditions
         )
@@ -38,10 +36,9 @@ def weak_spot(evidence: Evidence) -> Iterator[Finding]:
                 f"For {rows} the predicted {evidence.predicted(spot.output)} averages {predicted}, but "
                 f"{observed} was observed."
             )
-        yield Finding(
-            code="weak_spot",
+        yield Found(
             severity="medium" if spot.share >= 0.05 else "low",
-            subject=subject,
+            subject=spot.subject,
             title=f"{title} where {where}",
             detail=detail,
             next_step="Treat predictions for these rows with more caution, and look for missing inputs or "

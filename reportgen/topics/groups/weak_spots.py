@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats, Mask
 from reportgen.stats import metrics
-from reportgen.stats.binning import binned
+from reportgen.stats.binning import binned, count_distinct
 from reportgen.stats.bins import Binning, Codes, is_ordered
 from reportgen.stats.events import Events, dispersion, has_events
 from reportgen.stats.losses import Excess, Losses, loss_metric
@@ -19,7 +19,6 @@ from reportgen.stats.privacy import people
 from reportgen.stats.scored import Scored
 from reportgen.stats.significance import holm
 from reportgen.stats.weighted import pick
-from reportgen.topics.data.profile import count_distinct
 from reportgen.topics.groups.result import Condition, WeakSpot, WeakSpotSearch
 
 FEWEST_ROWS = 200
@@ -243,8 +242,8 @@ def _by_level(scored: Scored) -> Scored:
 
 
 def _runs(binning: Binning) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The first and last bin of every condition: any stretch of an ordered column, one level, or the gaps."""
+    """The first and last bin of every condition: a stretch of an ordered column, a level, or missing."""
     valued = sum(bin.kind in ("range", "level") for bin in binning.bins)
     first, last = np.triu_indices(valued) if binning.ordered else (np.arange(valued), np.arange(valued))
-    gaps = np.flatnonzero([bin.kind == "missing" for bin in binning.bins])
-    return np.concatenate([first, gaps]), np.concatenate([last, gaps])
+    missing = np.flatnonzero([bin.kind == "missing" for bin in binning.bins])
+    return np.concatenate([first, missing]), np.concatenate([last, missing])

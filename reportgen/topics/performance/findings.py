@@ -6,15 +6,17 @@ import numpy as np
 
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
 from reportgen.common import wording
-from reportgen.results import Doubt, Finding
+from reportgen.results import Doubt
 from reportgen.stats import metrics
 from reportgen.stats.intervals import ends
 from reportgen.stats.significance import ALPHA, DOUBT_ALPHA, holm
 from reportgen.topics.performance.calibration import Misfit
+from reportgen.topics.performance.measure import PerformanceMeter
 from reportgen.topics.performance.skill import Gain
 
-BIAS = 0.1  # these two are shares of the outcome's yardstick
+BIAS = 0.1  # these two are shares of the outcome's spread
 MISCALIBRATION = 0.15
 SELDOM = 0.1  # of the rows that belong to the class; without a target, of a tenth of all rows
 
@@ -26,23 +28,22 @@ def _is_thin(evidence: Evidence) -> bool:
     return bool(metrics.too_thin(scored, [main], evidence.thresholds.group_rows))
 
 
-def no_skill(evidence: Evidence) -> Iterator[Finding]:
+def no_skill(evidence: Evidence) -> Iterator[Found]:
     """No loss shows any skill, and the data is ample enough to rule out a useful amount."""
-    if not evidence.unskilled or _is_thin(evidence):
+    gains = evidence.once(PerformanceMeter).unskilled
+    if not gains or _is_thin(evidence):
         return
-    deciding = [each for each in evidence.unskilled if each.decides]
+    deciding = [each for each in gains if each.decides]
     assert evidence.scored is not None
     is_constant = not np.ptp(evidence.scored.predicted, axis=0).any()  # which takes no test to judge
     if deciding and (is_constant or all(each.rules_out(each.useful) for each in deciding)):
         is_worse = all(ends(each.gain)[2] < 0 for each in deciding)
         is_sure = is_constant or all(each.rules_out(each.slight) for each in deciding)
-        yield Finding(
-            code="no_skill",
+        opening = "It gives every row the same prediction. " if is_constant else ""
+        yield Found(
             severity="high" if is_sure else "medium",
-            subject="",
             title=f"The model is {'worse' if is_worse else 'not clearly better'} than a guess",
-            detail="It gives every row the same prediction. " * is_constant
-            + _against_a_guess(evidence, deciding[0]),
+            detail=opening + _against_a_guess(evidence, deciding[0]),
             next_step="Check that the target, its labels and the input columns mean what they did in "
             "training. If they do, "
             + ("do not rely on the model for these rows." if is_sure else "test the model on more rows."),
@@ -68,35 +69,48 @@ def unproven_skill(evidence: Evidence) -> Iterator[Doubt]:
         if is_small and scored.entities is None and len(scored) >= evidence.thresholds.group_rows:
             few = "rows with much of the weight"
         yield Doubt(code="no_skill", text=f"There are too few {few} to judge how well the model works.")
-    elif evidence.unskilled:
+    elif evidence.once(PerformanceMeter).unskilled:
         yield Doubt(code="no_skill", text="These rows do not show that the model is better than a guess.")
 
 
-def miscalibration(evidence: Evidence, alpha: float = ALPHA) -> Iterator[Finding]:
-    """One finding, for the worst output: a bias if that accounts for the gap."""
-    misfits = [each for each in evidence.misfits if each.rows >= evidence.thresholds.group_rows]
-    clear = holm([p for each in misfits for p in (each.p_bias, each.p_gap, each.p_far_off)], alpha=alpha)
+def bias(evidence: Evidence) -> list[Found]:
+    return [found for code, found in _worst_misfit(evidence, ALPHA) if code == "bias"]
+
+
+def miscalibration(evidence: Evidence) -> list[Found]:
+    return [found for code, found in _worst_misfit(evidence, ALPHA) if code == "miscalibration"]
+
+
+def unconfirmed_miscalibration(evidence: Evidence) -> Iterator[Doubt]:
+    if not any(_worst_misfit(evidence, ALPHA)):
+        for code, hint in _worst_misfit(evidence, DOUBT_ALPHA):
+            yield Doubt(code=code, text=f"{hint.detail} That is a large gap, but {phrases.TOO_WEAK}.")
+
+
+def _worst_misfit(evidence: Evidence, alpha: float) -> Iterator[tuple[str, Found]]:
+    """At most one finding, with its code: a bias if that accounts for the distance."""
+    measured = evidence.once(PerformanceMeter).misfits
+    misfits = [each for each in measured if each.rows >= evidence.thresholds.group_rows]
+    clear = holm([p for each in misfits for p in (each.p_bias, each.p_distance, each.p_far_off)], alpha=alpha)
     found = []
     for each, is_biased, is_bent, is_far in zip(misfits, clear[::3], clear[1::3], clear[2::3], strict=True):
         shift = abs(each.predicted - each.observed)
-        is_bent &= each.gap - each.gap_by_chance / 2 >= MISCALIBRATION * each.yardstick > 0
-        is_biased &= shift >= BIAS * each.yardstick and (not is_bent or shift >= each.gap / 2)
-        is_biased &= each.yardstick > 0 or is_far  # with no event at all, only a ratio can tell
+        is_bent &= each.distance - each.distance_by_chance / 2 >= MISCALIBRATION * each.spread > 0
+        is_biased &= shift >= BIAS * each.spread and (not is_bent or shift >= each.distance / 2)
+        is_biased &= each.spread > 0 or is_far  # with no event at all, only a ratio can tell
         if is_biased or is_bent or is_far:
             found.append((each, is_biased, is_far))
     if found:
-        worst, is_biased, is_far = max(found, key=lambda each: each[0].gap / (each[0].yardstick or 1e-12))
-        others = (
-            f" {wording.count(len(found) - 1, 'other class is', 'other classes are')} also off."
-            if len(found) > 1
-            else ""
-        )
-        yield _misfit_finding(evidence, worst, others, is_biased=is_biased, is_far=is_far)
+        worst, is_biased, is_far = max(found, key=lambda each: each[0].distance / (each[0].spread or 1e-12))
+        others = wording.count(len(found) - 1, "other class is", "other classes are")
+        also = f" {others} also off." if len(found) > 1 else ""
+        code = "bias" if is_biased else "miscalibration"
+        yield code, _misfit_finding(evidence, worst, also, is_biased=is_biased, is_far=is_far)
 
 
 def _misfit_finding(
     evidence: Evidence, misfit: Misfit, others: str, *, is_biased: bool, is_far: bool
-) -> Finding:
+) -> Found:
     what = evidence.predicted(misfit.output)
     of_class = f" for class {misfit.output}" if evidence.results.model.task == "multiclass" else ""
     if is_biased:
@@ -113,21 +127,13 @@ def _misfit_finding(
             f"Where the predicted {what} averages {predicted}, {observed} was observed "
             f"({wording.count(rows)})."
         )
-    return Finding(
-        code="bias" if is_biased else "miscalibration",
+    return Found(
         severity="medium",
-        subject="",
         title=title,
         detail=detail + others,
         next_step="If the predicted amounts are used, and not only their order, recalibrate the model on "
         "recent data.",
     )
-
-
-def unconfirmed_miscalibration(evidence: Evidence) -> Iterator[Doubt]:
-    if not any(miscalibration(evidence)):
-        for hint in miscalibration(evidence, DOUBT_ALPHA):
-            yield Doubt(code=hint.code, text=f"{hint.detail} That is a large gap, but {phrases.TOO_WEAK}.")
 
 
 def one_decision(evidence: Evidence) -> Iterator[Doubt]:
@@ -143,9 +149,3 @@ def one_decision(evidence: Evidence) -> Iterator[Doubt]:
             text=f"The model classes {how_many} as {label}, so accuracy and selection rates say little. If "
             "another cut-off is used in practice, set `model.threshold`.",
         )
-
-
-def close_checks(evidence: Evidence) -> Iterator[Doubt]:
-    if names := [check.name for check in evidence.results.checks if check.is_close]:
-        text = f"Passed, but with an interval that reaches past the limit: {phrases.series(names, 3)}."
-        yield Doubt(code="close_check", text=text)

@@ -4,27 +4,32 @@ from collections.abc import Iterator
 
 from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
-from reportgen.results import Doubt, Finding
+from reportgen.results import Doubt
 from reportgen.stats import metrics
-from reportgen.topics.performance.blanks import Blank
 from reportgen.topics.performance.leaks import Leak
+from reportgen.topics.performance.measure import PerformanceMeter
+from reportgen.topics.performance.missingness import Missingness
 
 DOMINANT = 0.25
 GIVEAWAY = {"binary": 0.985, "multiclass": 0.995, "regression": 0.975}  # the strength of one input
 STRONG = {"binary": 0.95, "multiclass": 0.985, "regression": 0.96}  # more than sound inputs often reach
-TELLING = 0.7  # the ROC AUC of being blank
+INFORMATIVE = 0.7  # the ROC AUC of being missing
 PERFECT = {"r2": 0.9999, "roc_auc": 0.9999}  # the score of the whole model
 NEAR_PERFECT = {"r2": 0.99, "roc_auc": 0.999}
 PERFECT_ROWS = 200  # with fewer, a flawless score may be luck
 
 
-def target_leak(evidence: Evidence) -> Iterator[Finding]:
-    leaks = [leak for leak in evidence.leaks if leak.strength >= GIVEAWAY[evidence.results.model.task]]
+def target_leak(evidence: Evidence) -> Iterator[Found]:
+    leaks = [
+        leak
+        for leak in evidence.once(PerformanceMeter).leaks
+        if leak.strength >= GIVEAWAY[evidence.results.model.task]
+    ]
     for leak in leaks:
-        yield Finding(
-            code="target_leak",
+        yield Found(
             severity="high",
             subject=leak.feature,
             title=f"The outcome may leak into the model through {evidence.label(leak.feature)}",
@@ -33,10 +38,8 @@ def target_leak(evidence: Evidence) -> Iterator[Finding]:
             next_step="Confirm that it is known at the time of prediction. If it is not, retrain without it.",
         )
     if not leaks and (score := _score_beyond(evidence, PERFECT)):
-        yield Finding(
-            code="target_leak",
+        yield Found(
             severity="medium",
-            subject="",
             title="The model is almost too good to be true",
             detail=score,
             next_step="Confirm that the model was not trained on these rows, and that the outcome cannot be "
@@ -45,16 +48,19 @@ def target_leak(evidence: Evidence) -> Iterator[Finding]:
 
 
 def strong_input(evidence: Evidence) -> Iterator[Doubt]:
-    """No figure can tell an input that knows too much from one that is merely good. Its author can."""
+    """No number can tell an input that knows too much from one that is merely good. Its author can."""
     results = evidence.results
     if any(finding.code == "target_leak" for finding in results.findings):
         return
-    shares, blank = results.importance_shares(), {each.feature for each in evidence.blanks}
+    shares, missing = (
+        results.importance_shares(),
+        {each.feature for each in evidence.once(PerformanceMeter).missingness},
+    )
     strong = [
         leak
-        for leak in evidence.leaks
+        for leak in evidence.once(PerformanceMeter).leaks
         if shares.get(leak.feature, 1.0) >= DOMINANT
-        and (leak.strength >= STRONG[results.model.task] or (leak.settles and leak.feature not in blank))
+        and (leak.strength >= STRONG[results.model.task] or (leak.settles and leak.feature not in missing))
     ]
     if strong:
         leak = max(strong, key=lambda leak: leak.strength)
@@ -69,40 +75,43 @@ def strong_input(evidence: Evidence) -> Iterator[Doubt]:
         yield Doubt(code="target_leak", text=f"{score} Confirm that its inputs do not give the outcome away.")
 
 
-def telling_blank(evidence: Evidence) -> Iterator[Finding]:
-    for blank in _telling(evidence):
-        yield Finding(
-            code="informative_missing",
+def informative_missing(evidence: Evidence) -> Iterator[Found]:
+    for missing in _informative(evidence):
+        yield Found(
             severity="medium",
-            subject=blank.feature,
-            title=f"A missing value of {evidence.label(blank.feature)} goes with the outcome",
-            detail=_where_blank(evidence, blank),
+            subject=missing.feature,
+            title=f"A missing value of {evidence.label(missing.feature)} goes with the outcome",
+            detail=_where_missing(evidence, missing),
             next_step="Find out why it is missing. If that follows from the outcome, or will differ in use, "
             "these figures mislead.",
         )
 
 
-def other_blanks(evidence: Evidence) -> Iterator[Doubt]:
-    if weaker := evidence.blanks[len(_telling(evidence)) :]:
+def less_informative_missing(evidence: Evidence) -> Iterator[Doubt]:
+    if weaker := evidence.once(PerformanceMeter).missingness[len(_informative(evidence)) :]:
         others = (
             phrases.series([evidence.label(each.feature) for each in weaker[1:]], 3) if weaker[1:] else ""
         )
         also = f" A missing value goes with the outcome for {others} too." if others else ""
-        text = f"{_where_blank(evidence, weaker[0])}{also} Confirm that the outcome is not the cause."
+        text = f"{_where_missing(evidence, weaker[0])}{also} Confirm that the outcome is not the cause."
         yield Doubt(code="informative_missing", subject=weaker[0].feature, text=text)
 
 
-def _telling(evidence: Evidence) -> list[Blank]:
+def _informative(evidence: Evidence) -> list[Missingness]:
     """The first few: inputs are often missing together."""
-    return [blank for blank in evidence.blanks[:2] if blank.strength >= TELLING]
+    return [
+        missing
+        for missing in evidence.once(PerformanceMeter).missingness[:2]
+        if missing.strength >= INFORMATIVE
+    ]
 
 
-def _where_blank(evidence: Evidence, blank: Blank) -> str:
-    outcome = "above the median" if blank.label is None else f"“{blank.label}”"
+def _where_missing(evidence: Evidence, missing: Missingness) -> str:
+    outcome = "above the median" if missing.label is None else f"“{missing.label}”"
     return (
-        f"{evidence.label(blank.feature)} is missing in {wording.percent(blank.share)} of rows. The outcome "
-        f"is {outcome} for {wording.percent(blank.where_blank)} of those, against "
-        f"{wording.percent(blank.elsewhere)} of the rest."
+        f"{evidence.label(missing.feature)} is missing in {wording.percent(missing.share)} of rows. The "
+        f"outcome is {outcome} for {wording.percent(missing.where_missing)} of those, against "
+        f"{wording.percent(missing.elsewhere)} of the rest."
     )
 
 

@@ -1,10 +1,9 @@
 """Performance over all rows that have a target."""
 
-from collections.abc import Collection
-
 import numpy as np
 
-from reportgen.audit.subtraction import Published
+from reportgen.audit.evidence import Column, Evidence
+from reportgen.audit.rules import Meter, Update
 from reportgen.common.metrics import HEADLINE_METRICS, outcome_metrics
 from reportgen.results import Estimate, ModelInfo
 from reportgen.stats import metrics
@@ -12,51 +11,71 @@ from reportgen.stats.privacy import people
 from reportgen.stats.ranking import rank
 from reportgen.stats.scored import Scored
 from reportgen.topics.performance.calibration import BINS, Misfit, calibrate, residuals
+from reportgen.topics.performance.leaks import IMPORTANCE, Leak, can_search, find_leak
+from reportgen.topics.performance.missingness import Missingness, MissingnessTests
 from reportgen.topics.performance.result import Metric, Performance
+from reportgen.topics.performance.skill import Gain, unskilled
 
 
-def performance(
-    scored: Scored,
-    model: ModelInfo,
-    asked: Collection[str],
-    selection_rate: Estimate | None,
-    published: Published,
-    weight_unit: float,
-) -> tuple[Performance, list[Misfit], Published]:
-    """`asked` are the metrics that checks name. The calibration bins are added to what is `published`."""
-    names = metrics.applicable(scored, asked)
-    ranked = rank(scored, names, model.outputs)
-    of_classes = [name for name, metric in outcome_metrics().items() if metric.per_class]
-    per_class, calibration, misfits = {}, [], []
-    for output, one, own in zip(model.outputs, scored.per_output(), ranked.per_output, strict=True):
-        if scored.task == "multiclass":
-            per_class[str(output)] = _with_no_skill(one, metrics.measure(one, of_classes, own))
-        if calibrated := calibrate(one, output, published):
-            calibration.append(calibrated[0])
-            misfits.append(calibrated[1])
-            if scored.task != "multiclass":
-                published = published.adding(
-                    calibrated[2], np.flatnonzero(np.bincount(calibrated[2])[:BINS]).tolist()
-                )[0]
-    figures = _with_no_skill(scored, metrics.measure(scored, names, ranked.overall))
-    if selection_rate:
-        figures["selection_rate"] = Metric(**dict(selection_rate))
-    known = [name for name in metrics.applicable(scored) if figures[name].value is not None]
-    is_regression = scored.task == "regression"
-    result = Performance(
-        rows=len(scored),
-        effective_rows=scored.effective_rows(),
-        entities=None if scored.entities is None else people(scored),
-        headline=[name for name in HEADLINE_METRICS[scored.task] if name in known][:4],
-        metrics=figures,
-        per_class=per_class,
-        roc=[roc for roc, _ in ranked.curves],
-        precision_recall=[curve for _, curve in ranked.curves],
-        calibration=calibration,
-        confusion=None if is_regression else _confusion(scored, model, weight_unit),
-        residuals=residuals(scored) if is_regression else [],
-    )
-    return result, misfits, published
+class PerformanceMeter(Meter):
+    def __init__(self, evidence: Evidence) -> None:
+        """It measures at once, since other topics must know which bins the calibration shows."""
+        super().__init__(evidence)
+        self.misfits: list[Misfit] = []
+        self.unskilled: list[Gain] = []  # empty if the model shows skill
+        self.leaks: list[Leak] = []
+        self.missingness: list[Missingness] = []
+        self._missingness_tests = MissingnessTests(evidence.table.dataset, evidence.results.model)
+        self._importance = evidence.results.importance_shares()
+        self._performance = self._measure(evidence.scored) if evidence.scored else None
+
+    def add(self, column: Column) -> None:
+        self._missingness_tests.add(column.name, column.all_rows)
+        scored, is_used = self.evidence.scored, self._importance.get(column.name, 1.0) >= IMPORTANCE
+        if scored and is_used and (leak := find_leak(column.name, column.labelled, scored)):
+            self.leaks.append(leak)
+
+    def finish(self) -> Update:
+        self.missingness = self._missingness_tests.confirmed()
+        if self.evidence.scored is None or self._performance is None:
+            return {}
+        self.unskilled = unskilled(self.evidence.scored, self._performance.metrics.get("roc_auc"))
+        return {"performance": self._performance, "leaks_searched": can_search(self.evidence.scored)}
+
+    def _measure(self, scored: Scored) -> Performance:
+        evidence, model = self.evidence, self.evidence.results.model
+        names = metrics.applicable(scored, {check.metric for check in evidence.config.checks})
+        ranked = rank(scored, names, model.outputs)
+        of_classes = [name for name, metric in outcome_metrics().items() if metric.per_class]
+        per_class, calibration = {}, []
+        for output, one, own in zip(model.outputs, scored.per_output(), ranked.per_output, strict=True):
+            if scored.task == "multiclass":
+                per_class[str(output)] = _with_no_skill(one, metrics.measure(one, of_classes, own))
+            if calibrated := calibrate(one, output, evidence.published):
+                bins, misfit, codes = calibrated
+                calibration.append(bins)
+                self.misfits.append(misfit)
+                if scored.task != "multiclass":
+                    shown = np.flatnonzero(np.bincount(codes)[:BINS]).tolist()
+                    evidence.published, _ = evidence.published.adding(codes, shown)
+        measured = _with_no_skill(scored, metrics.measure(scored, names, ranked.overall))
+        if selection_rate := evidence.prediction_metrics.get("selection_rate"):
+            measured["selection_rate"] = Metric(**dict(selection_rate))
+        known = [name for name in metrics.applicable(scored) if measured[name].value is not None]
+        is_regression = scored.task == "regression"
+        return Performance(
+            rows=len(scored),
+            effective_rows=scored.effective_rows(),
+            entities=None if scored.entities is None else people(scored),
+            headline=[name for name in HEADLINE_METRICS[scored.task] if name in known][:4],
+            metrics=measured,
+            per_class=per_class,
+            roc=[roc for roc, _ in ranked.curves],
+            precision_recall=[curve for _, curve in ranked.curves],
+            calibration=calibration,
+            confusion=None if is_regression else _confusion(scored, model, evidence.weight_unit),
+            residuals=residuals(scored) if is_regression else [],
+        )
 
 
 def _with_no_skill(scored: Scored, measured: dict[str, Estimate]) -> dict[str, Metric]:

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from reportgen.results import Estimate, Result
+from reportgen.topics.data.result import Profile
 
 
 class Metric(Estimate):
@@ -54,6 +55,18 @@ class Performance(Result):
     """Weighted counts, [observed][predicted], in the order of the model's classes."""
     residuals: list[ResidualBin] = []
     """Of the target itself: with an exposure, the prediction is multiplied by it."""
+
+
+def overall_metrics(profile: Profile | None, performance: Performance | None) -> dict[str, Estimate]:
+    """Every metric over all rows, the headline first."""
+    predicted = dict(profile.predicted) if profile else {}
+    if not performance:
+        return predicted
+    measured = {
+        name: Estimate(value=metric.value, low=metric.low, high=metric.high, rows=metric.rows)
+        for name, metric in performance.metrics.items()
+    }
+    return {name: measured[name] for name in performance.headline} | predicted | measured
 
 
 class Fields(Result):

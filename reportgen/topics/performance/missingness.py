@@ -1,4 +1,4 @@
-"""Inputs whose being blank goes with the outcome."""
+"""Inputs whose being missing goes with the outcome."""
 
 from dataclasses import dataclass
 from itertools import compress
@@ -20,23 +20,23 @@ ODDS = 3.0  # the ratio from which it is worth a mention
 
 
 @dataclass(frozen=True)
-class Blank:
+class Missingness:
     feature: str
     label: str | None  # the class; None for an outcome above the median
-    share: float  # of the rows that are blank
-    where_blank: float  # the share with that outcome
+    share: float  # of the rows that lack a value
+    where_missing: float  # the share with that outcome
     elsewhere: float
-    strength: float  # the ROC AUC of being blank
+    strength: float  # the ROC AUC of being missing
     p_value: float
 
 
-class Blanks:
-    """Shown each input in turn. It counts rows without a score too, since a blank may be the cause."""
+class MissingnessTests:
+    """Shown each input in turn. Rows without a score count too, since a missing value may be the cause."""
 
     def __init__(self, dataset: Dataset, model: ModelInfo) -> None:
         self.dataset, self.model = dataset, model
         self.tests = 0
-        self.found: list[Blank] = []
+        self.found: list[Missingness] = []
         self._outcomes: NDArray[np.int16] | None = None
 
     def add(self, feature: str, column: pd.Series) -> None:
@@ -44,9 +44,9 @@ class Blanks:
         if target is None or not column.hasnans:
             return
         labelled = ~np.isnan(target)
-        blank = column.isna().to_numpy()[labelled]
+        missing = column.isna().to_numpy()[labelled]
         weights, entities = pick(self.dataset.weights, labelled), pick(self.dataset.entities, labelled)
-        sides = [(rows, pick(weights, rows), pick(entities, rows)) for rows in (blank, ~blank)]
+        sides = [(rows, pick(weights, rows), pick(entities, rows)) for rows in (missing, ~missing)]
         if any(effective_rows(int(rows.sum()), own, who) < FEWEST_ROWS for rows, own, who in sides):
             return
         if self._outcomes is None:
@@ -66,20 +66,20 @@ class Blanks:
         (low, _), (high, _) = lower, higher = sorted(rates)
         if high == low or high * (1 - low) < ODDS * low * (1 - high):
             return
-        among = [float(weighted.mean(blank[rows], pick(weights, rows))) for rows in (hits, ~hits)]
+        among = [float(weighted.mean(missing[rows], pick(weights, rows))) for rows in (hits, ~hits)]
         self.found.append(
-            Blank(
+            Missingness(
                 feature=feature,
                 label=self.model.classes[position] if self.model.classes else None,
-                share=float(weighted.mean(blank, weights)),
-                where_blank=rates[0][0],
+                share=float(weighted.mean(missing, weights)),
+                where_missing=rates[0][0],
                 elsewhere=rates[1][0],
                 strength=0.5 + abs(among[0] - among[1]) / 2,
                 p_value=2 * p_higher_share(higher, lower),
             )
         )
 
-    def confirmed(self) -> list[Blank]:
+    def confirmed(self) -> list[Missingness]:
         """The strongest first."""
         clear = holm([each.p_value for each in self.found], tests=self.tests)
         return sorted(compress(self.found, clear), key=lambda each: -each.strength)

@@ -1,19 +1,20 @@
-"""Findings about the software that made the figures."""
+"""Findings about the software that made the card."""
 
 from collections.abc import Iterator
 
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Audit, FindingRule, Found, always
 from reportgen.common import wording
 from reportgen.results import Finding
+from reportgen.topics import Results
 
 
-def cross_check_failed(evidence: Evidence) -> Iterator[Finding]:
+def cross_check_failed(evidence: Evidence) -> Iterator[Found]:
     failed = {
         c.analysis: c for c in evidence.results.cross_checks if c.rows and c.largest_difference > c.tolerance
     }
     for analysis, check in failed.items():
-        yield Finding(
-            code="cross_check_failed",
+        yield Found(
             severity="high",
             subject=analysis,
             title="An independent library does not reproduce a result",
@@ -25,13 +26,23 @@ def cross_check_failed(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def library_version(evidence: Evidence) -> Iterator[Finding]:
+def library_version(evidence: Evidence) -> Iterator[Found]:
     if notes := evidence.results.model.version_gaps:
-        yield Finding(
-            code="library_version",
+        yield Found(
             severity="medium",
-            subject="",
             title="The model was saved with another version of its library",
             detail=" ".join(notes),
             next_step="Build the card with the version that the model runs under in production.",
         )
+
+
+def _cross_checked(finding: Finding, before: Results, after: Results) -> bool:
+    return any(check.analysis == finding.subject and check.rows for check in after.cross_checks)
+
+
+AUDIT = Audit(
+    findings=(
+        FindingRule("cross_check_failed", cross_check_failed, retested=_cross_checked, rank=10),
+        FindingRule("library_version", library_version, retested=always, rank=230),
+    )
+)

@@ -1,0 +1,110 @@
+"""The values that a check holds against its limits. Each topic reads its own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from reportgen.audit.evidence import Evidence
+from reportgen.audit.incomplete import IncompleteRows, Lacking
+from reportgen.common.metrics import METRICS, outcome_metrics
+from reportgen.config import CheckConfig
+from reportgen.results import Estimate
+from reportgen.stats import metrics
+from reportgen.stats.intervals import unknown
+from reportgen.stats.weighted import effective_rows
+from reportgen.topics import Results
+from reportgen.topics.performance.result import overall_metrics
+
+
+class Unmeasurable(Exception):
+    """The message completes "Could not be evaluated: ..."."""
+
+
+class NothingYet(Exception):
+    """The check does not apply to this run. The message is a sentence."""
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Rows that a figure leaves out, and the least and most that they could add to it."""
+
+    rows: Lacking
+    least: float
+    most: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    figure: Estimate
+    place: str = ""  # follows the figure: " for income", " where sex is female"
+    bars_pass: str | None = None  # why a figure within the limits would not show that they hold
+    bars_failure: str | None = None  # why one beyond them would not show that they are broken
+    subject: str = ""  # the group column or the input, by which a waiver names it
+    left_out: LeftOut | None = None
+
+    @classmethod
+    def unknown(cls, reason: str) -> "Reading":
+        return cls(unknown(0), bars_pass=reason)
+
+    def extremes(self) -> tuple[float, float]:
+        """The lowest and highest that the figure could be on all rows."""
+        value, left_out = self.figure.value, self.left_out
+        assert value is not None
+        return (value, value) if left_out is None else (value + left_out.least, value + left_out.most)
+
+
+Reader = Callable[[CheckConfig, Evidence], list[Reading]]  # all of them must keep within the limits
+
+
+def with_left_out(
+    check: CheckConfig, reading: Reading, rows: Lacking, extremes: Callable[[], tuple[float, float]]
+) -> Reading:
+    if not rows or reading.figure.value is None:
+        return reading
+    if check.incomplete_rows == "ignore":
+        return replace(reading, place=f"{reading.place}, leaving out {rows}")
+    low, high = extremes()
+    return replace(reading, left_out=LeftOut(rows, low - reading.figure.value, high - reading.figure.value))
+
+
+def on_all_rows(check: CheckConfig, reading: Reading, rows: IncompleteRows) -> Reading:
+    return with_left_out(check, reading, rows.lacking(check.metric), lambda: rows.extremes(check.metric))
+
+
+def overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    figure = overall_metrics(evidence.results.profile, evidence.results.performance).get(check.metric)
+    if figure is None:
+        raise Unmeasurable(why_absent(check.metric, evidence.results))
+    if figure.value is None:
+        reason = check.record.undefined_when
+        raise Unmeasurable(f"{check.record.noun} is undefined" + (f", as {reason}" if reason else ""))
+    fewest = evidence.thresholds.group_rows
+    if evidence.scored is None or check.metric == "selection_rate":  # it counts rows without a target too
+        table = evidence.table
+        is_thin = effective_rows(len(table), table.weights, table.entities) < fewest
+    else:
+        is_thin = bool(metrics.too_thin(evidence.scored, [check.metric], fewest))
+    reading = Reading(
+        figure, bars_pass="it rests on too few rows, or too few of one class" if is_thin else None
+    )
+    return [on_all_rows(check, reading, evidence.incomplete) if evidence.incomplete else reading]
+
+
+def why_absent(metric: str, results: Results) -> str:
+    model = results.model
+    if metric == "selection_rate":
+        return "no favourable outcome is declared. Set `outcome.favourable`"
+    if results.performance is None:
+        return (
+            "no row has an observed outcome"
+            if results.data.target
+            else "there is no observed outcome. Name its column in `data.target`"
+        )
+    kind = (
+        "a model without probabilities"
+        if model.scale == "margin" and outcome_metrics()[metric].needs_probabilities
+        else f"a {model.task} model"
+    )
+    return (
+        f"{METRICS[metric].noun} does not apply to {kind}. Choose from "
+        f"{', '.join(results.performance.metrics)}"
+    )
