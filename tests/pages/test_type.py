@@ -131,7 +131,8 @@ def test_a_figure_keeps_its_own_words_in_order():
         return pixels(spec_of(results.model_copy(update={"outcome": outcome}), "importance"))
 
     def place_of_digit(name):
-        return (drawn(f"{name} 2") != drawn(f"{name} 3")).any(axis=(0, 2)).argmax()
+        # The two palettes differ slightly everywhere.
+        return (abs(drawn(f"{name} 2") - drawn(f"{name} 3")) > 64).any(axis=(0, 2)).argmax()
 
     assert (drawn("kg\u202e 12") == drawn("kg 12")).all()
     # The axis's name is centred, so a longer word before the digit moves it to the right.

@@ -457,3 +457,28 @@ def test_an_interval_past_the_end_of_its_axis_ends_in_an_arrow():
         return np.ptp(rows[columns > columns.max() - 12])
 
     assert heights_at_end(0.55) < 3 < heights_at_end(5)
+
+
+def test_a_prediction_that_nothing_moves_is_drawn():
+    spec = force_case(contributions={"age": 0.0})
+    assert "No input moves this prediction." in texts(spec)
+    assert untidiness(spec) == []
+
+
+def test_groups_without_any_estimate_still_show_their_rows():
+    group = r.Group(levels=["a"], rows=400, sufficient=True, metrics={})
+    breakdown = r.Breakdown(columns=["g"], labels=["g"], groups=[group])
+    spec = spec_of(card().model_copy(update={"groups": [breakdown]}), "groups", "g")
+    assert set(texts(spec)) == {"g", "a", "Rows", "400"}
+
+
+@pytest.mark.parametrize("task", ["regression", "multiclass"])
+def test_performance_of_too_few_rows_is_drawn(task):
+    results = card(task)
+    unknown = [r.CalibrationBin(predicted=0.3, observed=r.Estimate(value=None, rows=2))]
+    changes = {
+        "calibration": [r.Calibration(output=output, bins=unknown) for output in results.model.outputs],
+        "residuals": [r.ResidualBin(predicted=3, percentiles=(0, 0, 0, 0, 0), rows=2)],
+    }
+    results = results.model_copy(update={"performance": results.performance.model_copy(update=changes)})
+    assert [untidiness(spec_of(results, kind)) for kind in ("calibration", "residuals")] == [[], []]
