@@ -15,6 +15,7 @@ LAYERS = [
     {"stats"},
     {"prose"},
     {"data", "models", "explain", "audit", "charts"},
+    {"sections"},
     {"topics", "trials"},
     {"runs", "demo"},
     {"writers", "pipeline"},

@@ -17,7 +17,6 @@ from reportgen.topics.change.result import Comparison
 from reportgen.topics.features.result import Effect
 from reportgen.topics.interactions.result import Interaction
 from reportgen.writers.renderer import Renderer
-from reportgen.writers.tables import HEADERS, TABLES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,9 +42,12 @@ class Card:
         """One of the run's tables, such as "metrics", "importance", "groups", "drift" or "findings"."""
         import pandas as pd
 
-        if name not in TABLES:
-            raise ReportgenError(f"There is no table {name!r}. {suggest(name, TABLES)}")
-        return pd.DataFrame(TABLES[name](self.results), columns=HEADERS.get(name))
+        from reportgen.writers.tables import all_tables
+
+        tables = all_tables()
+        if name not in tables:
+            raise ReportgenError(f"There is no table {name!r}. {suggest(name, tables)}")
+        return pd.DataFrame(tables[name].rows(self.results), columns=tables[name].columns)
 
     def curve(self, feature: str, output: object = None) -> "pd.DataFrame":
         """A feature's partial dependence, indexed by its grid. `output` picks a class."""

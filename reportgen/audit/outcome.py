@@ -17,7 +17,7 @@ def describe_outcome(model: ModelInfo, config: Config, target: str | None) -> Ou
             event = column if positive.casefold() in YES else f"{column} = {positive}"
         else:
             event = f"class {positive}"
-        label = f"{'probability of' if model.scale == 'probability' else 'score for'} {given or event}"
+        label = f"{wording.class_noun(model.scale)} {given or event}"
     elif model.task == "multiclass":
         label = given or column or "class"
     else:

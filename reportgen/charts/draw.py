@@ -14,10 +14,10 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.labels import uncommon_characters
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import ChartSpec
-from reportgen.charts.words import Words
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.results import Outcome, Run
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def draw(spec: ChartSpec, theme: Theme) -> Drawing:
     with drawn(spec, theme) as (figure, hovers):
         image = _png(np.asarray(figure.canvas.buffer_rgba()))  # type: ignore[attr-defined]
         width, height = (round(25.4 * inches, 2) for inches in figure.get_size_inches().tolist())
-        return Drawing(image, width, height, tuple(hover.hotspot() for hover in hovers))
+        return Drawing(image, width, height, tuple(hover.hotspot() for hover in hovers), spec.caption)
 
 
 @contextmanager
@@ -101,10 +101,10 @@ def theme_notice(results: Run, theme: Theme) -> str | None:
 
 
 def _trial() -> ChartSpec:
-    return ChartSpec(_draw_trial, Words(Outcome(label="value"), "regression", "response", {}), {})
+    return ChartSpec(_draw_trial, Formatter(Outcome(label="value"), "regression", "response", {}), {})
 
 
-def _draw_trial(ax: "Axes", words: Words, colors: Colors) -> list[Hover]:
+def _draw_trial(ax: "Axes", words: Formatter, colors: Colors) -> list[Hover]:
     axis = ValueAxis(0, 1, words.heading())
     frames.set_y_axis(ax, axis, frames.SMALL)
     frames.set_x_axis(ax, axis)

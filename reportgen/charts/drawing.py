@@ -1,7 +1,10 @@
 """A finished chart and its key. Imported before the second process starts, so it stays light."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from reportgen.prose.formatter import Caption
 
 
 class FigureKey(NamedTuple):
@@ -25,4 +28,5 @@ class Drawing:
     image: bytes  # PNG
     width_mm: float  # its size in print, at which its text has the intended size
     height_mm: float
-    hotspots: tuple[Hotspot, ...] = ()
+    hotspots: tuple[Hotspot, ...]
+    caption: "Caption"

@@ -11,9 +11,9 @@ from reportgen.charts.layout import em, rc, text_width, to_data, to_points
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
+from reportgen.prose.formatter import Formatter
 from reportgen.results import Bin
 
 if TYPE_CHECKING:
@@ -80,7 +80,9 @@ def _ticks_that_fit(ax: "Axes", axis: ValueAxis, within: Span) -> tuple[list[flo
     return [values[i] for i in kept], [texts[i] for i in kept]
 
 
-def along_feature(ax: "Axes", words: Words, feature: str, positions: Positions) -> tuple[ValueAxis, Floats]:
+def along_feature(
+    ax: "Axes", words: Formatter, feature: str, positions: Positions
+) -> tuple[ValueAxis, Floats]:
     """Set the x axis to an ordered feature. Returns that axis, and the x of each position."""
     ax.xaxis.grid(False)
     axis = ValueAxis.of_feature(positions.values, feature, words)

@@ -2,29 +2,17 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
 from reportgen.common import wording
 from reportgen.common.wording import ELLIPSIS, Measure, longest
+from reportgen.prose.text import clean
 from reportgen.results import Estimate
 
 # Latin-1 and the marks that charts add. The built-in font has them; a theme's font may not.
 COMMON_CHARACTERS = frozenset(filter(str.isprintable, map(chr, range(256)))) | set("−–—\u2018’“”…≤≥€")
-
-
-def clean(text: str) -> str:
-    r"""One line, with a stand-in for each control character.
-
-    >>> clean("a\nb\tc\x00"), clean(" ")
-    ('a b c�', '(blank)')
-    """
-    line = " ".join(unicodedata.normalize("NFC", text).split())
-    if not line.isprintable():
-        line = "".join(c if c.isprintable() else "" if unicodedata.category(c) == "Cf" else "�" for c in line)
-    return line or "(blank)"
 
 
 def uncommon_characters(shown: object) -> frozenset[str]:

@@ -9,9 +9,9 @@ from typing import Literal, Self
 import numpy as np
 
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
+from reportgen.prose.formatter import Formatter
 from reportgen.results import Scale, Value
 
 Form = Literal["number", "whole", "percent", "points", "date"]
@@ -58,7 +58,7 @@ class ValueAxis:
         return cls(0, high * 1.03 or (0.1 if form == "percent" else 1), title, form)
 
     @classmethod
-    def of_predictions(cls, span: Span, words: Words, title: str = "", *, margin: float = 0.05) -> Self:
+    def of_predictions(cls, span: Span, words: Formatter, title: str = "", *, margin: float = 0.05) -> Self:
         """Never so narrow that rounding noise fills it, nor reaching far past 0% or 100%."""
         low, high = span
         title = title or f"Predicted {words.quantity()}"
@@ -78,7 +78,9 @@ class ValueAxis:
         )
 
     @classmethod
-    def of_contributions(cls, span: Span, usual: float, words: Words, scale: Scale, *, margin: float) -> Self:
+    def of_contributions(
+        cls, span: Span, usual: float, words: Formatter, scale: Scale, *, margin: float
+    ) -> Self:
         """Compressed if a few rows lie so far past the `usual` size that they would flatten the rest."""
         title = words.amount("Contribution to", scale)
         if 0 < _FAR * usual < max(map(abs, span)):
@@ -92,7 +94,7 @@ class ValueAxis:
         return cls(ends[0], ends[1], f"{title}, on a compressed scale", form, bend)
 
     @classmethod
-    def of_feature(cls, values: Floats, name: str, words: Words) -> Self:
+    def of_feature(cls, values: Floats, name: str, words: Formatter) -> Self:
         known = values[~np.isnan(values)]
         form: Form = "date" if words.is_date(name) else "whole" if (known % 1 == 0).all() else "number"
         span = (known.min(), known.max()) if known.size else (0, 0)

@@ -1,10 +1,10 @@
 """All that one chart needs, small enough to send to another process."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from reportgen.charts.words import Words
+from reportgen.prose.formatter import Caption, Formatter
 
 Span = tuple[float, float]
 ROUNDING = 1e-12  # of the largest number; anything smaller is shown as none
@@ -14,8 +14,9 @@ COLORED_CLASSES = 8
 @dataclass(frozen=True)
 class ChartSpec:
     draw: Callable[..., Any]  # takes an Axes, the words, the theme's colours and `parts`; returns `Hover`s
-    words: Words
+    words: Formatter
     parts: Mapping[str, Any]
+    caption: Caption = field(default=Caption(), repr=False)  # the page sets it, so the chart's fonts need not
 
 
 def span_of(values: Iterable[float | None]) -> Span:

@@ -1,12 +1,10 @@
 """How numbers, values and names are written, so that text, tables and figures agree."""
 
 import math
-import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal
 
 Format = Callable[[float], str]
 Measure = Callable[[str], float]  # the width of a text
@@ -75,13 +73,9 @@ def data_source(source: str) -> str:
     return {"in memory": "a DataFrame", "SQL query": "a SQL query"}.get(source, source)
 
 
-def in_percent(label: str) -> str:
-    """The label of a bin of probabilities, with every digit kept.
-
-    >>> in_percent("0.07 to <0.1835"), in_percent("below 3e−09"), in_percent("0.5 or more"), in_percent("1")
-    ('7% to <18.35%', 'below 0.0000003%', '50% or more', '100%')
-    """
-    return re.sub(r"\d[\d.]*(e−\d+)?", lambda found: f"{Decimal(found[0].replace(MINUS, '-')):%}", label)
+def class_noun(scale: str) -> str:
+    """What a classifier predicts, before the name of a class."""
+    return "probability of" if scale == "probability" else "score for"
 
 
 def alike(values: Sequence[float], *, as_percent: bool = False, signed: bool = False) -> Format:

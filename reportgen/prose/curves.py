@@ -51,15 +51,17 @@ class Course:
             return self._flat() or self._extremes()
         return self._flat() or self._one_way() or self._one_turn() or self._wavy()
 
-    def in_brief(self) -> str:
+    def in_brief(self, copula: str = "is ") -> str:
+        """Without the `copula` it can stand alone in a table's cell."""
         if len(self.grid) == 1:
-            return f"is {self._bottom()} at {self._at(0)}, the only value tried"
+            return f"{copula}{self._bottom()} at {self._at(0)}, the only value tried"
         if self._flat():  # single rows may still move, or values beyond those tried
             verb = "does not change" if self._is_constant() else "barely changes"
             return f"{verb} on average over the values tried"
         bottom, top = self._bottom(), self._top()
         if not self.ordered:
-            return f"is lowest for {self._all_at(bottom)} ({bottom}), highest for {self._all_at(top)} ({top})"
+            lowest, highest = self._all_at(bottom), self._all_at(top)
+            return f"{copula}lowest for {lowest} ({bottom}), highest for {highest} ({top})"
         turns = self._turns()
         if len(turns) > 1:
             return f"moves up and down between {bottom} and {top}{self._trend()}"

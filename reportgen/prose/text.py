@@ -1,5 +1,6 @@
 """Fitting text and numbers to the page."""
 
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
@@ -7,12 +8,29 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from reportgen.common.metrics import METRICS
-from reportgen.common.wording import ELLIPSIS, Format, width
+from reportgen.common.wording import ELLIPSIS, Format, shorten, width
 from reportgen.results import Check, Estimate
 from reportgen.topics.performance.result import Metric
 
+TOO_LITTLE = "There is too little data to judge."
 # Not strftime's names, which follow the machine's locale.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def clean(text: str) -> str:
+    r"""One line, with a stand-in for each control character.
+
+    >>> clean("a\nb\tc\x00"), clean(" ")
+    ('a b c�', '(blank)')
+    """
+    line = " ".join(unicodedata.normalize("NFC", text).split())
+    if not line.isprintable():
+        line = "".join(c if c.isprintable() else "" if unicodedata.category(c) == "Cf" else "�" for c in line)
+    return line or "(blank)"
+
+
+def quoted(level: str) -> str:
+    return f"“{shorten(level, 50)}”"
 
 
 def clip(text: str, room: int) -> str:
@@ -48,12 +66,15 @@ def capital(text: str) -> str:
     return text if "_" in text.partition(" ")[0] else text[:1].upper() + text[1:]
 
 
-def joined(items: Iterable[str]) -> str:
+def joined(items: Iterable[str], most: int | None = None) -> str:
     """
-    >>> joined("a"), joined("abc")
-    ('a', 'a, b and c')
+    >>> joined("a"), joined("abc"), joined("abcd", most=2)
+    ('a', 'a, b and c', 'a, b and 2 more')
     """
-    *others, last = items
+    names = list(items)
+    if most is not None and len(names) > most:
+        names[most:] = [f"{len(names) - most:,} more"]
+    *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
 
 

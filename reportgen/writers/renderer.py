@@ -92,8 +92,7 @@ class Renderer:
         return html_page(*self._page_arguments(results, card_json))
 
     def comparison(self, before: "Results", after: "Results", comparison: "Comparison") -> str:
-        from reportgen.charts.plan import plan_comparison
-        from reportgen.writers.html import comparison_page
+        from reportgen.writers.html.comparison import comparison_page, plan_comparison
 
         drawings = self._draw(plan_comparison(comparison, after))
         return comparison_page(before, after, comparison, drawings, self._theme)
@@ -101,7 +100,7 @@ class Renderer:
     def _page_arguments(
         self, results: "Results", card_json: bytes
     ) -> tuple["Results", dict[FigureKey, Drawing], Theme, str, list[str]]:
-        from reportgen.charts.plan import plan
+        from reportgen.sections.plan import plan
 
         asked = self._worker.submit(_notices, results, self._theme)
         drawings = self._draw(plan(results, self._theme))

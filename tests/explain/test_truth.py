@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import reportgen
-from reportgen.prose.voice import Voice
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.features.sentences import in_brief
 from tests.shapley.support import numbers
 
@@ -24,7 +24,7 @@ def text_of(card):
 
 
 def brief(card, name):
-    return in_brief(Voice(card.results), name)
+    return in_brief(card.results, Formatter.of(card.results), name)
 
 
 def towns(rarest):

@@ -7,8 +7,9 @@ from functools import cache
 
 from PIL import Image
 
-from reportgen.charts.drawing import Drawing, FigureKey, Hotspot
+from reportgen.charts.drawing import Drawing, Hotspot
 from reportgen.config import Theme
+from reportgen.sections.plan import plan
 from reportgen.writers import html as pages
 from reportgen.writers.page_one import fitted_size
 from tests import result_types as r
@@ -153,6 +154,7 @@ def _evidence(names, classes, outputs):
     bins = [r.Bin(kind="level", label=level, level=level) for level in LEVELS]
     shift = {"psi": estimate(0.4), "noise": 0.01, "status": "large", "bins": bins}
     shift |= {"reference_shares": [0.5, 0.3, 0.2], "shares": [0.2, 0.4, 0.4]}
+    curves = [r.Curve(output=output, x=[0, 1], y=[0, 1]) for output in outputs if classes]
     rate = "selection_rate" if classes else "mean_prediction"
     return {
         "profile": r.Profile(
@@ -165,6 +167,8 @@ def _evidence(names, classes, outputs):
         "performance": r.Performance(
             rows=300,
             headline=headline,
+            roc=curves,
+            precision_recall=curves,
             metrics=metrics,
             per_class=dict.fromkeys(classes, metrics) if len(classes) > 2 else {},
             calibration=[
@@ -206,6 +210,7 @@ def _evidence(names, classes, outputs):
                 )
             ],
         ),
+        "thresholds": {"drift": 0.1, "large_drift": 0.25},
         "drift": r.Drift(
             inputs=[r.Shift(feature=name, new_levels=["x"], new_level_rows=7, **shift) for name in names],
             scores=[r.Shift(feature=None, output=output, **shift) for output in outputs],
@@ -317,28 +322,19 @@ def full(names=("income", "housing", "age"), classes=("good", "bad"), **changes)
 
 
 @cache
-def _drawing(kind):
+def _image():
     image = io.BytesIO()
     Image.new("RGB", (40, 20), "#ccddee").quantize(4).save(image, "PNG")
-    spot = Hotspot(0, 0, 0.5, 1, "</script> left half")
-    return Drawing(image.getvalue(), *SIZES.get(kind, (85, 42)), (spot,))
+    return image.getvalue()
 
 
 def drawings(results):
-    if not results.shap:
-        return {}
-    multiclass = results.model.task == "multiclass"
-    outputs = results.model.outputs[:3] if multiclass else [None]
-    first, second = (feature.name for feature in results.features[:2])
-    scored = ("roc", "precision_recall", "confusion") if results.model.classes else ("residuals",)
-    keys = [FigureKey(kind) for kind in ("importance", "pair_ranking", "calibration", "drift", *scored)]
-    keys += [FigureKey("groups", (second,)), FigureKey("shift", (first,))]
-    keys += [FigureKey("curve_change", (first,), outputs[0])]
-    keys += [FigureKey("effect", (curve.feature,)) for curve in results.effects]
-    by_class = [("beeswarm", ()), ("heat_map", (first, second)), ("force", ("17",)), ("shift", ())]
-    by_class += [(kind, (first,)) for kind in ("effect", "shap_dependence", "fit")]
-    keys += [FigureKey(kind, subject, output) for kind, subject in by_class for output in outputs]
-    return {key: _drawing(key.kind) for key in keys}
+    """The card's charts with their real captions, but one small image for all."""
+    spot = Hotspot(0, 0, 0.5, 1, "</script> left half")
+    return {
+        key: Drawing(_image(), *SIZES.get(key.kind, (85, 42)), (spot,), spec.caption)
+        for key, spec in plan(results, Theme()).items()
+    }
 
 
 def html(results, notices=(), **theme):

@@ -11,9 +11,10 @@ import pytest
 import tinyhtml5
 
 from reportgen.config import Theme
-from reportgen.config.presentation import Framework, SectionName
+from reportgen.config.presentation import Framework
+from reportgen.sections.plan import all_sections
+from reportgen.topics import TOPICS
 from reportgen.writers import html as pages
-from reportgen.writers.html.captions import CAPTIONS
 from reportgen.writers.html.environment import BUILT_IN
 from tests import result_types as r
 from tests.pages import cards
@@ -182,10 +183,8 @@ def test_sections_follow_the_theme_and_empty_ones_are_left_out():
     ]
 
 
-def test_each_section_has_a_template_and_each_figure_a_note():
-    assert {path.stem for path in (BUILT_IN / "sections").iterdir()} == {*get_args(SectionName), "checks"}
-    notes = (BUILT_IN / "parts" / "words.html").read_text("utf-8")
-    assert all(f'"{kind}":' in notes for kind in CAPTIONS)
+def test_each_topic_has_a_section_and_a_template():
+    assert {path.stem for path in (BUILT_IN / "sections").iterdir()} == {*all_sections()} == {*TOPICS}
 
 
 @pytest.mark.parametrize("framework", get_args(Framework))
@@ -211,7 +210,7 @@ def test_a_multiclass_card_sheds_classes_to_stay_under_its_size():
     }
     html = pages.html_page(results, drawings, Theme(), cards.SHA)
     assert len(html.encode()) < 5_000_000
-    assert html.count("other classes left out") == 2
+    assert html.count("other classes left out") == 4  # three inputs' contributions, and one fit
 
 
 @pytest.mark.parametrize("flag", get_args(get_args(r.Group.model_fields["flags"].annotation)[0]))

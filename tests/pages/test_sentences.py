@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from reportgen.charts.drawing import FigureKey
 from reportgen.common.wording import alike, check_tally, shorten, width
+from reportgen.prose.formatter import Formatter
 from reportgen.prose.text import clip
-from reportgen.prose.voice import Voice
+from reportgen.sections.plan import chart_kinds, plan_kinds
 from reportgen.topics.features import sentences as effects
 from reportgen.topics.performance import sentences as performance
-from reportgen.writers.html.captions import CAPTIONS
 from tests import result_types as r
 from tests.pages import cards
 
@@ -30,7 +30,8 @@ curves = st.one_of(
 
 
 def say(results, kind, *subject, output=None):
-    return CAPTIONS[kind](Voice(results), FigureKey(kind, subject, output)).sentence
+    planned = plan_kinds(results, [each for each in chart_kinds() if each.name == kind])
+    return planned[FigureKey(kind, subject, output)].caption.sentence
 
 
 def about(mean, grid=None, classes=(), beside=(), **more):
@@ -107,7 +108,7 @@ def test_categories_have_a_highest_and_a_lowest_but_no_direction(ys):
 @given(curves.filter(lambda ys: len(set(ys)) > 1), st.booleans())
 def test_the_brief_form_on_page_one_is_true(ys, ordered):
     curve = cards.effect("income", None, list(range(len(ys))), ys, ordered)
-    text = effects.course(Voice(cards.bare(classes=())), curve).in_brief()
+    text = effects.course(Formatter.of(cards.bare(classes=())), curve).in_brief()
     if claim := re.search(rf"lowest for (.*) \({N}\), highest for (.*) \({N}\)", text):
         assert not ordered
         assert_places(ys, min(ys), claim[2], claim[1])

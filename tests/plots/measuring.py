@@ -10,8 +10,8 @@ from PIL import Image
 
 from reportgen.charts.draw import draw, drawn
 from reportgen.charts.drawing import FigureKey
-from reportgen.charts.plan import plan
 from reportgen.config import Theme
+from reportgen.sections.plan import plan
 
 THEME = Theme()
 

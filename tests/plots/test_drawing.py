@@ -16,9 +16,10 @@ from PIL import Image
 import reportgen
 from reportgen.charts.draw import draw, drawn
 from reportgen.charts.drawing import FigureKey
-from reportgen.charts.plan import plan, plan_comparison
 from reportgen.config import Theme
+from reportgen.sections.plan import plan
 from reportgen.topics.data.result import Profile
+from reportgen.writers.html.comparison import plan_comparison
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, pixels, spec_of
 
@@ -68,7 +69,9 @@ def test_another_process_draws_the_same_bytes_without_pyplot():
     script = """
 import pickle, sys
 from reportgen.config import Theme
-from reportgen.charts import draw, plan
+from reportgen.charts import draw
+from reportgen.sections import plan
+plan.all_sections()
 draw.check_theme(Theme())
 specs = pickle.load(sys.stdin.buffer)
 assert "matplotlib" not in sys.modules

@@ -5,8 +5,8 @@ import pytest
 from matplotlib.transforms import Affine2D
 
 from reportgen.charts import labels, layout
-from reportgen.charts.plan import plan
 from reportgen.config import Theme
+from reportgen.sections.plan import plan
 from tests.plots.cards import card, long_names, sample
 from tests.plots.measuring import THEME, spec_of, texts, untidiness
 

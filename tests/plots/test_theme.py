@@ -8,10 +8,10 @@ from matplotlib.style import library
 
 from reportgen.charts import fonts
 from reportgen.charts.draw import check_theme, draw, theme_notice
-from reportgen.charts.plan import plan
 from reportgen.charts.style import styled
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
+from reportgen.sections.plan import plan
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, pixels, spec_of, untidiness, where
 

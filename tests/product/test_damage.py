@@ -15,7 +15,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 import reportgen
 from reportgen.common.errors import ReportgenError
 from reportgen.config import Theme
-from reportgen.prose.voice import Voice
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.summary.contents import summarise
 from reportgen.writers.page_one import fitted_size
 
@@ -112,7 +112,10 @@ def test_damage_to_an_important_input_reaches_page_one(seed):
         stopped = str(error)
     else:
         size = fitted_size(card.results, Theme(page_size="Letter"), [])
-        shown = [finding for finding, _, _ in summarise(Voice(card.results), [], size).findings]
+        shown = [
+            finding
+            for finding, _, _ in summarise(card.results, Formatter.of(card.results), [], size).findings
+        ]
         assert any(each.subject == name and each.severity != "low" for each in shown), card.results.findings
         return
     assert name in stopped

@@ -6,8 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import reportgen
-from reportgen.prose.voice import Voice
-from reportgen.writers.html.view import View
+from reportgen.topics.groups.section import SECTION
 
 FAST = {
     "shap": {"rows": 20},
@@ -43,7 +42,7 @@ def test_the_table_keeps_the_datas_own_order_and_counts_incomplete_rows():
     assert rows[-1].startswith("BB 100 100 unlabelled")
     assert "no outcomes" in rows[-1]
     assert all(label in heading for label in ("Bias", "KS statistic", "Brier score", "Recall"))
-    printed = View(Voice(card.results), []).group_table(card.results.groups[0], 4, paged=True)
+    printed = SECTION.view["table"](card.results, card.results.groups[0], 4, paged=True)
     assert set(printed.metrics) == {check["metric"] for check in checks}
 
 

@@ -4,8 +4,10 @@ import math
 
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
+from reportgen.prose.formatter import Caption, Formatter
 from reportgen.prose.text import capital, joined, moment, point
-from reportgen.topics.change.result import Comparison, MetricChange
+from reportgen.topics import Results
+from reportgen.topics.change.result import Comparison, CurveChange, MetricChange
 
 
 def differ(before: float | None, after: float | None) -> bool:
@@ -78,3 +80,23 @@ def judgement(name: str, before: float, after: float) -> str:
     if METRICS[name].better is None:
         return direction
     return f"{direction}, which is {'worse' if _is_worse(name, before, after) else 'better'}"
+
+
+def curve_change(results: Results, words: Formatter, comparison: Comparison, change: CurveChange) -> Caption:
+    name = change.feature
+    at = max(range(len(change.grid)), key=lambda at: abs(change.after[at] - change.before[at]))
+    written = words.predictions([change.before[at], change.after[at]])
+    before, after = written(change.before[at]), written(change.after[at])
+    place = words.quoted_value(name, change.grid[at])
+    sentence = (
+        "The two curves are the same, to the digits shown."
+        if before == after
+        else f"The curves differ most where {words.label(name)} is {place}: "
+        f"the average predicted {words.predicted(change.output)} went from {before} to {after}."
+    )
+    changed = {difference.part for difference in comparison.differences}
+    if results.model.sha256 and "data" in changed and "model" not in changed:
+        sentence += " The model is the same; the rows differ."
+    rows = next((curve.rows for curve in results.effects if curve.feature == name), results.data.rows)
+    basis = words.basis("Partial dependence", rows, scale=results.model.scale, output=change.output)
+    return Caption(words.small_title("before and after", name, change.output), sentence, f"{basis} (after)")

@@ -9,6 +9,7 @@ from reportgen.audit.evidence import Evidence
 from reportgen.audit.rules import Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
+from reportgen.prose.bins import bin_names
 from reportgen.results import Bin, Doubt
 from reportgen.stats.bin_labels import OTHER_PARTS
 from reportgen.stats.intervals import ends
@@ -170,6 +171,7 @@ def unjudged_drift(evidence: Evidence) -> Iterator[Doubt]:
 def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
     most = int(np.argmax(np.abs(np.subtract(shift.shares, shift.reference_shares))))
     is_probability = shift.feature is None and evidence.results.model.scale == "probability"
+    label = bin_names(shift.bins, in_percent=is_chance)[most].label
     weighted = "weighted " if evidence.results.data.weight else ""
     return (
         f"The {weighted}share of rows where {what} {_holds(shift.bins[most], is_probability)} went from "

@@ -41,6 +41,12 @@ class ShapSummary(Result):
     """For the most important features, and all that have a section."""
 
 
+def usual_size(swarms: list[ShapPoints]) -> float:
+    """The size that nine in ten contributions stay under, for the feature where that is largest."""
+    sizes = [sorted(map(abs, points.values)) for points in swarms]
+    return max((each[len(each) * 9 // 10] for each in sizes), default=0.0)
+
+
 def importance_shares(summaries: list[ShapSummary]) -> dict[str, float]:
     """Each input's share of the mean absolute SHAP values over all outputs, largest first."""
     return _shares([summary.importance for summary in summaries])

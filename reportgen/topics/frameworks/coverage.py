@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import yaml
 
 from reportgen.prose.statements import TITLES
 from reportgen.topics import Results
-from reportgen.writers.html.environment import BUILT_IN
 
 # An analysis that ran but could judge nothing is no evidence.
 _HOLDS: dict[str, Callable[[Results], object]] = {
@@ -58,7 +58,7 @@ class Coverage:
 
 @cache
 def _mapping() -> Any:
-    return yaml.safe_load((BUILT_IN / "frameworks.yaml").read_text("utf-8"))
+    return yaml.safe_load((files("reportgen.templates") / "frameworks.yaml").read_text("utf-8"))
 
 
 def _topic(entry: dict[str, Any], results: Results, sections: Collection[str]) -> Topic:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from reportgen.charts.drawing import FigureKey
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
-from reportgen.prose.text import either, joined, point
-from reportgen.prose.voice import Caption, Voice, quoted
+from reportgen.prose.formatter import Caption
+from reportgen.prose.text import either, joined, point, quoted
 from reportgen.stats.bin_labels import OTHER
+from reportgen.topics import Results
 from reportgen.topics.groups.result import Breakdown, Group
 
 _FLAGS = {
@@ -18,13 +18,6 @@ _FLAGS = {
     "overpredicted": "predicted too high",
     "underpredicted": "predicted too low",
 }
-
-
-def group_metrics(voice: Voice, breakdown: Breakdown) -> list[str]:
-    """The metrics that the groups have, the most telling first."""
-    names = dict.fromkeys(name for group in breakdown.groups for name in group.metrics)
-    telling = breakdown.telling_metrics(voice.results.model.task)
-    return [name for name in dict.fromkeys((*telling, *names)) if name in names]
 
 
 def flags(group: Group) -> str:
@@ -63,25 +56,24 @@ def _range(breakdown: Breakdown, name: str) -> str | None:
 def _standing_out(breakdown: Breakdown) -> str:
     flagged = [f"{_named(breakdown, group)} ({flags(group)})" for group in breakdown.groups if group.flags]
     if flagged:
-        more = [f"{len(flagged) - 3:,} more"] if flagged[3:] else []
-        return f"Gaps that are both large and beyond chance: {joined(flagged[:3] + more)}."
+        return f"Gaps that are both large and beyond chance: {joined(flagged, most=3)}."
     known = Counter(
         name
         for group in breakdown.groups
-        for name, figure in (group.metrics | {"disparity": group.disparity}).items()
-        if figure and figure.value is not None
+        for name, found in (group.metrics | {"disparity": group.disparity}).items()
+        if found and found.value is not None
     )
     compared = {"disparity": known["disparity"], "higher errors": known["accuracy"] + known["mae"]}
     if breakdown.follows_score:
         compared = {"bias": known["bias"]}
-    tested = {gap: count for gap, count in compared.items() if count > 1}
+    tested = {what: count for what, count in compared.items() if count > 1}
     which = "" if set(tested.values()) == {len(breakdown.groups)} else " that can be judged"
     return f"No group{which} is flagged for {' or '.join(tested)}." if tested else ""
 
 
-def _unproven(voice: Voice, breakdown: Breakdown) -> str:
-    """A large gap that is not flagged is no reassurance, so it is named."""
-    limit = voice.results.thresholds.get("disparity", 0)
+def _unproven(results: Results, breakdown: Breakdown) -> str:
+    """A large difference that is not flagged is no reassurance, so it is named."""
+    limit = results.thresholds.get("disparity", 0)
     low = [
         (ratio, _named(breakdown, group))
         for group in breakdown.groups
@@ -92,8 +84,8 @@ def _unproven(voice: Voice, breakdown: Breakdown) -> str:
         doubted = next((group for group in breakdown.groups if group.unconfirmed), None)
         if doubted is None:
             return ""
-        gap = _FLAGS[doubted.unconfirmed[0]]
-        return f"A gap for {_named(breakdown, doubted)} ({gap}) is large, but may be chance."
+        flag = _FLAGS[doubted.unconfirmed[0]]
+        return f"A gap for {_named(breakdown, doubted)} ({flag}) is large, but may be chance."
     ratio, name = min(low)
     return (
         f"The disparity ratio of {name} is {wording.below(ratio, limit)}, under "
@@ -122,13 +114,12 @@ def notes(breakdown: Breakdown) -> list[str]:
     return said
 
 
-def groups(voice: Voice, key: FigureKey) -> Caption:
-    breakdown = next(each for each in voice.results.groups if tuple(each.columns) == key.subject)
-    drawn = breakdown.telling_metrics(voice.results.model.task)
+def groups(results: Results, breakdown: Breakdown) -> Caption:
+    drawn = breakdown.telling_metrics(results.model.task)
     ranges = [text for name in drawn if (text := _range(breakdown, name))][:3]
     sentence = "Fewer than two groups have figures to compare."
     if ranges:
-        sentence = " ".join(filter(None, [_standing_out(breakdown), _unproven(voice, breakdown), *ranges]))
+        sentence = " ".join(filter(None, [_standing_out(breakdown), _unproven(results, breakdown), *ranges]))
     reasons = Counter(group.why_unknown() for group in breakdown.groups if not group.sufficient)
     if small := reasons["too few rows"]:
         sentence += f" There are too few rows to judge {wording.count(small, 'group')}."

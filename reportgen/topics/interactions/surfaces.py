@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from reportgen.common.wording import shorten, with_unit
+from reportgen.prose.formatter import Formatter
 from reportgen.prose.text import capital
-from reportgen.prose.voice import Voice
 from reportgen.results import Value
 from reportgen.topics.interactions.result import Interaction
 
@@ -36,9 +36,9 @@ def thin(grid: list[Value], ordered: bool, most: int) -> list[int]:
     """
     if len(grid) <= most:
         return list(range(len(grid)))
-    gap = [len(grid) - 1] if grid[-1] is None else []
-    size, room = len(grid) - len(gap), most - len(gap)
-    return [round(at * (size - 1) / (room - 1)) if ordered else at for at in range(room)] + gap
+    missing = [len(grid) - 1] if grid[-1] is None else []
+    size, room = len(grid) - len(missing), most - len(missing)
+    return [round(at * (size - 1) / (room - 1)) if ordered else at for at in range(room)] + missing
 
 
 def thin_keeping_bends(
@@ -61,35 +61,35 @@ def thin_keeping_bends(
     return sorted(kept)
 
 
-def pivot(voice: Voice, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
+def pivot(words: Formatter, surface: Interaction, most_rows: int, most_columns: int) -> Pivot:
     surface = surface.upright()  # as in the heat map
     by_side: tuple[Sequence[Sequence[float]], ...] = (surface.mean, list(zip(*surface.mean, strict=True)))
     across, down = map(thin_keeping_bends, surface.grids, surface.ordered, (most_columns, most_rows), by_side)
-    written = voice.bare_predictions([cell for row in surface.mean for cell in row])
+    written = words.bare_predictions([cell for row in surface.mean for cell in row])
     cells = [[(written(surface.mean[i][j]), surface.supported[i][j]) for i in across] for j in down]
     return Pivot(
-        across=voice.label(surface.features[0]),
-        down=voice.label(surface.features[1]),
-        columns=[shorten(voice.bare_value(surface.features[0], surface.grids[0][i]), 40) for i in across],
+        across=words.label(surface.features[0]),
+        down=words.label(surface.features[1]),
+        columns=[shorten(words.bare_value(surface.features[0], surface.grids[0][i]), 40) for i in across],
         rows=[
-            (voice.bare_value(surface.features[1], surface.grids[1][j]), row)
+            (words.bare_value(surface.features[1], surface.grids[1][j]), row)
             for j, row in zip(down, cells, strict=True)
         ],
         thinned=(len(across), len(down)) != tuple(map(len, surface.grids)),
     )
 
 
-def _axis(voice: Voice, name: str, grid: list[Value], ordered: bool) -> dict[str, Any]:
+def _axis(words: Formatter, name: str, grid: list[Value], ordered: bool) -> dict[str, Any]:
     numeric = ordered and all(type(value) in (int, float) for value in grid)
     return {
-        "title": with_unit(shorten(voice.full_label(name), 36), voice.unit(name)),
+        "title": with_unit(shorten(words.full_label(name), 36), words.unit(name)),
         "at": grid if numeric else list(range(len(grid))),
-        "labels": [shorten(voice.bare_value(name, value), 24) for value in grid],
+        "labels": [shorten(words.bare_value(name, value), 24) for value in grid],
         "ticks": None if numeric else thin(grid, True, 12),
     }
 
 
-def scene(voice: Voice, surface: Interaction) -> dict[str, Any] | None:
+def scene(words: Formatter, surface: Interaction) -> dict[str, Any] | None:
     """What card.js needs to draw the surface, unless it is only a line."""
     # Joined to the end of an ordered axis, missing would look like a cliff.
     grids = [
@@ -98,13 +98,13 @@ def scene(voice: Voice, surface: Interaction) -> dict[str, Any] | None:
     ]
     if min(map(len, grids)) < 2:
         return None
-    x, y = map(partial(_axis, voice), surface.features, grids, surface.ordered)
+    x, y = map(partial(_axis, words), surface.features, grids, surface.ordered)
     return {
         "x": x,
         "y": y,
         "z": [
             [float(f"{row[j]:.7g}") for row in surface.mean[: len(grids[0])]] for j in range(len(grids[1]))
         ],
-        "title": shorten(capital(voice.outcome(surface.output)), 36),
-        "percent": voice.results.model.scale == "probability",
+        "title": shorten(capital(words.predicted(surface.output)), 36),
+        "percent": words.in_percent,
     }

@@ -1,8 +1,8 @@
 """Phrases on how the explanations were computed. Each is empty if its analysis did not run."""
 
 from reportgen.common import wording
+from reportgen.prose import shap
 from reportgen.topics import Results
-from reportgen.topics.drivers.sentences import METHODS, standard_error
 
 _ENCODED = {
     "grouped": "An input’s encoded columns are treated together, as one input",
@@ -10,7 +10,7 @@ _ENCODED = {
 }
 
 
-def route_check(results: Results) -> str:
+def _route_check(results: Results) -> str:
     route = results.route
     if route is None or route.largest_difference is None:
         return ""
@@ -21,7 +21,7 @@ def route_check(results: Results) -> str:
     return f"Its predictions differ from the model’s own by at most {difference} on {rows}"
 
 
-def predictions(results: Results) -> str:
+def _predictions(results: Results) -> str:
     spent = results.route.predictions if results.route else None
     if spent is None:
         return ""
@@ -36,39 +36,30 @@ def predictions(results: Results) -> str:
     return f"{spent.asked:,} for the explanations, past {budget}: what the config asks for takes no fewer"
 
 
-def dependence(results: Results) -> str:
+def _dependence(results: Results) -> str:
     rows = {curve.rows for curve in results.effects}
     if not rows:
         return ""
     return f"Averaged over {wording.count(min(rows))}" + (" or more" if len(rows) > 1 else "")
 
 
-def shap_error(results: Results) -> str:
-    """The largest standard error of any class, in the units of the contributions."""
-    errors = [each.standard_error for each in results.shap if each.standard_error is not None]
-    if not errors:
-        return ""
-    scale = results.shap[0].scale
-    return standard_error(max(errors), scale) + (" points" if scale == "probability" else "")
-
-
-def shap(results: Results) -> str:
+def _shap(results: Results) -> str:
     if not results.shap:
         return ""
     first = results.shap[0]
-    parts = [METHODS[first.method], wording.count(first.rows)]
+    parts = [shap.METHODS[first.method], wording.count(first.rows)]
     if first.background_rows:
         parts.append(f"background of {wording.count(first.background_rows)}")
-    if error := shap_error(results):
+    if error := shap.largest_error(results.shap):
         parts.append(f"standard error {error}")
     return "; ".join(parts)
 
 
-def encoded_inputs(results: Results) -> str:
+def _encoded_inputs(results: Results) -> str:
     return _ENCODED.get(results.shap[0].encoded_columns, "") if results.shap else ""
 
 
-def thresholds(results: Results) -> str:
+def _thresholds(results: Results) -> str:
     """The cut-offs behind findings, and whose choice each is."""
     settings = results.provenance.settings
     return "; ".join(
@@ -76,3 +67,14 @@ def thresholds(results: Results) -> str:
         f"({'the author’s' if f'thresholds.{key}' in settings else 'default'})"
         for key, value in results.thresholds.items()
     )
+
+
+def methods(results: Results) -> list[tuple[str, str]]:
+    return [
+        ("Check of this route", _route_check(results)),
+        ("Predictions", _predictions(results)),
+        ("Partial dependence", _dependence(results)),
+        ("SHAP", _shap(results)),
+        ("Encoded inputs", _encoded_inputs(results)),
+        ("Thresholds", _thresholds(results)),
+    ]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.common import wording
+from reportgen.prose.formatter import Formatter
 from reportgen.prose.statements import plain
 from reportgen.prose.text import clip, day
-from reportgen.prose.voice import Voice
 from reportgen.results import Check, Finding
+from reportgen.topics import Results
 from reportgen.topics.change import sentences as changes
 from reportgen.topics.data import sentences as rows
 from reportgen.topics.features import sentences as effects
@@ -53,9 +54,7 @@ def _heading_and_text(check: Check) -> tuple[str, str]:
     return f"{check.name}.", check.detail
 
 
-def summarise(voice: Voice, sections: Sequence[str], size: SummarySize) -> Summary:
-    results = voice.results
-
+def summarise(results: Results, words: Formatter, sections: Sequence[str], size: SummarySize) -> Summary:
     def cut(text: str, letters: int) -> str:
         return clip(text, round(letters * size.text))
 
@@ -91,7 +90,9 @@ def summarise(voice: Voice, sections: Sequence[str], size: SummarySize) -> Summa
         untested=[name for name, evidence in tested.items() if not evidence],
         drivers=[
             Driver(
-                wording.shorten(voice.full_label(name), 42), share, cut(effects.in_brief(voice, name), 170)
+                wording.shorten(words.full_label(name), 42),
+                share,
+                cut(effects.in_brief(results, words, name), 170),
             )
             for name, share in shares[: size.drivers]
         ],

@@ -2,40 +2,31 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import product
 from typing import Any
 
 from reportgen.charts.drawing import Drawing, FigureKey
-from reportgen.common import wording
 from reportgen.config import Theme
 from reportgen.prose import statements
-from reportgen.prose.voice import Voice
+from reportgen.prose.formatter import Formatter
+from reportgen.sections.plan import all_sections, chart_kinds, shown_sections
 from reportgen.topics import Results
-from reportgen.topics.change import sentences as changes
-from reportgen.topics.change.result import Comparison
 from reportgen.topics.summary.contents import summarise
 from reportgen.topics.summary.fitting import FULL, SummarySize
-from reportgen.writers.html import view
 from reportgen.writers.html.base import render_page
 from reportgen.writers.html.figures import Figures
 
 Drawings = Mapping[FigureKey, Drawing]
 LARGEST_PAGE = 5_000_000  # bytes, so that a card can be mailed
-# Past that size these kinds of figure keep only their leading class.
-_THINNING = ((), ("fit", "shap_dependence"), ("fit", "shap_dependence", "effect", "heat_map", "shift"))
-_KEPT_SECTIONS = 8  # feature sections that keep their figures at any size
 # Of a PDF's 3 MB, in bytes: what text and fonts leave, and what each curve adds to the attached card.json.
 _PDF_IMAGES, _ATTACHED_CURVE = 2_300_000, 3_000
 _BASE64 = 4 / 3
 
 
-def _variables(voice: Voice, figures: Figures, sections: list[str], *, paged: bool) -> dict[str, Any]:
+def variables(results: Results, words: Formatter, figures: Figures, *, paged: bool) -> dict[str, Any]:
     return {
-        "results": voice.results,
-        "voice": voice,
-        "view": view.View(voice, sections),
+        "results": results,
+        "voice": words,
         "figures": figures,
-        "sections": sections,
         "statement_titles": statements.TITLES,
         "most": lambda in_print, on_screen=500: in_print if paged else on_screen,
     }
@@ -53,30 +44,30 @@ def _card(
     summary_size: SummarySize = FULL,
     summary_only: bool = False,
 ) -> str:
-    voice, sections = Voice(results), view.sections(results, theme.sections)
-    summary = summarise(voice, sections, summary_size)
-    if summary_only:
-        sections = [name for name in sections if name == "summary"]
+    words, sections = Formatter.of(results), shown_sections(results, theme.sections)
+    summary = summarise(results, words, list(sections), summary_size)
     return render_page(
         "card.html",
         theme,
         paged=paged,
-        with_plotly=not paged and "interactions" in sections and bool(results.interactions),
+        with_plotly=not paged and any(section.needs_plotly(results) for section in sections.values()),
+        sections=[name for name in sections if name == "summary" or not summary_only],
         summary=summary,
         results_sha256=sha256,
         notices=notices,
-        **_variables(voice, Figures(drawings, voice, paged=paged, thinned=thinned), sections, paged=paged),
+        **variables(results, words, Figures(drawings, paged=paged, thinned=thinned), paged=paged),
     )
 
 
 def _shed(drawings: Drawings, results: Results, excess: float) -> Drawings:
-    """Less `excess` bytes of the last feature sections' figures: first the small ones, then the curves."""
-    names = list(dict.fromkeys(curve.feature for curve in results.effects))[_KEPT_SECTIONS:]
+    """Without `excess` bytes of the charts that their sections can spare."""
     kept = dict(drawings)
-    for kinds, name in product((("fit", "shap_dependence"), ("effect",)), reversed(names)):
+    for kinds, subject in (
+        each for section in all_sections().values() for each in section.expendable(results)
+    ):
         if excess <= 0:
             break
-        for key in [key for key in kept if key.kind in kinds and key.subject == (name,)]:
+        for key in [key for key in kept if key.kind in kinds and key.subject == subject]:
             excess -= len(kept.pop(key).image)
     return kept
 
@@ -96,11 +87,12 @@ def html_page(
 ) -> str:
     """The card as one self-contained file. `notices` are shown at its head."""
     page_of = partial(_card, results, theme, results_sha256, notices, paged=False)
-    *mild, severe = _THINNING if results.model.task == "multiclass" else [()]
-    for thinned in mild:
+    thinned: list[str] = []
+    for step in ("first", "second") if results.model.task == "multiclass" else ():
         if len((page := page_of(drawings, thinned=thinned)).encode()) <= LARGEST_PAGE:
             return page
-    return _within(LARGEST_PAGE, partial(page_of, thinned=severe), drawings, results)
+        thinned += [kind.name for kind in chart_kinds() if kind.thinned == step]
+    return _within(LARGEST_PAGE, partial(page_of, thinned=thinned), drawings, results)
 
 
 def print_page(
@@ -120,18 +112,3 @@ def print_page(
 def summary_page(results: Results, theme: Theme, notices: Sequence[str], size: SummarySize) -> str:
     """The print page without the other sections, to be measured. Any hash is as long as the real one."""
     return _card(results, theme, "0" * 64, notices, {}, paged=True, summary_size=size, summary_only=True)
-
-
-def comparison_page(
-    before: Results, after: Results, comparison: Comparison, drawings: Drawings, theme: Theme
-) -> str:
-    """Two runs side by side."""
-    features = {feature.name: feature for feature in (*before.features, *after.features)}
-    voice = Voice(after.model_copy(update={"change": comparison, "features": list(features.values())}))
-    return render_page(
-        "comparison.html",
-        theme,
-        runs=[(run, wording.check_tally(check.status for check in run.checks)) for run in (before, after)],
-        changed=changes.in_brief(comparison),
-        **_variables(voice, Figures(drawings, voice, paged=False), [], paged=False),
-    )

@@ -27,10 +27,18 @@ from reportgen.common.caches import private_folder
 from reportgen.common.errors import ConfigError
 from reportgen.common.metrics import METRICS
 from reportgen.prose import statements, text
+from reportgen.sections.plan import all_sections, chart_kinds
 
 BUILT_IN = Path(str(files("reportgen.templates")))
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PYDANTIC_METHODS = frozenset(dir(BaseModel))
+
+
+def _number_columns(headings: list[str], width: float) -> list[tuple[str, float, str]]:
+    """Columns for parts/ui.html's table, which share `width` percent."""
+    return [(heading, width / len(headings), "n") for heading in headings]
+
+
 _FILTERS: dict[str, Any] = {
     "number": wording.number,
     "percent": wording.percent,
@@ -41,6 +49,8 @@ _FILTERS: dict[str, Any] = {
     "thousands": "{:,}".format,
     "metric": lambda value, name: METRICS[name].write(value),
     "metric_label": lambda name: METRICS[name].label,
+    "number_columns": _number_columns,
+    "metric_columns": lambda names, width: _number_columns([METRICS[name].label for name in names], width),
     "markdown": statements.markdown,
     "own_words": statements.own_words,
     "plain": statements.plain,
@@ -103,6 +113,9 @@ def environment(overrides: Path | None) -> ImmutableSandboxedEnvironment:
         bytecode_cache=_compiled_templates(),
     )
     jinja.filters.update(_FILTERS)
+    jinja.globals["views"] = {name: section.view for name, section in all_sections().items()}
+    jinja.globals["default_titles"] = {name: section.title for name, section in all_sections().items()}
+    jinja.globals["default_reading"] = {kind.name: kind.how_to_read for kind in chart_kinds()}
     jinja.globals["default_meanings"] = {name: metric.meaning for name, metric in METRICS.items()}
     jinja.globals["default_multiclass_meanings"] = {
         name: metric.multiclass_meaning for name, metric in METRICS.items() if metric.multiclass_meaning

@@ -5,10 +5,10 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from reportgen.charts.drawing import Drawing, FigureKey
-from reportgen.prose.voice import Caption, Voice
-from reportgen.writers.html.captions import CAPTIONS
+from reportgen.prose.formatter import Caption
 
 COLUMN_MM = 174
 HALF_MM = 87
@@ -47,13 +47,12 @@ class Figures:
     def __init__(
         self,
         drawings: Mapping[FigureKey, Drawing],
-        voice: Voice,
         *,
         paged: bool,
         thinned: Collection[str] = (),
     ) -> None:
         """Figures of the `thinned` kinds show no more classes on screen than in print."""
-        self._drawings, self._voice, self._paged, self._thinned = drawings, voice, paged, thinned
+        self._drawings, self._paged, self._thinned = drawings, paged, thinned
         self._keys: dict[tuple[str, tuple[str, ...]], list[FigureKey]] = defaultdict(list)
         for key in drawings:
             self._keys[key.kind, key.subject].append(key)
@@ -69,26 +68,27 @@ class Figures:
         by_class = [key for key in keys if key.output is not None]
         return [self._figure(group, printed) for group in (common, by_class) if group]
 
-    def caption(self, kind: str) -> Caption:
-        """What a figure would have said, for one that was not worth drawing."""
-        return CAPTIONS[kind](self._voice, FigureKey(kind))
-
     def find_all(self, kind: str) -> list[Figure]:
         subjects = [subject for drawn, subject in self._keys if drawn == kind]
         return [figure for subject in subjects for figure in self.find(kind, *subject)]
 
-    def all_classes(self) -> list[str | None]:
+    def all_classes(self, outputs: list[str | None]) -> list[str | None]:
         """The classes that have a picture of their own anywhere, in the model's order."""
         drawn = {key.output for key in self._drawings}
-        return [output for output in self._voice.results.model.outputs if output in drawn]
+        return [output for output in outputs if output in drawn]
 
     def subjects(self, kind: str) -> list[str]:
         """The features that have a figure of this kind."""
         return [subject[0] for drawn, subject in self._keys if drawn == kind]
 
-    def classes(self, kind: str = "beeswarm", *subject: str) -> list[str]:
+    def classes(self, kind: str, *subject: str) -> list[str]:
         """The classes that have a picture of their own in this figure."""
         return [key.output for key in self._keys.get((kind, subject), []) if key.output is not None]
+
+    def switchable(self, by_class: list[Any], kind: str, *subject: str) -> list[Any]:
+        """The results of the classes that were drawn: tables for a hundred classes would swamp the page."""
+        drawn = self.classes(kind, *subject)
+        return [each for each in by_class if each.output in drawn] or by_class[:1]
 
     @staticmethod
     def rows(figures: list[Figure]) -> list[list[Figure]]:
@@ -114,7 +114,7 @@ class Figures:
         spots = [[*(round(edge, 3) for edge in spot[:4]), spot.text] for spot in hovered]
         return Picture(
             output=key.output,
-            caption=CAPTIONS[key.kind](self._voice, key),
+            caption=drawing.caption,
             source=data_uri(drawing.image, "image/png"),
             width_mm=min(drawing.width_mm, COLUMN_MM),
             height_mm=drawing.height_mm * min(1, COLUMN_MM / drawing.width_mm),

@@ -9,7 +9,6 @@ from reportgen.config import Theme
 from reportgen.prose.text import day, point
 from reportgen.runs.listings import OverviewEntry, RunSummary, in_order, latest_run
 from reportgen.writers.html.base import render_page
-from reportgen.writers.html.view import metric_columns
 
 TREND_RUNS = 60
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 308, 10, 100  # the plotting area within index.html's viewBox
@@ -93,7 +92,6 @@ def index_page(runs: list[RunSummary]) -> str:
         latest=latest,
         replaced=replaced,
         metrics=metrics,
-        metric_columns=metric_columns(metrics, 44),
         trends=[trend for name in metrics if (trend := _trend(name, distinct))],
         comparable={run.run_id for run in alike},
     )

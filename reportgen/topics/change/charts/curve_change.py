@@ -9,8 +9,8 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.change.result import CurveChange
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def draw_curve_change(
-    ax: "Axes", words: Words, colors: Colors, *, change: CurveChange, span: Span
+    ax: "Axes", words: Formatter, colors: Colors, *, change: CurveChange, span: Span
 ) -> list[Hover]:
     axis = ValueAxis.of_predictions(span, words)
     runs = [("Before", change.before, palette.CONTEXT, 1.5), ("After", change.after, colors.accent, 1.1)]
@@ -36,7 +36,7 @@ def draw_curve_change(
         return hover.columns(ax, x, texts)
 
     shown = selection.largest(np.abs(np.subtract(change.after, change.before)).tolist(), selection.SMALL_ROWS)
-    names = [words.level(change.feature, level) for level in change.grid]
+    names = [words.bare_value(change.feature, level) for level in change.grid]
     shown = selection.by_number(shown, names)
     ax.set_title(selection.among(words.title(change.feature), len(shown), len(change.grid), "most changed"))
     y = frames.rows(ax, [names[i] for i in shown], axis, width_mm=layout.HALF, height=frames.SMALL)

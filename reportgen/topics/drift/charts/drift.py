@@ -7,10 +7,10 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.layout import em, to_data
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.drift.result import Shift
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _STATUS = {"insufficient": "too few rows", "not_judged": "not judged"}
 
 
 def draw_drift(
-    ax: "Axes", words: Words, colors: Colors, *, shifts: list[Shift], left_out: int, guides: Span
+    ax: "Axes", words: Formatter, colors: Colors, *, shifts: list[Shift], left_out: int, guides: Span
 ) -> list[Hover]:
     names = [_name(words, shift) for shift in shifts]
     write = METRICS["psi"].write
@@ -56,7 +56,7 @@ def draw_drift(
     )
 
 
-def _name(words: Words, shift: Shift) -> str:
+def _name(words: Formatter, shift: Shift) -> str:
     if shift.feature is not None:
-        return words.label(shift.feature)
+        return words.full_label(shift.feature)
     return f"Score for {shift.output}" if words.task == "multiclass" else "The model’s score"

@@ -7,9 +7,10 @@ import numpy as np
 from reportgen.charts import frames, hover, layout, marks, palette, selection
 from reportgen.charts.hover import Hover
 from reportgen.charts.scales import ValueAxis
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.config.presentation import Colors
+from reportgen.prose.bins import bin_names
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.drift.result import Shift
 
 if TYPE_CHECKING:
@@ -18,14 +19,13 @@ if TYPE_CHECKING:
 _MOST_BINS = 13
 
 
-def draw_shift(ax: "Axes", words: Words, colors: Colors, *, shift: Shift) -> list[Hover]:
+def draw_shift(ax: "Axes", words: Formatter, colors: Colors, *, shift: Shift) -> list[Hover]:
     moves = np.abs(np.subtract(shift.shares, shift.reference_shares))
     shown = selection.largest(moves.tolist(), _MOST_BINS)
     title = f"Predicted {words.quantity()}" if shift.feature is None else words.title(shift.feature)
     ax.set_title(selection.among(title, len(shown), len(shift.bins), "most changed"))
-    names = [shift.bins[i].label for i in shown]
-    if shift.feature is None and words.in_percent:
-        names = [wording.in_percent(name) for name in names]
+    every = bin_names(shift.bins, in_percent=shift.feature is None and words.in_percent)
+    names = [every[i].label for i in shown]
     before, after = ([shares[i] for i in shown] for shares in (shift.reference_shares, shift.shares))
     axis = ValueAxis.from_zero(max(before + after), "Share of rows", "percent")
     frames.rows(ax, names, axis, width_mm=layout.HALF, height=17)

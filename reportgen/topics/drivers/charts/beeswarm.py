@@ -10,10 +10,10 @@ from reportgen.charts.layout import LegendEntry, em, rc, text_width, to_data, to
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
+from reportgen.prose.formatter import Formatter
 from reportgen.results import Scale
 from reportgen.topics.drivers.result import ShapPoints
 
@@ -38,7 +38,7 @@ class _Strip(NamedTuple):
 
 def draw_beeswarm(
     ax: "Axes",
-    words: Words,
+    words: Formatter,
     colors: Colors,
     *,
     swarms: list[ShapPoints],
@@ -58,7 +58,7 @@ def draw_beeswarm(
     edges = np.cumsum([0, *heights])
     layout.set_size(ax, layout.FULL, edges[-1])
     width, measure = layout.chart_width(ax), text_width()
-    names = layout.shortened([words.label(points.feature) for points in swarms], 0.24 * width, measure)
+    names = layout.shortened([words.full_label(points.feature) for points in swarms], 0.24 * width, measure)
 
     placed, level_y, level_names = [], [], []
     for points, strips, top in zip(swarms, features, edges + _PADDING, strict=False):
@@ -88,7 +88,7 @@ def draw_beeswarm(
             offsets = marks.swarm(to_points(ax, "x", strip.values), (strip.height - 0.4) * em())
             y.append(middle + offsets / em())
             low, high = map(written, span_of(strip.values.tolist()))
-            subject = words.label(points.feature) + ("" if strip.level is None else f", {strip.level}")
+            subject = words.full_label(points.feature) + ("" if strip.level is None else f", {strip.level}")
             ends = (middle - strip.height / 2, middle + strip.height / 2)
             hovers.append(Hover(ax, across, ends, f"{subject}: {low} to {high}"))
     strips = [strip for strips in features for strip in strips]

@@ -9,9 +9,9 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.layout import em, rc
 from reportgen.charts.scales import ValueAxis, form_of_amounts
 from reportgen.charts.spec import ROUNDING
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.results import Scale
 
 if TYPE_CHECKING:
@@ -19,9 +19,15 @@ if TYPE_CHECKING:
 
 
 def draw_importance(
-    ax: "Axes", words: Words, colors: Colors, *, importance: dict[str, float], rest: list[float], scale: Scale
+    ax: "Axes",
+    words: Formatter,
+    colors: Colors,
+    *,
+    importance: dict[str, float],
+    rest: list[float],
+    scale: Scale,
 ) -> list[Hover]:
-    names = [words.label(name) for name in importance]
+    names = [words.full_label(name) for name in importance]
     noise = ROUNDING * max(importance.values())
     sizes = [size if size > noise else 0 for size in importance.values()]
     fills = [colors.accent] * len(names)

@@ -9,8 +9,8 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.features.charts import dependence
 from reportgen.topics.features.result import Effect
 
@@ -21,7 +21,13 @@ _MOST_ON_HOVER = 4
 
 
 def draw_class_effects(
-    ax: "Axes", words: Words, colors: Colors, *, effects: list[Effect], span: Span, classes: list[str | None]
+    ax: "Axes",
+    words: Formatter,
+    colors: Colors,
+    *,
+    effects: list[Effect],
+    span: Span,
+    classes: list[str | None],
 ) -> list[Hover]:
     first = effects[0]
     color_of = palette.class_colors(classes)
@@ -52,7 +58,7 @@ def draw_class_effects(
     return hovers
 
 
-def _highest(words: Words, effects: list[Effect], i: int) -> str:
+def _highest(words: Formatter, effects: list[Effect], i: int) -> str:
     highest = sorted(effects, key=lambda effect: -effect.mean[i])[:_MOST_ON_HOVER]
     means = ", ".join(f"{effect.output} {words.prediction(effect.mean[i])}" for effect in highest)
     return f"{words.value(effects[0].feature, effects[0].grid[i])}: {means}"

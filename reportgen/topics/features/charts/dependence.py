@@ -10,9 +10,9 @@ from reportgen.charts.layout import LegendEntry, em, to_data, to_points
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis, numbers
 from reportgen.charts.spec import Span, span_of
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.features.result import Distribution, Effect
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _SINGLE_VALUE, _WIDEST_MISSING = 14.0, 25.0  # widths of bars, in points
 _MOST_LEVELS = 20
 
 
-def with_histogram(ax: "Axes", words: Words, effect: Effect, y: ValueAxis) -> tuple[Floats, list[Hover]]:
+def with_histogram(ax: "Axes", words: Formatter, effect: Effect, y: ValueAxis) -> tuple[Floats, list[Hover]]:
     """For an ordered feature. Returns the x of each grid value, and the histogram's texts."""
     grid = Positions.of_grid(effect.grid)
     frames.set_y_axis(ax, y, _HEIGHT, layout.FULL, beneath=_HISTOGRAM)
@@ -46,11 +46,11 @@ def with_histogram(ax: "Axes", words: Words, effect: Effect, y: ValueAxis) -> tu
     return x, hovers[: hover.MOST_COLUMNS]
 
 
-def with_shares(ax: "Axes", words: Words, effect: Effect, x: ValueAxis) -> list[int]:
+def with_shares(ax: "Axes", words: Formatter, effect: Effect, x: ValueAxis) -> list[int]:
     """For a categorical feature: a row for each level, and its share. Returns their positions in the grid."""
     levels = [i for i, level in enumerate(effect.grid) if level is not None]
     shown = levels[:_MOST_LEVELS] + [i for i, level in enumerate(effect.grid) if level is None]
-    names = [words.level(effect.feature, level) for level in effect.grid]
+    names = [words.bare_value(effect.feature, level) for level in effect.grid]
     shown = selection.by_number(shown, names)
     total = len(levels) + effect.levels_left_out
     which = f"most frequent of {total:,} levels"

@@ -10,8 +10,8 @@ from reportgen.charts.layout import to_data, to_points
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.features.charts import dependence
 from reportgen.topics.features.result import Effect
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MOST_CURVES = 30
 
 
-def draw_effect(ax: "Axes", words: Words, colors: Colors, *, effect: Effect, span: Span) -> list[Hover]:
+def draw_effect(ax: "Axes", words: Formatter, colors: Colors, *, effect: Effect, span: Span) -> list[Hover]:
     pale = (palette.lighter(colors.accent, 0.6), 0.17)
     curves = np.reshape(effect.curves, (-1, len(effect.grid)))
     if len(curves) > _MOST_CURVES:

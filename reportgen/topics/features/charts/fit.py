@@ -10,8 +10,8 @@ from reportgen.charts.layout import rc
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.features.result import FeatureFit
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def draw_fit(
-    ax: "Axes", words: Words, colors: Colors, *, fit: FeatureFit, ordered: bool, span: Span
+    ax: "Axes", words: Formatter, colors: Colors, *, fit: FeatureFit, ordered: bool, span: Span
 ) -> list[Hover]:
     axis = ValueAxis.of_predictions(span, words, words.heading(), margin=0.12)
     mean = np.array(fit.predicted)

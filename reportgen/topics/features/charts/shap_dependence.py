@@ -11,10 +11,10 @@ from reportgen.charts.layout import to_data, to_points
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
+from reportgen.prose.formatter import Formatter
 from reportgen.results import Scale
 from reportgen.topics.drivers.result import ShapPoints
 
@@ -25,7 +25,14 @@ _DOT = 0.55
 
 
 def draw_shap_dependence(
-    ax: "Axes", words: Words, colors: Colors, *, points: ShapPoints, scale: Scale, span: Span, usual: float
+    ax: "Axes",
+    words: Formatter,
+    colors: Colors,
+    *,
+    points: ShapPoints,
+    scale: Scale,
+    span: Span,
+    usual: float,
 ) -> list[Hover]:
     axis = ValueAxis.of_contributions(span, usual, words, scale, margin=0.05)
     written = wording.amounts(points.bin_means, scale, signed=True)

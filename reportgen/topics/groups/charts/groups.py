@@ -9,10 +9,11 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.layout import em, rc, text_width, to_data
 from reportgen.charts.scales import Form, ValueAxis
 from reportgen.charts.spec import Span, span_of
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
+from reportgen.prose.text import clean
 from reportgen.results import Estimate
 from reportgen.topics.groups.result import Breakdown, Group
 
@@ -28,7 +29,7 @@ _HEADINGS = -1  # their row
 
 
 def draw_groups(
-    ax: "Axes", words: Words, colors: Colors, *, breakdown: Breakdown, positive: str | None
+    ax: "Axes", words: Formatter, colors: Colors, *, breakdown: Breakdown, positive: str | None
 ) -> list[Hover]:
     """`positive` is the class that a binary model's error rates are about."""
     sizes = [
@@ -70,7 +71,7 @@ def draw_groups(
         hovers += [Hover(panel, across, (y - 0.5, y + 0.5), text) for y, text in enumerate(texts)]
         label, room, measure = METRICS[name].label, end - start - 1, text_width(weight="bold")
         heading = label + _qualifier(name, breakdown.selected_class, positive)
-        if name != "selection_rate" and measure(labels.clean(heading)) > room:
+        if name != "selection_rate" and measure(clean(heading)) > room:
             heading = label
         frames.write(panel, start, _HEADINGS, layout.shortened([heading], room, measure)[0], weight="bold")
 
@@ -113,7 +114,7 @@ def _names(ax: "Axes", breakdown: Breakdown, groups: list[Group]) -> list[str]:
 
 
 def _panel(
-    ax: "Axes", words: Words, color: str, metric: str, groups: list[Group], edges: Span
+    ax: "Axes", words: Formatter, color: str, metric: str, groups: list[Group], edges: Span
 ) -> tuple[Any, list[str]]:
     """The values in a column, then bars from zero: 0% beside 6% must not look like parity.
 

@@ -9,9 +9,9 @@ from reportgen.charts import frames, hover, labels, layout, marks, palette, sele
 from reportgen.charts.hover import Hover
 from reportgen.charts.layout import em, rc, text_width
 from reportgen.charts.scales import ValueAxis
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.results import Value
 from reportgen.topics.interactions.result import Interaction
 
@@ -34,7 +34,7 @@ class _Side(NamedTuple):
     ends_in_missing: bool
 
 
-def draw_heat_map(ax: "Axes", words: Words, colors: Colors, *, interaction: Interaction) -> list[Hover]:
+def draw_heat_map(ax: "Axes", words: Formatter, colors: Colors, *, interaction: Interaction) -> list[Hover]:
     surface = interaction.upright()
     across, down = sides = [
         _side(words, *parts) for parts in zip(surface.features, surface.grids, surface.ordered, strict=True)
@@ -93,11 +93,11 @@ def draw_heat_map(ax: "Axes", words: Words, colors: Colors, *, interaction: Inte
     ]
 
 
-def _side(words: Words, feature: str, grid: list[Value], ordered: bool) -> _Side:
+def _side(words: Formatter, feature: str, grid: list[Value], ordered: bool) -> _Side:
     kept = [i for i, value in enumerate(grid) if ordered or i < _MOST_LEVELS or value is None]
     title = selection.among(words.title(feature), len(kept), len(grid))
-    names = [words.level(feature, grid[i]) for i in kept]
-    return _Side(words.label(feature), title, ordered, kept, names, ends_in_missing=grid[-1] is None)
+    names = [words.bare_value(feature, grid[i]) for i in kept]
+    return _Side(words.full_label(feature), title, ordered, kept, names, ends_in_missing=grid[-1] is None)
 
 
 def _spaced(count: int, step: int) -> list[int]:

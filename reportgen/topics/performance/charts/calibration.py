@@ -10,8 +10,8 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.layout import rc
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
-from reportgen.charts.words import Words
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.performance.result import Calibration
 
 if TYPE_CHECKING:
@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 
 
 def draw_calibration(
-    ax: "Axes", words: Words, colors: Colors, *, calibrations: list[Calibration], classes: list[str | None]
+    ax: "Axes",
+    words: Formatter,
+    colors: Colors,
+    *,
+    calibrations: list[Calibration],
+    classes: list[str | None],
 ) -> list[Hover]:
     bins = [bin for calibration in calibrations for bin in calibration.bins]
     span = span_of(v for b in bins for v in (b.predicted, b.observed.value, b.observed.low, b.observed.high))

@@ -8,10 +8,10 @@ import numpy as np
 from reportgen.charts import frames, hover, layout, marks, palette, selection
 from reportgen.charts.hover import Hover
 from reportgen.charts.layout import text_width
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
+from reportgen.prose.formatter import Formatter
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +22,7 @@ _MOST = 30
 
 
 def draw_confusion(
-    ax: "Axes", words: Words, colors: Colors, *, counts: list[list[float]], classes: list[str]
+    ax: "Axes", words: Formatter, colors: Colors, *, counts: list[list[float]], classes: list[str]
 ) -> list[Hover]:
     table, names = _pooled(np.array(counts), classes)
     size = len(names)

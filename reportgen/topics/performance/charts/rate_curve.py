@@ -8,10 +8,10 @@ from reportgen.charts import frames, hover, layout, marks, palette
 from reportgen.charts.hover import Hover
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.performance.result import Curve, Metric
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def draw_rate_curve(
     ax: "Axes",
-    words: Words,
+    words: Formatter,
     colors: Colors,
     *,
     curves: list[Curve],

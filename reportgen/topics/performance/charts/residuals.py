@@ -9,9 +9,9 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.layout import rc, to_data, to_points
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
-from reportgen.charts.words import Words
 from reportgen.common import wording
 from reportgen.config.presentation import Colors
+from reportgen.prose.formatter import Formatter
 from reportgen.topics.performance.result import ResidualBin
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _OUTER, _INNER = "#e0e4e7", "#b9c0c7"
 
 
 def draw_residuals(
-    ax: "Axes", words: Words, colors: Colors, *, bins: list[ResidualBin], in_counts: bool = False
+    ax: "Axes", words: Formatter, colors: Colors, *, bins: list[ResidualBin], in_counts: bool = False
 ) -> list[Hover]:
     """With an exposure, errors are `in_counts`, while the prediction is a rate."""
     predicted = [bin.predicted for bin in bins]

@@ -11,10 +11,11 @@ from reportgen.charts.hover import Hover
 from reportgen.charts.layout import em, rc, text_width, to_data, to_points
 from reportgen.charts.scales import Form, ValueAxis
 from reportgen.charts.spec import ROUNDING
-from reportgen.charts.words import Words
 from reportgen.common import bidi, wording
 from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
+from reportgen.prose.formatter import Formatter
+from reportgen.prose.text import clean
 from reportgen.topics.samples.result import Sample
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class _Push(NamedTuple):
     merged: bool = False
 
 
-def draw_force(ax: "Axes", words: Words, colors: Colors, *, sample: Sample) -> list[Hover]:
+def draw_force(ax: "Axes", words: Formatter, colors: Colors, *, sample: Sample) -> list[Hover]:
     written = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
     # A name can be cut short but a number cannot, and merged ones come to no more than this.
     widest = text_width(weight="bold")(written(-sum(map(abs, sample.contributions.values()))))
@@ -74,7 +75,7 @@ def draw_force(ax: "Axes", words: Words, colors: Colors, *, sample: Sample) -> l
     ]
 
 
-def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
+def _pushes(sample: Sample, words: Formatter, most: int) -> list[_Push]:
     """From left to right. The largest of each sign touch the prediction, and small ones are merged."""
     noise = ROUNDING * max(map(abs, [sample.base_value, *sample.contributions.values()]))
     sizes = {name: size for name, size in sample.contributions.items() if abs(size) > noise}
@@ -90,7 +91,7 @@ def _pushes(sample: Sample, words: Words, most: int) -> list[_Push]:
         alone = [name for name in named if sign * sizes[name] > 0] + (rest if len(rest) == 1 else [])
         side = [
             _Push(
-                words.label(name),
+                words.full_label(name),
                 words.value(name, sample.values[name]) if name in sample.values else None,
                 sizes[name],
             )
@@ -111,7 +112,7 @@ def _label(ax: "Axes", pushes: list[_Push], sizes: list[str], inks: list[str], m
         )
         return
     wanted = [
-        max(bold(size), *(plain(labels.clean(text)) for text in (push.name, push.value) if text))
+        max(bold(size), *(plain(clean(text)) for text in (push.name, push.value) if text))
         for push, size in zip(pushes, sizes, strict=True)
     ]
     room = _fair_share(wanted, width - 2 * layout.EDGE - _SPACE * em() * (len(pushes) - 1)) + 0.01
@@ -168,7 +169,7 @@ def spread(wanted: Sequence[float], widths: Sequence[float], space: float, whole
     return centres
 
 
-def _baseline_to_prediction(ax: "Axes", words: Words, sample: Sample, end: float) -> None:
+def _baseline_to_prediction(ax: "Axes", words: Formatter, sample: Sample, end: float) -> None:
     """An arrow above the axis, and the names of its ends beneath the ticks."""
     width, ink = layout.chart_width(ax), rc("text.color")
     ends = to_points(ax, "x", [sample.base_value, end])
@@ -201,7 +202,7 @@ def _baseline_to_prediction(ax: "Axes", words: Words, sample: Sample, end: float
     ax.xaxis.set_label_coords(0.5, (y - 0.6 - rc("axes.labelpad") / em()) / _TOP)
 
 
-def _prediction(words: Words, sample: Sample, total: str, *, short: bool = False) -> str:
+def _prediction(words: Formatter, sample: Sample, total: str, *, short: bool = False) -> str:
     """What the model itself returns, and the same on the axis if that has another scale."""
     name = "Predicted probability" if words.in_percent and not short else "Prediction"
     if sample.scale == words.scale:

@@ -1,0 +1,22 @@
+"""The section on the data that the card rests on."""
+
+from collections.abc import Iterator
+
+from reportgen.sections import Row, Section, Table
+from reportgen.topics import Results
+from reportgen.topics.data.result import ColumnProfile
+
+
+def _by_importance(results: Results) -> list[ColumnProfile]:
+    shares = results.importance_shares()
+    columns = results.profile.columns if results.profile else []
+    return sorted(columns, key=lambda column: -shares.get(column.feature, 0))
+
+
+def _profile_table(results: Results) -> Iterator[Row]:
+    for column in results.profile.columns if results.profile else ():
+        percentiles = dict(zip(("p5", "median", "p95"), column.percentiles or (None,) * 3, strict=True))
+        yield column.model_dump(include={"feature", "missing", "distinct"}) | percentiles
+
+
+SECTION = Section("Data", tables=[Table("profile", _profile_table)], view={"by_importance": _by_importance})

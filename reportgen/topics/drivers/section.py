@@ -1,0 +1,76 @@
+"""The section on which inputs the predictions rest on."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from reportgen.prose import shap
+from reportgen.prose.formatter import Formatter
+from reportgen.sections import Chart, ChartKind, Row, Section, Table
+from reportgen.sections.classes import detailed_classes
+from reportgen.topics import Results
+from reportgen.topics.drivers import sentences
+from reportgen.topics.drivers.charts.beeswarm import draw_beeswarm
+from reportgen.topics.drivers.charts.importance import draw_importance
+from reportgen.topics.drivers.result import usual_size
+
+IMPORTANCE_ROWS = 12
+BEESWARM_ROWS = 10
+
+
+def _importance(results: Results, words: Formatter) -> Iterator[Chart]:
+    sizes = {
+        name: sum(summary.importance.get(name, 0) for summary in results.shap) / len(results.shap)
+        for name in results.importance_shares()
+    }
+    names = list(sizes)
+    # A bar for "1 other" would hide a name to save no room.
+    shown = names if len(names) == IMPORTANCE_ROWS + 1 else names[:IMPORTANCE_ROWS]
+    draw = partial(
+        draw_importance,
+        importance={name: sizes[name] for name in shown},
+        rest=[sizes[name] for name in names[len(shown) :]],
+        scale=results.shap[0].scale,
+    )
+    yield Chart(draw, sentences.importance(results, words), features=shown)
+
+
+def _beeswarms(results: Results, words: Formatter) -> Iterator[Chart]:
+    detailed, inputs = detailed_classes(results), len(results.importance_shares())
+    for summary in results.shap:
+        drawn = {points.feature: points for points in summary.points if points.values}
+        names = [name for name in summary.importance if name in drawn][:BEESWARM_ROWS]
+        if names and summary.output in detailed:
+            swarms = [drawn[name] for name in names]
+            draw = partial(
+                draw_beeswarm, swarms=swarms, scale=summary.scale, usual=usual_size(swarms), inputs=inputs
+            )
+            yield Chart(draw, sentences.beeswarm(words, summary), output=summary.output, features=names)
+
+
+def _importance_table(results: Results) -> Iterator[Row]:
+    for summary in results.shap:
+        about = summary.model_dump(include={"scale", "method", "base_value", "rows"})
+        for feature, value in summary.importance.items():
+            yield {"feature": feature, "output": summary.output, "mean_absolute_shap": value, **about}
+
+
+SECTION = Section(
+    "What drives predictions",
+    applies=lambda results: results.shap,
+    charts=[
+        ChartKind(
+            "importance",
+            _importance,
+            "A bar is the average size of an input’s contribution to a prediction, up or down. It shows "
+            "what the model relies on, not what causes the outcome.",
+        ),
+        ChartKind(
+            "beeswarm",
+            _beeswarms,
+            "Each dot is one row. Right of zero, the input raised that row’s prediction; left of zero, it "
+            "lowered it. Colour gives the input’s value, and categories have a strip each.",
+        ),
+    ],
+    tables=[Table("importance", _importance_table)],
+    view={"largest_error": shap.largest_error},
+)

@@ -1,0 +1,83 @@
+"""The section on how the model treats groups of rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from reportgen.prose.formatter import Formatter
+from reportgen.sections import Chart, ChartKind, Row, Section, Table, estimate_cells
+from reportgen.topics import Results
+from reportgen.topics.groups import sentences
+from reportgen.topics.groups.charts.groups import draw_groups
+from reportgen.topics.groups.result import Breakdown, Group
+
+_SMALL_GROUPS_LISTED = 3  # in print; more are summed up in a note
+
+
+@dataclass(frozen=True)
+class GroupTable:
+    metrics: list[str]
+    listed: list[Group]
+    folded: list[Group]  # too small to judge, and too many to list
+
+
+def _charts(results: Results, words: Formatter) -> Iterator[Chart]:
+    for breakdown in results.groups:
+        if any(group.sufficient for group in breakdown.groups):
+            draw = partial(draw_groups, breakdown=breakdown, positive=words.positive)
+            yield Chart(draw, sentences.groups(results, breakdown), tuple(breakdown.columns))
+
+
+def _metrics(results: Results, breakdown: Breakdown) -> list[str]:
+    """The metrics that the groups have, the most telling first."""
+    names = dict.fromkeys(name for group in breakdown.groups for name in group.metrics)
+    telling = breakdown.telling_metrics(results.model.task)
+    return [name for name in dict.fromkeys((*telling, *names)) if name in names]
+
+
+def _page_table(results: Results, breakdown: Breakdown, most_columns: int, *, paged: bool) -> GroupTable:
+    """It has every metric that a check names, even if that makes more than `most_columns`."""
+    names = _metrics(results, breakdown)
+    if any(group.disparity for group in breakdown.groups):
+        # A disparity ratio comes with the selection rate that it is made from.
+        pair = ["disparity", "selection_rate"]
+        names = list(dict.fromkeys([*names[:3], *pair, *names] if breakdown.follows_score else pair + names))
+    checked = {*breakdown.checked, *(c.metric for c in results.checks if c.metric == "disparity")}
+    spare = [name for name in names if name not in checked]
+    kept = checked.union(spare[: max(most_columns - len(checked.intersection(names)), 0)])
+    metrics = [name for name in names if name in kept]
+    small = [group for group in breakdown.groups if not group.sufficient and not group.rows_unscored]
+    if paged and not breakdown.ordered and _SMALL_GROUPS_LISTED < len(small) < len(breakdown.groups):
+        return GroupTable(metrics, [group for group in breakdown.groups if group not in small], small)
+    return GroupTable(metrics, breakdown.groups, [])
+
+
+def _groups_table(results: Results) -> Iterator[Row]:
+    for breakdown in results.groups:
+        for group in breakdown.groups:
+            who = {"columns": " × ".join(breakdown.columns), "group": " × ".join(group.levels)}
+            apart = {"group_unscored": group.rows_unscored, "group_unlabelled": group.rows_unlabelled}
+            for name, estimate in (group.metrics | {"disparity": group.disparity}).items():
+                yield who | {"group_rows": group.rows, "metric": name, **estimate_cells(estimate), **apart}
+
+
+SECTION = Section(
+    "Groups and weak spots",
+    applies=lambda results: results.groups or results.weak_spots,
+    charts=[
+        ChartKind(
+            "groups",
+            _charts,
+            "A dot is a group’s figure and the line its 95% interval. A flag needs a gap that is both "
+            "large and beyond chance, allowing for the number of comparisons. A gap does not say why "
+            "groups differ.",
+        ),
+    ],
+    tables=[Table("groups", _groups_table)],
+    view={
+        "table": _page_table,
+        "name": sentences.name_of,
+        "flags": sentences.flags,
+        "notes": sentences.notes,
+    },
+)

@@ -1,0 +1,5 @@
+"""The section with the author's statements."""
+
+from reportgen.sections import Section
+
+SECTION = Section("Purpose and limits")

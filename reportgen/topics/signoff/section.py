@@ -1,0 +1,5 @@
+"""The section that people sign."""
+
+from reportgen.sections import Section
+
+SECTION = Section("Sign-off")

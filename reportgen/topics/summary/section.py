@@ -1,0 +1,5 @@
+"""Page one."""
+
+from reportgen.sections import Section
+
+SECTION = Section("Summary")

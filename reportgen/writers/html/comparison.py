@@ -1,0 +1,39 @@
+"""The page that sets two runs side by side."""
+
+from dataclasses import replace
+from functools import partial
+
+from reportgen.charts.drawing import FigureKey
+from reportgen.charts.spec import ChartSpec
+from reportgen.common import wording
+from reportgen.config import Theme
+from reportgen.prose.formatter import Formatter
+from reportgen.sections.plan import plan_kinds
+from reportgen.topics import Results
+from reportgen.topics.change import section, sentences
+from reportgen.topics.change.result import Comparison
+from reportgen.writers.html.base import render_page
+from reportgen.writers.html.card import Drawings, variables
+from reportgen.writers.html.figures import Figures
+
+COMPARED_CURVES = 8
+
+
+def plan_comparison(comparison: Comparison, after: Results) -> dict[FigureKey, ChartSpec]:
+    (kind,) = section.SECTION.charts
+    longer = replace(kind, charts=partial(section.curve_changes, most=COMPARED_CURVES))
+    return plan_kinds(after.model_copy(update={"change": comparison}), [longer])
+
+
+def comparison_page(
+    before: Results, after: Results, comparison: Comparison, drawings: Drawings, theme: Theme
+) -> str:
+    features = {feature.name: feature for feature in (*before.features, *after.features)}
+    results = after.model_copy(update={"change": comparison, "features": list(features.values())})
+    return render_page(
+        "comparison.html",
+        theme,
+        runs=[(run, wording.check_tally(check.status for check in run.checks)) for run in (before, after)],
+        changed=sentences.in_brief(comparison),
+        **variables(results, Formatter.of(results), Figures(drawings, paged=False), paged=False),
+    )
