@@ -1,6 +1,6 @@
 """What is predicted, and which way is favourable. That is the author's to declare, never ours to guess."""
 
-from reportgen.common import names
+from reportgen.common import names, wording
 from reportgen.common.errors import ConfigError, suggest
 from reportgen.config import Config
 from reportgen.core.class_names import YES, find_class

@@ -171,10 +171,10 @@ def unjudged_drift(evidence: Evidence) -> Iterator[Doubt]:
 def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
     most = int(np.argmax(np.abs(np.subtract(shift.shares, shift.reference_shares))))
     is_probability = shift.feature is None and evidence.results.model.scale == "probability"
-    label = bin_names(shift.bins, in_percent=is_chance)[most].label
+    label = bin_names(shift.bins, in_percent=is_probability)[most].label
     weighted = "weighted " if evidence.results.data.weight else ""
     return (
-        f"The {weighted}share of rows where {what} {_holds(shift.bins[most], is_probability)} went from "
+        f"The {weighted}share of rows where {what} {_holds(shift.bins[most], label)} went from "
         f"{wording.percent(shift.reference_shares[most])} to {wording.percent(shift.shares[most])}. "
         + (f"{wording.APPROXIMATE} " if shift.approximate else "")
         + f"The drift index (PSI) is {METRICS['psi'].write(shift.psi.value or 0.0)}, "
@@ -182,7 +182,7 @@ def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
     )
 
 
-def _holds(bin: Bin, is_probability: bool) -> str:
+def _holds(bin: Bin, label: str) -> str:
     match bin.kind:
         case "missing":
             return "is missing"
@@ -191,7 +191,7 @@ def _holds(bin: Bin, is_probability: bool) -> str:
         case "other":
             return f"has one of the less common values {OTHER_PARTS.get(bin.label, '')}".rstrip()
         case "range" | "level":
-            return f"is {wording.in_percent(bin.label) if is_probability else bin.label}"
+            return f"is {label}"
 
 
 def unknown_to_the_model(results: Results) -> set[str]:
