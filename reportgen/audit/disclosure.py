@@ -1,4 +1,4 @@
-"""The breakdowns of a card, and which of their groups may show figures."""
+"""The breakdowns of a card, and which of their groups may show metrics."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -20,13 +20,13 @@ Codes = dict[Partition, list[int]]
 class Disclosure:
     singles: list[Partition]
     crossings: list[Partition]
-    with_decisions: Codes  # the groups that may show figures which need no outcome
+    with_decisions: Codes  # the groups that may show metrics which need no outcome
     with_outcomes: Codes  # those of them that may show the others too
     published: Published  # all that is shown of the rows with an outcome
 
     @classmethod
     def of(cls, table: Table, config: Config) -> "Disclosure":
-        """Earlier columns, a declared reference and larger groups are the last to lose their figures."""
+        """Earlier columns, a declared reference and larger groups are the last to lose their metrics."""
         dataset, singles = table.dataset, partitions(table, config)
         crossable = [single for single in singles if single.codes.min() < single.codes.max()][:CROSSED]
         crossings = {cross(*pair): pair for pair in combinations(crossable, 2)}

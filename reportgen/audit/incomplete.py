@@ -1,4 +1,4 @@
-"""Rows without a score or an outcome, and how far they could move a figure."""
+"""Rows without a score or an outcome, and how far they could move a metric."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from reportgen.topics.groups.result import Breakdown, Group
 
 @dataclass(frozen=True)
 class Lacking:
-    """The rows that a figure leaves out."""
+    """The rows that a metric leaves out."""
 
     unscored: int
     unlabelled: int  # of those that have a score
@@ -66,9 +66,8 @@ class IncompleteRows:
         if metric != "selection_rate":
             return self.known.extremes(metric)
         assert self.selected is not None
-        return self.known.scored.mean(self.selected), self.known.scored.mean(
-            self.selected | ~self.known.has_score
-        )
+        scored = self.known.scored
+        return scored.mean(self.selected), scored.mean(self.selected | ~self.known.has_score)
 
     def disparity(
         self, breakdown: Breakdown, group: Group

@@ -57,7 +57,7 @@ def partitions(table: Table, config: Config) -> list[Partition]:
 
 
 def populations(table: Table) -> list[Mask]:
-    """The rows of the data set that figures rest on: those with a score, then those with an outcome too."""
+    """The rows of the data set that metrics rest on: those with a score, then those with an outcome too."""
     target = table.dataset.target
     labelled = table.has_score if target is None else table.has_score & ~np.isnan(target)
     return [table.has_score, labelled] if (labelled != table.has_score).any() else [table.has_score]
@@ -131,9 +131,9 @@ def _by_level(column: pd.Series, dataset: Dataset, own_order: list[str]) -> tupl
 
 
 def _pool_remainder(parts: Partition, dataset: Dataset, rows: Mask, fewest: int) -> Partition:
-    """Where the total minus the groups with figures would be a few rows, their groups join a larger one.
+    """Where the total minus the groups with metrics would be a few rows, their groups join a larger one.
 
-    That is the nearest in order, or else the largest, whose figures they change least.
+    That is the nearest in order, or else the largest, whose metrics they change least.
     """
 
     def size(chosen: Mask) -> float:

@@ -10,9 +10,9 @@ NO_COMMON_VALUE = f"no value is held by {limits.SMALLEST_SHOWN} rows or more"
 TOO_WEAK = "the evidence is too weak for a finding"
 
 
-def figure(metric: str, value: Estimate) -> str:
+def with_interval(metric: str, value: Estimate) -> str:
     """
-    >>> figure("recall", Estimate(value=0.5, low=0.4, high=0.6, rows=90))
+    >>> with_interval("recall", Estimate(value=0.5, low=0.4, high=0.6, rows=90))
     '50.0% (95% interval 40.0% to 60.0%)'
     """
     if value.value is None:

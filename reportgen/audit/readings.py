@@ -25,7 +25,7 @@ class NothingYet(Exception):
 
 @dataclass(frozen=True)
 class LeftOut:
-    """Rows that a figure leaves out, and the least and most that they could add to it."""
+    """Rows that a value leaves out, and the least and most that they could add to it."""
 
     rows: Lacking
     least: float
@@ -34,9 +34,9 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Reading:
-    figure: Estimate
-    place: str = ""  # follows the figure: " for income", " where sex is female"
-    bars_pass: str | None = None  # why a figure within the limits would not show that they hold
+    estimate: Estimate
+    place: str = ""  # follows the value: " for income", " where sex is female"
+    bars_pass: str | None = None  # why a value within the limits would not show that they hold
     bars_failure: str | None = None  # why one beyond them would not show that they are broken
     subject: str = ""  # the group column or the input, by which a waiver names it
     left_out: LeftOut | None = None
@@ -46,8 +46,8 @@ class Reading:
         return cls(unknown(0), bars_pass=reason)
 
     def extremes(self) -> tuple[float, float]:
-        """The lowest and highest that the figure could be on all rows."""
-        value, left_out = self.figure.value, self.left_out
+        """The lowest and highest that the value could be on all rows."""
+        value, left_out = self.estimate.value, self.left_out
         assert value is not None
         return (value, value) if left_out is None else (value + left_out.least, value + left_out.most)
 
@@ -58,12 +58,14 @@ Reader = Callable[[CheckConfig, Evidence], list[Reading]]  # all of them must ke
 def with_left_out(
     check: CheckConfig, reading: Reading, rows: Lacking, extremes: Callable[[], tuple[float, float]]
 ) -> Reading:
-    if not rows or reading.figure.value is None:
+    if not rows or reading.estimate.value is None:
         return reading
     if check.incomplete_rows == "ignore":
         return replace(reading, place=f"{reading.place}, leaving out {rows}")
     low, high = extremes()
-    return replace(reading, left_out=LeftOut(rows, low - reading.figure.value, high - reading.figure.value))
+    return replace(
+        reading, left_out=LeftOut(rows, low - reading.estimate.value, high - reading.estimate.value)
+    )
 
 
 def on_all_rows(check: CheckConfig, reading: Reading, rows: IncompleteRows) -> Reading:
@@ -71,10 +73,10 @@ def on_all_rows(check: CheckConfig, reading: Reading, rows: IncompleteRows) -> R
 
 
 def overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
-    figure = overall_metrics(evidence.results.profile, evidence.results.performance).get(check.metric)
-    if figure is None:
+    estimate = overall_metrics(evidence.results.profile, evidence.results.performance).get(check.metric)
+    if estimate is None:
         raise Unmeasurable(why_absent(check.metric, evidence.results))
-    if figure.value is None:
+    if estimate.value is None:
         reason = check.record.undefined_when
         raise Unmeasurable(f"{check.record.noun} is undefined" + (f", as {reason}" if reason else ""))
     fewest = evidence.thresholds.group_rows
@@ -84,7 +86,7 @@ def overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     else:
         is_thin = bool(metrics.too_thin(evidence.scored, [check.metric], fewest))
     reading = Reading(
-        figure, bars_pass="it rests on too few rows, or too few of one class" if is_thin else None
+        estimate, bars_pass="it rests on too few rows, or too few of one class" if is_thin else None
     )
     return [on_all_rows(check, reading, evidence.incomplete) if evidence.incomplete else reading]
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.audit.readings import Reader
-from reportgen.results import Doubt, Finding
+from reportgen.results import Doubt, Finding, Severity
 from reportgen.topics import Results
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Meter:
 class Found:
     """A finding, less the code that its rule gives it."""
 
-    severity: Literal["high", "medium", "low"]
+    severity: Severity
     subject: str = ""
     title: str
     detail: str
@@ -79,5 +79,5 @@ class Audit:
     judge: Callable[[Evidence], Update] | None = None  # fields that rest on what all topics measured
     not_tested: tuple[Rule[str], ...] = ()
     doubts: tuple[Rule[Doubt], ...] = ()
-    """What the data hints at, or is too thin to rule out, so that no finding is not taken for all clear."""
+    """What the data hints at, or is too thin to rule out. They keep a card from reading as all clear."""
     record: Callable[[Evidence], Update] | None = None  # fields that rest on the findings, checks and doubts

@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
 from operator import attrgetter
+from typing import get_args
 
 import numpy as np
 
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.audit.rules import Audit, Rule, T
 from reportgen.common import progress
+from reportgen.results import Severity
 from reportgen.topics import Results, load
 
-_SEVERITIES = ("high", "medium", "low")
+_SEVERITIES = get_args(Severity)
 
 
 def audit(evidence: Evidence) -> Results:

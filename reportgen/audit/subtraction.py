@@ -1,6 +1,6 @@
-"""Which sets of rows can have figures, so that no sum or difference of figures is that of a few rows.
+"""Which sets of rows can have metrics, so that no sum or difference of metrics is that of a few rows.
 
-A figure times its rows is a sum over a set. A reader can form any linear combination of such sums, so no
+A metric times its rows is a sum over a set. A reader can form any linear combination of such sums, so no
 combination of the sets may rest on fewer than `SMALLEST_SHOWN` rows.
 """
 
@@ -35,7 +35,7 @@ def effective_sizes(codes: NDArray[Any], weights: Weights, entities: Clusters, l
 
 @dataclass(frozen=True, eq=False)
 class Published:
-    """Several divisions of the same rows into sets, of which some have figures.
+    """Several divisions of the same rows into sets, of which some have metrics.
 
     Rows that share a set in every division form a cell: no arithmetic tells them apart.
     """
@@ -84,7 +84,7 @@ class Published:
         return replace(extended, shown=shown(safe)), safe
 
     def usable_rows(self, codes: NDArray[np.int16]) -> Mask:
-        """The rows on which figures for a further division may rest: all, but for a few of an unsafe set.
+        """The rows on which metrics for a further division may rest: all, but for a few of an unsafe set.
 
         Rows are in random order, so those that are left out hide the ones that subtraction would isolate.
         """

@@ -1,28 +1,15 @@
 """What the author declares, and how the card looks."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from reportgen.config.base import FilePath, Section, Text
+from reportgen.topics import TOPICS
 
 Framework = Literal["model_cards", "eu_ai_act", "us_model_risk", "nist_ai_rmf"]
-SectionName = Literal[
-    "summary",
-    "purpose",
-    "data",
-    "performance",
-    "drivers",
-    "features",
-    "interactions",
-    "samples",
-    "groups",
-    "drift",
-    "change",
-    "frameworks",
-    "method",
-    "signoff",
-]
+SECTIONS = tuple(topic for topic in TOPICS if topic != "checks")  # the checks always follow page one
+SectionName = Literal[SECTIONS]  # type: ignore[valid-type]  # pydantic reads what mypy cannot
 
 
 def _as_markdown(written: Any) -> Any:
@@ -108,5 +95,5 @@ class Theme(Section):
     """A folder of Jinja templates that override the built-in ones, or single blocks of them."""
     page_size: Literal["A4", "Letter"] = "A4"
     """Of the PDF."""
-    sections: Annotated[list[SectionName], Field(min_length=1)] = list(get_args(SectionName))
+    sections: Annotated[list[SectionName], Field(min_length=1)] = list(SECTIONS)
     """Which sections appear, in order."""

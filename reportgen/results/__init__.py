@@ -5,7 +5,7 @@ from reportgen.results.model import ModelInfo
 from reportgen.results.provenance import Provenance
 from reportgen.results.run import Run
 from reportgen.results.subject import DataInfo, DataNote, Feature, Outcome
-from reportgen.results.verdict import Check, Doubt, Finding, Status, Verdict, WaiverTerms
+from reportgen.results.verdict import Check, Doubt, Finding, Severity, Status, Verdict, WaiverTerms
 
 __all__ = [
     "Bin",
@@ -24,6 +24,7 @@ __all__ = [
     "Result",
     "Run",
     "Scale",
+    "Severity",
     "Status",
     "Task",
     "Value",

@@ -23,7 +23,7 @@ class Result(BaseModel):
 
 
 class Estimate(Result):
-    """A figure with its 95% interval."""
+    """A value with its 95% interval."""
 
     value: float | None
     """None when there is too little data."""
@@ -33,7 +33,7 @@ class Estimate(Result):
 
 
 class Bin(Result):
-    """A range of an ordered column, one level, the pooled rare levels, or the gaps."""
+    """A range of an ordered column, one level, the pooled rare levels, or the missing values."""
 
     kind: Literal["range", "level", "other", "missing", "unseen"]
     label: str

@@ -38,7 +38,7 @@ class ModelInfo(Result):
     version_gaps: list[str] = []
     """Where the library that runs it is not the one that saved it."""
     notes: list[str] = []
-    """What a reviewer should know about how it was loaded, those gaps included."""
+    """What a reviewer should know about how it was loaded, those versions included."""
 
     @property
     def code_sha256(self) -> str | None:

@@ -6,6 +6,7 @@ from typing import Literal
 from reportgen.results.base import Estimate, Result
 
 Status = Literal["passed", "failed", "error", "waived", "skipped"]
+Severity = Literal["high", "medium", "low"]  # in the card's order
 Verdict = Literal["passed", "failed", "no_checks"]
 
 
@@ -30,7 +31,7 @@ class Check(Result):
     detail: str
     """A sentence: what was found, or why nothing could be."""
     is_close: bool = False
-    """It passed, but the figure's interval reaches past the limit."""
+    """It passed, but the value's interval reaches past the limit."""
     waiver_reason: str | None = None
     waiver_expires: date | None = None
     waiver_terms: WaiverTerms | None = None
@@ -43,7 +44,7 @@ class Check(Result):
 
 class Finding(Result):
     code: str
-    severity: Literal["high", "medium", "low"]
+    severity: Severity
     subject: str
     """With `code`, it identifies the finding from run to run."""
     title: str

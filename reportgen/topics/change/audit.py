@@ -49,7 +49,7 @@ def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     if comparison.rows != "separate":  # the interval is for independent samples
         change = Estimate(value=change.value, rows=change.rows)
     since = f" for {comparison.before_period}" if comparison.before_period else ""
-    return [replace(now, figure=change, place=f", from {was}{since} to {became}{now.place}")]
+    return [replace(now, estimate=change, place=f", from {was}{since} to {became}{now.place}")]
 
 
 AUDIT = Audit(

@@ -45,7 +45,7 @@ def performance_fell(evidence: Evidence) -> Iterator[Found]:
 def _fall(metric: str, before: RunRecord, after: RunRecord) -> float:
     """As a multiple of the least that matters, or 0 if it may be chance.
 
-    On shared rows the two figures err together, so the test for separate samples errs towards chance.
+    On shared rows the two metrics err together, so the test for separate samples errs towards chance.
     """
     if (move := moves(before, after).get(metric)) is None:
         return 0.0
@@ -62,5 +62,5 @@ def _sentence(metric: str, name: str, before: RunRecord, after: RunRecord) -> st
     return (
         f"Since {since}, {METRICS[metric].noun} {moved} from "
         f"{METRICS[metric].write(ends(before.figures[metric])[0])} to "
-        f"{phrases.figure(metric, after.figures[metric])}{chance}."
+        f"{phrases.with_interval(metric, after.figures[metric])}{chance}."
     )

@@ -200,7 +200,7 @@ class History:
 
 
 def _breaks(limit: Failure, before: RunRecord, run: RunRecord) -> bool:
-    """A figure that the baseline has and the run lacks may be beyond the limit, so it counts."""
+    """A metric that the baseline has and the run lacks may be beyond the limit, so it counts."""
     if (move := moves(before, run).get(limit.metric)) is None:
         return limit.metric in before.figures and before.figures[limit.metric].value is not None
     return any(
@@ -211,7 +211,7 @@ def _breaks(limit: Failure, before: RunRecord, run: RunRecord) -> bool:
 
 
 def _is_rerun(run: RunRecord, earlier: RunRecord) -> bool:
-    """Without periods, figures tell it. Hashes cannot: a file that is saved again gets another."""
+    """Without periods, metrics tell it. Hashes cannot: a file that is saved again gets another."""
     return (
         not (run.period and earlier.period) and not earlier.named_baseline and measures_the_same(earlier, run)
     )

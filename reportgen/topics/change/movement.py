@@ -1,4 +1,4 @@
-"""How the overall figures moved from one run's record to another's."""
+"""How the overall metrics moved from one run's record to another's."""
 
 import math
 
@@ -23,7 +23,7 @@ def obstacle(before: RunRecord, after: RunRecord) -> str | None:
 
 
 def moves(before: RunRecord, after: RunRecord) -> dict[str, float]:
-    """The later figure minus the earlier one, for each metric that means the same in both."""
+    """The later metric minus the earlier one, for each metric that means the same in both."""
     if obstacle(before, after):
         return {}
     return {
@@ -46,7 +46,7 @@ def metric_changes(before: RunRecord, after: RunRecord) -> list[MetricChange]:
 
 
 def measures_the_same(before: RunRecord, after: RunRecord) -> bool:
-    """Every figure that both runs have is equal, but for rounding."""
+    """Every metric that both runs have is equal, but for rounding."""
     moved = moves(before, after)
     return bool(moved) and all(
         math.isclose(before.figures[name].value or 0, after.figures[name].value or 0, abs_tol=1e-12)

@@ -40,7 +40,7 @@ def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidenc
         decision = _unmeasured(str(reason))
     except NothingYet as reason:
         decision = _Decision("skipped", None, str(reason))
-    breaches = [each for each in readings if not limits.allow(each.figure.value) and not each.bars_failure]
+    breaches = [each for each in readings if not limits.allow(each.estimate.value) and not each.bars_failure]
     waiver, terms = check.waiver, None
     if waiver:
         last_run = evidence.history.newest
@@ -53,8 +53,8 @@ def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidenc
             decision = _adding(decision, f"Its waiver expired on {waiver.expires.isoformat()}.")
         elif decision.status == "error":
             decision = _adding(decision, "A waiver covers only a measured failure.")
-    figure = decision.measured if decision.status == "passed" and check.metric != "monotone" else None
-    is_close = figure is not None and not limits.allow(figure.low, figure.high)
+    estimate = decision.measured if decision.status == "passed" and check.metric != "monotone" else None
+    is_close = estimate is not None and not limits.allow(estimate.low, estimate.high)
     return Check(
         name=name,
         status=decision.status,
@@ -72,21 +72,21 @@ def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidenc
 def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> _Decision:
     """A clear breach fails, whatever else is unknown. Short of that, anything unknown bars a pass."""
     known = sorted(
-        (each for each in readings if each.figure.value is not None),
-        key=lambda each: limits_of(each).room(each.figure.value),
+        (each for each in readings if each.estimate.value is not None),
+        key=lambda each: limits_of(each).room(each.estimate.value),
     )
     doubts = [(each, _doubt(each, limits_of(each))) for each in known]
-    clear = [each for each, doubt in doubts if not doubt and not limits_of(each).allow(each.figure.value)]
+    clear = [each for each, doubt in doubts if not doubt and not limits_of(each).allow(each.estimate.value)]
     if clear:
         worst, limits = clear[0], limits_of(clear[0])
         others = f" {wording.count(len(clear) - 1, 'other')} also broke it." if len(clear) > 1 else ""
         return _Decision(
-            "failed", worst.figure, f"{_sentence(worst, limits)}; the limit is {limits}.{others}"
+            "failed", worst.estimate, f"{_sentence(worst, limits)}; the limit is {limits}.{others}"
         )
     for reading, doubt in doubts:
         if doubt:
             return _Decision(
-                "error", reading.figure, f"{_sentence(reading, limits_of(reading))}, but {doubt}."
+                "error", reading.estimate, f"{_sentence(reading, limits_of(reading))}, but {doubt}."
             )
     if reasons := [each.bars_pass for each in readings if each.bars_pass]:
         return _unmeasured(reasons[0])
@@ -95,12 +95,12 @@ def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> 
     worst = known[0]
     nearest = ", the nearest to the limit" if len(known) > 1 else ""
     safe = f" The {worst.left_out.rows} could not break the limit." if worst.left_out else ""
-    return _Decision("passed", worst.figure, f"{_sentence(worst, limits_of(worst))}{nearest}.{safe}")
+    return _Decision("passed", worst.estimate, f"{_sentence(worst, limits_of(worst))}{nearest}.{safe}")
 
 
 def _doubt(reading: Reading, limits: Limits) -> str | None:
-    """Why the figure does not settle the check."""
-    passes, extremes = limits.allow(reading.figure.value), reading.extremes()
+    """Why the value does not settle the check."""
+    passes, extremes = limits.allow(reading.estimate.value), reading.extremes()
     if reason := reading.bars_pass if passes else reading.bars_failure:
         return reason
     if reading.left_out is None or (limits.allow(*extremes) if passes else not limits.allow_some(*extremes)):
@@ -148,7 +148,7 @@ def _adding(decision: _Decision, sentence: str) -> _Decision:
 
 
 def _sentence(reading: Reading, limits: Limits) -> str:
-    check, value = limits.check, reading.figure.value
+    check, value = limits.check, reading.estimate.value
     label = METRICS[check.metric].label
     assert value is not None
     if check.scope == "change":
@@ -159,10 +159,10 @@ def _sentence(reading: Reading, limits: Limits) -> str:
         return f"{label} changed by {change}{reading.place}"
     if check.metric == "monotone":
         return (
-            f"{wording.percent(value)} of {wording.count(reading.figure.rows)} go against the declared "
+            f"{wording.percent(value)} of {wording.count(reading.estimate.rows)} go against the declared "
             f"direction{reading.place}"
         )
-    text = phrases.figure(check.metric, reading.figure)
+    text = phrases.with_interval(check.metric, reading.estimate)
     shown = METRICS[check.metric].write(value)
     if not limits.allow(value) and any(
         bound is not None and METRICS[check.metric].write(bound) == shown

@@ -1,4 +1,4 @@
-"""The range within which a figure passes."""
+"""The range within which a value passes."""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,7 @@
 """What a waiver covers.
 
 Whatever it leaves unsaid is taken from the first failure that it meets, and carried on from run to run.
-So it never spreads to another column, or to a figure far worse than the one that was accepted.
+So it never spreads to another column, or to a value far worse than the one that was accepted.
 """
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
@@ -11,8 +11,8 @@ from reportgen.config.checks import Waiver
 from reportgen.results import Check, WaiverTerms
 from reportgen.topics.checks.limits import Limits
 
-_HALF_INTERVALS = 2  # a second sample with the same true figure lies further off about 3 times in 1,000
-_WITHOUT_INTERVAL = 0.1  # of the figure
+_HALF_INTERVALS = 2  # a second sample with the same true value lies further off about 3 times in 1,000
+_WITHOUT_INTERVAL = 0.1  # of the value
 
 
 def terms_of(waiver: Waiver, limits: Limits, breaches: list[Reading], last: Check | None) -> WaiverTerms:
@@ -52,16 +52,16 @@ def _around(breaches: list[Reading], limits: Limits) -> tuple[float | None, floa
     """New limits, on the sides that are broken, with room for sampling error."""
     lows, highs = [], []
     for breach in breaches:
-        figure = breach.figure
-        assert figure.value is not None
-        error = _WITHOUT_INTERVAL * abs(figure.value)
-        if figure.low is not None and figure.high is not None:
-            error = _HALF_INTERVALS * (figure.high - figure.low) / 2
+        estimate = breach.estimate
+        assert estimate.value is not None
+        error = _WITHOUT_INTERVAL * abs(estimate.value)
+        if estimate.low is not None and estimate.high is not None:
+            error = _HALF_INTERVALS * (estimate.high - estimate.low) / 2
         lowest, highest = breach.extremes()
-        if limits.low is not None and figure.value < limits.low:
-            lows.append(_rounded(min(figure.value - error, lowest), ROUND_FLOOR))
+        if limits.low is not None and estimate.value < limits.low:
+            lows.append(_rounded(min(estimate.value - error, lowest), ROUND_FLOOR))
         else:
-            highs.append(_rounded(max(figure.value + error, highest), ROUND_CEILING))
+            highs.append(_rounded(max(estimate.value + error, highest), ROUND_CEILING))
     return min(lows, default=None), max(highs, default=None)
 
 

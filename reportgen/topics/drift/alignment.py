@@ -95,9 +95,8 @@ def _rounding(coarse: Floats, fine: Floats, *, dates: bool, is_score: bool) -> R
     rounding: Rounding
     if step := _step(grid, dates):
         rounding = partial(_rounded, step=step, dates=dates)
-    elif is_score and len(np.unique(fine)) >= 3 * len(
-        grid
-    ):  # the scores of rounded inputs are unevenly spaced
+    elif is_score and len(np.unique(fine)) >= 3 * len(grid):
+        # The scores of rounded inputs are unevenly spaced.
         rounding = partial(_snapped, lumps=grid, reach=np.full(len(grid), np.inf))
     else:
         return None
@@ -116,9 +115,9 @@ def _rounding(coarse: Floats, fine: Floats, *, dates: bool, is_score: bool) -> R
 
 def _step(grid: Floats, dates: bool) -> float | None:
     """The largest round number that all values are multiples of."""
-    if not 1e-12 < (gap := float(np.diff(grid).min())) < 1e12:
+    if not 1e-12 < (closest := float(np.diff(grid).min())) < 1e12:
         return None
-    power = math.floor(math.log10(gap * 1.001))
+    power = math.floor(math.log10(closest * 1.001))
     steps = [factor * 10.0**each for each in range(power, power - 3, -1) for factor in (5, 2.5, 2, 1)]
     # A few codes such as 10, 20 and 30 are no sign of rounding.
     for step in [DAY] if dates else [s for s in steps if len(grid) >= 8 or s in (1, 0.1, 0.01, 0.001)]:

@@ -37,9 +37,8 @@ class Sizes:
 
     def smallest(self, rows: int) -> int:
         """The fewest of so many rows that a bin must hold, to expect five on the smaller side."""
-        share = max(
-            5 / self.rows, min(5 / self.entities, 0.5 / BINS)
-        )  # few entities must not cost the deciles
+        # Few entities must not cost the deciles.
+        share = max(5 / self.rows, min(5 / self.entities, 0.5 / BINS))
         return max(math.ceil(share * rows), limits.SMALLEST_SHOWN)
 
 
@@ -98,7 +97,7 @@ def _pool_thin(found: Sorted, other: int, before: Side, after: Side) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """The levels of both sides, and each row's position among them. A gap has the position after the last."""
+    """The levels of both sides, and each row's position among them. Missing comes after the last."""
 
     names: pd.Index
     before: NDArray[Any]
@@ -114,20 +113,20 @@ class Levels:
 
 def by_level(before: Side, after: Side, levels: Levels, sizes: Sizes) -> Sorted:
     """Chosen on both sides: levels that lead in the reference by luck would all seem to have fallen."""
-    gap = len(levels.names)
+    missing = len(levels.names)
     head = np.concatenate([levels.before[:SAMPLE_ROWS], levels.after[:SAMPLE_ROWS]])
     weights = [
         np.ones(min(len(side), SAMPLE_ROWS)) if side.weights is None else side.weights[:SAMPLE_ROWS]
         for side in (before, after)
     ]
     binning = Binning.fit(
-        pd.Series(pd.Categorical.from_codes(np.where(head == gap, -1, head), levels.names)),
+        pd.Series(pd.Categorical.from_codes(np.where(head == missing, -1, head), levels.names)),
         np.concatenate([side / side.mean() for side in weights]),
         most=int(np.clip(0.02 * sizes.entities, BINS, LEVELS)),  # each bin adds to the index by chance alone
         smallest=sizes.smallest(len(head)),
     ).including("other", "missing")
     other = binning.position("other")
-    lookup = binning.codes(pd.Series(pd.Categorical.from_codes([*range(gap), -1], levels.names)))
+    lookup = binning.codes(pd.Series(pd.Categorical.from_codes([*range(missing), -1], levels.names)))
     lookup[lookup == NO_BIN] = other
     found = Sorted(list(binning.bins), lookup[levels.before], lookup[levels.after])
     _pool_thin(found, other, before, after)

@@ -10,7 +10,7 @@ from reportgen.audit.rules import Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.prose.bins import bin_names
-from reportgen.results import Bin, Doubt
+from reportgen.results import Bin, Doubt, Severity
 from reportgen.stats.bin_labels import OTHER_PARTS
 from reportgen.stats.intervals import ends
 from reportgen.topics import Results
@@ -57,12 +57,9 @@ def reference_overlap(evidence: Evidence) -> Iterator[Found]:
             if drift.reference_out_of_sample
             else "If the model was trained on them, performance looks better than it is."
         )
+        if_trained_on: Severity = "high" if share - chance >= 0.1 else "medium"
         yield Found(
-            severity="low"
-            if drift.reference_out_of_sample
-            else "high"
-            if share - chance >= 0.1
-            else "medium",
+            severity="low" if drift.reference_out_of_sample else if_trained_on,
             title="Some evaluation rows also occur in the reference data",
             detail=f"{wording.count(drift.overlapping_rows)} ({wording.percent(share)}) match a reference "
             f"row in every input{by_chance}.{unchanged} {harm}",
@@ -71,7 +68,7 @@ def reference_overlap(evidence: Evidence) -> Iterator[Found]:
 
 
 def input_drift(evidence: Evidence) -> Iterator[Found]:
-    for shift in evidence.results.drift.inputs if evidence.results.drift else []:
+    for shift in _inputs(evidence):
         label = evidence.label(shift.feature)
         surges = [surge for surge in shift.surges if surge.kind != "gaps"]
         told = [_surge(shift, surge) for surge in surges[:1]]  # a stuck value is often an outlying one too
@@ -99,6 +96,10 @@ def input_drift(evidence: Evidence) -> Iterator[Found]:
             detail=" ".join([*told, *_importance(shift)]),
             next_step=next_step,
         )
+
+
+def _inputs(evidence: Evidence) -> list[Shift]:
+    return evidence.results.drift.inputs if evidence.results.drift else []
 
 
 def _is_relied_on(shift: Shift) -> bool:
@@ -201,7 +202,7 @@ def unknown_to_the_model(results: Results) -> set[str]:
 
 def new_categories(evidence: Evidence) -> Iterator[Found]:
     told = unknown_to_the_model(evidence.results)
-    for shift in evidence.results.drift.inputs if evidence.results.drift else []:
+    for shift in _inputs(evidence):
         share = shift.new_level_rows / shift.psi.rows
         if "new_levels" in shift.flags and share >= AFFECTED and shift.feature not in told:
             examples = f", such as {phrases.series(shift.new_levels[:3])}" if shift.new_levels else ""
@@ -215,7 +216,7 @@ def new_categories(evidence: Evidence) -> Iterator[Found]:
 
 
 def newly_missing(evidence: Evidence) -> Iterator[Found]:
-    for shift in evidence.results.drift.inputs if evidence.results.drift else []:
+    for shift in _inputs(evidence):
         added = shift.new_gap_rows / shift.psi.rows
         if "new_gaps" in shift.flags and added >= AFFECTED:
             how = "always" if added == 1 else "sometimes"

@@ -54,12 +54,12 @@ def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidenc
     readings, small = [], []
     for breakdown in breakdowns:
         for group in breakdown.groups:
-            figure = group.disparity if check.metric == "disparity" else group.metrics[check.metric]
+            estimate = group.disparity if check.metric == "disparity" else group.metrics[check.metric]
             where = f"where {describe(breakdown, group)}"
             if group.rows_pooled:
                 small.append(f"for {wording.count(group.rows_pooled)} of those {where}")
-            if figure is not None and figure.value is not None:
-                reading = Reading(figure, f" {where}", subject=breakdown.columns[0])
+            if estimate is not None and estimate.value is not None:
+                reading = Reading(estimate, f" {where}", subject=breakdown.columns[0])
                 readings += _of_group(check, reading, breakdown, group, evidence.incomplete)
             elif check.metric in group.withheld:
                 readings.append(

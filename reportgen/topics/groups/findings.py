@@ -95,7 +95,7 @@ def disparity(evidence: Evidence) -> Iterator[Found]:
         )
         assert profile is not None and worst.disparity is not None
         also = f" Against those where {describe(breakdown, rival)} it is "
-        also += f"{phrases.figure('disparity', surest)}."
+        also += f"{phrases.with_interval('disparity', surest)}."
         yield Found(
             severity="high" if ends(surest)[2] < limit else "medium",
             subject=breakdown.subject,
@@ -174,7 +174,7 @@ class _UnequalRate:
     def sentence(self, opening: str, breakdown: Breakdown) -> str:
         value = _value(self.name)
         return (
-            f"{opening} is {phrases.figure(self.name, self.worst.metrics[self.name])}, against "
+            f"{opening} is {phrases.with_interval(self.name, self.worst.metrics[self.name])}, against "
             f"{value(self.best)} where {describe(breakdown, self.best)}."
         ) + _also("It is also higher", breakdown, self.others, value)
 
@@ -189,7 +189,7 @@ def group_weakness(evidence: Evidence) -> Iterator[Found]:
             severity="medium",
             subject=breakdown.subject,
             title=f"The model does worse where {describe(breakdown, worst)}",
-            detail=f"{LOSS_NAMES[name]} is {phrases.figure(name, worst.metrics[name])} for these "
+            detail=f"{LOSS_NAMES[name]} is {phrases.with_interval(name, worst.metrics[name])} for these "
             f"{wording.count(worst.metrics[name].rows)}, against "
             f"{METRICS[name].write(ends(performance.metrics[name])[0])} "
             f"for all rows. Other rows with similar predictions have smaller errors."

@@ -24,7 +24,7 @@ def weak_spot(evidence: Evidence) -> Iterator[Found]:
         if spot.predicted is None:
             title = "The model does worse"
             detail = (
-                f"{LOSS_NAMES[spot.metric]} is {phrases.figure(spot.metric, spot.inside)} for {rows}, "
+                f"{LOSS_NAMES[spot.metric]} is {phrases.with_interval(spot.metric, spot.inside)} for {rows}, "
                 f"against {METRICS[spot.metric].write(ends(spot.outside)[0])} "
                 "for the rest. Other rows with similar predictions have smaller errors."
             )

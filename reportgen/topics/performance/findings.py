@@ -55,7 +55,7 @@ def _against_a_guess(evidence: Evidence, own: Gain) -> str:
     if evidence.results.model.task == "regression":
         times = wording.number(1 - ends(own.gain)[0])
         return f"Its {own.loss} is {times} times that of a guess that ignores every input."
-    area = phrases.figure("roc_auc", evidence.results.performance.metrics["roc_auc"])
+    area = phrases.with_interval("roc_auc", evidence.results.performance.metrics["roc_auc"])
     return f"Its ROC AUC is {area}. A guess that ignores every input gives 0.500."
 
 
