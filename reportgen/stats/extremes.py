@@ -119,7 +119,7 @@ class PartlyKnown:
                 np.bincount(ranks[rows], weights[rows], size) for rows in np.split(unlabelled, [cut])
             )
             hits, alarms = hits + positives, alarms + negatives
-            # Rows with neither a score nor an outcome count most as one class, or where they even out the classes.
+            # Rows with neither a score nor an outcome count most as one class, or if they even them out.
             even = np.clip((alarms.sum() + neither - hits.sum()) / 2, 0, neither)
             values = []
             for share in {0.0, even, neither}:

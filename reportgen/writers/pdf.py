@@ -32,7 +32,6 @@ _UA_DECLARATION = b"""
 </rdf:li></rdf:Bag></pdfaExtension:schemas>
 </rdf:Description>
 """
-_WARM_UP_PAGE = '<html lang="en"><title>Card</title><table><tr><th>a<td>b</table>'
 
 
 def _weasyprint() -> Any:
@@ -125,8 +124,3 @@ def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
         document.metadata.generator = f"reportgen {__version__}"
         pdf: bytes = document.write_pdf(pdf_variant=_VARIANT, attachments=[results], finisher=_finish)
     return pdf
-
-
-def warm_up() -> None:
-    """Load the library and the fonts, for a caller that has time to spare."""
-    write_pdf(_WARM_UP_PAGE, b"{}", datetime.now(UTC))

@@ -18,12 +18,11 @@ from reportgen.config import Theme
 if TYPE_CHECKING:
     from reportgen.topics import Results
     from reportgen.topics.change.result import Comparison
-    from reportgen.topics.summary.fitting import SummarySize
 
 log = logging.getLogger("reportgen")
 
 
-# The worker's tasks import inside, so that this process need not wait for those imports to hand them over.
+# The worker's first tasks import inside, so that this process can hand them over at once.
 def _check_support(theme: Theme, with_pdf: bool) -> None:
     from reportgen.charts.draw import check_theme
     from reportgen.writers.pdf import check_pdf_support
@@ -35,24 +34,12 @@ def _check_support(theme: Theme, with_pdf: bool) -> None:
 
 def _warm_up(with_pdf: bool) -> None:
     from reportgen.charts import draw
-    from reportgen.writers import pdf
 
     draw.warm_up()
     if with_pdf:
-        pdf.warm_up()
+        from reportgen.writers import printing
 
-
-def _fit_page_one(results: "Results", theme: Theme) -> "SummarySize":
-    from reportgen.writers.page_one import fitted_size
-
-    return fitted_size(results, theme, _notices(results, theme))
-
-
-def _notices(results: "Results", theme: Theme) -> list[str]:
-    from reportgen.charts.draw import theme_notice
-
-    notice = theme_notice(results, theme)
-    return [notice] if notice else []
+        printing.warm_up()
 
 
 class Renderer:
@@ -73,15 +60,11 @@ class Renderer:
     def files(self, results: "Results", card_json: bytes) -> dict[str, bytes]:
         from reportgen.writers import exports, seal, tables
         from reportgen.writers import html as pages
-        from reportgen.writers.pdf import write_pdf
+        from reportgen.writers.printing import card_pdf
 
-        fitting = self._worker.submit(_fit_page_one, results, self._theme) if self._pdf else None
         page = self._page_arguments(results, card_json)
         with progress.step("Laying out the card"):
-            printing = None
-            if fitting:
-                print_html = pages.print_page(*page, fitting.result())
-                printing = self._worker.submit(write_pdf, print_html, card_json, results.provenance.created)
+            printing = self._worker.submit(card_pdf, *page, card_json) if self._pdf else None
             files = {"card.json": card_json, "card.html": pages.html_page(*page).encode()}
             files |= tables.csv_files(results) | exports.export_files(results)
             return files | ({"card.pdf": seal.sealed(printing.result(), files)} if printing else {})
@@ -100,29 +83,30 @@ class Renderer:
     def _page_arguments(
         self, results: "Results", card_json: bytes
     ) -> tuple["Results", dict[FigureKey, Drawing], Theme, str, list[str]]:
+        from reportgen.charts.draw import theme_notice
         from reportgen.sections.plan import plan
 
-        asked = self._worker.submit(_notices, results, self._theme)
+        fonts = self._worker.submit(theme_notice, results, self._theme)
         drawings = self._draw(plan(results, self._theme))
-        notices = asked.result()
+        notices = [notice] if (notice := fonts.result()) else []
         for notice in notices:
             log.warning(notice)
         return results, drawings, self._theme, hashlib.sha256(card_json).hexdigest(), notices
 
-    def _draw(self, sketches: Mapping[FigureKey, Any]) -> dict[FigureKey, Drawing]:
+    def _draw(self, specs: Mapping[FigureKey, Any]) -> dict[FigureKey, Drawing]:
         """The worker draws from the front of the list, and this process from the back, until they meet."""
         from reportgen.charts.draw import draw
 
-        with progress.step("Drawing figures", len(sketches)) as advance:
-            queued = {key: self._worker.submit(draw, sketch, self._theme) for key, sketch in sketches.items()}
+        with progress.step("Drawing figures", len(specs)) as advance:
+            queued = {key: self._worker.submit(draw, spec, self._theme) for key, spec in specs.items()}
             drawings = {}
             for key in reversed(queued):
                 if self._jobs != 1 and queued[key].cancel():
-                    drawings[key] = draw(sketches[key], self._theme)
+                    drawings[key] = draw(specs[key], self._theme)
                 else:
                     drawings[key] = queued[key].result()
                 advance(1)
-        return {key: drawings[key] for key in sketches}
+        return {key: drawings[key] for key in specs}
 
     def __enter__(self) -> Self:
         return self

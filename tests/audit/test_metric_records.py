@@ -81,7 +81,7 @@ def test_a_users_words_override_a_meaning_and_need_not_hold_all(tmp_path):
     ("modules", "unwanted"),
     [
         ("reportgen.config.loading, reportgen.writers.renderer", {"numpy", "pandas", "scipy", "matplotlib"}),
-        ("reportgen.charts.draw, reportgen.writers.page_one", {"pandas", "scipy"}),
+        ("reportgen.charts.draw, reportgen.writers.printing", {"pandas", "scipy"}),
     ],
     ids=["before the second process starts", "in the second process"],
 )

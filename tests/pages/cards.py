@@ -11,7 +11,7 @@ from reportgen.charts.drawing import Drawing, Hotspot
 from reportgen.config import Theme
 from reportgen.sections.plan import plan
 from reportgen.writers import html as pages
-from reportgen.writers.page_one import fitted_size
+from reportgen.writers.printing import fitted_size
 from tests import result_types as r
 
 CREATED = datetime(2027, 1, 4, 9, 30, tzinfo=UTC)
@@ -347,5 +347,5 @@ def printed(results, notices=(), **theme):
 
 def fitted(results, notices=(), **theme):
     """For print, with the summary cut to its page."""
-    size = fitted_size(results, Theme(**theme), notices)
-    return pages.print_page(results, drawings(results), Theme(**theme), SHA, notices, size)
+    page = results, drawings(results), Theme(**theme), SHA, notices
+    return pages.print_page(*page, fitted_size(*page))

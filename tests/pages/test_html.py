@@ -324,7 +324,7 @@ def test_page_one_admits_to_what_it_leaves_out(page):
     assert "The next section has 2 more." in text
     assert "could not settle these: Unsettled Doubt 0." in text
     assert "2 more unsettled points" in text
-    assert "Not tested: performance, drift and gaps between groups." in text
+    assert "Not tested: performance, drift and differences between groups." in text
     assert "Doubt 4." in words(page(cards.bare(doubts=doubts)), "checks")
 
 

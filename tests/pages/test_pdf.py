@@ -18,8 +18,9 @@ from reportgen.results import DataNote, Doubt
 from reportgen.writers import pdf
 from reportgen.writers.html.card import summary_page
 from reportgen.writers.html.figures import data_uri
-from reportgen.writers.page_one import fitted_size
+from reportgen.writers.printing import fitted_size
 from tests.pages import cards
+from tests.pages.test_theme import override
 
 JSON = b'{"schema_version": 1}'
 LONG = [f"{'W_very_long_name' * 9}_{at:05}" for at in range(40)]
@@ -194,11 +195,19 @@ def test_the_summary_fits_under_a_themes_larger_font(tmp_path):
     assert pages_of_summary(large) == 1
 
 
+def test_a_chart_that_a_template_adds_to_the_summary_is_measured_too(tmp_path):
+    chart = '{% import "parts/ui.html" as ui with context %}{{ ui.show(figures.find("importance")) }}'
+    override(tmp_path, "change", chart, "sections/summary.html")
+    html = cards.fitted(cards.full(), sections=["summary"], templates=tmp_path)
+    assert "<figure" in html and pages_of_summary(html) == 1
+
+
 def test_the_summary_is_cut_no_more_than_it_must_be():
     results = busy().model_copy(update={"findings": busy().findings[:2]})
-    size = fitted_size(results, Theme(), [])
+    page = results, {}, Theme(), cards.SHA, []
+    size = fitted_size(*page)
     assert 3 <= size.drivers < 8 and size.text == 1
-    larger = summary_page(results, Theme(), [], replace(size, drivers=size.drivers + 1))
+    larger = summary_page(*page, replace(size, drivers=size.drivers + 1))
     assert len(pdf.lay_out(larger).pages) == 2
 
 

@@ -72,7 +72,7 @@ def summarise(results: Results, words: Formatter, sections: Sequence[str], size:
     tested = {
         "performance": results.performance,
         "drift": results.drift,
-        "gaps between groups": results.groups,
+        "differences between groups": results.groups,
     }
     return Summary(
         title=cut(results.title, 120),

@@ -109,6 +109,8 @@ def print_page(
     return _within(room * _BASE64, page_of, drawings, results)
 
 
-def summary_page(results: Results, theme: Theme, notices: Sequence[str], size: SummarySize) -> str:
-    """The print page without the other sections, to be measured. Any hash is as long as the real one."""
-    return _card(results, theme, "0" * 64, notices, {}, paged=True, summary_size=size, summary_only=True)
+def summary_page(
+    results: Results, drawings: Drawings, theme: Theme, sha256: str, notices: Sequence[str], size: SummarySize
+) -> str:
+    """The print page without the other sections, to be measured."""
+    return _card(results, theme, sha256, notices, drawings, paged=True, summary_size=size, summary_only=True)
