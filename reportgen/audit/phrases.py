@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.common import limits, wording
 from reportgen.common.metrics import METRICS
+from reportgen.prose.text import joined
 from reportgen.results import Estimate
 
 NO_COMMON_VALUE = f"no value is held by {limits.SMALLEST_SHOWN} rows or more"
@@ -21,9 +22,4 @@ def with_interval(metric: str, value: Estimate) -> str:
 
 
 def series(items: Sequence[str], most: int = 4) -> str:
-    """
-    >>> series("a"), series("abc"), series("abcd", most=2)
-    ('a', 'a, b and c', 'a, b and 2 more')
-    """
-    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return joined(items, most)

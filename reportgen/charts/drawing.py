@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from reportgen.prose.formatter import Caption
 
 
-class FigureKey(NamedTuple):
+class ChartKey(NamedTuple):
     kind: str
     subject: tuple[str, ...] = ()  # the feature, pair, group columns or row that it shows
     output: str | None = None  # the class, on a chart that a multiclass card draws once per class

@@ -1,4 +1,4 @@
-"""How numbers, values and names are written, so that text, tables and figures agree."""
+"""How numbers, values and names are written, so that text, tables and charts agree."""
 
 import math
 import unicodedata
@@ -166,7 +166,7 @@ def value(raw: str | float | bool | None, unit: str | None = None, *, separators
     if raw is None:
         return MISSING
     if raw == MISSING:
-        return f'"{raw}"'  # a category of that name must not pass for a gap
+        return f'"{raw}"'  # a category of that name must not pass for a missing value
     if isinstance(raw, str | bool):
         return str(raw)
     text = number(raw, 5) if separators else number(raw, 5).replace(",", "")

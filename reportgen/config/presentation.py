@@ -8,7 +8,9 @@ from reportgen.config.base import FilePath, Section, Text
 from reportgen.topics import TOPICS
 
 Framework = Literal["model_cards", "eu_ai_act", "us_model_risk", "nist_ai_rmf"]
-SECTIONS = tuple(topic for topic in TOPICS if topic != "checks")  # the checks always follow page one
+# A section that `theme.sections` does not name, and the one that it follows.
+COMES_WITH = {"checks": "summary"}
+SECTIONS = tuple(topic for topic in TOPICS if topic not in COMES_WITH)
 SectionName = Literal[SECTIONS]  # type: ignore[valid-type]  # pydantic reads what mypy cannot
 
 

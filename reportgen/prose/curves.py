@@ -26,10 +26,12 @@ def turning_points(heights: Sequence[float], tolerance: float) -> list[int]:
         low = at if height < heights[low] else low
         high = at if height > heights[high] else high
         if direction <= 0 and height - heights[low] > tolerance:
-            turns += [low] if direction else []
+            if direction:
+                turns.append(low)
             direction, high = 1, at
         elif direction >= 0 and heights[high] - height > tolerance:
-            turns += [high] if direction else []
+            if direction:
+                turns.append(high)
             direction, low = -1, at
     return turns
 

@@ -30,7 +30,7 @@ def _heading(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env:
 
 
 def own_words(text: str) -> Markup:
-    """Text with none of our words or figures in it, which may therefore run from right to left as a whole."""
+    """Text with none of our words or numbers in it, which may therefore run from right to left as a whole."""
     return Markup("<bdi>{}</bdi>" if bidi.has_right_to_left(text) else "{}").format(text)
 
 

@@ -53,8 +53,9 @@ def where_unlike(text: str, other: str) -> str:
         return text
     groups = SequenceMatcher(None, words, other.split()).get_grouped_opcodes(5)
     spans = [(group[0][1], group[-1][2]) for group in groups]
-    parts = f" {ELLIPSIS} ".join(" ".join(words[start:end]) for start, end in spans)
-    return f"{ELLIPSIS} " * (spans[0][0] > 0) + parts + f" {ELLIPSIS}" * (spans[-1][1] < len(words))
+    opening = f"{ELLIPSIS} " if spans[0][0] > 0 else ""
+    closing = f" {ELLIPSIS}" if spans[-1][1] < len(words) else ""
+    return opening + f" {ELLIPSIS} ".join(" ".join(words[start:end]) for start, end in spans) + closing
 
 
 def capital(text: str) -> str:

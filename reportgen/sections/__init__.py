@@ -54,7 +54,6 @@ class Section:
     # The charts to drop if a page is still too large after thinning, in order: kinds, and their subject.
     expendable: Callable[[Results], Iterable[tuple[Collection[str], tuple[str, ...]]]] = lambda results: ()
     needs_plotly: Callable[[Results], object] = lambda results: False
-    comes_with: str | None = None  # the section that it follows, if `theme.sections` does not choose it
 
 
 def estimate_cells(estimate: Estimate | None, name: str = "value") -> Row:

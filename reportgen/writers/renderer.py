@@ -9,7 +9,7 @@ import logging
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from reportgen.charts.drawing import Drawing, FigureKey
+from reportgen.charts.drawing import ChartKey, Drawing
 from reportgen.common import progress
 from reportgen.common.caches import house_matplotlib
 from reportgen.common.worker import Worker
@@ -82,7 +82,7 @@ class Renderer:
 
     def _page_arguments(
         self, results: "Results", card_json: bytes
-    ) -> tuple["Results", dict[FigureKey, Drawing], Theme, str, list[str]]:
+    ) -> tuple["Results", dict[ChartKey, Drawing], Theme, str, list[str]]:
         from reportgen.charts.draw import theme_notice
         from reportgen.sections.plan import plan
 
@@ -93,7 +93,7 @@ class Renderer:
             log.warning(notice)
         return results, drawings, self._theme, hashlib.sha256(card_json).hexdigest(), notices
 
-    def _draw(self, specs: Mapping[FigureKey, Any]) -> dict[FigureKey, Drawing]:
+    def _draw(self, specs: Mapping[ChartKey, Any]) -> dict[ChartKey, Drawing]:
         """The worker draws from the front of the list, and this process from the back, until they meet."""
         from reportgen.charts.draw import draw
 

@@ -1,16 +1,14 @@
 """A topic counts as covered exactly when the card holds the evidence."""
 
-from typing import get_args
-
 import pytest
 
-from reportgen.config.presentation import SectionName
+from reportgen.topics import TOPICS
 from reportgen.topics.frameworks.coverage import coverage
 from tests import result_types as r
 from tests.pages import cards
 from tests.pages.test_page_one import changed
 
-SECTIONS = [*get_args(SectionName), "checks"]
+SECTIONS = list(TOPICS)
 FULL = cards.full()
 
 

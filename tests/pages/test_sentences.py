@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.charts.drawing import FigureKey
+from reportgen.charts.drawing import ChartKey
 from reportgen.common.wording import alike, check_tally, shorten, width
 from reportgen.prose.formatter import Formatter
 from reportgen.prose.text import clip
@@ -31,7 +31,7 @@ curves = st.one_of(
 
 def say(results, kind, *subject, output=None):
     planned = plan_kinds(results, [each for each in chart_kinds() if each.name == kind])
-    return planned[FigureKey(kind, subject, output)].caption.sentence
+    return planned[ChartKey(kind, subject, output)].caption.sentence
 
 
 def about(mean, grid=None, classes=(), beside=(), **more):

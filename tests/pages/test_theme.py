@@ -6,6 +6,7 @@ from PIL import Image
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
 from reportgen.writers import html as pages
+from reportgen.writers.html.environment import BUILT_IN
 from tests.pages import cards
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{}</svg>'
@@ -27,6 +28,19 @@ def test_a_folder_overrides_a_single_block(tmp_path, page):
     html = page(cards.full(), templates=tmp_path)
     assert all(text in html for text in ("Signed in loans", "Seen: housing", "The end", cards.SHA))
     assert "Validator" not in html
+
+
+def test_a_copy_of_the_words_need_not_know_every_topic(tmp_path):
+    own = '{% set section_titles = {"drift": "Stability"} %}{% set reading = {"roc": "Up is good."} %}'
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/words.html").write_text(
+        (BUILT_IN / "parts/words.html").read_text("utf-8") + own, "utf-8"
+    )
+    html = cards.html(cards.full(), templates=tmp_path)
+    assert all(
+        text in html for text in ("Stability", "Up is good.", "Feature by feature", "Each dot is one row.")
+    )
+    assert "Each point is one threshold" not in html
 
 
 @pytest.mark.parametrize(

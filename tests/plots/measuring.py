@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from reportgen.charts.draw import draw, drawn
-from reportgen.charts.drawing import FigureKey
+from reportgen.charts.drawing import ChartKey
 from reportgen.config import Theme
 from reportgen.sections.plan import plan
 
@@ -17,7 +17,7 @@ THEME = Theme()
 
 
 def spec_of(results, kind, *subject, output=None):
-    return plan(results, THEME)[FigureKey(kind, subject, output)]
+    return plan(results, THEME)[ChartKey(kind, subject, output)]
 
 
 def text_boxes(spec, theme=THEME):

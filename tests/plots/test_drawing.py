@@ -15,7 +15,7 @@ from PIL import Image
 
 import reportgen
 from reportgen.charts.draw import draw, drawn
-from reportgen.charts.drawing import FigureKey
+from reportgen.charts.drawing import ChartKey
 from reportgen.config import Theme
 from reportgen.sections.plan import plan
 from reportgen.topics.data.result import Profile
@@ -46,7 +46,7 @@ def test_a_comparison_draws_the_curves_that_changed():
     results = card()
     moved, still, _ = results.change.curves
     change = results.change.model_copy(update={"curves": [moved, still.model_copy(update={"largest": 0})]})
-    assert list(plan_comparison(change, results)) == [FigureKey("curve_change", ("annual income",))]
+    assert list(plan_comparison(change, results)) == [ChartKey("curve_change", ("annual income",))]
 
 
 def test_charts_do_not_multiply_with_classes():
@@ -151,5 +151,5 @@ def test_each_feature_is_drawn_for_the_class_that_it_moves_most():
     for feature in results.features:
         ranges = {e.output: np.ptp(e.mean) for e in results.effects if e.feature == feature.name}
         for kind in ("effect", "shap_dependence"):
-            assert FigureKey(kind, (feature.name,), max(ranges, key=ranges.get)) in keys
-        assert FigureKey("fit", (feature.name,), "c0") in keys
+            assert ChartKey(kind, (feature.name,), max(ranges, key=ranges.get)) in keys
+        assert ChartKey("fit", (feature.name,), "c0") in keys

@@ -31,5 +31,4 @@ SECTION = Section(
         Table("findings", _findings_table, list(Finding.model_fields)),
     ],
     view={"failing_first": _failing_first},
-    comes_with="summary",
 )

@@ -1,4 +1,4 @@
-"""Sentences on the rows that a card's figures do not rest on."""
+"""Sentences on the rows that a card's numbers do not rest on."""
 
 from reportgen.common.wording import count, percent
 from reportgen.results import DataInfo
@@ -19,7 +19,7 @@ def _set_aside(data: DataInfo) -> str:
 
 
 def left_out(results: Results) -> str:
-    """How many rows were set aside or have no outcome. Empty if every figure rests on every row."""
+    """How many rows were set aside or have no outcome. Empty if every number rests on every row."""
     data, reference, said = results.data, results.reference, []
     if data.rows < data.rows_read:
         said.append(_set_aside(data))

@@ -117,8 +117,8 @@ def _blocks(results: Results) -> Iterator[str]:
 
 
 def _metric_row(name: str, metric: Metric) -> list[str]:
-    figures = point(metric, name), interval(metric, name), no_skill(metric, name)
-    return [METRICS[name].label, *figures, f"{metric.rows:,}"]
+    cells = point(metric, name), interval(metric, name), no_skill(metric, name)
+    return [METRICS[name].label, *cells, f"{metric.rows:,}"]
 
 
 def _bullets(sentences: Iterable[str]) -> str:

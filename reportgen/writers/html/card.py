@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from reportgen.charts.drawing import Drawing, FigureKey
+from reportgen.charts.drawing import ChartKey, Drawing
 from reportgen.config import Theme
 from reportgen.prose import statements
 from reportgen.prose.formatter import Formatter
@@ -13,20 +13,20 @@ from reportgen.topics import Results
 from reportgen.topics.summary.contents import summarise
 from reportgen.topics.summary.fitting import FULL, SummarySize
 from reportgen.writers.html.base import render_page
-from reportgen.writers.html.figures import Figures
+from reportgen.writers.html.charts import PageCharts
 
-Drawings = Mapping[FigureKey, Drawing]
+Drawings = Mapping[ChartKey, Drawing]
 LARGEST_PAGE = 5_000_000  # bytes, so that a card can be mailed
 # Of a PDF's 3 MB, in bytes: what text and fonts leave, and what each curve adds to the attached card.json.
 _PDF_IMAGES, _ATTACHED_CURVE = 2_300_000, 3_000
 _BASE64 = 4 / 3
 
 
-def variables(results: Results, words: Formatter, figures: Figures, *, paged: bool) -> dict[str, Any]:
+def variables(results: Results, words: Formatter, charts: PageCharts, *, paged: bool) -> dict[str, Any]:
     return {
         "results": results,
         "voice": words,
-        "figures": figures,
+        "figures": charts,
         "statement_titles": statements.TITLES,
         "most": lambda in_print, on_screen=500: in_print if paged else on_screen,
     }
@@ -55,7 +55,7 @@ def _card(
         summary=summary,
         results_sha256=sha256,
         notices=notices,
-        **variables(results, words, Figures(drawings, paged=paged, thinned=thinned), paged=paged),
+        **variables(results, words, PageCharts(drawings, paged=paged, thinned=thinned), paged=paged),
     )
 
 
@@ -73,7 +73,7 @@ def _shed(drawings: Drawings, results: Results, excess: float) -> Drawings:
 
 
 def _within(largest: float, page_of: Callable[[Drawings], str], drawings: Drawings, results: Results) -> str:
-    """The page, with fewer figures if it would have more than `largest` bytes."""
+    """The page, with fewer charts if it would have more than `largest` bytes."""
     while (excess := len((page := page_of(drawings)).encode()) - largest) > 0:
         fewer = _shed(drawings, results, excess / _BASE64)
         if len(fewer) == len(drawings):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from reportgen.charts.drawing import FigureKey
+from reportgen.charts.drawing import ChartKey
 from reportgen.charts.spec import ChartSpec
 from reportgen.common import wording
 from reportgen.config import Theme
@@ -14,12 +14,12 @@ from reportgen.topics.change import section, sentences
 from reportgen.topics.change.result import Comparison
 from reportgen.writers.html.base import render_page
 from reportgen.writers.html.card import Drawings, variables
-from reportgen.writers.html.figures import Figures
+from reportgen.writers.html.charts import PageCharts
 
 COMPARED_CURVES = 8
 
 
-def plan_comparison(comparison: Comparison, after: Results) -> dict[FigureKey, ChartSpec]:
+def plan_comparison(comparison: Comparison, after: Results) -> dict[ChartKey, ChartSpec]:
     (kind,) = section.SECTION.charts
     longer = replace(kind, charts=partial(section.curve_changes, most=COMPARED_CURVES))
     return plan_kinds(after.model_copy(update={"change": comparison}), [longer])
@@ -35,5 +35,5 @@ def comparison_page(
         theme,
         runs=[(run, wording.check_tally(check.status for check in run.checks)) for run in (before, after)],
         changed=sentences.in_brief(comparison),
-        **variables(results, Formatter.of(results), Figures(drawings, paged=False), paged=False),
+        **variables(results, Formatter.of(results), PageCharts(drawings, paged=False), paged=False),
     )

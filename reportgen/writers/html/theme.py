@@ -11,8 +11,8 @@ from markupsafe import Markup
 
 from reportgen.common.errors import ConfigError, suggest
 from reportgen.config import Theme
+from reportgen.writers.html.charts import data_uri
 from reportgen.writers.html.environment import BUILT_IN, environment, template_fault
-from reportgen.writers.html.figures import data_uri
 
 LARGEST_FILE = 500_000  # bytes: logo and style sheet are embedded in a card that must stay small
 _CSS_FETCH = re.compile(r"""@import|url\(\s*+["']?+\s*+(?!data:|#)""", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""A page's figures: found by kind, captioned, and numbered in reading order."""
+"""A page's charts: found by kind, captioned, and numbered in reading order."""
 
 import json
 from base64 import b64encode
@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.charts.drawing import Drawing, FigureKey
+from reportgen.charts.drawing import ChartKey, Drawing
 from reportgen.prose.formatter import Caption
 
 COLUMN_MM = 174
@@ -29,8 +29,8 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Figure:
-    """One numbered figure. On a multiclass card it may hold a picture for each class."""
+class NumberedChart:
+    """One numbered chart. On a multiclass card it may hold a picture for each class."""
 
     kind: str
     number: int
@@ -43,34 +43,38 @@ class Figure:
         return all(picture.width_mm <= HALF_MM for picture in self.pictures)
 
 
-class Figures:
+class PageCharts:
+    """Templates know it as `figures`."""
+
     def __init__(
         self,
-        drawings: Mapping[FigureKey, Drawing],
+        drawings: Mapping[ChartKey, Drawing],
         *,
         paged: bool,
         thinned: Collection[str] = (),
     ) -> None:
-        """Figures of the `thinned` kinds show no more classes on screen than in print."""
+        """Charts of the `thinned` kinds show no more classes on screen than in print."""
         self._drawings, self._paged, self._thinned = drawings, paged, thinned
-        self._keys: dict[tuple[str, tuple[str, ...]], list[FigureKey]] = defaultdict(list)
+        self._keys: dict[tuple[str, tuple[str, ...]], list[ChartKey]] = defaultdict(list)
         for key in drawings:
             self._keys[key.kind, key.subject].append(key)
         self._kinds: list[str] = []
 
-    def find(self, kind: str, *subject: str, lead: str | None = None, printed: int = 1) -> list[Figure]:
-        """The figure for all classes and the one by class, as far as they were drawn.
+    def find(
+        self, kind: str, *subject: str, lead: str | None = None, printed: int = 1
+    ) -> list[NumberedChart]:
+        """The chart for all classes and the one by class, as far as they were drawn.
 
         The class `lead` comes first, and the PDF shows only the first `printed` classes.
         """
         keys = sorted(self._keys.get((kind, subject), []), key=lambda key: key.output != lead)
         common = [key for key in keys if key.output is None]
         by_class = [key for key in keys if key.output is not None]
-        return [self._figure(group, printed) for group in (common, by_class) if group]
+        return [self._chart(group, printed) for group in (common, by_class) if group]
 
-    def find_all(self, kind: str) -> list[Figure]:
+    def find_all(self, kind: str) -> list[NumberedChart]:
         subjects = [subject for drawn, subject in self._keys if drawn == kind]
-        return [figure for subject in subjects for figure in self.find(kind, *subject)]
+        return [chart for subject in subjects for chart in self.find(kind, *subject)]
 
     def all_classes(self, outputs: list[str | None]) -> list[str | None]:
         """The classes that have a picture of their own anywhere, in the model's order."""
@@ -78,11 +82,11 @@ class Figures:
         return [output for output in outputs if output in drawn]
 
     def subjects(self, kind: str) -> list[str]:
-        """The features that have a figure of this kind."""
+        """The features that have a chart of this kind."""
         return [subject[0] for drawn, subject in self._keys if drawn == kind]
 
     def classes(self, kind: str, *subject: str) -> list[str]:
-        """The classes that have a picture of their own in this figure."""
+        """The classes that have a picture of their own in this chart."""
         return [key.output for key in self._keys.get((kind, subject), []) if key.output is not None]
 
     def switchable(self, by_class: list[Any], kind: str, *subject: str) -> list[Any]:
@@ -91,24 +95,26 @@ class Figures:
         return [each for each in by_class if each.output in drawn] or by_class[:1]
 
     @staticmethod
-    def rows(figures: list[Figure]) -> list[list[Figure]]:
-        """Set neighbouring half-width figures side by side."""
-        rows: list[list[Figure]] = []
-        for figure in figures:
-            if figure.is_half and rows and len(rows[-1]) == 1 and rows[-1][0].is_half:
-                rows[-1].append(figure)
+    def rows(charts: list[NumberedChart]) -> list[list[NumberedChart]]:
+        """Set neighbouring half-width charts side by side."""
+        rows: list[list[NumberedChart]] = []
+        for chart in charts:
+            if chart.is_half and rows and len(rows[-1]) == 1 and rows[-1][0].is_half:
+                rows[-1].append(chart)
             else:
-                rows.append([figure])
+                rows.append([chart])
         return rows
 
-    def _figure(self, keys: list[FigureKey], printed: int) -> Figure:
+    def _chart(self, keys: list[ChartKey], printed: int) -> NumberedChart:
         kind = keys[0].kind
         shown = keys[:printed] if self._paged or kind in self._thinned else keys
         self._kinds.append(kind)
         pictures = [self._picture(key) for key in shown]
-        return Figure(kind, len(self._kinds), pictures, self._kinds.count(kind) == 1, len(shown) < len(keys))
+        return NumberedChart(
+            kind, len(self._kinds), pictures, self._kinds.count(kind) == 1, len(shown) < len(keys)
+        )
 
-    def _picture(self, key: FigureKey) -> Picture:
+    def _picture(self, key: ChartKey) -> Picture:
         drawing = self._drawings[key]
         hovered = () if self._paged else drawing.hotspots
         spots = [[*(round(edge, 3) for edge in spot[:4]), spot.text] for spot in hovered]
