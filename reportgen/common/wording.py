@@ -117,14 +117,14 @@ def amounts(values: Iterable[float], scale: str, *, signed: bool = False) -> For
     return lambda value: written(factor * value)
 
 
-def levels(baseline: float, contributions: Iterable[float], scale: str) -> Format:
-    """The format of a baseline and its total: with the decimals of the contributions, so that they add up.
+def levels(base_value: float, contributions: Iterable[float], scale: str) -> Format:
+    """The format of a base value and its total: with the decimals of the contributions, so that they add up.
 
     >>> levels(0.297, [-0.123], "probability")(0.297), levels(150.62, [24.9], "response")(150.62)
     ('29.7%', '150.6')
     """
     largest = max(map(abs, contributions), default=0.0)
-    size = largest if largest > 1e-6 * abs(baseline) and largest >= 1e-5 else baseline
+    size = largest if largest > 1e-6 * abs(base_value) and largest >= 1e-5 else base_value
     if scale != "probability":
         return amounts([size], scale)
     decimals = len(amounts([size], scale)(0).partition(".")[2])
@@ -142,9 +142,11 @@ def below(ratio: float, limit: float) -> str:
 
 
 def with_interval(value: float, low: float | None, high: float | None, write: Format) -> str:
-    if low is None or high is None:
-        return write(value)
-    return f"{write(value)} (95% interval {write(low)} to {write(high)})"
+    return write(value) + interval_in_brackets(low, high, write)
+
+
+def interval_in_brackets(low: float | None, high: float | None, write: Format) -> str:
+    return "" if low is None or high is None else f" (95% interval {write(low)} to {write(high)})"
 
 
 def are_years(values: Iterable[object]) -> bool:

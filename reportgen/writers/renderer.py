@@ -97,7 +97,7 @@ class Renderer:
         """The worker draws from the front of the list, and this process from the back, until they meet."""
         from reportgen.charts.draw import draw
 
-        with progress.step("Drawing figures", len(specs)) as advance:
+        with progress.step("Drawing charts", len(specs)) as advance:
             queued = {key: self._worker.submit(draw, spec, self._theme) for key, spec in specs.items()}
             drawings = {}
             for key in reversed(queued):

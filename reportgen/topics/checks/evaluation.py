@@ -8,7 +8,6 @@ from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.readings import NothingYet, Reader, Reading, Unmeasurable
 from reportgen.common import wording
-from reportgen.common.metrics import METRICS
 from reportgen.config import CheckConfig
 from reportgen.results import Check, Estimate, Status, WaiverTerms
 from reportgen.topics import Results, load
@@ -75,7 +74,7 @@ def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> 
         (each for each in readings if each.estimate.value is not None),
         key=lambda each: limits_of(each).room(each.estimate.value),
     )
-    doubts = [(each, _doubt(each, limits_of(each))) for each in known]
+    doubts = [(each, _why_unsettled(each, limits_of(each))) for each in known]
     clear = [each for each, doubt in doubts if not doubt and not limits_of(each).allow(each.estimate.value)]
     if clear:
         worst, limits = clear[0], limits_of(clear[0])
@@ -98,10 +97,10 @@ def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> 
     return _Decision("passed", worst.estimate, f"{_sentence(worst, limits_of(worst))}{nearest}.{safe}")
 
 
-def _doubt(reading: Reading, limits: Limits) -> str | None:
-    """Why the value does not settle the check."""
+def _why_unsettled(reading: Reading, limits: Limits) -> str | None:
     passes, extremes = limits.allow(reading.estimate.value), reading.extremes()
-    if reason := reading.bars_pass if passes else reading.bars_failure:
+    reason = reading.bars_pass if passes else reading.bars_failure
+    if reason:
         return reason
     if reading.left_out is None or (limits.allow(*extremes) if passes else not limits.allow_some(*extremes)):
         return None
@@ -148,29 +147,19 @@ def _adding(decision: _Decision, sentence: str) -> _Decision:
 
 
 def _sentence(reading: Reading, limits: Limits) -> str:
-    check, value = limits.check, reading.estimate.value
-    label = METRICS[check.metric].label
+    check, metric, estimate = limits.check, limits.check.record, reading.estimate
+    value = estimate.value
     assert value is not None
     if check.scope == "change":
-        is_share = METRICS[check.metric].is_share
-        change = wording.number(100 * value if is_share else value, signed=True) + (
-            " points" if is_share else ""
-        )
-        return f"{label} changed by {change}{reading.place}"
+        return f"{metric.label} changed by {limits.write(value, 3, signed=True)}{reading.place}"
+    shown = metric.write(value)
     if check.metric == "monotone":
-        return (
-            f"{wording.percent(value)} of {wording.count(reading.estimate.rows)} go against the declared "
-            f"direction{reading.place}"
-        )
-    text = phrases.with_interval(check.metric, reading.estimate)
-    shown = METRICS[check.metric].write(value)
-    if not limits.allow(value) and any(
-        bound is not None and METRICS[check.metric].write(bound) == shown
-        for bound in (limits.low, limits.high)
-    ):
-        # Rounded, it would equal the limit.
-        text = text.replace(shown, limits.write(value, 7), 1)
-    return f"{label} is {text}{reading.place}"
+        return f"{shown} of {wording.count(estimate.rows)} go against the declared direction{reading.place}"
+    rounded_limits = [metric.write(bound) for bound in (limits.low, limits.high) if bound is not None]
+    if shown in rounded_limits and not limits.allow(value):
+        shown = limits.write(value, 7)
+    interval = wording.interval_in_brackets(estimate.low, estimate.high, metric.write)
+    return f"{metric.label} is {shown}{interval}{reading.place}"
 
 
 def _names(checks: list[CheckConfig], results: Results) -> list[str]:
@@ -188,11 +177,11 @@ def _names(checks: list[CheckConfig], results: Results) -> list[str]:
 
 
 def _default_name(check: CheckConfig, results: Results) -> str:
-    name = METRICS[check.metric].label
-    labels = {b.columns[0]: b.labels[0] for b in results.groups}
+    name = check.record.label
+    labels = {breakdown.columns[0]: breakdown.labels[0] for breakdown in results.groups}
     group = check.group and labels.get(check.group, check.group)
     if check.scope == "change":
-        return f"Change in {METRICS[check.metric].noun}"
+        return f"Change in {check.record.noun}"
     if check.scope == "worst_group":
         return f"{name} in the worst group" + (f" by {group}" if group else "")
     if check.feature:

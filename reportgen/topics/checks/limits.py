@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from reportgen.common import wording
-from reportgen.common.metrics import METRICS
 from reportgen.config import CheckConfig
 
 _ROUNDING = 1e-12  # 0.7 - 0.75 must not break a limit of -0.05
@@ -36,14 +35,15 @@ class Limits:
         """Whether any value in that range passes."""
         return self.allow(min(max(lowest, lowest if self.low is None else self.low), highest))
 
-    def write(self, value: float, digits: int = 10) -> str:
+    def write(self, value: float, digits: int = 10, *, signed: bool = False) -> str:
         """By default with every digit that the author gave."""
-        if not METRICS[self.check.metric].is_share:
-            return wording.number(value, digits)
-        return wording.number(100 * value, digits) + (" points" if self.check.scope == "change" else "%")
+        if not self.check.record.is_share:
+            return wording.number(value, digits, signed=signed)
+        unit = " points" if self.check.scope == "change" else "%"
+        return wording.number(100 * value, digits, signed=signed) + unit
 
     def __str__(self) -> str:
         low, high = (None if bound is None else self.write(bound) for bound in (self.low, self.high))
-        return (
-            f"between {low} and {high}" if low and high else f"at least {low}" if low else f"at most {high}"
-        )
+        if low and high:
+            return f"between {low} and {high}"
+        return f"at least {low}" if low else f"at most {high}"

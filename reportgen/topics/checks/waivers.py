@@ -27,7 +27,7 @@ def terms_of(waiver: Waiver, limits: Limits, breaches: list[Reading], last: Chec
         and last.measured
         and (last.waiver_reason, last.waiver_expires) == (waiver.reason, waiver.expires)
     ):
-        first = [Reading(last.measured)]  # stored before terms were
+        first = [Reading(last.measured)]  # a run of 0.2.0, which stored no terms
 
     broken = list(dict.fromkeys(breach.subject for breach in breaches))
     covers = waiver.covers or terms.covers or (broken if len(broken) == 1 else [])
@@ -41,10 +41,8 @@ def terms_of(waiver: Waiver, limits: Limits, breaches: list[Reading], last: Chec
 
 def widened(limits: Limits, terms: WaiverTerms) -> Limits:
     """The limits that hold for what the waiver covers."""
-    low, high = (
-        limits.low if terms.min is None else terms.min,
-        limits.high if terms.max is None else terms.max,
-    )
+    low = limits.low if terms.min is None else terms.min
+    high = limits.high if terms.max is None else terms.max
     return Limits(limits.check, low, high)
 
 
