@@ -65,6 +65,10 @@ class Evidence:
             self._computed[compute] = compute(self)
         return cast(T, self._computed[compute])
 
+    def release(self) -> None:
+        """Meters refer back to this, so without it their arrays would wait for the garbage collector."""
+        self._computed.clear()
+
     @cached_property
     def scored(self) -> Scored | None:
         """The `labelled` rows, if there are any."""

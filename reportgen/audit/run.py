@@ -32,6 +32,7 @@ def audit(evidence: Evidence) -> Results:
         for topic in audits:
             if topic.record:
                 evidence.update(topic.record(evidence))
+    evidence.release()
     return evidence.results
 
 

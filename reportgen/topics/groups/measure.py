@@ -33,11 +33,8 @@ class GroupMeter(Meter):
     def __init__(self, evidence: Evidence) -> None:
         super().__init__(evidence)
         self.table, self.results, self.config = evidence.table, evidence.results, evidence.config
-        self.scored, self.selection, self.disclosure = (
-            evidence.scored,
-            evidence.selection,
-            evidence.disclosure,
-        )
+        self.scored, self.selection = evidence.scored, evidence.selection
+        self.disclosure = evidence.disclosure
         fingerprints = self.table.fingerprints[evidence.labelled]
         self._search = Search.start(self.scored, fingerprints, self.config.seed) if self.scored else None
 
