@@ -35,27 +35,30 @@ def bin_names(bins: Sequence[Bin], unit: str | None = None, *, in_percent: bool 
     'values of 55 kg or more'
     """
     ends = {end for held in bins for end in (held.low, held.high, held.level)}
-    numbers = [end for end in ends if isinstance(end, int | float)]
-    stored: dict[Any, str] = numerals(numbers, separators=not (in_percent or wording.are_years(numbers)))
-    shown = stored
-    if in_percent:
-        shown = {end: f"{Decimal(text.replace(wording.MINUS, '-')):%}" for end, text in stored.items()}
-    dates = {end: end.replace("T", " ") for end in ends if isinstance(end, str)}
-    stored, shown, suffix = stored | dates, shown | dates, f" {unit}" if unit else ""
+    texts: dict[Any, str] = numerals([end for end in ends if isinstance(end, int | float)], separators=True)
+    texts |= {end: end.replace("T", " ") for end in ends if isinstance(end, str)}  # dates
+    return [_name(held, texts, f" {unit}" if unit else "", in_percent) for held in bins]
 
-    def name(held: Bin) -> BinName:
-        if held.kind == "level" and isinstance(held.level, str | None):
-            return BinName(held.label, quoted(held.label))
-        if held.kind == "level":
-            label = shown[held.level] if in_percent else held.label
-            return BinName(label, f"the value {label}{suffix}")
-        if held.kind != "range":
-            return BinName(held.label, _OTHER_KINDS[held.kind])
-        for label, phrase in _FORMS.items():
-            if label.format(low=stored.get(held.low), high=stored.get(held.high)) == held.label:
-                parts = {"low": shown.get(held.low), "high": shown.get(held.high), "unit": suffix}
-                return BinName(label.format(**parts), phrase.format(**parts))
-        opening = "values" if None in (held.low, held.high) else "values from"
-        return BinName(held.label, f"{opening} {held.label}{suffix}")
 
-    return [name(held) for held in bins]
+def _name(held: Bin, texts: dict[Any, str], unit: str, in_percent: bool) -> BinName:
+    if held.kind == "level" and isinstance(held.level, str | None):
+        return BinName(held.label, quoted(held.label))
+    if held.kind == "level":
+        label = _percent(texts[held.level]) if in_percent else held.label
+        return BinName(label, f"the value {label}{unit}")
+    if held.kind != "range":
+        return BinName(held.label, _OTHER_KINDS[held.kind])
+    low, high = texts.get(held.low, ""), texts.get(held.high, "")
+    # Years have no thousands separators, and in runs of 0.2.0 neither has any number of four digits.
+    low, high = (text if text in held.label else text.replace(",", "") for text in (low, high))
+    for label, phrase in _FORMS.items():
+        if label.format(low=low, high=high) == held.label:
+            if in_percent:
+                low, high = _percent(low), _percent(high)
+            return BinName(label.format(low=low, high=high), phrase.format(low=low, high=high, unit=unit))
+    return BinName(held.label, f"{'values from' if low and high else 'values'} {held.label}{unit}")
+
+
+def _percent(number: str) -> str:
+    """With every digit kept."""
+    return number and f"{Decimal(number.replace(',', '').replace(wording.MINUS, '-')):%}"

@@ -17,6 +17,8 @@ from reportgen.stats.bins import Binning
         ("24", 24, 25, "values 24 kg"),
         ("1,500.5 to <2,600", 1500.5, 2600, "values from 1,500.5 to under 2,600 kg"),
         (">0 to <2.5", 0, 2.5, "values from >0 to under 2.5 kg"),
+        ("9000.5 to <12,000", 9000.5, 12000, "values from 9000.5 to under 12,000 kg"),
+        ("9000 or more", 9000, None, "values of 9000 kg or more"),
         ("above 0", 0, None, "values above 0 kg"),
         ("2010 or more", 2010, None, "values of 2010 kg or more"),
         ("2026-01-01 or later", "2026-01-01", None, "values 2026-01-01 or later kg"),
