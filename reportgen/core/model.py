@@ -99,19 +99,28 @@ class Unsupported(Exception):
     """A fast route cannot represent this model. The message is a clause for the card."""
 
 
-@contextmanager
-def suppress_refusal() -> Iterator[None]:
+def is_refusal(error: BaseException, already_handled: BaseException | None = None) -> bool:
     """A model may refuse rows with any error. Lack of memory, a timeout or a lost process is no answer."""
-    seen = [sys.exception()]  # what our caller is handling is no cause
+    seen = [already_handled]
+    cause: BaseException | None = error
+    while cause is not None and cause not in seen:
+        if isinstance(cause, _NO_ANSWER):
+            return False
+        seen.append(cause)
+        cause = cause.__cause__ or cause.__context__
+    return True
+
+
+@contextmanager
+def suppress_refusal(*kinds: type[BaseException]) -> Iterator[None]:
+    """Of these kinds, or else of any."""
+    kinds = kinds or (Exception, SystemExit)
+    already_handled = sys.exception()
     try:
         yield
-    except (Exception, SystemExit) as error:
-        cause: BaseException | None = error
-        while cause is not None and cause not in seen:
-            if isinstance(cause, _NO_ANSWER):
-                raise
-            seen.append(cause)
-            cause = cause.__cause__ or cause.__context__
+    except kinds as error:
+        if not is_refusal(error, already_handled):
+            raise
 
 
 class DeclaredModel(Protocol):

@@ -9,6 +9,7 @@ from reportgen.common import wording
 from reportgen.common.errors import ModelError
 from reportgen.config import Config
 from reportgen.config.root import DEFAULT_SECTIONS
+from reportgen.core.model import is_refusal
 from reportgen.core.table import Scores, Table
 from reportgen.explain import dependence, shapley
 from reportgen.explain.route import Route
@@ -25,10 +26,10 @@ class Explanations:
 def explain(route: Route, table: Table, reference: Table | None, config: Config) -> Explanations:
     try:
         return _explain(route, table, reference, config, [])
-    except ModelError:
+    except ModelError as error:
         # A model may score every real row, and still fail where an infinity meets another row's zero.
         finite = _without_infinities(table)
-        if len(finite) in (0, len(table)):
+        if not is_refusal(error) or len(finite) in (0, len(table)):
             raise
     note = (
         f"Curves, SHAP values and sample cases leave out the {wording.count(len(table) - len(finite))} with "

@@ -39,7 +39,7 @@ class Asker:
         self.try_types(rows)
         if not self.has_types and self.model.schema.request:
             return None
-        with suppress_refusal():
+        with suppress_refusal(ModelError):
             predictions = self.model.predict(rows)
             # An infinite input can give a probability of 1 from an infinite margin, which nothing explains.
             if np.isinf(rows.select_dtypes("float").to_numpy()).any():

@@ -17,9 +17,8 @@ def table_of(estimator, path, columns, **keys):
     model = adapt_model(estimator, config, columns=lambda: columns)
     model, dataset = read_data(config, model)
     table = score(dataset, model)
-    np.testing.assert_array_equal(
-        np.sort(read_reference(config, model, dataset).fingerprints), np.sort(dataset.fingerprints)
-    )
+    reference = score(read_reference(config, model, dataset), model)
+    np.testing.assert_array_equal(np.sort(reference.fingerprints), np.sort(table.fingerprints))
     return table
 
 

@@ -4,7 +4,6 @@ Trees split encoded columns, so the values are found by watching the encoder, wh
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from reportgen.common.errors import ModelError
 from reportgen.core.arrays import Floats
-from reportgen.core.model import Unsupported
+from reportgen.core.model import Unsupported, suppress_refusal
 from reportgen.explain.dependence.grids import Grid, conformed, grid_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks
@@ -40,14 +39,14 @@ def split_values(
         return None
     for ladder in _beyond(values):
         if not splits.are_passed(passed).all():
-            with suppress(ModelError):  # the encoder may refuse such values
+            with suppress_refusal(ModelError):  # the encoder may refuse such values
                 values, passed = splits.extended(values, passed, ladder)
     # A column that nothing moved, such as a flag for missing values, has no split along the input.
-    is_whole = bool((splits.are_passed(passed) | (np.ptp(passed, axis=0) == 0)).all())
-    try:
+    has_all_splits = bool((splits.are_passed(passed) | (np.ptp(passed, axis=0) == 0)).all())
+    is_whole = False
+    with suppress_refusal(ModelError):
         values, passed = splits.refined(values, passed)
-    except ModelError:
-        is_whole = False
+        is_whole = has_all_splits
     infinite = known[np.isinf(known)]
     kept = values[np.append(True, np.diff(passed, axis=0).any(axis=1))]
     return np.union1d(kept, infinite[(splits.passed(infinite) >= 0).all(axis=1)]), is_whole

@@ -9,6 +9,7 @@ from reportgen.common.errors import ModelError
 from reportgen.config import Config
 from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.arrays import Floats
+from reportgen.core.model import suppress_refusal
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.dependence import ice
@@ -79,10 +80,9 @@ def _sweep(
         return tested(*splits)
     if len(held) < 2:
         return []
-    try:
+    with suppress_refusal(ModelError):  # it may take no values between those of the data
         return tested(_fine(held, unit, most), False)
-    except ModelError:  # it takes no values between those of the data
-        return tested(_spread(held, most // 2), False)
+    return tested(_spread(held, most // 2), False)
 
 
 def _fine(held: Floats, unit: float | None, most: int) -> Floats:

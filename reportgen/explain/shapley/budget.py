@@ -86,11 +86,10 @@ class Budget:
         """What the card says of it."""
         said = [f"SHAP values took {spent}."]
         if rows < wanted:
-            said.append(
-                f"The budget of predictions allows SHAP values for {rows:,} rows, not {wanted:,}. "
-                + "Importance from so few rows is rough. " * (rows < _ROUGH_ROWS)
-                + "Raise `max_predictions` to explain more."
-            )
+            allowed = f"The budget of predictions allows SHAP values for {rows:,} rows, not {wanted:,}."
+            if rows < _ROUGH_ROWS:
+                allowed += " Importance from so few rows is rough."
+            said.append(f"{allowed} Raise `max_predictions` to explain more.")
         return said
 
 
@@ -130,10 +129,8 @@ def plan(config: Config, budget: Budget, estimator: Estimator, wanted: int, case
     if enumeration * wanted <= most and can_enumerate(np.arange(wanted), most):
         rows, summary = exact_rows, Effort(EXACT)
     else:
-        summary, most = (
-            effort_for(splitter, pairs, background, SUMMARY_REPLICATES),
-            budget.usual / _CASE_SHARE,
-        )
+        summary = effort_for(splitter, pairs, background, SUMMARY_REPLICATES)
+        most = budget.usual / _CASE_SHARE
     each_case = (np.array([wanted + case]) for case in range(cases))
     return Plan(
         rows,

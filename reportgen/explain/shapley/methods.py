@@ -11,7 +11,7 @@ from reportgen.common import progress
 from reportgen.common.errors import ConfigError, ModelError
 from reportgen.config import Config
 from reportgen.config.analyses import ShapConfig
-from reportgen.core.model import Internals, Unsupported
+from reportgen.core.model import Internals, Unsupported, suppress_refusal
 from reportgen.core.table import Table
 from reportgen.explain.route import Route
 from reportgen.explain.shapley import agnostic, budget, by_shap, structured
@@ -74,7 +74,7 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
 def roughly(route: Route, table: Table, config: Config) -> Values | None:
     """Values for a few of another table's first rows, enough to rank the inputs. None if they fail."""
     light = config.model_copy(update={"shap": ShapConfig(rows=_ROUGH_ROWS, background=_ROUGH_ROWS)})
-    with suppress(ModelError):
+    with suppress_refusal(ModelError):
         if method := _family(route.internals):
             with suppress(Unsupported):
                 no_cases = np.zeros(0, np.intp)

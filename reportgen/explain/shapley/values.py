@@ -70,9 +70,8 @@ def from_replicates(replicates: Floats) -> tuple[Floats, Floats]:
 
 def column_treatment(route: Route, several: Treatment) -> Treatment:
     """`several` if some input is encoded as several columns."""
-    is_split = route.column_inputs is not None and len(np.unique(route.column_inputs)) < len(
-        route.column_inputs
-    )
+    inputs = route.column_inputs
+    is_split = inputs is not None and len(np.unique(inputs)) < len(inputs)
     return several if is_split else "one_each"
 
 

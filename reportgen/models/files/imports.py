@@ -1,25 +1,24 @@
 """Importing a model's own code from its folder, apart from any other module of the same name."""
 
 import sys
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, ClassVar
+from typing import Any
 
 from reportgen.models.files.own_code import is_own, search
+from reportgen.models.shared_context import SharedContext
+
+_import_system = SharedContext()
 
 
 class CodeFolder:
-    """Its modules are importable only while `active`, and leave no trace in `sys.modules` or `sys.path`.
+    """Its modules are importable only in `importing_from`, and leave no trace in `sys.modules` or `sys.path`.
 
     A model may import as it predicts, so every call of it needs this, not just the loading.
     """
-
-    _turn: ClassVar = threading.Condition()
-    _current: ClassVar["CodeFolder | None"] = None
 
     def __init__(self, folder: Path, *, is_saved: bool) -> None:
         """Code saved with a model comes first. A config's folder hides no installed library."""
@@ -31,39 +30,18 @@ class CodeFolder:
             if is_saved or (other := search(name)) is None or not other.has_location or is_own(other)
         }
         self._modules: dict[str, ModuleType] = {}
-        self._users = 0
-        self._applied = ExitStack()
 
     @contextmanager
-    def active(self) -> Iterator[None]:
-        """Threads that run one model share it. Another model waits for its turn."""
-        with self._turn:
-            self._turn.wait_for(lambda: CodeFolder._current in (None, self))
-            if not self._users:
-                self._applied.enter_context(self._swapped_in())
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._turn:
-                self._users -= 1
-                if not self._users:
-                    self._applied.close()
-                    self._turn.notify_all()
-
-    @contextmanager
-    def _swapped_in(self) -> Iterator[None]:
+    def swapped_in(self) -> Iterator[None]:
         outer_path, sys.path = sys.path, self._path
         names = self._names | self._modules.keys()
         hidden = {name: sys.modules.pop(name) for name in list(sys.modules) if _within(name, names)}
         before = set(sys.modules)
         sys.modules.update(self._modules)
         sys.meta_path.insert(0, self)
-        CodeFolder._current = self
         try:
             yield
         finally:
-            CodeFolder._current = None
             sys.meta_path.remove(self)
             self._modules = {
                 name: sys.modules.pop(name)
@@ -89,7 +67,8 @@ class CodeFolder:
 
 
 def importing_from(folder: CodeFolder | None) -> AbstractContextManager[None]:
-    return nullcontext() if folder is None else folder.active()
+    """Threads that run one model share its folder. Another model waits for its turn."""
+    return nullcontext() if folder is None else _import_system.held(folder.swapped_in, folder)
 
 
 class _FromSource(SourceFileLoader):

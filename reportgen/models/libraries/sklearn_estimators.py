@@ -38,7 +38,7 @@ class EstimatorAdapter(Adapter):
         self.may_classify = not self._is_known
         self.library = "scikit-learn" if self._is_known else type(estimator).__module__.partition(".")[0]
         self.counts = "poisson" in (getattr(estimator, "loss", None), getattr(estimator, "criterion", None))
-        self._method = "predict"
+        self._gives_scores = False  # of classes
         classes = getattr(estimator, "classes_", None)
         if classes is None and not self._is_known:
             classes = config.model.classes
@@ -54,10 +54,9 @@ class EstimatorAdapter(Adapter):
 
     def _read_classifier(self, classes: list[Any]) -> None:
         estimator = self.estimator
-        self._method = next(
-            (name for name in ("predict_proba", "decision_function") if hasattr(estimator, name)), "predict"
-        )
-        self.classify(classes, "margin" if self._method == "decision_function" else "probability")
+        gives_margins = hasattr(estimator, "decision_function") and not hasattr(estimator, "predict_proba")
+        self._gives_scores = gives_margins or hasattr(estimator, "predict_proba")
+        self.classify(classes, "margin" if gives_margins else "probability")
         self.margin_columns = 1 if self.scale == "margin" and len(classes) == 2 else len(classes)
         if self._gives_labels_only:
             self.notes += (
@@ -73,7 +72,7 @@ class EstimatorAdapter(Adapter):
 
     @property
     def _gives_labels_only(self) -> bool:
-        return self._method == "predict" and self._labels_rows
+        return not self._gives_scores and self._labels_rows
 
     def column_spec(self, position: int) -> ColumnSpec:
         # A dummy reads nothing, and a wrapper whose parts we cannot find may read anything.
@@ -85,7 +84,13 @@ class EstimatorAdapter(Adapter):
     def predict(self, matrix: Matrix) -> Any:
         if self.classes and self._gives_labels_only:
             return np.eye(len(self.classes))[self.decide(matrix)]
-        return getattr(self.estimator, self._method)(matrix)
+        return self._scores(self.estimator, matrix)
+
+    def _scores(self, estimator: Any, matrix: Matrix) -> Any:
+        if self._gives_scores:
+            method = estimator.decision_function if self.scale == "margin" else estimator.predict_proba
+            return method(matrix)
+        return estimator.predict(matrix)
 
     def decide(self, matrix: Matrix) -> Any:
         if self.classes and self._labels_rows:

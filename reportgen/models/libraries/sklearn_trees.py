@@ -57,7 +57,7 @@ class ForestAdapter(EstimatorAdapter):
     def encoded_margins(self, encoded: Floats) -> Any:
         nameless = changed(self.estimator)
         vars(nameless).pop("feature_names_in_", None)
-        return getattr(nameless, self._method)(encoded)
+        return self._scores(nameless, encoded)
 
     def read_forest(self) -> Forest:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor

@@ -22,9 +22,8 @@ def encoder_specs(encoder: Any) -> dict[int, ColumnSpec]:
     if is_a(encoder, "BinningProcess"):
         return dict(enumerate(_binned(encoder.get_binned_variable(name)) for name in encoder.variable_names))
     if is_a(encoder, *VECTORIZERS):
-        return {
-            0: ColumnSpec("text", missing_as="", as_text=True)
-        }  # a file cannot tell an empty text from none
+        # A file cannot tell an empty text from none.
+        return {0: ColumnSpec("text", missing_as="", as_text=True)}
     refuses = getattr(encoder, "handle_unknown", None) == "error"
     if package_of(encoder) != "category_encoders":
         return {i: categorical(found, refuses_unseen=refuses) for i, found in enumerate(encoder.categories_)}
