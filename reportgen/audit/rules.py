@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.audit.readings import Reader
+from reportgen.common import limits
 from reportgen.results import Doubt, Finding, Severity
 from reportgen.topics import Results
+
+NO_COMMON_VALUE = f"no value is held by {limits.SMALLEST_SHOWN} rows or more"
+TOO_WEAK = "the evidence is too weak for a finding"
 
 T = TypeVar("T")
 Update = dict[str, object]  # values for a topic's fields of the results
@@ -41,22 +45,28 @@ class Found:
     next_step: str
 
 
+class Retest(NamedTuple):
+    """A finding of an earlier run that a later run lacks."""
+
+    finding: Finding
+    before: Results
+    after: Results
+
+
 @dataclass(frozen=True)
 class FindingRule:
     """One kind of finding. Its code stays listed for as long as stored runs may hold it."""
 
     code: str
     find: Callable[[Evidence], Iterable[Found]]  # it may read the findings of lower rank
-    retested: Callable[[Finding, Results, Results], bool]
-    """Given the earlier run and a later one without the finding: whether the later one looked for it."""
+    retested: Callable[[Retest], bool]  # whether the later run looked for it
     rank: int  # the order among findings of equal severity, lowest first
 
     def findings(self, evidence: Evidence) -> list[Finding]:
         return [Finding(code=self.code, **vars(found)) for found in self.find(evidence)]
 
 
-def always(finding: Finding, before: Results, after: Results) -> bool:
-    """For a finding that every run looks for."""
+def always(_: Retest) -> bool:
     return True
 
 

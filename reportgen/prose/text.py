@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from difflib import SequenceMatcher
 from itertools import accumulate
 
+from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.common.wording import ELLIPSIS, Format, shorten, width
 from reportgen.results import Check, Estimate
@@ -136,3 +137,13 @@ def interval(estimate: Estimate | None, name: str) -> str:
         return ""
     written = _metric_format(name, estimate)
     return f"{written(estimate.low)} to {written(estimate.high)}"
+
+
+def with_interval(metric: str, value: Estimate) -> str:
+    """
+    >>> with_interval("recall", Estimate(value=0.5, low=0.4, high=0.6, rows=90))
+    '50.0% (95% interval 40.0% to 60.0%)'
+    """
+    if value.value is None:
+        return "unknown"
+    return wording.with_interval(value.value, value.low, value.high, METRICS[metric].write)

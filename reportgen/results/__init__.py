@@ -1,33 +1,228 @@
 """The result types that all topics share."""
 
-from reportgen.results.base import Bin, Estimate, Kind, Level, Result, Scale, Task, Value
-from reportgen.results.model import ModelInfo
-from reportgen.results.provenance import Provenance
-from reportgen.results.run import Run
-from reportgen.results.subject import DataInfo, DataNote, Feature, Outcome
-from reportgen.results.verdict import Check, Doubt, Finding, Severity, Status, Verdict, WaiverTerms
+import hashlib
+from datetime import date, datetime
+from typing import Literal
 
-__all__ = [
-    "Bin",
-    "Check",
-    "DataInfo",
-    "DataNote",
-    "Doubt",
-    "Estimate",
-    "Feature",
-    "Finding",
-    "Kind",
-    "Level",
-    "ModelInfo",
-    "Outcome",
-    "Provenance",
-    "Result",
-    "Run",
-    "Scale",
-    "Severity",
-    "Status",
-    "Task",
-    "Value",
-    "Verdict",
-    "WaiverTerms",
-]
+from pydantic import BaseModel, ConfigDict
+
+Level = bool | int | float | str
+Value = Level | None  # a feature's raw value: None is missing, and a date is ISO text
+Kind = Literal["numeric", "categorical", "date", "text"]
+Task = Literal["regression", "binary", "multiclass"]
+Scale = Literal["probability", "log_odds", "log", "margin", "response"]
+Status = Literal["passed", "failed", "error", "waived", "skipped"]
+Severity = Literal["high", "medium", "low"]  # in the card's order
+Verdict = Literal["passed", "failed", "no_checks"]
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        use_attribute_docstrings=True,
+        protected_namespaces=(),
+    )
+
+
+class Estimate(Result):
+    """A value with its 95% interval."""
+
+    value: float | None
+    """None when there is too little data."""
+    low: float | None = None
+    high: float | None = None
+    rows: int
+
+
+class Bin(Result):
+    """A range of an ordered column, one level, the pooled rare levels, or the missing values."""
+
+    kind: Literal["range", "level", "other", "missing", "unseen"]
+    label: str
+    level: Value = None
+    low: float | str | None = None
+    high: float | str | None = None
+
+
+class Feature(Result):
+    name: str
+    label: str
+    kind: Kind
+    unit: str | None = None
+
+
+class DataNote(Result):
+    """Rows that were set aside, or read in a way that a reviewer should know of."""
+
+    kind: Literal["set_aside", "no_target", "unseen_category", "reading"]
+    column: str | None = None
+    rows: int
+    text: str
+
+
+class DataInfo(Result):
+    source: str
+    """The file's name without its folder, "SQL query", or "in memory"."""
+    format: str
+    sha256: str
+    """Of the file's bytes; for a query or a frame, of its rows in any order."""
+    rows_read: int
+    rows: int
+    """Those that were scored."""
+    rows_unscored: int = 0
+    """Those that the model cannot score. Any others that were set aside have no weight or exposure."""
+    target: str | None = None
+    weight: str | None = None
+    exposure: str | None = None
+    id: str | None = None
+    entity: str | None = None
+    notes: list[DataNote] = []
+
+    @property
+    def rows_unlabelled(self) -> int:
+        """Those that were scored, but have no outcome although there is a target."""
+        return sum(note.rows for note in self.notes if note.kind == "no_target")
+
+
+class Outcome(Result):
+    """What is predicted, in the reader's words."""
+
+    label: str
+    """Completes "predicted ...": "probability of default", "house value". Multiclass: the target's label."""
+    unit: str | None = None
+    favourable: str | None = None
+    """The class that people want, or "high" or "low" for regression."""
+
+
+class ModelInfo(Result):
+    source: str
+    """The file's name without its folder, the callable's name, or "in memory"."""
+    format: str
+    sha256: str | None
+    code: dict[str, str] | None = None
+    """The SHA-256 of each of the user's own modules that it loads, by name. None: not recorded."""
+    trusted: bool
+    """Loading it could run code, and the operator allowed that."""
+    estimator: str
+    """The class of the final estimator."""
+    steps: list[str] = []
+    """The classes around and before it, outermost first."""
+    library: str
+    parameters: dict[str, str] = {}
+    """Settings that differ from the library's defaults."""
+    task: Task
+    classes: list[str] = []
+    stored_classes: list[str] = []
+    """The model's own names for them, if the card uses the data's from `data.target_labels`."""
+    outputs: list[str | None]
+    """[None] for regression, the positive class of a binary model, or every class."""
+    scale: Scale
+    """Of the predictions: probability, response, or margin if there is only a decision function."""
+    threshold: float | None = None
+    """Where a binary model's decision turns, on `scale`, if that is known."""
+    counts: bool = False
+    """It was fitted to counts, with a Poisson loss."""
+    unread: list[str] = []
+    """Columns that it is handed but drops. They are no features, and their values are not shown."""
+    version_gaps: list[str] = []
+    """Where the library that runs it is not the one that saved it."""
+    notes: list[str] = []
+    """What a reviewer should know about how it was loaded, those versions included."""
+
+    @property
+    def code_sha256(self) -> str | None:
+        """One hash for all of `code`, if there is any."""
+        lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sorted((self.code or {}).items()))
+        return hashlib.sha256(lines.encode()).hexdigest() if lines else None
+
+    @property
+    def stored_outputs(self) -> list[str | None]:
+        """`outputs` by the model's own names, which hold from run to run whatever the data calls them."""
+        own = dict(zip(self.classes, self.stored_classes, strict=False))
+        return [output and own.get(output, output) for output in self.outputs]
+
+
+class Provenance(Result):
+    run_id: str
+    created: datetime
+    period: str | None = None
+    """The time that the data covers, in the author's words."""
+    config_source: str
+    config_sha256: str
+    theme_sha256: str | None = None
+    """Of the theme's logo, style sheet and templates, if it has any."""
+    settings: dict[str, str]
+    """The config by dotted key, without paths, queries, declared text or theme."""
+    seed: int
+    engine: str
+    versions: dict[str, str]
+
+
+class WaiverTerms(Result):
+    """What a waiver covers. What the author left unsaid comes from the first failure that it met."""
+
+    reason: str
+    expires: date
+    covers: list[str] = []
+    """Group columns or inputs; the empty name for a check that has neither."""
+    min: float | None = None
+    max: float | None = None
+
+
+class Check(Result):
+    name: str
+    status: Status
+    metric: str
+    limit: str
+    """In words: "at least 0.750"."""
+    measured: Estimate | None = None
+    detail: str
+    """A sentence: what was found, or why nothing could be."""
+    is_close: bool = False
+    """It passed, but the value's interval reaches past the limit."""
+    waiver_reason: str | None = None
+    waiver_expires: date | None = None
+    waiver_terms: WaiverTerms | None = None
+
+    @property
+    def named_detail(self) -> str:
+        """The detail for a place where the name does not stand beside it."""
+        return self.detail if self.detail.startswith(self.name) else f"{self.name}. {self.detail}"
+
+
+class Finding(Result):
+    code: str
+    severity: Severity
+    subject: str
+    """With `code`, it identifies the finding from run to run."""
+    title: str
+    detail: str
+    next_step: str
+
+
+class Doubt(Result):
+    """A finding that the data can neither establish nor rule out."""
+
+    code: str
+    subject: str = ""
+    text: str
+
+
+class Run(Result):
+    """Which model was audited, on which data, and when."""
+
+    schema_version: Literal[1] = 1
+    id: str
+    title: str
+    provenance: Provenance
+    model: ModelInfo
+    outcome: Outcome
+    data: DataInfo
+    reference: DataInfo | None = None
+    features: list[Feature]
+
+    def feature(self, name: str) -> Feature:
+        return next(feature for feature in self.features if feature.name == name)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Self
 
-from reportgen.results.base import Estimate, Result
-from reportgen.results.verdict import Finding, Verdict
+from reportgen.results import Estimate, Finding, Result, Verdict
 from reportgen.topics import Results
 from reportgen.topics.change.records import lineage_of, record_of
 from reportgen.topics.change.result import DatedRun, Lineage, RunRecord, positions

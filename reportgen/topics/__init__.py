@@ -47,7 +47,8 @@ class Results(
     """Everything that one run found. Its bases are the list of topics, in the card's order."""
 
 
-TOPICS: tuple[str, ...] = tuple(vars(base)["topic"] for base in Results.__bases__ if base is not Run)
+# Each is named by its folder.
+TOPICS = tuple(base.__module__.split(".")[-2] for base in Results.__bases__ if base is not Run)
 
 
 def load(part: Literal["audit", "section"]) -> dict[str, Any]:

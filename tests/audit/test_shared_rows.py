@@ -3,8 +3,8 @@ import pytest
 
 from reportgen.cli.reports import comparison_lines
 from reportgen.topics.change.comparison import compare
+from reportgen.topics.change.movement import sketch_rows
 from reportgen.topics.change.sentences import in_brief
-from reportgen.topics.change.shared_rows import sketch_rows
 from tests.audit.cases import draw, run, table_of
 
 ROWS = draw("binary", 6000)

@@ -6,14 +6,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from reportgen.audit.rules import FindingRule
+from reportgen.audit.rules import FindingRule, Retest
 from reportgen.core.arrays import Floats
 from reportgen.results import DataInfo, Finding
 from reportgen.topics import Results, load
-from reportgen.topics.change.movement import metric_changes, obstacle
+from reportgen.topics.change.movement import metric_changes, obstacle, overlap
 from reportgen.topics.change.records import record_of
 from reportgen.topics.change.result import Comparison, CurveChange, Difference, DriverChange, RunRecord
-from reportgen.topics.change.shared_rows import overlap
 from reportgen.topics.features.result import Effect
 
 Part = Literal["model", "data", "reference", "config", "software"]
@@ -170,7 +169,7 @@ def is_resolved(finding: Finding, before: Results, after: Results) -> bool:
     }
     doubted = {(doubt.code, doubt.subject) for doubt in after.doubts}
     return (
-        rules[finding.code].retested(finding, before, after)
+        rules[finding.code].retested(Retest(finding, before, after))
         and (finding.code, finding.subject) not in doubted
     )
 

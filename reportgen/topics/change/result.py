@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import ClassVar, Literal
+from typing import Literal
 
 from reportgen.common.period import Period, period_key
 from reportgen.results import (
@@ -161,7 +161,5 @@ def positions(runs: Iterable[DatedRun]) -> dict[str, Position]:
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "change"
-
     change: Comparison | None = None
     lineage: Lineage | None = None

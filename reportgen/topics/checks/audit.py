@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.rules import Audit, Rule, Update
+from reportgen.prose.text import joined
 from reportgen.results import Doubt
 from reportgen.topics.checks.evaluation import run_checks
 
@@ -16,7 +16,7 @@ def _judge(evidence: Evidence) -> Update:
 
 def close_checks(evidence: Evidence) -> Iterator[Doubt]:
     if names := [check.name for check in evidence.results.checks if check.is_close]:
-        text = f"Passed, but with an interval that reaches past the limit: {phrases.series(names, 3)}."
+        text = f"Passed, but with an interval that reaches past the limit: {joined(names, 3)}."
         yield Doubt(code="close_check", text=text)
 
 

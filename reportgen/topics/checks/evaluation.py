@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.readings import NothingYet, Reader, Reading, Unmeasurable
 from reportgen.common import wording
 from reportgen.config import CheckConfig
+from reportgen.prose.text import joined
 from reportgen.results import Check, Estimate, Status, WaiverTerms
 from reportgen.topics import Results, load
 from reportgen.topics.checks import waivers
@@ -132,7 +132,7 @@ def _under_waiver(
     wider = waivers.widened(limits, terms)
     again = _decide(readings, lambda each: wider if each.subject in terms.covers else limits)
     subjects = [evidence.label(subject) for subject in terms.covers if subject]
-    scope = f"for {phrases.series(subjects)} while the figure is" if subjects else "while the figure is"
+    scope = f"for {joined(subjects, 4)} while the figure is" if subjects else "while the figure is"
     if again.status == "passed":
         return _adding(replace(failure, status="waived"), f"The waiver holds {scope} {wider}.")
     return _adding(again, f"The waiver does not cover this: it holds {scope} {wider}.")

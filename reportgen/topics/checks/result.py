@@ -1,13 +1,9 @@
 """How the run met the author's limits."""
 
-from typing import ClassVar
-
 from reportgen.results import Check, Result, Verdict
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "checks"
-
     thresholds: dict[str, float] = {}
     """The cut-offs behind statuses and findings, by their key under `thresholds` in the config."""
     checks: list[Check] = []

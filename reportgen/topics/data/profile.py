@@ -31,10 +31,7 @@ class ProfileMeter(Meter):
         self._columns: list[ColumnProfile] = []
 
     def add(self, column: Column) -> None:
-        dataset, redacted = self.evidence.table.dataset, self.evidence.config.is_redacted(column.name)
-        self._columns.append(
-            profile_column(column.name, column.all_rows, dataset.weights, dataset.entities, redacted=redacted)
-        )
+        self._columns.append(_profile_column(column.name, column.all_rows, self.evidence))
 
     def finish(self) -> Update:
         table, model, selection = self.evidence.table, self.evidence.results.model, self.evidence.selection
@@ -52,14 +49,8 @@ class ProfileMeter(Meter):
         return {"profile": profile}
 
 
-def profile_column(
-    feature: str,
-    column: pd.Series,
-    weights: weighted.Weights,
-    entities: weighted.Clusters = None,
-    *,
-    redacted: bool = False,
-) -> ColumnProfile:
+def _profile_column(feature: str, column: pd.Series, evidence: Evidence) -> ColumnProfile:
+    weights, entities = evidence.table.dataset.weights, evidence.table.dataset.entities
     if not is_ordered(column):
         binning = Binning.fit(column, weights, most=TOP_LEVELS)
         codes = binning.codes(column)
@@ -95,7 +86,7 @@ def profile_column(
                 covered = min(
                     float(weighted.mean((values >= shown[0]) & (values <= shown[2]), weights)), MIDDLE
                 )
-            if redacted:
+            if evidence.config.is_redacted(feature):
                 shown = sorted(blurred(value, ascending) for value in shown)
             percentiles = tuple(map(date_text if is_date(column) else float, shown))
     return ColumnProfile(

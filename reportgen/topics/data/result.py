@@ -1,7 +1,5 @@
 """What the data holds."""
 
-from typing import ClassVar
-
 from reportgen.common import wording
 from reportgen.results import Estimate, Result, Run
 
@@ -34,8 +32,6 @@ class Profile(Result):
 
 
 class Fields(Run):
-    topic: ClassVar[str] = "data"
-
     profile: Profile | None = None
 
     def codes_and_years(self) -> frozenset[str]:

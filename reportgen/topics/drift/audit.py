@@ -3,34 +3,70 @@
 from collections.abc import Iterator
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.rules import Audit, FindingRule, Meter, Rule
+from reportgen.audit.readings import Reading, Unmeasurable
+from reportgen.audit.rules import Audit, FindingRule, Meter, Retest, Rule
 from reportgen.common import wording
-from reportgen.results import Finding
+from reportgen.config import CheckConfig
 from reportgen.topics import Results
-from reportgen.topics.drift import checks, findings
-from reportgen.topics.drift.measure import DriftMeter
+from reportgen.topics.drift import findings
+from reportgen.topics.drift.measure import STABLE_ROWS, DriftMeter, can_rule_out
+from reportgen.topics.drift.result import Shift
 
 
 def _meter(evidence: Evidence) -> Meter:
     return DriftMeter(evidence, evidence.reference) if evidence.reference else Meter(evidence)
 
 
-def _with_reference(finding: Finding, before: Results, after: Results) -> bool:
-    return after.drift is not None
-
-
-def _input_judged(finding: Finding, before: Results, after: Results) -> bool:
-    return after.drift is not None and all(
-        shift.status != "insufficient" for shift in after.drift.inputs if shift.feature == finding.subject
+def _input_judged(runs: Retest) -> bool:
+    return runs.after.drift is not None and all(
+        shift.status != "insufficient"
+        for shift in runs.after.drift.inputs
+        if shift.feature == runs.finding.subject
     )
 
 
-def _scores_stable(finding: Finding, before: Results, after: Results) -> bool:
-    return after.drift is not None and all(shift.status == "stable" for shift in after.drift.scores)
+def _scores_stable(runs: Retest) -> bool:
+    return runs.after.drift is not None and all(shift.status == "stable" for shift in runs.after.drift.scores)
 
 
-def _levels_known(finding: Finding, before: Results, after: Results) -> bool:
-    return after.drift is not None and finding.subject not in findings.unknown_to_the_model(after)
+def _levels_known(runs: Retest) -> bool:
+    return runs.after.drift is not None and runs.finding.subject not in findings.unknown_to_the_model(
+        runs.after
+    )
+
+
+def _input_drift(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    return [
+        _shift(check, shift, f" for {evidence.results.feature(str(shift.feature)).label}")
+        for shift in _shifts(evidence.results, scores=False)
+        if check.feature in (None, shift.feature)
+    ]
+
+
+def _score_drift(check: CheckConfig, evidence: Evidence) -> list[Reading]:
+    shifts = _shifts(evidence.results, scores=True)
+    if shifts[0].status == "not_judged":
+        raise Unmeasurable(
+            "the model may have been trained on the reference. If it was not, set "
+            "`data.reference.out_of_sample`"
+        )
+    return [_shift(check, shift, f" for class {shift.output}" if len(shifts) > 1 else "") for shift in shifts]
+
+
+def _shifts(results: Results, *, scores: bool) -> list[Shift]:
+    if results.drift is None:
+        raise Unmeasurable("there is no reference data. Name it in `data.reference`")
+    return results.drift.scores if scores else results.drift.inputs
+
+
+def _shift(check: CheckConfig, shift: Shift, place: str) -> Reading:
+    is_small = not can_rule_out(shift, check.max or 0.0)
+    too_few = (
+        f"there is insufficient data to rule drift out; {STABLE_ROWS} independent rows on each side would do"
+    )
+    chance = f"there is insufficient data to tell it from sampling, which alone gives about {shift.noise:.3f}"
+    bars = too_few if is_small else None, None if "shifted" in shift.flags else chance
+    return Reading(shift.psi, place, *bars, subject=shift.feature or "")
 
 
 def _not_tested(evidence: Evidence) -> Iterator[str]:
@@ -50,13 +86,20 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
 AUDIT = Audit(
     measure=_meter,
     findings=(
-        FindingRule("reference_overlap", findings.reference_overlap, retested=_with_reference, rank=60),
+        FindingRule(
+            "reference_overlap",
+            findings.reference_overlap,
+            retested=lambda runs: bool(runs.after.drift),
+            rank=60,
+        ),
         FindingRule("score_drift", findings.score_drift, retested=_scores_stable, rank=110),
         FindingRule("input_drift", findings.input_drift, retested=_input_judged, rank=120),
         FindingRule("new_categories", findings.new_categories, retested=_levels_known, rank=190),
-        FindingRule("new_gaps", findings.newly_missing, retested=_with_reference, rank=200),
+        FindingRule(
+            "new_gaps", findings.newly_missing, retested=lambda runs: bool(runs.after.drift), rank=200
+        ),
     ),
-    checks={"psi": checks.input_drift, "score_psi": checks.score_drift},
+    checks={"psi": _input_drift, "score_psi": _score_drift},
     not_tested=(Rule(_not_tested, rank=30),),
     doubts=(Rule(findings.unjudged_drift, rank=90),),
 )

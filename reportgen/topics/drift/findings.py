@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.rules import Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.prose.bins import bin_names
+from reportgen.prose.text import joined
 from reportgen.results import Bin, Doubt, Severity
 from reportgen.stats.bin_labels import OTHER_PARTS
 from reportgen.stats.intervals import ends
@@ -158,7 +158,7 @@ def unjudged_drift(evidence: Evidence) -> Iterator[Doubt]:
     if drift is None:
         return
     if unclear := [evidence.label(shift.feature) for shift in drift.inputs if shift.status == "insufficient"]:
-        text = f"There are too few rows to show or rule out drift in {phrases.series(unclear, 3)}."
+        text = f"There are too few rows to show or rule out drift in {joined(unclear, 3)}."
         yield Doubt(code="input_drift", text=text)
     largest = max((ends(shift.psi)[1] for shift in drift.scores), default=0.0)
     if not drift.reference_out_of_sample and largest >= evidence.thresholds.large_drift:
@@ -205,7 +205,7 @@ def new_categories(evidence: Evidence) -> Iterator[Found]:
     for shift in _inputs(evidence):
         share = shift.new_level_rows / shift.psi.rows
         if "new_levels" in shift.flags and share >= AFFECTED and shift.feature not in told:
-            examples = f", such as {phrases.series(shift.new_levels[:3])}" if shift.new_levels else ""
+            examples = f", such as {joined(shift.new_levels[:3])}" if shift.new_levels else ""
             yield Found(
                 severity="high" if share >= WIDESPREAD and _is_relied_on(shift) else "medium",
                 subject=str(shift.feature),

@@ -1,6 +1,6 @@
 """Whether the data has moved from the reference."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from reportgen.results import Bin, Estimate, Result
 
@@ -68,6 +68,4 @@ class Drift(Result):
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "drift"
-
     drift: Drift | None = None

@@ -1,6 +1,6 @@
 """Which inputs matter most."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from reportgen.results import Bin, Result, Scale, Value
 
@@ -62,8 +62,6 @@ def _shares(by_output: list[dict[str, float]]) -> dict[str, float]:
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "drivers"
-
     shap: list[ShapSummary] = []
 
     def importance_shares(self) -> dict[str, float]:

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.audit.readings import Reading, Unmeasurable
-from reportgen.audit.rules import Audit, FindingRule, Meter, Rule, Update
+from reportgen.audit.rules import NO_COMMON_VALUE, Audit, FindingRule, Meter, Retest, Rule, Update
 from reportgen.config import CheckConfig
-from reportgen.results import Finding
-from reportgen.topics import Results
-from reportgen.topics.features.directions import monotonicity
-from reportgen.topics.features.findings import not_monotone
+from reportgen.prose.text import joined
+from reportgen.topics.features.directions import monotonicity, not_monotone
 from reportgen.topics.features.fits import fit_along
 from reportgen.topics.features.result import FeatureFit
 
@@ -22,16 +19,8 @@ class FeatureMeter(Meter):
         self._fits: dict[str, list[FeatureFit]] = {effect.feature: [] for effect in evidence.results.effects}
 
     def add(self, column: Column) -> None:
-        evidence = self.evidence
-        if evidence.scored and column.name in self._fits:
-            self._fits[column.name] = fit_along(
-                column.name,
-                column.labelled,
-                evidence.scored,
-                evidence.results.model,
-                evidence.published,
-                redacted=evidence.config.is_redacted(column.name),
-            )
+        if column.name in self._fits:
+            self._fits[column.name] = fit_along(column, self.evidence)
 
     def finish(self) -> Update:
         return {
@@ -40,8 +29,8 @@ class FeatureMeter(Meter):
         }
 
 
-def _direction_tested(finding: Finding, before: Results, after: Results) -> bool:
-    return any(each.feature == finding.subject for each in after.monotonicity)
+def _direction_tested(runs: Retest) -> bool:
+    return any(each.feature == runs.finding.subject for each in runs.after.monotonicity)
 
 
 def _monotone(check: CheckConfig, evidence: Evidence) -> list[Reading]:
@@ -67,7 +56,7 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
     drawn = {effect.feature for effect in results.effects}
     featured = evidence.config.featured(list(results.importance_shares()))
     if absent := [results.feature(name).label for name in featured if name not in drawn]:
-        yield f"Partial dependence was not computed for {phrases.series(absent)}: {phrases.NO_COMMON_VALUE}."
+        yield f"Partial dependence was not computed for {joined(absent, 4)}: {NO_COMMON_VALUE}."
 
 
 AUDIT = Audit(

@@ -1,14 +1,12 @@
 """Observed against predicted, along one input."""
 
 import numpy as np
-import pandas as pd
 
-from reportgen.audit.subtraction import Published
-from reportgen.results import Estimate, ModelInfo
+from reportgen.audit.evidence import Column, Evidence
+from reportgen.results import Estimate
 from reportgen.stats.binning import members
 from reportgen.stats.bins import is_ordered
 from reportgen.stats.privacy import binned_by_people, blurred
-from reportgen.stats.scored import Scored
 from reportgen.topics.features.result import FeatureFit
 
 RANGES = 10
@@ -17,18 +15,12 @@ CLASSES = 4
 BIN_ROWS = 10
 
 
-def fit_along(
-    feature: str,
-    column: pd.Series,
-    scored: Scored,
-    model: ModelInfo,
-    published: Published,
-    *,
-    redacted: bool = False,
-) -> list[FeatureFit]:
-    """One fit per output; of a multiclass model, for its commonest classes. `column` has the same rows."""
-    if not scored.has_scale:
+def fit_along(feature: Column, evidence: Evidence) -> list[FeatureFit]:
+    """One fit per output; of a multiclass model, for its commonest classes."""
+    scored = evidence.scored
+    if scored is None or not scored.has_scale:
         return []
+    column = feature.labelled
     binning, codes = binned_by_people(column, scored, RANGES if is_ordered(column) else LEVELS, BIN_ROWS)
     positions = [0]
     if scored.task == "multiclass":
@@ -36,7 +28,7 @@ def fit_along(
         positions = sorted(int(i) for i in np.argsort(-observed, kind="stable")[:CLASSES] if observed[i])
     shown = []
     points: dict[int, list[tuple[float, Estimate]]] = {position: [] for position in positions}
-    usable = np.flatnonzero(published.usable_rows(codes))
+    usable = np.flatnonzero(evidence.published.usable_rows(codes))
     for code, rows in members(codes[usable]):
         shown.append(code)
         part = scored[usable[rows]]
@@ -44,13 +36,13 @@ def fit_along(
             one = part.against_rest(position) if scored.task == "multiclass" else part
             found.append((one.mean_prediction(), one.estimate_mean_observed()))
     centres = [binning.centres[code] if binning.ordered else None for code in shown]
-    if redacted and column.dtype.kind == "f":
+    if evidence.config.is_redacted(feature.name) and column.dtype.kind == "f":
         ascending = np.sort(column.to_numpy()[np.isfinite(column)])
         centres = [blurred(each, ascending) if isinstance(each, float) else each for each in centres]
     return [
         FeatureFit(
-            feature=feature,
-            output=model.outputs[position],
+            feature=feature.name,
+            output=evidence.results.model.outputs[position],
             bins=[binning.bins[code] for code in shown],
             centres=centres,
             predicted=[predicted for predicted, _ in found],

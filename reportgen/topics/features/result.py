@@ -1,6 +1,6 @@
 """How the prediction, and the outcome, move with each input."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from reportgen.results import Bin, Estimate, Result, Value
 
@@ -121,8 +121,6 @@ class Monotonicity(Result):
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "features"
-
     effects: list[Effect] = []
     level_ranges: list[LevelRange] = []
     fits: list[FeatureFit] = []

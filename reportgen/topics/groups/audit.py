@@ -3,51 +3,49 @@
 from collections.abc import Iterator
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.rules import Audit, FindingRule, Rule
+from reportgen.audit.rules import Audit, FindingRule, Retest, Rule
 from reportgen.common import wording
-from reportgen.results import Finding
 from reportgen.stats.intervals import ends
 from reportgen.topics import Results
 from reportgen.topics.groups import checks, findings, weak_spots
 from reportgen.topics.groups.findings import FLAG_CODES
 from reportgen.topics.groups.measure import GroupMeter
 from reportgen.topics.groups.result import Group
-from reportgen.topics.groups.weak_spot_findings import weak_spot
 
 
-def _groups(finding: Finding, results: Results) -> list[Group]:
-    return [group for each in results.groups if each.subject == finding.subject for group in each.groups]
+def _groups(runs: Retest, results: Results) -> list[Group]:
+    return [group for each in results.groups if each.subject == runs.finding.subject for group in each.groups]
 
 
-def _compared_again(finding: Finding, before: Results, after: Results) -> bool:
+def _compared_again(runs: Retest) -> bool:
     """The later run judged every group that was affected, and no such difference lingers in any."""
-    code, groups = finding.code, _groups(finding, after)
+    code, groups = runs.finding.code, _groups(runs, runs.after)
     judged = [group.levels for group in groups if group.sufficient]
     affected = [
-        group.levels for group in _groups(finding, before) if code in map(FLAG_CODES.get, group.flags)
+        group.levels for group in _groups(runs, runs.before) if code in map(FLAG_CODES.get, group.flags)
     ]
     lingers = any(FLAG_CODES[flag] == code for group in groups for flag in (*group.flags, *group.unconfirmed))
     return len(judged) > 1 and all(levels in judged for levels in affected) and not lingers
 
 
-def _errors_compared(finding: Finding, before: Results, after: Results) -> bool:
-    return after.performance is not None and _compared_again(finding, before, after)
+def _errors_compared(runs: Retest) -> bool:
+    return runs.after.performance is not None and _compared_again(runs)
 
 
-def _selection_compared(finding: Finding, before: Results, after: Results) -> bool:
+def _selection_compared(runs: Retest) -> bool:
     """A ratio just above the threshold may well be below it."""
-    limit = after.thresholds.get("disparity", 0.0)
-    ratios = [group.disparity for group in _groups(finding, after) if group.sufficient and group.disparity]
+    limit = runs.after.thresholds.get("disparity", 0.0)
+    ratios = [group.disparity for group in _groups(runs, runs.after) if group.sufficient and group.disparity]
     is_near = any(ends(ratio)[1] < limit for ratio in ratios)
-    return after.outcome.favourable is not None and not is_near and _compared_again(finding, before, after)
+    return runs.after.outcome.favourable is not None and not is_near and _compared_again(runs)
 
 
-def _searched_again(finding: Finding, before: Results, after: Results) -> bool:
+def _searched_again(runs: Retest) -> bool:
     """Each search draws its own borders, so a spot on one of the same inputs may be the same spot."""
-    if before.weak_spots is None or after.weak_spots is None:
+    if runs.before.weak_spots is None or runs.after.weak_spots is None:
         return False
-    found = next(spot for spot in before.weak_spots.spots if spot.subject == finding.subject)
-    return not any(spot.features & found.features for spot in after.weak_spots.spots)
+    found = next(spot for spot in runs.before.weak_spots.spots if spot.subject == runs.finding.subject)
+    return not any(spot.features & found.features for spot in runs.after.weak_spots.spots)
 
 
 def _not_tested(evidence: Evidence) -> Iterator[str]:
@@ -86,7 +84,7 @@ AUDIT = Audit(
     measure=GroupMeter,
     findings=(
         FindingRule("disparity", findings.disparity, retested=_selection_compared, rank=90),
-        FindingRule("weak_spot", weak_spot, retested=_searched_again, rank=140),
+        FindingRule("weak_spot", findings.weak_spot, retested=_searched_again, rank=140),
         FindingRule("group_weakness", findings.group_weakness, retested=_errors_compared, rank=150),
         FindingRule("group_bias", findings.group_bias, retested=_errors_compared, rank=160),
         FindingRule("error_rate_gap", findings.unequal_error_rates, retested=_errors_compared, rank=170),

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.incomplete import IncompleteRows, Lacking
 from reportgen.audit.readings import Reading, Unmeasurable, on_all_rows, why_absent, with_left_out
 from reportgen.common import wording
 from reportgen.common.names import fold
 from reportgen.config import CheckConfig
+from reportgen.prose.text import joined
 from reportgen.stats.scored import FEWEST_CASES
 from reportgen.topics import Results
 from reportgen.topics.groups.findings import describe
@@ -81,7 +81,7 @@ def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidenc
         return readings
     if check.small_groups == "error" or not readings:
         remedy = ". Add rows, merge groups, or set `small_groups: ignore` on the check" if readings else ""
-        return [*readings, Reading.unknown(f"there is insufficient data {phrases.series(small, 3)}{remedy}")]
+        return [*readings, Reading.unknown(f"there is insufficient data {joined(small, 3)}{remedy}")]
     left_out = f", leaving out {wording.count(len(small), 'group')} with insufficient data"
     return [replace(reading, place=reading.place + left_out) for reading in readings]
 

@@ -1,15 +1,15 @@
-"""Findings and doubts about groups."""
+"""Findings and doubts about groups and weak spots."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.rules import Found
+from reportgen.audit.rules import TOO_WEAK, Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
+from reportgen.prose.text import joined, with_interval
 from reportgen.results import Doubt
 from reportgen.stats.bin_labels import OTHER
 from reportgen.stats.intervals import difference, ends, quotient
@@ -43,7 +43,7 @@ _UNJUDGED = {
 def describe(breakdown: Breakdown, group: Group) -> str:
     """Follows "where": "sex is female and age is 25 to 34"."""
     if group.levels == [OTHER] * 2:
-        return f"{phrases.series(breakdown.labels)} are in one of the rarer combinations"
+        return f"{joined(breakdown.labels)} are in one of the rarer combinations"
     return " and ".join(
         f"{label} is {level}" for label, level in zip(breakdown.labels, group.levels, strict=True)
     )
@@ -67,7 +67,7 @@ def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Gr
 def _also(opening: str, breakdown: Breakdown, groups: Sequence[Group], value: Callable[[Group], str]) -> str:
     """A sentence that names each further group, with its value."""
     places = [f"where {describe(breakdown, group)} ({value(group)})" for group in groups]
-    return f" {opening} {phrases.series(places, len(places))}." if places else ""
+    return f" {opening} {joined(places)}." if places else ""
 
 
 def _value(name: str) -> Callable[[Group], str]:
@@ -95,7 +95,7 @@ def disparity(evidence: Evidence) -> Iterator[Found]:
         )
         assert profile is not None and worst.disparity is not None
         also = f" Against those where {describe(breakdown, rival)} it is "
-        also += f"{phrases.with_interval('disparity', surest)}."
+        also += f"{with_interval('disparity', surest)}."
         yield Found(
             severity="high" if ends(surest)[2] < limit else "medium",
             subject=breakdown.subject,
@@ -174,7 +174,7 @@ class _UnequalRate:
     def sentence(self, opening: str, breakdown: Breakdown) -> str:
         value = _value(self.name)
         return (
-            f"{opening} is {phrases.with_interval(self.name, self.worst.metrics[self.name])}, against "
+            f"{opening} is {with_interval(self.name, self.worst.metrics[self.name])}, against "
             f"{value(self.best)} where {describe(breakdown, self.best)}."
         ) + _also("It is also higher", breakdown, self.others, value)
 
@@ -189,7 +189,7 @@ def group_weakness(evidence: Evidence) -> Iterator[Found]:
             severity="medium",
             subject=breakdown.subject,
             title=f"The model does worse where {describe(breakdown, worst)}",
-            detail=f"{LOSS_NAMES[name]} is {phrases.with_interval(name, worst.metrics[name])} for these "
+            detail=f"{LOSS_NAMES[name]} is {with_interval(name, worst.metrics[name])} for these "
             f"{wording.count(worst.metrics[name].rows)}, against "
             f"{METRICS[name].write(ends(performance.metrics[name])[0])} "
             f"for all rows. Other rows with similar predictions have smaller errors."
@@ -243,8 +243,8 @@ def unconfirmed_differences(evidence: Evidence) -> Iterator[Doubt]:
                 hints.sort(key=lambda hint: -ends(hint[0].metrics[rates[hint[1]]])[0])
             if hints:
                 alike = [describe(breakdown, group) for group, flag in hints[1:] if flag == hints[0][1]]
-                also = f" The same holds where {phrases.series(alike, 3)}." if alike else ""
-                text = f"{_difference(evidence, breakdown, *hints[0])}, but {phrases.TOO_WEAK}.{also}"
+                also = f" The same holds where {joined(alike, 3)}." if alike else ""
+                text = f"{_difference(evidence, breakdown, *hints[0])}, but {TOO_WEAK}.{also}"
                 yield Doubt(code=code, subject=breakdown.columns[0], text=text)
 
 
@@ -296,4 +296,39 @@ def unjudged(results: Results, most: int) -> Iterator[str]:
                 places["pooled"].append(where)
     for reason, sentence in _UNJUDGED.items():
         if places[reason]:
-            yield sentence.format(phrases.series(places[reason], most))
+            yield sentence.format(joined(places[reason], most))
+
+
+def weak_spot(evidence: Evidence) -> Iterator[Found]:
+    told = set()
+    for spot in evidence.results.weak_spots.spots if evidence.results.weak_spots else []:
+        if spot.subject in told:
+            continue
+        told.add(spot.subject)
+        where = " and ".join(
+            f"{evidence.label(condition.feature)} {condition.text}" for condition in spot.conditions
+        )
+        rows = f"this {wording.percent(spot.share)} of rows"
+        if spot.predicted is None:
+            title = "The model does worse"
+            detail = (
+                f"{LOSS_NAMES[spot.metric]} is {with_interval(spot.metric, spot.inside)} for {rows}, "
+                f"against {METRICS[spot.metric].write(ends(spot.outside)[0])} "
+                "for the rest. Other rows with similar predictions have smaller errors."
+            )
+        else:
+            rate = ends(spot.inside)[0]
+            predicted, observed = evidence.amounts(spot.predicted, rate)
+            title = f"Predictions run too {'high' if spot.predicted > rate else 'low'}"
+            detail = (
+                f"For {rows} the predicted {evidence.predicted(spot.output)} averages {predicted}, but "
+                f"{observed} was observed."
+            )
+        yield Found(
+            severity="medium" if spot.share >= 0.05 else "low",
+            subject=spot.subject,
+            title=f"{title} where {where}",
+            detail=detail,
+            next_step="Treat predictions for these rows with more caution, and look for missing inputs or "
+            "thin training data there.",
+        )

@@ -35,22 +35,15 @@ class GroupMeter(Meter):
         self.table, self.results, self.config = evidence.table, evidence.results, evidence.config
         self.scored, self.selection = evidence.scored, evidence.selection
         self.disclosure = evidence.disclosure
-        fingerprints = self.table.fingerprints[evidence.labelled]
-        self._search = Search.start(self.scored, fingerprints, self.config.seed) if self.scored else None
+        search = Search(self.scored, evidence) if self.scored else None
+        self._search = search if search and search.has_enough_rows else None
 
     def add(self, column: Column) -> None:
         if self._search:
             self._search.add(column.name, column.labelled)
 
     def finish(self) -> Update:
-        weak_spots = None
-        if self._search and self.scored:
-            weak_spots = self._search.finish(
-                self.scored,
-                self._losses,
-                lambda name: Column(name, self.evidence).labelled,
-                self.results.model.outputs,
-            )
+        weak_spots = self._search.finish(self._losses) if self._search else None
         # Corrected apart, so that the many cells of crossings do not drown a difference in a single column.
         groups = self._family(self.disclosure.singles) + self._family(self.disclosure.crossings)
         return {"groups": groups, "weak_spots": weak_spots}

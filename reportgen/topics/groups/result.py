@@ -1,6 +1,6 @@
 """How the model treats each group, and where it is weakest."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from reportgen.common.metrics import GROUP_METRICS
 from reportgen.results import Estimate, Result, Task
@@ -122,8 +122,6 @@ class WeakSpotSearch(Result):
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "groups"
-
     groups: list[Breakdown] = []
     weak_spots: WeakSpotSearch | None = None
 

@@ -1,7 +1,7 @@
 """Segments where the model does clearly worse: found in one half of the rows, confirmed in the other."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.audit.evidence import Column, Evidence
 from reportgen.core.arrays import Floats, Mask
 from reportgen.stats import metrics
 from reportgen.stats.binning import binned, count_distinct
@@ -49,19 +50,12 @@ class Segment:
     inside: Mask  # of the searched rows
 
 
-@dataclass(eq=False)
 class Search:
     """Shown each column in turn, it keeps only the searched rows' bins."""
 
-    searched: NDArray[np.intp]
-    confirming: Mask
-    weights: Floats | None  # of the searched rows
-    binnings: dict[str, Binning] = field(default_factory=dict)
-    codes: dict[str, NDArray[np.int8]] = field(default_factory=dict)
-
-    @classmethod
-    def start(cls, scored: Scored, fingerprints: NDArray[np.uint64], seed: int) -> "Search | None":
-        """None if there are too few rows."""
+    def __init__(self, scored: Scored, evidence: Evidence) -> None:
+        self.scored, self.evidence = scored, evidence
+        fingerprints, seed = evidence.table.fingerprints[evidence.labelled], evidence.config.seed
         if scored.entities is not None:
             fingerprints = scored.entities.astype(np.uint64)
         if scored.entities is None and count_distinct(np.sort(fingerprints)) * 10 < len(scored):
@@ -69,10 +63,13 @@ class Search:
             confirming = np.arange(len(scored), dtype=np.int32) % 2 == 1
         else:
             confirming = (fingerprints ^ np.uint64(seed)) * np.uint64(0x9E3779B97F4A7C15) >= np.uint64(2**63)
-        searched = np.flatnonzero(~confirming)[:SEARCH_ROWS].copy()
-        if people(scored) < FEWEST_ROWS or min(len(searched), int(confirming.sum())) < 2 * SEGMENT_ROWS:
-            return None
-        return cls(searched, confirming, pick(scored.weights, searched))
+        self.confirming = confirming
+        self.searched = np.flatnonzero(~confirming)[:SEARCH_ROWS].copy()
+        self.weights = pick(scored.weights, self.searched)
+        smaller_half = min(len(self.searched), int(confirming.sum()))
+        self.has_enough_rows = people(scored) >= FEWEST_ROWS and smaller_half >= 2 * SEGMENT_ROWS
+        self.binnings: dict[str, Binning] = {}
+        self.codes: dict[str, NDArray[np.int8]] = {}
 
     def add(self, feature: str, column: pd.Series) -> None:
         sample = column.iloc[self.searched]
@@ -81,14 +78,9 @@ class Search:
         self.binnings[feature] = binning
         self.codes[feature] = binning.codes(sample).astype(np.int8)
 
-    def finish(
-        self,
-        scored: Scored,
-        losses: Losses,
-        column: Callable[[str], pd.Series],
-        outputs: Sequence[str | None],
-    ) -> WeakSpotSearch:
-        codes = cache(lambda feature: self.binnings[feature].codes(column(feature)))
+    def finish(self, losses: Losses) -> WeakSpotSearch:
+        scored = self.scored
+        codes = cache(lambda feature: self.binnings[feature].codes(Column(feature, self.evidence).labelled))
 
         def confirming(segments: list[Segment]) -> Iterator[tuple[Segment, Mask]]:
             for segment in segments:
@@ -104,7 +96,7 @@ class Search:
             within, rest = Excess.of(losses[inside]), Excess.of(losses[self.confirming & ~inside])
             spot = self._spot(segment, inside, scored, metric) if within.is_much_worse(rest) else None
             tested.append((within.p_worse(rest), spot))
-        for output, one in _rare(scored, outputs):
+        for output, one in _rare(scored, self.evidence.results.model.outputs):
             usual = _by_level(one)
             scale = dispersion(usual)
             for segment, inside in confirming(self._misjudged(usual[self.searched])):

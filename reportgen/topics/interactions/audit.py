@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.rules import Audit, Rule
+from reportgen.audit.rules import NO_COMMON_VALUE, Audit, Rule
+from reportgen.prose.text import joined
 
 
 def _not_tested(evidence: Evidence) -> Iterator[str]:
@@ -12,8 +12,8 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
     computed = {frozenset(interaction.features) for interaction in results.interactions}
     for pair in evidence.config.interactions.pairs or []:
         if frozenset(pair) not in computed:
-            labels = phrases.series([results.feature(name).label for name in pair])
-            yield f"The interaction of {labels} was not computed: in one of them {phrases.NO_COMMON_VALUE}."
+            labels = joined([results.feature(name).label for name in pair])
+            yield f"The interaction of {labels} was not computed: in one of them {NO_COMMON_VALUE}."
 
 
 AUDIT = Audit(not_tested=(Rule(_not_tested, rank=50),))

@@ -1,6 +1,6 @@
 """How pairs of inputs act together."""
 
-from typing import ClassVar, Self
+from typing import Self
 
 from reportgen.results import Result, Scale, Value
 
@@ -50,7 +50,5 @@ class Interaction(Result):
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "interactions"
-
     pair_ranking: PairRanking | None = None
     interactions: list[Interaction] = []

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.rules import Audit, FindingRule, Found, always
+from reportgen.audit.rules import Audit, FindingRule, Found, Retest, always
 from reportgen.common import wording
-from reportgen.results import Finding
-from reportgen.topics import Results
 
 
 def cross_check_failed(evidence: Evidence) -> Iterator[Found]:
@@ -36,8 +34,8 @@ def library_version(evidence: Evidence) -> Iterator[Found]:
         )
 
 
-def _cross_checked(finding: Finding, before: Results, after: Results) -> bool:
-    return any(check.analysis == finding.subject and check.rows for check in after.cross_checks)
+def _cross_checked(runs: Retest) -> bool:
+    return any(check.analysis == runs.finding.subject and check.rows for check in runs.after.cross_checks)
 
 
 AUDIT = Audit(

@@ -1,6 +1,6 @@
 """How the explanations were computed and checked."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from reportgen.results import Result
 
@@ -40,7 +40,5 @@ class CrossCheck(Result):
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "method"
-
     route: Route | None = None
     cross_checks: list[CrossCheck] = []

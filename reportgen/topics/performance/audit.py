@@ -2,32 +2,23 @@
 
 from collections.abc import Iterator
 
-from reportgen.audit import phrases, readings
+from reportgen.audit import readings
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.rules import Audit, FindingRule, Rule
-from reportgen.results import Finding
-from reportgen.topics import Results
+from reportgen.audit.rules import Audit, FindingRule, Retest, Rule
+from reportgen.prose.text import joined
 from reportgen.topics.performance import findings, leak_findings, leaks
 from reportgen.topics.performance.measure import PerformanceMeter
 
 
-def _with_outcomes(finding: Finding, before: Results, after: Results) -> bool:
-    return after.performance is not None
-
-
-def _leaks_searched(finding: Finding, before: Results, after: Results) -> bool:
-    return after.leaks_searched
-
-
-def _no_doubt_on_missing(finding: Finding, before: Results, after: Results) -> bool:
+def _no_doubt_on_missing(runs: Retest) -> bool:
     """One doubt speaks for all inputs."""
-    return after.leaks_searched and all(doubt.code != finding.code for doubt in after.doubts)
+    return runs.after.leaks_searched and all(doubt.code != runs.finding.code for doubt in runs.after.doubts)
 
 
-def _calibrated(finding: Finding, before: Results, after: Results) -> bool:
+def _calibrated(runs: Retest) -> bool:
     """Bias and miscalibration give way to each other."""
-    codes = {each.code for each in after.findings} | {each.code for each in after.doubts}
-    was_measured = bool(after.performance and after.performance.calibration)
+    codes = {each.code for each in runs.after.findings} | {each.code for each in runs.after.doubts}
+    was_measured = bool(runs.after.performance and runs.after.performance.calibration)
     return was_measured and not codes & {"bias", "miscalibration", "no_skill"}
 
 
@@ -46,7 +37,7 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
         if len(absent) == len(results.model.classes) - 1:
             yield "How well the model tells classes apart was not tested: the data holds only one class."
         elif absent:
-            yield f"Performance was not tested for {phrases.series(absent)}: no row has that outcome."
+            yield f"Performance was not tested for {joined(absent, 4)}: no row has that outcome."
         if results.model.scale != "probability":
             yield (
                 "Calibration, log loss and the Brier score were not tested: the model gives no probabilities."
@@ -58,11 +49,15 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
 AUDIT = Audit(
     measure=PerformanceMeter,
     findings=(
-        FindingRule("target_leak", leak_findings.target_leak, retested=_leaks_searched, rank=40),
+        FindingRule(
+            "target_leak", leak_findings.target_leak, retested=lambda runs: runs.after.leaks_searched, rank=40
+        ),
         FindingRule(
             "informative_missing", leak_findings.informative_missing, retested=_no_doubt_on_missing, rank=50
         ),
-        FindingRule("no_skill", findings.no_skill, retested=_with_outcomes, rank=70),
+        FindingRule(
+            "no_skill", findings.no_skill, retested=lambda runs: bool(runs.after.performance), rank=70
+        ),
         FindingRule("bias", findings.bias, retested=_calibrated, rank=130),
         FindingRule("miscalibration", findings.miscalibration, retested=_calibrated, rank=135),
     ),

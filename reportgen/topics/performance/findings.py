@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.rules import Found
+from reportgen.audit.rules import TOO_WEAK, Found
 from reportgen.common import wording
+from reportgen.prose.text import with_interval
 from reportgen.results import Doubt
 from reportgen.stats import metrics
 from reportgen.stats.intervals import ends
@@ -55,7 +55,7 @@ def _against_a_guess(evidence: Evidence, own: Gain) -> str:
     if evidence.results.model.task == "regression":
         times = wording.number(1 - ends(own.gain)[0])
         return f"Its {own.loss} is {times} times that of a guess that ignores every input."
-    area = phrases.with_interval("roc_auc", evidence.results.performance.metrics["roc_auc"])
+    area = with_interval("roc_auc", evidence.results.performance.metrics["roc_auc"])
     return f"Its ROC AUC is {area}. A guess that ignores every input gives 0.500."
 
 
@@ -84,7 +84,7 @@ def miscalibration(evidence: Evidence) -> list[Found]:
 def unconfirmed_miscalibration(evidence: Evidence) -> Iterator[Doubt]:
     if not any(_worst_misfit(evidence, ALPHA)):
         for code, hint in _worst_misfit(evidence, DOUBT_ALPHA):
-            yield Doubt(code=code, text=f"{hint.detail} That is a large gap, but {phrases.TOO_WEAK}.")
+            yield Doubt(code=code, text=f"{hint.detail} That is a large gap, but {TOO_WEAK}.")
 
 
 def _worst_misfit(evidence: Evidence, alpha: float) -> Iterator[tuple[str, Found]]:

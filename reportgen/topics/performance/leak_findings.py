@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from reportgen.audit import phrases
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.rules import Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
+from reportgen.prose.text import joined
 from reportgen.results import Doubt
 from reportgen.stats import metrics
 from reportgen.topics.performance.leaks import Leak
@@ -89,9 +89,7 @@ def informative_missing(evidence: Evidence) -> Iterator[Found]:
 
 def less_informative_missing(evidence: Evidence) -> Iterator[Doubt]:
     if weaker := evidence.once(PerformanceMeter).missingness[len(_informative(evidence)) :]:
-        others = (
-            phrases.series([evidence.label(each.feature) for each in weaker[1:]], 3) if weaker[1:] else ""
-        )
+        others = joined([evidence.label(each.feature) for each in weaker[1:]], 3) if weaker[1:] else ""
         also = f" A missing value goes with the outcome for {others} too." if others else ""
         text = f"{_where_missing(evidence, weaker[0])}{also} Confirm that the outcome is not the cause."
         yield Doubt(code="informative_missing", subject=weaker[0].feature, text=text)

@@ -1,7 +1,5 @@
 """How well the model does."""
 
-from typing import ClassVar
-
 from reportgen.results import Estimate, Result
 from reportgen.topics.data.result import Profile
 
@@ -70,7 +68,5 @@ def overall_metrics(profile: Profile | None, performance: Performance | None) ->
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "performance"
-
     performance: Performance | None = None
     leaks_searched: bool = False

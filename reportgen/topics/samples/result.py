@@ -1,6 +1,6 @@
 """Single predictions, taken apart."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from reportgen.results import Result, Scale, Value
 
@@ -34,6 +34,4 @@ class Sample(Result):
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "samples"
-
     samples: list[Sample] = []

@@ -1,9 +1,7 @@
-"""The page for signatures stores nothing."""
-
-from typing import ClassVar
+"""The page for signatures."""
 
 from reportgen.results import Result
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "signoff"
+    """It stores nothing."""

@@ -1,13 +1,9 @@
 """Page one: what the other topics found."""
 
-from typing import ClassVar
-
 from reportgen.results import Doubt, Finding, Result
 
 
 class Fields(Result):
-    topic: ClassVar[str] = "summary"
-
     findings: list[Finding] = []
     """Most severe first."""
     doubts: list[Doubt] = []
