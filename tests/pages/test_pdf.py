@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 from PIL import Image
 from pypdf import PdfReader
-from reportgen.writers.html.figures import data_uri
 
 from reportgen.common.errors import OutputError
 from reportgen.config import Theme
 from reportgen.results import DataNote, Doubt
 from reportgen.writers import pdf
 from reportgen.writers.html.card import summary_page
+from reportgen.writers.html.charts import data_uri
 from reportgen.writers.printing import fitted_size
 from tests.pages import cards
 from tests.pages.test_theme import override
