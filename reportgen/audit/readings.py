@@ -7,6 +7,7 @@ from reportgen.audit.evidence import Evidence
 from reportgen.audit.incomplete import IncompleteRows, Lacking
 from reportgen.common.metrics import METRICS, outcome_metrics
 from reportgen.config import CheckConfig
+from reportgen.prose.text import joined
 from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.intervals import unknown
@@ -39,6 +40,8 @@ class Reading:
     bars_pass: str | None = None  # why a value within the limits would not show that they hold
     bars_failure: str | None = None  # why one beyond them would not show that they are broken
     subject: str = ""  # the group column or the input, by which a waiver names it
+    group: str = ""  # "sex is female"
+    start: float | None = None  # the baseline's value, if this is a change from it
     left_out: LeftOut | None = None
 
     @classmethod
@@ -88,7 +91,25 @@ def overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     reading = Reading(
         estimate, bars_pass="it rests on too few rows, or too few of one class" if is_thin else None
     )
+    if not is_thin and (rare := _rare_classes(check, evidence)):
+        few = f"too few rows of {joined([f'class {name}' for name in rare], 3)}"
+        if check.small_groups == "ignore":
+            reading = replace(reading, place=f", with {few} to judge")
+        else:
+            remedy = "Add rows, or set `small_groups: ignore` on the check"
+            reading = replace(
+                reading, bars_pass=f"it is a mean over the classes, and there are {few}. {remedy}"
+            )
     return [on_all_rows(check, reading, evidence.incomplete) if evidence.incomplete else reading]
+
+
+def _rare_classes(check: CheckConfig, evidence: Evidence) -> list[str]:
+    scored, record = evidence.scored, outcome_metrics().get(check.metric)
+    if scored is None or scored.task != "multiclass" or record is None or record.rests_on == "all rows":
+        return []
+    sizes = dict(zip(evidence.results.model.classes, scored.class_sizes(scored.observed), strict=False))
+    fewest = min(metrics.FEWEST_CASES, evidence.thresholds.group_rows)
+    return [name for name in evidence.results.model.classes if sizes.get(name, 0) < fewest]
 
 
 def why_absent(metric: str, results: Results) -> str:

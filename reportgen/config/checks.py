@@ -54,7 +54,7 @@ class CheckConfig(Section):
     group: Text | None = None
     """For `disparity` and `worst_group`: one of `groups`. Default: each of them."""
     small_groups: Literal["error", "ignore"] = "error"
-    """`ignore` lets a check on groups pass although some have too few rows to judge."""
+    """`ignore` lets a check pass although some groups, or classes, have too few rows to judge."""
     incomplete_rows: Literal["error", "ignore"] = "error"
     """`ignore` lets the check be decided although rows without a score or an outcome could overturn it."""
     feature: Text | None = None

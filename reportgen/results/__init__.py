@@ -168,8 +168,12 @@ class WaiverTerms(Result):
     expires: date
     covers: list[str] = []
     """Group columns or inputs; the empty name for a check that has neither."""
+    groups: list[str] = []
+    """If the author names no column: the groups that first broke the limit, such as "sex is female"."""
     min: float | None = None
     max: float | None = None
+    start: float | None = None
+    """For a limit on change: the baseline's value at the first failure, from which `min` and `max` count."""
 
 
 class Check(Result):

@@ -151,3 +151,29 @@ def test_many_incomplete_rows_are_a_finding(outcomes, scores, expected):
         model, rows.assign(x1=rows.x1.mask(damaged.unscored)), damaged.y
     ).results.findings
     assert [(each.code, each.severity) for each in found if each.subject == ""] == expected
+
+
+@pytest.mark.parametrize(
+    "baseline", [lacking(ROWS, scores=range(200)), ROWS.take(slice(14)), draw("rare", 100)]
+)
+def test_a_thin_or_incomplete_baseline_bars_a_pass(baseline):
+    found = check(
+        draw("binary", 2000, seed=1), AUC | {"scope": "change", "min": -0.9}, previous=run(baseline)
+    )
+    assert (found.status, "but the baseline" in found.detail) == ("error", True)
+
+
+def test_a_range_gives_no_amount_away():
+    rows = lacking(draw("regression", 200), scores=[0])
+    mean = rows.y[1:].mean()
+    found = check(rows, {"metric": "mean_observed", "min": mean - 1e-9, "max": mean + 1e-9})
+    assert "with the 1 row without a score it could lie on either side of the limit" in found.detail
+
+
+def test_a_mean_over_classes_needs_rows_of_each():
+    rows = draw("multiclass", 1000)
+    rows = rows.take((rows.y != 2) | (np.cumsum(rows.y == 2) <= 2))
+    recall = {"metric": "recall", "min": 0.1}
+    found = run(rows, checks=[recall, recall | {"small_groups": "ignore"}, recall | {"metric": "accuracy"}])
+    assert [each.status for each in found.checks] == ["error", "passed", "passed"]
+    assert "too few rows of class c" in found.checks[0].detail

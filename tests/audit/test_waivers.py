@@ -114,3 +114,32 @@ def test_limits_and_waivers_are_held_against_the_model():
     ):
         with pytest.raises(reportgen.ReportgenError, match=message):
             reportgen.analyze(model, rows, ROWS.y, checks=[settings])
+
+
+def test_a_waiver_that_names_no_column_keeps_to_its_first_groups():
+    def with_low(level, previous=None, **waiver):
+        refused = np.random.default_rng(0).random(SIZE) > np.where(np.arange(SIZE) % 3 == level, 0.6, 0.9)
+        groups = pd.DataFrame({"race": pd.Categorical(np.arange(SIZE) % 3)})
+        checks = [{"metric": "disparity", "min": 0.8, "waiver": WAIVER | waiver}]
+        rows = ROWS.but(groups=groups, decisions=refused.astype(int))
+        return run(rows, previous=previous, groups="race", favourable="no", checks=checks)
+
+    assert [with_low(level, with_low(0)).checks[0].status for level in (0, 1)] == ["waived", "failed"]
+    assert with_low(1, with_low(0, covers="race"), covers="race").checks[0].status == "waived"
+
+
+def test_waived_falls_do_not_add_up():
+    checks = [{"metric": "accuracy", "scope": "change", "min": -0.02, "waiver": WAIVER | {"min": -0.1}}]
+    last, statuses = None, []
+    for period, right in enumerate([0.9, 0.86, 0.82, 0.78]):
+        decisions = np.where(np.arange(SIZE) < right * SIZE, ROWS.y, 1 - ROWS.y)
+        last = run(ROWS.but(decisions=decisions), previous=last, period=str(period), checks=checks)
+        statuses.append(last.checks[0].status)
+    assert statuses == ["skipped", "waived", "waived", "failed"]
+
+
+def test_rows_without_an_outcome_do_not_widen_a_waiver():
+    checks = [{"metric": "accuracy", "min": 0.95, "waiver": WAIVER}]
+    first = run(ROWS.but(y=np.where(SEX, ROWS.y, np.nan)), checks=checks).checks[0]
+    assert first.status == "error"
+    assert first.waiver_terms.min == pytest.approx(first.measured.value, abs=0.03)

@@ -6,11 +6,13 @@ from dataclasses import replace
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.readings import NothingYet, Reading, Unmeasurable, overall
 from reportgen.audit.rules import Audit, FindingRule, Found, Meter, Retest, Update
-from reportgen.common.metrics import METRICS
+from reportgen.common import wording
+from reportgen.common.metrics import METRICS, outcome_metrics
 from reportgen.config import CheckConfig
 from reportgen.prose.text import with_interval
 from reportgen.results import Estimate
 from reportgen.stats.intervals import difference, ends
+from reportgen.stats.metrics import FEWEST_CASES
 from reportgen.stats.significance import ALPHA, p_beyond
 from reportgen.topics.change.movement import moves, overlap, sketch_rows
 from reportgen.topics.change.records import lineage_of, record_of
@@ -18,6 +20,7 @@ from reportgen.topics.change.result import RunRecord
 
 FALL = 0.02  # in ROC AUC or accuracy
 RISE = 0.1  # of a loss, as a share of it
+_INCOMPLETE = 0.05  # the share of a baseline's rows from which it is a finding that they were left out
 
 
 class ChangeMeter(Meter):
@@ -103,7 +106,32 @@ def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     if comparison.rows != "separate":  # the interval is for independent samples
         change = Estimate(value=change.value, rows=change.rows)
     since = f" for {comparison.before_period}" if comparison.before_period else ""
-    return [replace(now, estimate=change, place=f", from {was}{since} to {became}{now.place}")]
+    lineage = lineage_of(evidence.results)
+    weakness = _weakness(check, lineage.record(lineage.baseline), evidence.thresholds.group_rows)
+    return [
+        replace(
+            now,
+            estimate=change,
+            place=f", from {was}{since} to {became}{now.place}",
+            start=moved.before.value,
+            bars_pass=now.bars_pass or (weakness and f"the baseline {weakness}. {remedy}"),
+        )
+    ]
+
+
+def _weakness(check: CheckConfig, baseline: RunRecord | None, fewest: int) -> str | None:
+    """Why a baseline's value could hide a fall. Its rows are gone, so only their counts can tell."""
+    assert baseline
+    rows, record = baseline.figures[check.metric].rows, outcome_metrics().get(check.metric)
+    if record and record.rests_on == "both classes" and baseline.class_shares:
+        cases = rows * sorted(baseline.class_shares)[-2]
+    else:
+        cases = rows
+    if max(each.rows for each in baseline.figures.values()) < fewest or cases < min(FEWEST_CASES, fewest):
+        return "rests on too few rows, or too few of one class"
+    if baseline.incomplete_share >= _INCOMPLETE and check.incomplete_rows == "error" and record:
+        return f"lacks a score or an outcome in {wording.percent(baseline.incomplete_share)} of its rows"
+    return None
 
 
 AUDIT = Audit(

@@ -22,7 +22,7 @@ def record_of(results: Results) -> RunRecord:
 
 
 def _bare_record(results: Results) -> RunRecord:
-    model, run = results.model, results.provenance
+    model, run, data = results.model, results.provenance, results.data
     return RunRecord(
         run_id=run.run_id,
         created=run.created,
@@ -33,6 +33,8 @@ def _bare_record(results: Results) -> RunRecord:
         outputs=model.stored_outputs,
         selection=results.profile.selection if results.profile else None,
         data_sha256=results.data.sha256,
+        incomplete_share=(data.rows_unscored + data.rows_unlabelled) / (data.rows_unscored + data.rows),
+        class_shares=list(results.profile.class_shares.values()) if results.profile else [],
         figures=overall_metrics(results.profile, results.performance),
     )
 

@@ -107,6 +107,9 @@ class RunRecord(DatedRun):
     data_sha256: str
     sketch: RowSketch | None = None
     figures: dict[str, Estimate]
+    incomplete_share: float = 0.0
+    """Of its rows, those without a score or an outcome."""
+    class_shares: list[float] = []
     waived: list[str] = []
     """The metrics whose failed `change` checks were waived."""
     named_baseline: str | None = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.readings import NothingYet, Reader, Reading, Unmeasurable
 from reportgen.common import wording
+from reportgen.common.limits import SMALLEST_SHOWN
 from reportgen.config import CheckConfig
 from reportgen.prose.text import joined
 from reportgen.results import Check, Estimate, Status, WaiverTerms
@@ -105,7 +106,9 @@ def _why_unsettled(reading: Reading, limits: Limits) -> str | None:
     if reading.left_out is None or (limits.allow(*extremes) if passes else not limits.allow_some(*extremes)):
         return None
     where = "could lie on either side of the limit"
-    if all(map(math.isfinite, extremes)):
+    # A range of amounts, or one that rests on a few rows, would give away those rows' outcomes.
+    is_safe = limits.check.record.bounds == (0, 1) or limits.check.metric == "disparity"
+    if is_safe and len(reading.left_out.rows) >= SMALLEST_SHOWN and all(map(math.isfinite, extremes)):
         low, high = (limits.write(end, 3) for end in extremes)
         where = f"would be {low}" if low == high else f"could lie anywhere from {low} to {high}"
     return (
@@ -129,10 +132,12 @@ def _under_waiver(
             f"Its waiver does not say what it covers. To accept all of these, add `covers: [{broken}]` to it."
         )
         return _adding(failure, ask)
-    wider = waivers.widened(limits, terms)
-    again = _decide(readings, lambda each: wider if each.subject in terms.covers else limits)
+    wider = waivers.widened(limits, terms, breaches[0].start)
+    again = _decide(readings, lambda each: wider if waivers.is_covered(each, terms) else limits)
     subjects = [evidence.label(subject) for subject in terms.covers if subject]
-    scope = f"for {joined(subjects, 4)} while the figure is" if subjects else "while the figure is"
+    scope = f"for {joined(subjects, 4)} " if subjects else ""
+    scope = f"where {joined(terms.groups, 4)}, " if terms.groups else scope
+    scope += "while the figure is"
     if again.status == "passed":
         return _adding(replace(failure, status="waived"), f"The waiver holds {scope} {wider}.")
     return _adding(again, f"The waiver does not cover this: it holds {scope} {wider}.")

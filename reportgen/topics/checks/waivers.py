@@ -36,13 +36,26 @@ def terms_of(waiver: Waiver, limits: Limits, breaches: list[Reading], last: Chec
         low, high = waiver.min, waiver.max
     elif low is None and high is None:
         low, high = _around(first or [breach for breach in breaches if breach.subject in covers], limits)
-    return terms.model_copy(update={"covers": covers, "min": low, "max": high})
+    covered = [breach for breach in breaches if breach.subject in covers]
+    groups = [] if waiver.covers else terms.groups or [breach.group for breach in covered if breach.group]
+    start = next((breach.start for breach in covered), None) if terms.start is None else terms.start
+    return terms.model_copy(
+        update={"covers": covers, "groups": groups, "min": low, "max": high, "start": start}
+    )
 
 
-def widened(limits: Limits, terms: WaiverTerms) -> Limits:
-    """The limits that hold for what the waiver covers."""
-    low = limits.low if terms.min is None else terms.min
-    high = limits.high if terms.max is None else terms.max
+def is_covered(reading: Reading, terms: WaiverTerms) -> bool:
+    return reading.subject in terms.covers and (not terms.groups or reading.group in terms.groups)
+
+
+def widened(limits: Limits, terms: WaiverTerms, start: float | None) -> Limits:
+    """The limits for what is covered. A waived run becomes a baseline, so its fall counts against them."""
+    moved = 0.0 if start is None or terms.start is None else start - terms.start
+    low, high = limits.low, limits.high
+    if low is not None and terms.min is not None:
+        low = min(low, _rounded(terms.min - moved, ROUND_CEILING) if moved < 0 else terms.min)
+    if high is not None and terms.max is not None:
+        high = max(high, _rounded(terms.max - moved, ROUND_FLOOR) if moved > 0 else terms.max)
     return Limits(limits.check, low, high)
 
 
@@ -55,11 +68,10 @@ def _around(breaches: list[Reading], limits: Limits) -> tuple[float | None, floa
         error = _WITHOUT_INTERVAL * abs(estimate.value)
         if estimate.low is not None and estimate.high is not None:
             error = _HALF_INTERVALS * (estimate.high - estimate.low) / 2
-        lowest, highest = breach.extremes()
         if limits.low is not None and estimate.value < limits.low:
-            lows.append(_rounded(min(estimate.value - error, lowest), ROUND_FLOOR))
+            lows.append(_rounded(estimate.value - error, ROUND_FLOOR))
         else:
-            highs.append(_rounded(max(estimate.value + error, highest), ROUND_CEILING))
+            highs.append(_rounded(estimate.value + error, ROUND_CEILING))
     return min(lows, default=None), max(highs, default=None)
 
 

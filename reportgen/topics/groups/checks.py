@@ -59,7 +59,9 @@ def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidenc
             if group.rows_pooled:
                 small.append(f"for {wording.count(group.rows_pooled)} of those {where}")
             if estimate is not None and estimate.value is not None:
-                reading = Reading(estimate, f" {where}", subject=breakdown.columns[0])
+                reading = Reading(
+                    estimate, f" {where}", subject=breakdown.columns[0], group=describe(breakdown, group)
+                )
                 readings += _of_group(check, reading, breakdown, group, evidence.incomplete)
             elif check.metric in group.withheld:
                 readings.append(
