@@ -14,8 +14,8 @@ from reportgen.common.errors import OutputError
 from reportgen.config import Config
 from reportgen.config.loading import load_config
 from reportgen.runs import store
+from reportgen.runs.seal import seal_of
 from reportgen.topics import Results
-from reportgen.writers.seal import seal_of
 
 _UNSEALED_HEADER, _UNSEALED_CREATOR = b"%PDF-1.7\n%\xf0\x9f\x96\xa4\n", "reportgen"
 _END_OF_REVISION = re.compile(rb"startxref\s+\d+\s+%%EOF")

@@ -58,7 +58,8 @@ class Renderer:
         self._checked.result()
 
     def files(self, results: "Results", card_json: bytes) -> dict[str, bytes]:
-        from reportgen.writers import exports, seal, tables
+        from reportgen.runs import seal
+        from reportgen.writers import exports, tables
         from reportgen.writers import html as pages
         from reportgen.writers.printing import card_pdf
 
