@@ -1,5 +1,6 @@
 """Fitting text and numbers to the page."""
 
+import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -37,14 +38,17 @@ def quoted(level: str) -> str:
 def clip(text: str, room: int) -> str:
     """Cut prose short at its end.
 
-    >>> clip("one two three", 9), clip("one", 9)
-    ('one t…', 'one')
+    >>> clip("one two three", 9), clip("one", 9), clip("up to 0.947 in all", 12)
+    ('one t…', 'one', 'up to…')
     """
     text = " ".join(text.split())
     if width(text) <= room:
         return text
     kept = bisect_right(list(accumulate(map(width, text[:room]))), room - 3)  # the ellipsis is wide
-    return text[:kept].rstrip() + ELLIPSIS
+    start = text[:kept]
+    if re.match(r"[.,]?\d", text[kept:]):  # the start of a number reads as another number
+        start = re.sub(r"\d[\d.,]*$", "", start)
+    return start.rstrip() + ELLIPSIS
 
 
 def where_unlike(text: str, other: str) -> str:
