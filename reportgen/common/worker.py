@@ -13,8 +13,8 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from typing import IO, Any, ClassVar, Self, TypeVar
+from contextlib import AbstractContextManager, suppress
+from typing import IO, Any, ClassVar, TypeVar
 
 from reportgen.common.errors import ReportgenError, reportable
 from reportgen.common.startup import collect_garbage_rarely
@@ -23,11 +23,7 @@ START = "import sys; sys.path[:] = sys.argv[1:]; from reportgen.common.worker im
 _Answer = TypeVar("_Answer")
 
 
-class WorkerDied(ReportgenError):
-    """The child ended without answering."""
-
-
-class Worker:
+class Worker(AbstractContextManager["Worker"]):
     _living: ClassVar[set["Worker"]] = set()
 
     def __init__(self) -> None:
@@ -52,7 +48,7 @@ class Worker:
         except (EOFError, OSError, pickle.UnpicklingError):
             status = self._process.wait()
             how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-            raise WorkerDied(
+            raise ReportgenError(
                 f"The process that was building the card {how}. Check its memory, and rerun."
             ) from None
         if failed:
@@ -80,9 +76,6 @@ class Worker:
         self._queue.shutdown(cancel_futures=True)
         with suppress(BrokenPipeError), self._process:  # closes the pipes and reaps it
             pass
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

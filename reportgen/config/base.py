@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
+from pydantic import BaseModel, BeforeValidator, WithJsonSchema, model_validator
 
 from reportgen.config.written import Written
+from reportgen.results import Result
 
 
 def _as_text(written: Any) -> Any:
@@ -29,14 +30,7 @@ OneOrMore = BeforeValidator(_as_list)
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        defer_build=True,
-        use_attribute_docstrings=True,
-        protected_namespaces=(),
-    )
+    model_config = Result.model_config
     short_form: ClassVar[str | None] = None  # the key that a bare value stands for
 
     @model_validator(mode="before")

@@ -46,7 +46,7 @@ class ModelConfig(Section):
     rounds: Literal["best", "all"] | None = None
     """Which rounds of an early-stopped booster are served. A plain XGBoost Booster needs it."""
     missing: float | None = None
-    """The number that stood for a gap when a native XGBoost file was trained."""
+    """The number that stood for a missing value when a native XGBoost file was trained."""
     base_margin: bool | None = None
     """Whether an XGBoost model was trained with log(exposure) as its `base_margin`."""
     _folder: Path = PrivateAttr(default=Path())

@@ -49,7 +49,7 @@ class ReferenceConfig(Source):
 
 class DataConfig(Source):
     target: Text | None = None
-    """The observed outcome. Without it there are no performance figures."""
+    """The observed outcome. Without it performance is not measured."""
     target_labels: dict[Text, Text] = {}
     """Maps the data's labels to the model's classes, where they differ."""
     id: Text | None = None

@@ -38,10 +38,10 @@ def binned(
     return binning, binning.codes(column)
 
 
-def members(codes: Codes, fewest: int = 1) -> Iterator[tuple[int, NDArray[np.intp]]]:
-    """Each code that at least `fewest` rows hold, with their positions."""
+def members(codes: Codes) -> Iterator[tuple[int, NDArray[np.intp]]]:
+    """Each code that occurs, with the positions of its rows."""
     by_code = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))
-    return ((code, rows) for code, rows in enumerate(by_code) if len(rows) >= fewest)
+    return ((code, rows) for code, rows in enumerate(by_code) if len(rows))
 
 
 def count_distinct(ascending: NDArray[np.generic]) -> int:

@@ -7,7 +7,8 @@ first loads the model. It also takes WeasyPrint's memory with it when it ends.
 import hashlib
 import logging
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
 
 from reportgen.charts.drawing import ChartKey, Drawing
 from reportgen.common import progress
@@ -42,7 +43,7 @@ def _warm_up(with_pdf: bool) -> None:
         printing.warm_up()
 
 
-class Renderer:
+class Renderer(AbstractContextManager["Renderer"]):
     def __init__(self, theme: Theme, *, pdf: bool, jobs: int | None = None) -> None:
         self._theme, self._pdf, self._jobs = theme, pdf, jobs
         house_matplotlib()
@@ -108,9 +109,6 @@ class Renderer:
                     drawings[key] = queued[key].result()
                 advance(1)
         return {key: drawings[key] for key in specs}
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._worker.close()
