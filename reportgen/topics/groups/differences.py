@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from reportgen.results import Estimate
 from reportgen.stats.intervals import Sandwich, difference, ends
@@ -25,13 +25,13 @@ class _Test:
     is_large: bool
 
 
-@dataclass(eq=False)
 class DifferenceTests:
     """Collects tests from several breakdowns, so that Holm's correction covers all of a kind."""
 
-    _tests: defaultdict[str, list[_Test]] = field(default_factory=lambda: defaultdict(list))
-    # To pick the best group after seeing the data is to have compared every pair.
-    _implied: Counter[str] = field(default_factory=Counter)
+    def __init__(self) -> None:
+        self._tests: defaultdict[str, list[_Test]] = defaultdict(list)
+        # To pick the best group after seeing the data is to have compared every pair.
+        self._implied: Counter[str] = Counter()
 
     def test_disparity(
         self,

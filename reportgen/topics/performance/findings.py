@@ -11,19 +11,20 @@ from reportgen.prose.text import with_interval
 from reportgen.results import Doubt
 from reportgen.stats import metrics
 from reportgen.stats.intervals import ends
+from reportgen.stats.scored import Scored
 from reportgen.stats.significance import ALPHA, DOUBT_ALPHA, holm
-from reportgen.topics.performance.calibration import Misfit
 from reportgen.topics.performance.measure import PerformanceMeter
 from reportgen.topics.performance.skill import Gain
 
 BIAS = 0.1  # these two are shares of the outcome's spread
 MISCALIBRATION = 0.15
 SELDOM = 0.1  # of the rows that belong to the class; without a target, of a tenth of all rows
+_RECALIBRATE = (
+    "If the predicted amounts are used, and not only their order, recalibrate the model on recent data."
+)
 
 
-def _is_thin(evidence: Evidence) -> bool:
-    scored = evidence.scored
-    assert scored is not None
+def _is_thin(scored: Scored, evidence: Evidence) -> bool:
     main = "rmse" if scored.task == "regression" else "roc_auc"
     return bool(metrics.too_thin(scored, [main], evidence.thresholds.group_rows))
 
@@ -31,10 +32,9 @@ def _is_thin(evidence: Evidence) -> bool:
 def no_skill(evidence: Evidence) -> Iterator[Found]:
     """No loss shows any skill, and the data is ample enough to rule out a useful amount."""
     gains = evidence.once(PerformanceMeter).unskilled
-    if not gains or _is_thin(evidence):
+    if not gains or evidence.scored is None or _is_thin(evidence.scored, evidence):
         return
     deciding = [each for each in gains if each.decides]
-    assert evidence.scored is not None
     is_constant = not np.ptp(evidence.scored.predicted, axis=0).any()  # which takes no test to judge
     if deciding and (is_constant or all(each.rules_out(each.useful) for each in deciding)):
         is_worse = all(ends(each.gain)[2] < 0 for each in deciding)
@@ -62,7 +62,7 @@ def _against_a_guess(evidence: Evidence, own: Gain) -> str:
 def unproven_skill(evidence: Evidence) -> Iterator[Doubt]:
     if (scored := evidence.scored) is None:
         return
-    if _is_thin(evidence):
+    if _is_thin(scored, evidence):
         is_small = scored.effective_rows() < evidence.thresholds.group_rows
         rows = "rows" if scored.entities is None else "independent rows"
         few = rows if is_small else f"{rows} of one class"
@@ -100,17 +100,9 @@ def _worst_misfit(evidence: Evidence, alpha: float) -> Iterator[tuple[str, Found
         is_biased &= each.spread > 0 or is_far  # with no event at all, only a ratio can tell
         if is_biased or is_bent or is_far:
             found.append((each, is_biased, is_far))
-    if found:
-        worst, is_biased, is_far = max(found, key=lambda each: each[0].distance / (each[0].spread or 1e-12))
-        others = wording.count(len(found) - 1, "other class is", "other classes are")
-        also = f" {others} also off." if len(found) > 1 else ""
-        code = "bias" if is_biased else "miscalibration"
-        yield code, _misfit_finding(evidence, worst, also, is_biased=is_biased, is_far=is_far)
-
-
-def _misfit_finding(
-    evidence: Evidence, misfit: Misfit, others: str, *, is_biased: bool, is_far: bool
-) -> Found:
+    if not found:
+        return
+    misfit, is_biased, is_far = max(found, key=lambda each: each[0].distance / (each[0].spread or 1e-12))
     what = evidence.predicted(misfit.output)
     of_class = f" for class {misfit.output}" if evidence.results.model.task == "multiclass" else ""
     if is_biased:
@@ -127,13 +119,10 @@ def _misfit_finding(
             f"Where the predicted {what} averages {predicted}, {observed} was observed "
             f"({wording.count(rows)})."
         )
-    return Found(
-        severity="medium",
-        title=title,
-        detail=detail + others,
-        next_step="If the predicted amounts are used, and not only their order, recalibrate the model on "
-        "recent data.",
-    )
+    if len(found) > 1:
+        detail += f" {wording.count(len(found) - 1, 'other class is', 'other classes are')} also off."
+    code = "bias" if is_biased else "miscalibration"
+    yield code, Found(severity="medium", title=title, detail=detail, next_step=_RECALIBRATE)
 
 
 def one_decision(evidence: Evidence) -> Iterator[Doubt]:

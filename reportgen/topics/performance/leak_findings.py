@@ -23,11 +23,8 @@ PERFECT_ROWS = 200  # with fewer, a flawless score may be luck
 
 
 def target_leak(evidence: Evidence) -> Iterator[Found]:
-    leaks = [
-        leak
-        for leak in evidence.once(PerformanceMeter).leaks
-        if leak.strength >= GIVEAWAY[evidence.results.model.task]
-    ]
+    giveaway = GIVEAWAY[evidence.results.model.task]
+    leaks = [leak for leak in evidence.once(PerformanceMeter).leaks if leak.strength >= giveaway]
     for leak in leaks:
         yield Found(
             severity="high",
@@ -49,16 +46,13 @@ def target_leak(evidence: Evidence) -> Iterator[Found]:
 
 def strong_input(evidence: Evidence) -> Iterator[Doubt]:
     """No number can tell an input that knows too much from one that is merely good. Its author can."""
-    results = evidence.results
+    results, meter = evidence.results, evidence.once(PerformanceMeter)
     if any(finding.code == "target_leak" for finding in results.findings):
         return
-    shares, missing = (
-        results.importance_shares(),
-        {each.feature for each in evidence.once(PerformanceMeter).missingness},
-    )
+    shares, missing = results.importance_shares(), {each.feature for each in meter.missingness}
     strong = [
         leak
-        for leak in evidence.once(PerformanceMeter).leaks
+        for leak in meter.leaks
         if shares.get(leak.feature, 1.0) >= DOMINANT
         and (leak.strength >= STRONG[results.model.task] or (leak.settles and leak.feature not in missing))
     ]
@@ -81,7 +75,7 @@ def informative_missing(evidence: Evidence) -> Iterator[Found]:
             severity="medium",
             subject=missing.feature,
             title=f"A missing value of {evidence.label(missing.feature)} goes with the outcome",
-            detail=_where_missing(evidence, missing),
+            detail=missing.text,
             next_step="Find out why it is missing. If that follows from the outcome, or will differ in use, "
             "these figures mislead.",
         )
@@ -91,26 +85,13 @@ def less_informative_missing(evidence: Evidence) -> Iterator[Doubt]:
     if weaker := evidence.once(PerformanceMeter).missingness[len(_informative(evidence)) :]:
         others = joined([evidence.label(each.feature) for each in weaker[1:]], 3) if weaker[1:] else ""
         also = f" A missing value goes with the outcome for {others} too." if others else ""
-        text = f"{_where_missing(evidence, weaker[0])}{also} Confirm that the outcome is not the cause."
+        text = f"{weaker[0].text}{also} Confirm that the outcome is not the cause."
         yield Doubt(code="informative_missing", subject=weaker[0].feature, text=text)
 
 
 def _informative(evidence: Evidence) -> list[Missingness]:
     """The first few: inputs are often missing together."""
-    return [
-        missing
-        for missing in evidence.once(PerformanceMeter).missingness[:2]
-        if missing.strength >= INFORMATIVE
-    ]
-
-
-def _where_missing(evidence: Evidence, missing: Missingness) -> str:
-    outcome = "above the median" if missing.label is None else f"“{missing.label}”"
-    return (
-        f"{evidence.label(missing.feature)} is missing in {wording.percent(missing.share)} of rows. The "
-        f"outcome is {outcome} for {wording.percent(missing.where_missing)} of those, against "
-        f"{wording.percent(missing.elsewhere)} of the rest."
-    )
+    return [each for each in evidence.once(PerformanceMeter).missingness[:2] if each.strength >= INFORMATIVE]
 
 
 def _alone(evidence: Evidence, leak: Leak) -> str:

@@ -25,7 +25,7 @@ class PerformanceMeter(Meter):
         self.unskilled: list[Gain] = []  # empty if the model shows skill
         self.leaks: list[Leak] = []
         self.missingness: list[Missingness] = []
-        self._missingness_tests = MissingnessTests(evidence.table.dataset, evidence.results.model)
+        self._missingness_tests = MissingnessTests(evidence)
         self._importance = evidence.results.importance_shares()
         self._performance = self._measure(evidence.scored) if evidence.scored else None
 

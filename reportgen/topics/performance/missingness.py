@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.core.dataset import Dataset
-from reportgen.results import ModelInfo
+from reportgen.audit.evidence import Evidence
+from reportgen.common.wording import percent
 from reportgen.stats import weighted
 from reportgen.stats.intervals import share_and_trials
 from reportgen.stats.significance import holm, p_higher_share
@@ -22,10 +22,7 @@ ODDS = 3.0  # the ratio from which it is worth a mention
 @dataclass(frozen=True)
 class Missingness:
     feature: str
-    label: str | None  # the class; None for an outcome above the median
-    share: float  # of the rows that lack a value
-    where_missing: float  # the share with that outcome
-    elsewhere: float
+    text: str  # how often it is missing, and the outcome there
     strength: float  # the ROC AUC of being missing
     p_value: float
 
@@ -33,8 +30,8 @@ class Missingness:
 class MissingnessTests:
     """Shown each input in turn. Rows without a score count too, since a missing value may be the cause."""
 
-    def __init__(self, dataset: Dataset, model: ModelInfo) -> None:
-        self.dataset, self.model = dataset, model
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.dataset, self.model = evidence, evidence.table.dataset, evidence.results.model
         self.tests = 0
         self.found: list[Missingness] = []
         self._outcomes: NDArray[np.int16] | None = None
@@ -67,17 +64,15 @@ class MissingnessTests:
         if high == low or high * (1 - low) < ODDS * low * (1 - high):
             return
         among = [float(weighted.mean(missing[rows], pick(weights, rows))) for rows in (hits, ~hits)]
-        self.found.append(
-            Missingness(
-                feature=feature,
-                label=self.model.classes[position] if self.model.classes else None,
-                share=float(weighted.mean(missing, weights)),
-                where_missing=rates[0][0],
-                elsewhere=rates[1][0],
-                strength=0.5 + abs(among[0] - among[1]) / 2,
-                p_value=2 * p_higher_share(higher, lower),
-            )
+        share = float(weighted.mean(missing, weights))
+        outcome = f"“{self.model.classes[position]}”" if self.model.classes else "above the median"
+        text = (
+            f"{self.evidence.label(feature)} is missing in {percent(share)} of rows. "
+            f"The outcome is {outcome} for {percent(rates[0][0])} of those, against "
+            f"{percent(rates[1][0])} of the rest."
         )
+        strength = 0.5 + abs(among[0] - among[1]) / 2
+        self.found.append(Missingness(feature, text, strength, 2 * p_higher_share(higher, lower)))
 
     def confirmed(self) -> list[Missingness]:
         """The strongest first."""
