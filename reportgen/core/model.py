@@ -6,17 +6,15 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from subprocess import TimeoutExpired
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.core.arrays import Floats
+from reportgen.core.forest import Forest
 from reportgen.results import Kind, Level, ModelInfo, Scale
-
-if TYPE_CHECKING:
-    from reportgen.core.forest import Forest
 
 Link = Literal["identity", "logit", "log", "softmax", "signed_square"]
 
@@ -87,7 +85,7 @@ class Internals:
     encode: Callable[[pd.DataFrame], Floats]
     margins: Callable[[Floats], Floats]  # the estimator's own, on encoded rows
     estimator: Any  # the library's object, for shap
-    forest: "Callable[[], Forest] | None" = None  # raises Unsupported, with the reason
+    forest: Callable[[], Forest] | None = None  # raises Unsupported, with the reason
     linear: Linear | None = None
     # The library's own Tree SHAP on conformed rows: (rows, encoded columns, outputs) and base values.
     own_shap: Callable[[pd.DataFrame], tuple[Floats, Floats]] | None = None

@@ -47,7 +47,7 @@ from reportgen.data.values.conform import (
 )
 from reportgen.data.values.missing import declared_by_column
 from reportgen.data.values.outcomes import read_amounts, read_target
-from reportgen.data.values.raw import Ambiguous, RawColumn, RawTable
+from reportgen.data.values.raw import Ambiguous, RawTable
 from reportgen.results import DataInfo, Feature, Kind
 
 
@@ -124,7 +124,9 @@ class ConformedData:
             if like is None:
                 read = conform_input(column, wanted, as_categories=name in as_categories)
             else:
-                read = _conform_reference(column, wanted, like, index)
+                kind = like.features[index].kind
+                levels = like.column(name).cat.categories if kind == "categorical" else None
+                read = conform_like(column, wanted, kind, levels)
             if is_ambiguous(column, wanted, read) and (like is None or read.kind == "categorical"):
                 ambiguous.add(name)
             if like is None and name not in as_categories and may_be_dates(column, wanted, read):
@@ -281,12 +283,6 @@ def _check_events_have_exposure(raw: RawTable, roles: Roles, outcomes: dict[str,
             "but that row's outcome is above zero, which no rate can give. "
             f"Give the {count(int(lost.sum()))} like that an exposure, or remove them.",
         )
-
-
-def _conform_reference(column: RawColumn, wanted: Input, like: Dataset, index: int) -> Conformed:
-    kind = like.features[index].kind
-    levels = like.column(like.features[index].name).cat.categories if kind == "categorical" else None
-    return conform_like(column, wanted, kind, levels)
 
 
 def _is_text(wanted: Input) -> bool:

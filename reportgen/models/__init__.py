@@ -10,6 +10,7 @@
 
 from reportgen.models.adapted import AdaptedModel
 from reportgen.models.files.reading import current_code, model_sha256
-from reportgen.models.loading import adapt_model, check_target, load_model
+from reportgen.models.loading import adapt_model, load_model
+from reportgen.models.questions import check_target
 
 __all__ = ["AdaptedModel", "adapt_model", "check_target", "current_code", "load_model", "model_sha256"]

@@ -50,12 +50,10 @@ class AdaptedModel:
 
     @cached_property
     def info(self) -> ModelInfo:
-        notes = list(self.notes)
+        columns, notes = self.converter.columns, list(self.notes)
         if absent := self.schema.absent:
             notes.append(f"The data lacks the optional {listing(absent)}, so the model ran without that.")
-        return describe_model(
-            self.loaded, self.steps, self.final, self.outputs, self.converter.columns, notes
-        )
+        return describe_model(self.loaded, self.steps, self.final, self.outputs, columns, notes)
 
     @property
     def link(self) -> Link:

@@ -6,7 +6,6 @@ import pandas as pd
 
 from reportgen.common.errors import ModelError
 from reportgen.config import Config, ModelConfig
-from reportgen.core.table import Table
 from reportgen.models.adapted import AdaptedModel
 from reportgen.models.converter import Converter
 from reportgen.models.failures import failing_as
@@ -18,7 +17,6 @@ from reportgen.models.libraries.function import FunctionAdapter
 from reportgen.models.outputs import read_outputs
 from reportgen.models.preprocessing.schema import DataColumns, read_schema
 from reportgen.models.preprocessing.steps import take_apart
-from reportgen.models.questions import ask_if_labels
 from reportgen.models.threads import ThreadLimits
 
 _IN_MEMORY = "Python object"
@@ -85,13 +83,6 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
         model = AdaptedModel(loaded, parts, final, schema, outputs, limits, converter)
         _ = model.info, model.inputs  # so that a fault in reading these is worded as one of inspection
         return model
-
-
-def check_target(model: AdaptedModel, table: Table) -> None:
-    """Ask whether the model is a classifier, if it does not say and the target suggests so."""
-    config = model.final.config
-    if model.final.may_classify and not (model.outputs.classes or config.model.task or config.data.exposure):
-        ask_if_labels(table)
 
 
 def _classify_as_stated(final: Adapter, stated: ModelConfig) -> None:

@@ -6,11 +6,14 @@ import numpy as np
 
 from reportgen.common.errors import ModelError
 from reportgen.core.table import Table
+from reportgen.models.adapted import AdaptedModel
 
 
-def ask_if_labels(table: Table) -> None:
+def check_target(model: AdaptedModel, table: Table) -> None:
     """Stop if the target of a model that does not say what it returns looks like two classes."""
-    if table.target is None:
+    config = model.final.config
+    is_settled = model.outputs.classes or config.model.task or config.data.exposure
+    if table.target is None or is_settled or not model.final.may_classify:
         return
     known = ~np.isnan(table.target)
     target, predictions = table.target[known], table.predictions[known, 0]

@@ -9,6 +9,7 @@ from reportgen.common.errors import ModelError
 from reportgen.core.arrays import Floats
 from reportgen.core.model import suppress_refusal
 from reportgen.models.adapted import AdaptedModel
+from reportgen.trials.rows import TRIAL_ROWS, TrialRows, with_values
 from reportgen.trials.types import find_types
 
 
@@ -62,3 +63,18 @@ class Asker:
 def are_equal(first: Floats | None, second: Floats | None) -> bool:
     """Two refusals are equal too."""
     return first is second if first is None or second is None else np.array_equal(first, second)
+
+
+def find_refused(asker: Asker, rows: TrialRows) -> tuple[tuple[str, float], ...]:
+    """Each input in which the model refuses a missing or infinite value, with that value."""
+    if not rows.examples or asker.accepts(rows.typical()):
+        return ()
+    positions = rows.some(rows.complete, 1) if rows.complete.any() else rows.some(rows.usable, TRIAL_ROWS)
+    working = next(filter(asker.accepts, (rows.take(np.array([at])) for at in positions)), None)
+    if working is None:  # the fault lies elsewhere, and scoring will report it in the model's words
+        return ()
+    return tuple(
+        (name, value)
+        for name, value, example in rows.examples
+        if not asker.accepts(with_values(working, name, rows.columns.store.take([name], example)[name]))
+    )

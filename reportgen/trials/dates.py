@@ -35,7 +35,7 @@ def _needed_as_dates(asker: Asker, rows: TrialRows, names: list[str]) -> list[st
     """Those of these columns that the model fails on until they are dates."""
     if not names or asker.accepts(rows.typical()):
         return []
-    frame = rows.take(rows.some_usable())
+    frame = rows.sample()
     day = pd.Series(pd.Timestamp("2020-01-15"), frame.index)
     # It may still want one of them as text.
     choices = [[], names, *([other for other in names if other != name] for name in names)]

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from reportgen.data.inputs import InputColumns, Reading
 from reportgen.models.adapted import AdaptedModel
 from reportgen.models.converter import Converter
-from reportgen.trials.asking import Asker
+from reportgen.trials.asking import Asker, find_refused
 from reportgen.trials.dates import find_dates
 from reportgen.trials.precision import find_precision
-from reportgen.trials.refusals import find_refused
 from reportgen.trials.rows import TrialRows
 from reportgen.trials.spellings import find_spellings
 from reportgen.trials.types import first_guess, needs_trial
@@ -41,8 +40,8 @@ def describe(model: AdaptedModel, columns: InputColumns) -> Description:
     refused = find_refused(asker, rows)
     rows = rows.without_values(refused)
 
-    model = asker.typed_model(rows.take(rows.some_usable()))
-    if any(wanted.kind is None for wanted in model.inputs) and asker.accepts(rows.take(rows.some_usable())):
+    model = asker.typed_model(rows.sample())
+    if any(wanted.kind is None for wanted in model.inputs) and asker.accepts(rows.sample()):
         model = replace(model, converter=without_unread(model, rows))
     left = {wanted.name for wanted in model.inputs}
     inputs = zip(columns.names, asker.model.inputs, strict=True)

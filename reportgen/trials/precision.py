@@ -34,14 +34,14 @@ def find_precision(model: AdaptedModel, rows: pd.DataFrame) -> tuple[Converter, 
     if rows.empty or is_signed or (model.final.reads_float32 and not model.steps.transformers):
         return model.converter, []
     with model.running(rows):
-        return _compare_precisions(model.converter, model.steps, model.final, model.named(rows))
+        return _compare_precisions(model, model.named(rows))
 
 
-def _compare_precisions(
-    converter: Converter, parts: Parts, final: Adapter, rows: pd.DataFrame
-) -> tuple[Converter, list[str]]:
+def _compare_precisions(model: AdaptedModel, rows: pd.DataFrame) -> tuple[Converter, list[str]]:
+    converter, parts, final = model.converter, model.steps, model.final
+
     def predict(matrix: object) -> Floats:
-        return np.asarray(final.predict(parts.transform(matrix, final.names)), dtype=float)
+        return np.asarray(model.after_steps(final.predict)(matrix), dtype=float)
 
     if (usual := converter.attempt(predict, rows)) is None:  # scoring will report why
         return converter, []

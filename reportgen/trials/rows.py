@@ -69,6 +69,9 @@ class TrialRows:
         complete = among & self.complete
         return self.some(complete if complete.any() else among, TRIAL_ROWS)
 
+    def sample(self) -> pd.DataFrame:
+        return self.take(self.some_usable())
+
     def some(self, among: Mask, most: int) -> Positions:
         return _first(self.fingerprints, among, most)
 

@@ -88,7 +88,7 @@ class _ColumnTrial:
 
     def _missing_words(self, words: set[str]) -> frozenset[str]:
         """pandas' words, without those that the model knows, and with marks that it takes for missing."""
-        frame = self.rows.take(self.rows.some_usable())
+        frame = self.rows.sample()
         from_unseen, from_missing = self._predict(frame, _UNSEEN_WORDS[0]), self._predict(frame, None)
         missing = set(PANDAS_MISSING)
         for word in sorted(
@@ -107,7 +107,7 @@ class _ColumnTrial:
 
     def _ignores_unseen(self) -> bool:
         """A model that hashes or reads any text does not, so it seems to know every spelling."""
-        frame = self.rows.take(self.rows.some_usable())
+        frame = self.rows.sample()
         first, *others = (self._predict(frame, word) for word in _UNSEEN_WORDS)
         return all(are_equal(first, other) for other in others)
 

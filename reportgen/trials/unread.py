@@ -23,7 +23,7 @@ _ROWS_FOR_FAR_VALUES = 8
 
 
 def without_unread(model: AdaptedModel, rows: TrialRows) -> Converter:
-    converter, trial = model.converter, model.named(rows.take(rows.some_usable()))
+    converter, trial = model.converter, model.named(rows.sample())
     with model.running(trial):
         if model.steps.transformers:
             receive = model.after_steps(row_digests)
@@ -36,12 +36,7 @@ def without_unread(model: AdaptedModel, rows: TrialRows) -> Converter:
 
 
 def _with_fillers(
-    converter: Converter,
-    receive: Score,
-    trial: pd.DataFrame,
-    chunks: Iterable[pd.DataFrame],
-    *,
-    only_ids: bool,
+    converter: Converter, receive: Score, trial: pd.DataFrame, chunks: Iterable[pd.DataFrame], only_ids: bool
 ) -> Converter:
     """With a filler in place of each input that `receive` depends on in none of the rows."""
 

@@ -49,6 +49,7 @@ class Adapter:
     ignored: frozenset[int] = frozenset()  # columns that it takes but never reads, and `encode` leaves out
     linear: Linear | None = None
     notes: tuple[str, ...] = ()
+    usual_spec = NUMERIC  # of the columns that `specs` does not hold
 
     def __init__(self, estimator: Any, config: Config) -> None:
         self.estimator = estimator  # as shap should see it
@@ -56,9 +57,10 @@ class Adapter:
         self.jobs = config.threads
         self.names = stored_names(estimator)
         self.width = stored_width(estimator)
+        self.specs: dict[int, ColumnSpec] = {}  # by position
 
     def column_spec(self, position: int) -> ColumnSpec:
-        return NUMERIC
+        return self.specs.get(position, self.usual_spec)
 
     def predict(self, matrix: Matrix) -> Any:
         raise NotImplementedError

@@ -215,6 +215,3 @@ def _loss(model: Any) -> str:
         return str(model.get_all_params().get("loss_function", "")).partition(":")[0]
     # `sum_models` keeps no settings but the loss that its models share.
     return str(json.loads(metadata.get("loss_function", "{}")).get("type", ""))
-
-
-adapt = CatBoostAdapter

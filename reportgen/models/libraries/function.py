@@ -7,7 +7,7 @@ import pandas as pd
 
 from reportgen.common.errors import ModelError
 from reportgen.core.model import suppress_refusal
-from reportgen.models.columns import CUSTOM_CODE, ColumnSpec
+from reportgen.models.columns import CUSTOM_CODE
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.matrices import Matrix
 
@@ -18,9 +18,7 @@ class FunctionAdapter(Adapter):
     library = "Python"
     has_internals = False
     may_classify = True
-
-    def column_spec(self, position: int) -> ColumnSpec:
-        return CUSTOM_CODE
+    usual_spec = CUSTOM_CODE
 
     def predict(self, matrix: Matrix) -> Any:
         returned = np.asarray(self.estimator(matrix))

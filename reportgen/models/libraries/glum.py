@@ -20,12 +20,12 @@ class GlumAdapter(Adapter):
     def __init__(self, model: Any, config: Config) -> None:
         super().__init__(model, config)
         specs = _columns(model)
-        self._specs, self.width = list(specs.values()), len(specs)
+        self.specs, self.width = dict(enumerate(specs.values())), len(specs)
         is_nameless = all(name in (f"_col_{at}", at, str(at)) for at, name in enumerate(specs))
         self.names = None if is_nameless else list(specs)
         link = _LINKS.get(type(model.link_instance).__name__)
         self.link = link or "identity"
-        self.has_internals = not hasattr(model, "X_model_spec_") and set(self._specs) == {NUMERIC}
+        self.has_internals = not hasattr(model, "X_model_spec_") and set(specs.values()) == {NUMERIC}
         if link and self.has_internals:
             self.linear = Linear(np.asarray(model.coef_, float)[:, None], np.array([float(model.intercept_)]))
         family = model.family_instance
@@ -37,9 +37,6 @@ class GlumAdapter(Adapter):
             check_response(model.formula, config.data)
         if self.link == "log" and not config.data.exposure:
             self.notes += (OFFSET_NOTE,)
-
-    def column_spec(self, position: int) -> ColumnSpec:
-        return self._specs[position]
 
     def predict(self, matrix: Matrix) -> Any:
         return self.estimator.predict(matrix)
@@ -60,6 +57,3 @@ def _columns(model: Any) -> dict[str, ColumnSpec]:
         name: categorical(levels[name], refuses_unseen=True, as_category=True) if name in levels else NUMERIC
         for name in model.term_names_
     }
-
-
-adapt = GlumAdapter

@@ -203,6 +203,3 @@ class LightGBMAdapter(Adapter):
 def _zeros_as_nan(line: re.Match[str]) -> str:
     """treelite ignores where a split sends zeros that count as missing. `encode` has made those NaN."""
     return "decision_type=" + " ".join(_AS_NAN_SPLIT.get(kind, kind) for kind in line[1].split())
-
-
-adapt = LightGBMAdapter

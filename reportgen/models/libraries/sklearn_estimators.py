@@ -11,7 +11,7 @@ from reportgen.common.errors import ModelError
 from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Linear, Link, respond
-from reportgen.models.columns import CUSTOM_CODE, NUMERIC, ColumnSpec
+from reportgen.models.columns import CUSTOM_CODE
 from reportgen.models.inspection import changed, is_a, names_with_spaces, package_of
 from reportgen.models.libraries.adapter import Adapter, positions_in, refuse_several_targets
 from reportgen.models.libraries.matrices import Matrix
@@ -34,13 +34,18 @@ class EstimatorAdapter(Adapter):
             estimator = changed(estimator, decision_function_shape="ovr")
         super().__init__(estimator, config)
         self.names = names_with_spaces(estimator)
-        self._is_known = package_of(estimator) in ("sklearn", "imblearn")
-        self.may_classify = not self._is_known
-        self.library = "scikit-learn" if self._is_known else type(estimator).__module__.partition(".")[0]
+        is_known = package_of(estimator) in ("sklearn", "imblearn")
+        self.may_classify = not is_known
+        self.library = "scikit-learn" if is_known else type(estimator).__module__.partition(".")[0]
         self.counts = "poisson" in (getattr(estimator, "loss", None), getattr(estimator, "criterion", None))
+        # A dummy reads nothing, and a wrapper whose parts we cannot find may read anything.
+        reads_numbers = is_known and not is_a(estimator, "DummyClassifier", "DummyRegressor")
+        is_wrapper = is_a(estimator, "MetaEstimatorMixin") and not is_a(estimator, "BaseEnsemble")
+        if not reads_numbers or is_wrapper or is_a(getattr(estimator, "estimator_", None), "Pipeline"):
+            self.usual_spec = CUSTOM_CODE
         self._gives_scores = False  # of classes
         classes = getattr(estimator, "classes_", None)
-        if classes is None and not self._is_known:
+        if classes is None and not is_known:
             classes = config.model.classes
             if classes is None and hasattr(estimator, "predict_proba"):
                 raise ModelError(
@@ -73,13 +78,6 @@ class EstimatorAdapter(Adapter):
     @property
     def _gives_labels_only(self) -> bool:
         return not self._gives_scores and self._labels_rows
-
-    def column_spec(self, position: int) -> ColumnSpec:
-        # A dummy reads nothing, and a wrapper whose parts we cannot find may read anything.
-        reads_numbers = self._is_known and not is_a(self.estimator, "DummyClassifier", "DummyRegressor")
-        is_wrapper = is_a(self.estimator, "MetaEstimatorMixin") and not is_a(self.estimator, "BaseEnsemble")
-        bags_pipelines = is_a(getattr(self.estimator, "estimator_", None), "Pipeline")
-        return NUMERIC if reads_numbers and not is_wrapper and not bags_pipelines else CUSTOM_CODE
 
     def predict(self, matrix: Matrix) -> Any:
         if self.classes and self._gives_labels_only:

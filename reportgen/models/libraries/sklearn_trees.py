@@ -11,7 +11,7 @@ from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.core.model import Unsupported
-from reportgen.models.columns import CUSTOM_CODE, NUMERIC, ColumnSpec, categorical
+from reportgen.models.columns import CUSTOM_CODE, ColumnSpec, categorical
 from reportgen.models.inspection import changed, is_a, nested
 from reportgen.models.libraries.matrices import Matrix, dense
 from reportgen.models.libraries.sklearn_estimators import EstimatorAdapter
@@ -27,13 +27,10 @@ class ForestAdapter(EstimatorAdapter):
 
     def __init__(self, estimator: Any, config: Config) -> None:
         super().__init__(estimator, config)
-        self._categories = _own_categories(estimator)
-
-    def column_spec(self, position: int) -> ColumnSpec:
-        return self._categories.get(position, NUMERIC)
+        self.specs = _own_categories(estimator)
 
     def _refuse_categories(self) -> None:
-        if self._categories:  # treelite would read these splits as thresholds
+        if self.specs:  # treelite would read these splits as thresholds
             raise Unsupported("its scikit-learn trees split on categories")
 
     def predict(self, matrix: Matrix) -> Any:
@@ -113,10 +110,7 @@ class HistogramAdapter(_Boosting):
         held = {name: part for name, part in vars(estimator).items() if is_a(part, "ColumnTransformer")}
         self._encoder = next(iter(held.values()), None)
         self._trees = changed(estimator, **dict.fromkeys(held))
-        self._categories = _own_categories(estimator)
-
-    def column_spec(self, position: int) -> ColumnSpec:
-        return self._categories.get(position, NUMERIC)
+        self.specs = _own_categories(estimator)
 
     def encode(self, matrix: Matrix) -> Floats:
         return dense(matrix if self._encoder is None else self._encoder.transform(matrix))

@@ -9,7 +9,6 @@ import pandas as pd
 from reportgen.common.errors import ModelError
 from reportgen.config import Config
 from reportgen.core.model import Link
-from reportgen.models.columns import NUMERIC, ColumnSpec
 from reportgen.models.inspection import is_a
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.formulas import check_response, formula_columns
@@ -35,7 +34,6 @@ class StatsmodelsAdapter(Adapter):
         model = self._model = results.model
         self.name = type(model).__name__
         self._constant: int | None = None
-        self._specs: list[ColumnSpec] | None = None
         self._read_columns()
         family = getattr(model, "family", None)
         self.link = _LINKS.get(type(model if family is None else family.link).__name__, "identity")
@@ -57,7 +55,7 @@ class StatsmodelsAdapter(Adapter):
         if design := getattr(data, "model_spec", None) or getattr(data, "design_info", None):
             frame = getattr(data, "frame", None)
             specs = formula_columns(design, None if frame is None else set(frame.keys()))
-            self.names, self.width, self._specs = list(specs), len(specs), list(specs.values())
+            self.names, self.width, self.specs = list(specs), len(specs), dict(enumerate(specs.values()))
             return
         names = list(model.exog_names)  # which a fit extends with its other parameters
         width = len(names) - getattr(model, "k_extra", 0) if model.exog is None else model.exog.shape[1]
@@ -105,9 +103,6 @@ class StatsmodelsAdapter(Adapter):
         if has_offset:
             self.notes += ("The model was fitted with an offset, so predictions are per unit of exposure.",)
 
-    def column_spec(self, position: int) -> ColumnSpec:
-        return NUMERIC if self._specs is None else self._specs[position]
-
     def predict(self, matrix: Matrix) -> Any:
         return self.estimator.predict(self._exog(matrix))
 
@@ -115,11 +110,10 @@ class StatsmodelsAdapter(Adapter):
         return self.estimator.predict(self._exog(matrix), which="linear")
 
     def _exog(self, matrix: Matrix) -> Matrix:
-        if self._specs is not None:
+        if self.specs:  # a formula reads the frame itself
             return matrix
-        return (
-            dense(matrix) if self._constant is None else np.insert(dense(matrix), self._constant, 1, axis=1)
-        )
+        values = dense(matrix)
+        return values if self._constant is None else np.insert(values, self._constant, 1, axis=1)
 
 
 def _level_in(label: Any) -> Any:
@@ -129,6 +123,3 @@ def _level_in(label: Any) -> Any:
     """
     found = re.fullmatch(r".+?\[(?:T\.)?(.*)\]", label) if isinstance(label, str) else None
     return found[1] if found else label
-
-
-adapt = StatsmodelsAdapter

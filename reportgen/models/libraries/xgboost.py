@@ -205,6 +205,3 @@ def _stored_levels(entry: dict[str, Any], written_by: tuple[int, ...]) -> list[A
         return [names[start:end].decode() for start, end in pairwise(entry["offsets"])]
     except UnicodeDecodeError:
         return []
-
-
-adapt = XGBoostAdapter
