@@ -11,6 +11,7 @@ from reportgen.prose.text import joined
 from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.intervals import unknown
+from reportgen.stats.scored import FEWEST_CASES
 from reportgen.stats.weighted import effective_rows
 from reportgen.topics import Results
 from reportgen.topics.performance.result import overall_metrics
@@ -108,7 +109,7 @@ def _rare_classes(check: CheckConfig, evidence: Evidence) -> list[str]:
     if scored is None or scored.task != "multiclass" or record is None or record.rests_on == "all rows":
         return []
     sizes = dict(zip(evidence.results.model.classes, scored.class_sizes(scored.observed), strict=False))
-    fewest = min(metrics.FEWEST_CASES, evidence.thresholds.group_rows)
+    fewest = min(FEWEST_CASES, evidence.thresholds.group_rows)
     return [name for name in evidence.results.model.classes if sizes.get(name, 0) < fewest]
 
 

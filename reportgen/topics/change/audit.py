@@ -12,7 +12,7 @@ from reportgen.config import CheckConfig
 from reportgen.prose.text import with_interval
 from reportgen.results import Estimate
 from reportgen.stats.intervals import difference, ends
-from reportgen.stats.metrics import FEWEST_CASES
+from reportgen.stats.scored import FEWEST_CASES
 from reportgen.stats.significance import ALPHA, p_beyond
 from reportgen.topics.change.movement import moves, overlap, sketch_rows
 from reportgen.topics.change.records import lineage_of, record_of
