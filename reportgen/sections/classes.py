@@ -28,9 +28,11 @@ def colored_first(results: Results) -> list[str | None]:
     return sorted(results.model.outputs, key=lambda output: output not in colored)
 
 
-def grouped(items: Iterable[_Item], subject: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
-    """Results that exist once for each class, by their subject."""
+def grouped(
+    items: Iterable[_Item], subject: Callable[[_Item], _Key], size: Callable[[_Item], float] = lambda item: 0
+) -> dict[_Key, list[_Item]]:
+    """Results that exist once for each class, by their subject. The PDF shows the first, the largest."""
     by_subject = defaultdict(list)
     for item in items:
         by_subject[subject(item)].append(item)
-    return dict(by_subject)
+    return {key: sorted(each, key=size, reverse=True) for key, each in by_subject.items()}

@@ -13,7 +13,7 @@ from reportgen.prose.formatter import Formatter
 from reportgen.prose.text import clip
 from reportgen.sections.plan import chart_kinds, plan_kinds
 from reportgen.topics.features import sentences as effects
-from reportgen.topics.performance import sentences as performance
+from reportgen.topics.performance import section as performance
 from tests import result_types as r
 from tests.pages import cards
 

@@ -42,8 +42,8 @@ def test_the_table_keeps_the_datas_own_order_and_counts_incomplete_rows():
     assert rows[-1].startswith("BB 100 100 unlabelled")
     assert "no outcomes" in rows[-1]
     assert all(label in heading for label in ("Bias", "KS statistic", "Brier score", "Recall"))
-    printed = SECTION.view["table"](card.results, card.results.groups[0], 4, paged=True)
-    assert set(printed.metrics) == {check["metric"] for check in checks}
+    printed = SECTION.view["columns"](card.results, card.results.groups[0], 4)
+    assert set(printed) == {check["metric"] for check in checks}
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%Y-%m"])

@@ -26,16 +26,8 @@ LEADING_FEATURES = 4  # of those, with charts of more than one class
 KEPT_FEATURES = 8  # these keep their charts however large the page
 
 
-def _by_feature(results: Results) -> dict[str, list[Effect]]:
-    return grouped(results.effects, lambda curve: curve.feature)
-
-
 def _curves(results: Results) -> dict[str, list[Effect]]:
-    """Each feature's curves, first that of the class that it moves most: the PDF shows that one."""
-    return {
-        name: sorted(curves, key=sentences.height, reverse=True)
-        for name, curves in _by_feature(results).items()
-    }
+    return grouped(results.effects, lambda curve: curve.feature, sentences.height)
 
 
 def _detailed(results: Results) -> set[tuple[str, str | None]]:
@@ -58,7 +50,7 @@ def _effect_span(effects: list[Effect]) -> Span:
 
 def _effects(results: Results, words: Formatter) -> Iterator[Chart]:
     """All features share one scale, so that a weak effect looks weak."""
-    by_feature = dict(list(_by_feature(results).items())[:CURVES])
+    by_feature = dict(list(grouped(results.effects, lambda curve: curve.feature).items())[:CURVES])
     drawn = list(chain(*by_feature.values()))
     if results.model.task == "multiclass":
         span, classes = span_of(value for curve in drawn for value in curve.mean), colored_first(results)
@@ -109,7 +101,7 @@ def _fits(results: Results, words: Formatter) -> Iterator[Chart]:
 
 def _expendable(results: Results) -> Iterable[tuple[Collection[str], tuple[str, ...]]]:
     """From the last feature backwards: first the small charts, then the curves."""
-    subjects = [(name,) for name in _by_feature(results)][KEPT_FEATURES:]
+    subjects = [(name,) for name in _curves(results)][KEPT_FEATURES:]
     return product([("fit", "shap_dependence"), ("effect",)], reversed(subjects))
 
 

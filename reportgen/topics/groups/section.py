@@ -1,7 +1,6 @@
 """The section on how the model treats groups of rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from reportgen.prose.formatter import Formatter
@@ -14,13 +13,6 @@ from reportgen.topics.groups.result import Breakdown, Group
 _SMALL_GROUPS_LISTED = 3  # in print; more are summed up in a note
 
 
-@dataclass(frozen=True)
-class GroupTable:
-    metrics: list[str]
-    listed: list[Group]
-    folded: list[Group]  # too small to judge, and too many to list
-
-
 def _charts(results: Results, words: Formatter) -> Iterator[Chart]:
     for breakdown in results.groups:
         if any(group.sufficient for group in breakdown.groups):
@@ -28,16 +20,11 @@ def _charts(results: Results, words: Formatter) -> Iterator[Chart]:
             yield Chart(draw, sentences.groups(results, breakdown), tuple(breakdown.columns))
 
 
-def _metrics(results: Results, breakdown: Breakdown) -> list[str]:
-    """The metrics that the groups have, the most telling first."""
-    names = dict.fromkeys(name for group in breakdown.groups for name in group.metrics)
+def _columns(results: Results, breakdown: Breakdown, most_columns: int) -> list[str]:
+    """The most telling metrics, and all that a check names, even if that makes more than `most_columns`."""
+    measured = dict.fromkeys(name for group in breakdown.groups for name in group.metrics)
     telling = breakdown.telling_metrics(results.model.task)
-    return [name for name in dict.fromkeys((*telling, *names)) if name in names]
-
-
-def _page_table(results: Results, breakdown: Breakdown, most_columns: int, *, paged: bool) -> GroupTable:
-    """It has every metric that a check names, even if that makes more than `most_columns`."""
-    names = _metrics(results, breakdown)
+    names = [name for name in dict.fromkeys((*telling, *measured)) if name in measured]
     if any(group.disparity for group in breakdown.groups):
         # A disparity ratio comes with the selection rate that it is made from.
         pair = ["disparity", "selection_rate"]
@@ -45,11 +32,15 @@ def _page_table(results: Results, breakdown: Breakdown, most_columns: int, *, pa
     checked = {*breakdown.checked, *(c.metric for c in results.checks if c.metric == "disparity")}
     spare = [name for name in names if name not in checked]
     kept = checked.union(spare[: max(most_columns - len(checked.intersection(names)), 0)])
-    metrics = [name for name in names if name in kept]
+    return [name for name in names if name in kept]
+
+
+def _folded(breakdown: Breakdown) -> list[Group]:
+    """The groups that are too small to judge, if they are too many to list in print."""
     small = [group for group in breakdown.groups if not group.sufficient and not group.rows_unscored]
-    if paged and not breakdown.ordered and _SMALL_GROUPS_LISTED < len(small) < len(breakdown.groups):
-        return GroupTable(metrics, [group for group in breakdown.groups if group not in small], small)
-    return GroupTable(metrics, breakdown.groups, [])
+    return (
+        small if not breakdown.ordered and _SMALL_GROUPS_LISTED < len(small) < len(breakdown.groups) else []
+    )
 
 
 def _groups_table(results: Results) -> Iterator[Row]:
@@ -75,7 +66,8 @@ SECTION = Section(
     ],
     tables=[Table("groups", _groups_table)],
     view={
-        "table": _page_table,
+        "columns": _columns,
+        "folded": _folded,
         "name": sentences.name_of,
         "flags": sentences.flags,
         "notes": sentences.notes,

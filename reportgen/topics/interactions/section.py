@@ -17,15 +17,8 @@ from reportgen.topics.interactions.result import Interaction
 PAIR_ROWS = 10
 
 
-def _by_pair(results: Results) -> dict[tuple[str, str], list[Interaction]]:
-    return grouped(results.interactions, lambda surface: surface.features)
-
-
 def _surfaces(results: Results) -> dict[tuple[str, str], list[Interaction]]:
-    """Each pair's surfaces, first that of the class that it moves most: the PDF shows that one."""
-    return {
-        pair: sorted(each, key=sentences.height, reverse=True) for pair, each in _by_pair(results).items()
-    }
+    return grouped(results.interactions, lambda surface: surface.features, sentences.height)
 
 
 def _pair_ranking(results: Results, words: Formatter) -> Iterator[Chart]:
@@ -38,7 +31,7 @@ def _pair_ranking(results: Results, words: Formatter) -> Iterator[Chart]:
 
 def _heat_maps(results: Results, words: Formatter) -> Iterator[Chart]:
     detailed = detailed_classes(results)
-    for pair, by_class in _by_pair(results).items():
+    for pair, by_class in grouped(results.interactions, lambda surface: surface.features).items():
         # Among many classes, a pair has surfaces only for those that it moves most.
         for surface in [each for each in by_class if each.output in detailed] or by_class[:1]:
             draw = partial(draw_heat_map, interaction=surface)
@@ -47,12 +40,8 @@ def _heat_maps(results: Results, words: Formatter) -> Iterator[Chart]:
 
 def _pairs_table(results: Results) -> Iterator[Row]:
     for pair in results.pair_ranking.strongest if results.pair_ranking else ():
-        yield {
-            "first": pair.features[0],
-            "second": pair.features[1],
-            "h": pair.h,
-            "h_squared": pair.h_squared,
-        }
+        first, second = pair.features
+        yield {"first": first, "second": second, "h": pair.h, "h_squared": pair.h_squared}
 
 
 def _grid_name(results: Results, surface: Interaction) -> str:

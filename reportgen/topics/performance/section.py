@@ -1,66 +1,161 @@
 """The section on how well predictions match what was observed."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import permutations
 
-from reportgen.prose.formatter import Formatter
+from reportgen.common import wording
+from reportgen.common.metrics import METRICS
+from reportgen.common.wording import alike
+from reportgen.prose.agreement import agreement
+from reportgen.prose.formatter import Caption, Formatter
+from reportgen.prose.text import TOO_LITTLE, quoted
 from reportgen.sections import Chart, ChartKind, Row, Section, Table, estimate_cells
 from reportgen.sections.classes import colored_first
 from reportgen.topics import Results
-from reportgen.topics.performance import sentences
 from reportgen.topics.performance.charts.calibration import draw_calibration
 from reportgen.topics.performance.charts.confusion import draw_confusion
 from reportgen.topics.performance.charts.rate_curve import draw_rate_curve
 from reportgen.topics.performance.charts.residuals import draw_residuals
+from reportgen.topics.performance.result import Metric, Performance
+
+
+def lacks_skill(name: str, metric: Metric) -> bool:
+    """Whether a headline metric is no better than that of a model that ignores its inputs."""
+    if metric.value is None or metric.baseline is None:
+        return False
+    if METRICS[name].better == "higher":
+        return metric.value <= metric.baseline
+    return METRICS[name].better == "lower" and metric.value >= metric.baseline
+
+
+def _across_classes(performance: Performance, name: str) -> str:
+    values = {
+        output: value
+        for output, metrics in performance.per_class.items()
+        if name in metrics and (value := metrics[name].value) is not None
+    }
+    if not values:
+        return TOO_LITTLE
+    worst, best = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
+    low, high = METRICS[name].write(values[worst]), METRICS[name].write(values[best])
+    opening = f"Taking each class against the rest, {METRICS[name].noun}"
+    if low == high:
+        return f"{opening} is {low} wherever it can be measured."
+    return f"{opening} ranges from {low} for {quoted(worst)} to {high} for {quoted(best)}."
 
 
 def _roc(results: Results, words: Formatter) -> Iterator[Chart]:
-    if (performance := results.performance) and performance.roc:
-        draw = partial(
-            draw_rate_curve,
-            curves=performance.roc,
-            across="false_positive_rate",
-            up="recall",
-            no_skill=(0, 1),
-            metrics=performance.metrics,
-            classes=colored_first(results),
+    performance = results.performance
+    if not performance or not performance.roc:
+        return
+    area = performance.metrics.get("roc_auc")
+    if words.task == "multiclass":
+        sentence = _across_classes(performance, "roc_auc")
+    elif area is None or area.value is None:
+        sentence = TOO_LITTLE
+    else:
+        sentence = (
+            f"Given one {quoted(str(words.positive))} row and one other, the model ranks them correctly "
+            f"{wording.percent(area.value)} of the time, counting a tie as half; guessing would reach 50%."
         )
-        yield Chart(draw, sentences.roc(results, words, performance))
+    draw = partial(draw_rate_curve, metrics=performance.metrics, classes=colored_first(results))
+    draw = partial(draw, curves=performance.roc, across="false_positive_rate", up="recall", no_skill=(0, 1))
+    yield Chart(draw, Caption("ROC curve", sentence, words.basis("Every threshold", performance.rows)))
 
 
 def _precision_recall(results: Results, words: Formatter) -> Iterator[Chart]:
-    if (performance := results.performance) and performance.precision_recall:
-        # Without skill, precision is the class's share of the rows. Many classes have no one such line.
-        average = performance.metrics.get("average_precision")
-        share = average.baseline if average and results.model.task != "multiclass" else None
-        draw = partial(
-            draw_rate_curve,
-            curves=performance.precision_recall,
-            across="recall",
-            up="precision",
-            no_skill=None if share is None else (share, share),
-            metrics=performance.metrics,
-            classes=colored_first(results),
+    performance, name = results.performance, "average_precision"
+    if not performance or not performance.precision_recall:
+        return
+    average = performance.metrics.get(name)
+    # Without skill, precision is the class's share of the rows. Many classes have no one such line.
+    share = average.baseline if average and words.task != "multiclass" else None
+    if words.task == "multiclass":
+        sentence = _across_classes(performance, name)
+    elif average is None or average.value is None:
+        sentence = TOO_LITTLE
+    else:
+        guessing = "" if share is None else f"; guessing would reach {METRICS[name].write(share)}"
+        sentence = (
+            f"Precision averages {METRICS[name].write(average.value)} over all levels of recall{guessing}."
         )
-        yield Chart(draw, sentences.precision_recall(results, words, performance))
+    level = None if share is None else (share, share)
+    draw = partial(draw_rate_curve, metrics=performance.metrics, classes=colored_first(results))
+    draw = partial(draw, curves=performance.precision_recall, across="recall", up="precision", no_skill=level)
+    yield Chart(
+        draw, Caption("Precision and recall", sentence, words.basis("Every threshold", performance.rows))
+    )
 
 
 def _calibration(results: Results, words: Formatter) -> Iterator[Chart]:
-    if (performance := results.performance) and any(curve.bins for curve in performance.calibration):
-        draw = partial(draw_calibration, calibrations=performance.calibration, classes=colored_first(results))
-        yield Chart(draw, sentences.calibration(results, words, performance))
+    performance = results.performance
+    if not performance or not any(curve.bins for curve in performance.calibration):
+        return
+    bins = []
+    for curve in performance.calibration:
+        where = f" is for {quoted(str(curve.output))}" if words.task == "multiclass" else ""
+        bins += [(where, at.predicted, at.observed) for at in curve.bins]
+    title = "Observed against predicted" if words.task == "regression" else "Calibration"
+    basis = words.basis("Bins of the prediction", performance.rows, scale=words.scale)
+    draw = partial(draw_calibration, calibrations=performance.calibration, classes=colored_first(results))
+    yield Chart(draw, Caption(title, agreement(results, words, bins), basis))
 
 
 def _confusion(results: Results, words: Formatter) -> Iterator[Chart]:
-    if (performance := results.performance) and performance.confusion:
-        draw = partial(draw_confusion, counts=performance.confusion, classes=results.model.classes)
-        yield Chart(draw, sentences.confusion(results, performance))
+    performance, model = results.performance, results.model
+    if not performance or not performance.confusion:
+        return
+    counts, names = performance.confusion, [quoted(name) for name in model.classes]
+    right = sum(row[at] for at, row in enumerate(counts)) / (sum(map(sum, counts)) or 1)
+    by_weight = ", by weight" if results.data.weight else ""
+    sentence = f"The model’s decision is right for {wording.percent(right)} of rows{by_weight}."
+    errors = sorted(permutations(range(len(counts)), 2), key=lambda at: -counts[at[0]][at[1]])
+    (observed, decided), runner_up = errors[:2]
+    if counts[observed][decided] > 0:
+        share = wording.percent(counts[observed][decided] / sum(counts[observed]))
+        is_tied = counts[observed][decided] == counts[runner_up[0]][runner_up[1]]
+        which = "One of its most common errors" if is_tied else "Its most common error"
+        sentence += (
+            f" {which} is to decide {names[decided]} for a row that was {names[observed]}, "
+            f"as it does for {share} of those rows."
+        )
+    method = "Weighted counts" if results.data.weight else "Counts"
+    if model.threshold is not None:
+        method += f" at a threshold of {wording.number(model.threshold, 10)}"
+    caption = Caption("Decisions against outcomes", sentence, f"{method} · {wording.count(performance.rows)}")
+    yield Chart(partial(draw_confusion, counts=counts, classes=model.classes), caption)
 
 
 def _residuals(results: Results, words: Formatter) -> Iterator[Chart]:
-    if (performance := results.performance) and performance.residuals:
-        draw = partial(draw_residuals, bins=performance.residuals, in_counts=bool(results.data.exposure))
-        yield Chart(draw, sentences.residuals(results, words, performance))
+    performance = results.performance
+    if not performance or not performance.residuals:
+        return
+    bins = performance.residuals
+    medians = [held.percentiles[2] for held in bins]
+    spans = [held.percentiles[3] - held.percentiles[1] for held in bins]
+    signed, plain = alike([*medians, *spans], signed=True), alike([*medians, *spans])
+    if len(bins) == 1:
+        sentence = (
+            f"The median error is {signed(medians[0])}; the middle half of errors spans {plain(spans[0])}."
+        )
+    else:
+        sentence = (
+            f"Across the bins, the median error lies between {signed(min(medians))} and "
+            f"{signed(max(medians))}. "
+            f"The middle half of errors spans {plain(spans[0])} in the lowest bin "
+            f"and {plain(spans[-1])} in the highest."
+        )
+    # A Poisson count's median lies up to ln 2 below its mean. Skew explains no more than that.
+    if "poisson_deviance" in performance.headline and all(-math.log(2) < median < 0 for median in medians):
+        sentence += " Counts are skewed, so even a correct model can have such medians; see the bias instead."
+    if results.data.exposure:
+        basis = words.basis("Observed count minus prediction × exposure", performance.rows)
+    else:
+        basis = words.basis("Observed minus predicted", performance.rows, scale="response")
+    draw = partial(draw_residuals, bins=bins, in_counts=bool(results.data.exposure))
+    yield Chart(draw, Caption("Errors by size of prediction", sentence, basis))
 
 
 def _metrics_table(results: Results) -> Iterator[Row]:
@@ -111,5 +206,5 @@ SECTION = Section(
         ),
     ],
     tables=[Table("metrics", _metrics_table), Table("confusion", _confusion_table)],
-    view={"lacks_skill": sentences.lacks_skill},
+    view={"lacks_skill": lacks_skill},
 )

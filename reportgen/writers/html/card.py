@@ -59,26 +59,16 @@ def _card(
     )
 
 
-def _shed(drawings: Drawings, results: Results, excess: float) -> Drawings:
-    """Without `excess` bytes of the charts that their sections can spare."""
-    kept = dict(drawings)
-    for kinds, subject in (
-        each for section in all_sections().values() for each in section.expendable(results)
-    ):
-        if excess <= 0:
-            break
-        for key in [key for key in kept if key.kind in kinds and key.subject == subject]:
-            excess -= len(kept.pop(key).image)
-    return kept
-
-
 def _within(largest: float, page_of: Callable[[Drawings], str], drawings: Drawings, results: Results) -> str:
-    """The page, with fewer charts if it would have more than `largest` bytes."""
-    while (excess := len((page := page_of(drawings)).encode()) - largest) > 0:
-        fewer = _shed(drawings, results, excess / _BASE64)
-        if len(fewer) == len(drawings):
-            break
-        drawings = fewer
+    """The page, without charts that their sections can spare if it would have more than `largest` bytes."""
+    kept, page = dict(drawings), page_of(drawings)
+    spare = [each for section in all_sections().values() for each in section.expendable(results)]
+    while spare and (excess := len(page.encode()) - largest) > 0:
+        while spare and excess > 0:
+            kinds, subject = spare.pop(0)
+            for key in [key for key in kept if key.kind in kinds and key.subject == subject]:
+                excess -= _BASE64 * len(kept.pop(key).image)
+        page = page_of(kept)
     return page
 
 

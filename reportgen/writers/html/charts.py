@@ -47,11 +47,7 @@ class PageCharts:
     """Templates know it as `figures`."""
 
     def __init__(
-        self,
-        drawings: Mapping[ChartKey, Drawing],
-        *,
-        paged: bool,
-        thinned: Collection[str] = (),
+        self, drawings: Mapping[ChartKey, Drawing], *, paged: bool, thinned: Collection[str] = ()
     ) -> None:
         """Charts of the `thinned` kinds show no more classes on screen than in print."""
         self._drawings, self._paged, self._thinned = drawings, paged, thinned

@@ -10,14 +10,6 @@ from typing import Any
 from zlib import crc32
 
 import jinja2
-from jinja2 import (
-    ChoiceLoader,
-    FileSystemLoader,
-    PrefixLoader,
-    StrictUndefined,
-    TemplateSyntaxError,
-    Undefined,
-)
 from jinja2.bccache import Bucket, FileSystemBytecodeCache
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel
@@ -77,7 +69,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 def _printable(value: Any) -> Any:
     if type(value) is str:
         return _CONTROL_CHARACTERS.sub(" ", value)
-    if callable(value) and not isinstance(value, Undefined):
+    if callable(value) and not isinstance(value, jinja2.Undefined):
         raise TypeError("it prints a method, not a value. Call it, or write ['name'] to look up a key")
     return value
 
@@ -99,12 +91,12 @@ def _compiled_templates() -> _CompiledTemplates | None:
 
 @lru_cache(maxsize=8)
 def environment(overrides: Path | None) -> ImmutableSandboxedEnvironment:
-    built_in = FileSystemLoader(BUILT_IN)
-    own = [FileSystemLoader(overrides)] if overrides else []
+    built_in = jinja2.FileSystemLoader(BUILT_IN)
+    own = [jinja2.FileSystemLoader(overrides)] if overrides else []
     jinja = _Sandbox(
-        loader=ChoiceLoader([*own, built_in, PrefixLoader({"reportgen": built_in})]),
+        loader=jinja2.ChoiceLoader([*own, built_in, jinja2.PrefixLoader({"reportgen": built_in})]),
         autoescape=True,
-        undefined=StrictUndefined,
+        undefined=jinja2.StrictUndefined,
         finalize=_printable,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -118,10 +110,7 @@ def environment(overrides: Path | None) -> ImmutableSandboxedEnvironment:
     jinja.globals["default_multiclass_meanings"] = {
         name: metric.multiclass_meaning for name, metric in METRICS.items() if metric.multiclass_meaning
     }
-    jinja.policies["json.dumps_kwargs"] = {
-        "sort_keys": True,
-        "ensure_ascii": False,
-    }  # as the page is searched
+    jinja.policies["json.dumps_kwargs"] = {"sort_keys": True, "ensure_ascii": False}  # the page is searched
     return jinja
 
 
@@ -135,7 +124,7 @@ def source(name: str, overrides: Path | None) -> str:
 def template_fault(error: Exception, overrides: Path) -> ConfigError:
     """One message that names the user's template and line."""
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    if isinstance(error, TemplateSyntaxError) and error.filename:
+    if isinstance(error, jinja2.TemplateSyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     root = overrides.resolve()
     own = [(path, line) for name, line in places if (path := Path(name).resolve()).is_relative_to(root)]
