@@ -10,31 +10,29 @@ from numpy.typing import NDArray
 
 from reportgen.charts import frames, layout, marks, palette
 from reportgen.charts.drawing import Drawing
-from reportgen.charts.hover import Hover
 from reportgen.charts.labels import uncommon_characters
+from reportgen.charts.plot import Plot
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import ChartSpec
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
-from reportgen.config.presentation import Colors
 from reportgen.prose.formatter import Formatter
 from reportgen.results import Outcome, Run
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
 def draw(spec: ChartSpec, theme: Theme) -> Drawing:
     """The same spec, theme and fonts always give the same bytes."""
-    with drawn(spec, theme) as (figure, hovers):
+    with drawn(spec, theme) as (figure, plot):
         image = _png(np.asarray(figure.canvas.buffer_rgba()))  # type: ignore[attr-defined]
         width, height = (round(25.4 * inches, 2) for inches in figure.get_size_inches().tolist())
-        return Drawing(image, width, height, tuple(hover.hotspot() for hover in hovers), spec.caption)
+        return Drawing(image, width, height, plot.hotspots(), spec.caption)
 
 
 @contextmanager
-def drawn(spec: ChartSpec, theme: Theme) -> Iterator[tuple["Figure", list[Hover]]]:
+def drawn(spec: ChartSpec, theme: Theme) -> Iterator[tuple["Figure", Plot]]:
     """The chart on a Figure, with the theme's rcParams still in force."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.colors import to_rgba
@@ -46,9 +44,11 @@ def drawn(spec: ChartSpec, theme: Theme) -> Iterator[tuple["Figure", list[Hover]
         paper = to_rgba(layout.rc("figure.facecolor"))
         figure = Figure(facecolor=palette.tint(paper, paper[3]), frameon=True)  # opaque, as it looks on white
         FigureCanvasAgg(figure)
-        hovers = spec.draw(figure.add_axes((0, 0, 1, 1)), spec.words, theme.colors, **spec.parts)
+        plot = Plot(figure.add_axes((0, 0, 1, 1)), spec.words, theme.colors)
+        spec.draw(plot, **spec.parts)
+        layout.finish(plot.ax, plot.legend)
         figure.canvas.draw()
-        yield figure, hovers
+        yield figure, plot
 
 
 def _png(rgba: NDArray[np.uint8]) -> bytes:
@@ -104,10 +104,9 @@ def _trial() -> ChartSpec:
     return ChartSpec(_draw_trial, Formatter(Outcome(label="value"), "regression", "response", {}), {})
 
 
-def _draw_trial(ax: "Axes", words: Formatter, colors: Colors) -> list[Hover]:
-    axis = ValueAxis(0, 1, words.heading())
+def _draw_trial(plot: Plot) -> None:
+    ax, axis, color = plot.ax, ValueAxis(0, 1, plot.words.heading()), plot.colors.accent
     frames.set_y_axis(ax, axis, frames.SMALL)
     frames.set_x_axis(ax, axis)
-    line, area = marks.line(ax, [0, 1], [0, 1], colors.accent), marks.bars(ax, 0, [1], palette.DATA)
-    layout.finish(ax, [((line, marks.dots(ax, 0, 0, colors.accent)), "Line"), (area, "Area")])
-    return []
+    plot.key((marks.line(ax, [0, 1], [0, 1], color), marks.dots(ax, 0, 0, color)), "Line")
+    plot.key(marks.bars(ax, 0, [1], palette.DATA), "Area")

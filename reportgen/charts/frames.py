@@ -8,12 +8,12 @@ import numpy as np
 
 from reportgen.charts import labels, layout, selection
 from reportgen.charts.layout import em, rc, text_width, to_data, to_points
+from reportgen.charts.plot import Plot
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
-from reportgen.prose.formatter import Formatter
 from reportgen.results import Bin
 
 if TYPE_CHECKING:
@@ -80,15 +80,21 @@ def _ticks_that_fit(ax: "Axes", axis: ValueAxis, within: Span) -> tuple[list[flo
     return [values[i] for i in kept], [texts[i] for i in kept]
 
 
-def along_feature(
-    ax: "Axes", words: Formatter, feature: str, positions: Positions
-) -> tuple[ValueAxis, Floats]:
+def along_feature(plot: Plot, feature: str, positions: Positions) -> tuple[ValueAxis, Floats]:
     """Set the x axis to an ordered feature. Returns that axis, and the x of each position."""
-    ax.xaxis.grid(False)
-    axis = ValueAxis.of_feature(positions.values, feature, words)
+    plot.ax.xaxis.grid(False)
+    axis = ValueAxis.of_feature(positions.values, feature, plot.words)
     x = positions.values.copy()
-    x[~positions.on_axis] = set_x_axis(ax, axis, positions.apart)
+    x[~positions.on_axis] = set_x_axis(plot.ax, axis, positions.apart)
     return axis, x
+
+
+def small_curve(plot: Plot, feature: str, positions: Positions, y: ValueAxis, texts: Sequence[str]) -> Floats:
+    """A small chart along an ordered feature, with `texts` on hover. Returns the x of each position."""
+    set_y_axis(plot.ax, y, SMALL)
+    _, x = along_feature(plot, feature, positions)
+    plot.hover_columns(x, texts)
+    return x
 
 
 def name_color(axis: str) -> Any:
@@ -123,29 +129,33 @@ def name_columns(ax: "Axes", names: Sequence[str]) -> None:
 
 
 def rows(
-    ax: "Axes",
+    plot: Plot,
     names: Sequence[str],
     x: ValueAxis,
+    texts: Sequence[str],
     *,
     width_mm: float = layout.FULL,
     height: float | None = None,
     right: float | None = None,
     name_share: float = 0.36,
 ) -> Floats:
-    """For a row of values for each name, with `right` points kept free. Returns the y of each row."""
-    layout.set_size(ax, width_mm, max(height or ROW * len(names), TIGHTEST_ROW * len(names)))
-    name_rows(ax, names, name_share)
-    layout.fit_width(ax, right=right)
-    set_x_axis(ax, x)
+    """For a row for each name, with `texts` on hover and `right` points kept free. Returns each row's y."""
+    layout.set_size(plot.ax, width_mm, max(height or ROW * len(names), TIGHTEST_ROW * len(names)))
+    name_rows(plot.ax, names, name_share)
+    layout.fit_width(plot.ax, right=right)
+    set_x_axis(plot.ax, x)
+    plot.hover_rows(texts)
     return np.arange(len(names), dtype=float)
 
 
-def level_rows(ax: "Axes", title: str, bins: Sequence[Bin], x: ValueAxis) -> tuple[list[int], Floats]:
+def level_rows(
+    plot: Plot, feature: str, bins: Sequence[Bin], x: ValueAxis, texts: Sequence[str]
+) -> tuple[list[int], Floats]:
     """A small chart's rows for a categorical feature. Returns the position in `bins` and the y of each."""
-    names = [bin.label for bin in bins]
-    shown = selection.by_number(selection.leading(bins), names)
-    ax.set_title(selection.among(title, len(shown), len(bins)))
-    return shown, rows(ax, [names[i] for i in shown], x, width_mm=layout.HALF, height=SMALL)
+    shown = selection.by_number(selection.leading(bins), [bin.label for bin in bins])
+    plot.ax.set_title(selection.among(plot.words.title(feature), len(shown), len(bins)))
+    names, texts = [bins[i].label for i in shown], [texts[i] for i in shown]
+    return shown, rows(plot, names, x, texts, width_mm=layout.HALF, height=SMALL)
 
 
 def write(ax: "Axes", place: float, y: float, text: str, align: str = "left", **style: Any) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.charts import frames, layout, palette
-from reportgen.charts.layout import LegendEntry, rc
+from reportgen.charts.layout import rc
 from reportgen.charts.palette import Color
-from reportgen.charts.scales import ValueAxis
+from reportgen.charts.plot import Plot
 from reportgen.common import wording
 from reportgen.core.arrays import Floats, Mask
 from reportgen.results import Estimate
@@ -62,20 +62,11 @@ def bars(ax: "Axes", starts: Any, ends: Any, color: Color, thickness: float = 0.
     return shapes(ax, corners.transpose(2, 0, 1), color, **style)
 
 
-def labelled_bars(
-    ax: "Axes",
-    names: Sequence[str],
-    x: ValueAxis,
-    sizes: Sequence[float],
-    texts: Sequence[str],
-    color: Color,
-    name_share: float = 0.36,
-) -> None:
-    """A whole chart of bars from zero, each with a text at its end."""
+def labelled_bars(ax: "Axes", sizes: list[float], texts: list[str], color: Color) -> None:
+    """Bars from zero, each with a text at its end."""
     ax.grid(False)
-    frames.rows(ax, names, x, right=max(map(layout.text_width(), texts)) + 4, name_share=name_share)
     bars(ax, 0, sizes, color)
-    for y, end in enumerate(layout.to_points(ax, "x", np.minimum(sizes, x.high))):
+    for y, end in enumerate(layout.to_points(ax, "x", np.minimum(sizes, ax.get_xlim()[1]))):
         frames.write(ax, end + 3.4, y, texts[y], color=palette.MUTED)
 
 
@@ -142,15 +133,13 @@ def gradient(ramp: "Colormap") -> list["Artist"]:
     return [swatch(color) for color in ramp(np.linspace(0, 1, 8))]
 
 
-def class_entries(classes: Sequence[str | None], *, as_dots: bool = False) -> list[LegendEntry]:
+def key_classes(plot: Plot, classes: Sequence[str | None], *, as_dots: bool = False) -> None:
     """For the legend: the classes that have a colour, and the rest as one."""
-    from matplotlib.lines import Line2D
-
     named = [(color, str(name)) for name, color in palette.class_colors(classes).items()]
     if others := len(classes) - len(named):
         named.append((palette.FAINT, wording.count(others, "other class", "other classes")))
-    style: dict[str, Any] = {"marker": "o", "linestyle": "none"} if as_dots else {}
-    return [(Line2D([], [], color=color, **style), name) for color, name in named]
+    for color, name in named:
+        plot.key((dots if as_dots else line)(plot.ax, [], [], color), name)
 
 
 def swarm(along: Floats, room: float, dot: float = 1.9) -> Floats:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from reportgen.results import Bin
 
 SMALL_ROWS = 10  # of a half-width chart
@@ -14,6 +16,11 @@ def largest(sizes: Sequence[float], most: int) -> list[int]:
     [1, 3]
     """
     return sorted(sorted(range(len(sizes)), key=lambda i: -sizes[i])[:most])
+
+
+def evenly(count: int, most: int) -> list[int]:
+    """At most `most` of `count` positions, evenly spaced, with both ends."""
+    return [round(at) for at in np.linspace(0, count - 1, min(count, most)).tolist()]
 
 
 def leading(bins: Sequence[Bin]) -> list[int]:

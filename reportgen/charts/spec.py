@@ -13,7 +13,7 @@ COLORED_CLASSES = 8
 
 @dataclass(frozen=True)
 class ChartSpec:
-    draw: Callable[..., Any]  # takes an Axes, the words, the theme's colours and `parts`; returns `Hover`s
+    draw: Callable[..., None]  # takes a `Plot` and `parts`
     words: Formatter
     parts: Mapping[str, Any]
     caption: Caption = field(default=Caption(), repr=False)  # the page sets it, so the chart's fonts need not

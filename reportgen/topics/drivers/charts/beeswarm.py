@@ -1,24 +1,19 @@
 """Every feature's SHAP values, a dot for each row. A categorical feature has a labelled strip per level."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.charts import frames, layout, marks, palette, selection
-from reportgen.charts.hover import Hover
-from reportgen.charts.layout import LegendEntry, em, rc, text_width, to_data, to_points
+from reportgen.charts.layout import em, rc, text_width, to_data, to_points
+from reportgen.charts.plot import Plot
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
 from reportgen.common import wording
-from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
-from reportgen.prose.formatter import Formatter
 from reportgen.results import Scale
 from reportgen.topics.drivers.result import ShapPoints
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _SWARM, _LEVEL, _PADDING = 2.44, 1.22, 0.26  # heights in em, the unit of y
 _TALLEST = 41.0
@@ -36,19 +31,11 @@ class _Strip(NamedTuple):
         return _SWARM if self.level is None else _LEVEL
 
 
-def draw_beeswarm(
-    ax: "Axes",
-    words: Formatter,
-    colors: Colors,
-    *,
-    swarms: list[ShapPoints],
-    scale: Scale,
-    usual: float,
-    inputs: int,
-) -> list[Hover]:
+def draw_beeswarm(plot: Plot, *, swarms: list[ShapPoints], scale: Scale, usual: float, inputs: int) -> None:
+    ax, words = plot.ax, plot.words
     # A chart that would be too tall names one level fewer, and then leaves out its last features.
     for most in (_MOST_STRIPS, _MOST_STRIPS - 1):
-        features = [_strips(points, most, colors.accent) for points in swarms]
+        features = [_strips(points, most, plot.colors.accent) for points in swarms]
         heights = np.array([sum(strip.height for strip in strips) + 2 * _PADDING for strips in features])
         if heights.sum() <= _TALLEST:
             break
@@ -60,14 +47,14 @@ def draw_beeswarm(
     width, measure = layout.chart_width(ax), text_width()
     names = layout.shortened([words.full_label(points.feature) for points in swarms], 0.24 * width, measure)
 
-    placed, level_y, level_names = [], [], []
-    for points, strips, top in zip(swarms, features, edges + _PADDING, strict=False):
-        middles = [
-            top + sum(s.height for s in strips[:i]) + strip.height / 2 for i, strip in enumerate(strips)
-        ]
-        placed.append(list(zip(strips, middles, strict=True)))
+    middles = [
+        top + _PADDING + np.cumsum([s.height for s in strips]) - [s.height / 2 for s in strips]
+        for strips, top in zip(features, edges, strict=False)
+    ]
+    level_y, level_names = [], []
+    for points, strips, rows in zip(swarms, features, middles, strict=True):
         if not points.ordered:
-            level_y += middles
+            level_y += rows.tolist()
             levels = [strip.level or "" for strip in strips]
             level_names += layout.shortened(levels, 0.2 * width, text_width("ytick.labelsize"))
     ax.grid(False)
@@ -80,35 +67,29 @@ def draw_beeswarm(
     ax.hlines(edges[:-1], across[0], ax.get_xlim()[1], palette.RULE, linewidth=0.5, clip_on=False, zorder=1)
     marks.zero_line(ax, in_rows=True)
 
-    y, hovers = [], []
+    y = []
     written = wording.amounts(span, scale, signed=True)
-    for points, name, rows in zip(swarms, names, placed, strict=True):
-        frames.write(ax, layout.EDGE, rows[0][1], name)
-        for strip, middle in rows:
+    for points, name, strips, rows in zip(swarms, names, features, middles, strict=True):
+        frames.write(ax, layout.EDGE, rows[0], name)
+        for strip, middle in zip(strips, rows, strict=True):
             offsets = marks.swarm(to_points(ax, "x", strip.values), (strip.height - 0.4) * em())
             y.append(middle + offsets / em())
             low, high = map(written, span_of(strip.values.tolist()))
             subject = words.full_label(points.feature) + ("" if strip.level is None else f", {strip.level}")
             ends = (middle - strip.height / 2, middle + strip.height / 2)
-            hovers.append(Hover(ax, across, ends, f"{subject}: {low} to {high}"))
+            plot.hover(across, ends, f"{subject}: {low} to {high}")
     strips = [strip for strips in features for strip in strips]
     x, fills = np.hstack([strip.values for strip in strips]), np.vstack([strip.colors for strip in strips])
     ax.scatter(x, np.hstack(y), (_DOT * rc("lines.markersize")) ** 2, fills, linewidths=0, zorder=2)
-    layout.finish(ax, _legend(ax, swarms, colors.accent))
-    return hovers
 
-
-def _legend(ax: "Axes", swarms: list[ShapPoints], accent: str) -> list[LegendEntry]:
     ordered = [points for points in swarms if points.ordered]
-    legend: list[LegendEntry] = []
     if ordered:
-        legend.append((marks.gradient(palette.ramp(palette.LOW_TO_HIGH)), "The input’s value, low to high"))
+        plot.key(marks.gradient(palette.ramp(palette.LOW_TO_HIGH)), "The input’s value, low to high")
     off_axis = {label for points in ordered for label in Positions.of_bins(points.bins, points.centres).apart}
     if off_axis:
-        legend.append((marks.dots(ax, [], [], palette.CONTEXT), " or ".join(sorted(off_axis)).capitalize()))
+        plot.key(marks.dots(ax, [], [], palette.CONTEXT), " or ".join(sorted(off_axis)).capitalize())
     if len(ordered) < len(swarms):
-        legend.append((marks.dots(ax, [], [], accent), "The category named on the left"))
-    return legend
+        plot.key(marks.dots(ax, [], [], plot.colors.accent), "The category named on the left")
 
 
 def _strips(points: ShapPoints, most: int, accent: str) -> list[_Strip]:

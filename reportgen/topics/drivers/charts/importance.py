@@ -1,36 +1,24 @@
 """How much each feature moves predictions, as bars."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from reportgen.charts import hover, layout, marks, palette
-from reportgen.charts.hover import Hover
+from reportgen.charts import frames, layout, marks, palette
 from reportgen.charts.layout import em, rc
+from reportgen.charts.plot import Plot
 from reportgen.charts.scales import ValueAxis, form_of_amounts
 from reportgen.charts.spec import ROUNDING
 from reportgen.common import wording
-from reportgen.config.presentation import Colors
-from reportgen.prose.formatter import Formatter
 from reportgen.results import Scale
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
-
-def draw_importance(
-    ax: "Axes",
-    words: Formatter,
-    colors: Colors,
-    *,
-    importance: dict[str, float],
-    rest: list[float],
-    scale: Scale,
-) -> list[Hover]:
+def draw_importance(plot: Plot, *, importance: dict[str, float], rest: list[float], scale: Scale) -> None:
+    ax, words = plot.ax, plot.words
     names = [words.full_label(name) for name in importance]
     noise = ROUNDING * max(importance.values())
     sizes = [size if size > noise else 0 for size in importance.values()]
-    fills = [colors.accent] * len(names)
+    fills = [plot.colors.accent] * len(names)
     if rest:
         names.append(f"{len(rest):,} others, together")
         sizes.append(sum(rest))
@@ -41,10 +29,10 @@ def draw_importance(
     # The sum of hundreds of small features must not flatten the bars that the chart is about.
     longest = min(max(sizes), 1.5 * max(importance.values()))
     axis = ValueAxis.from_zero(longest, title, form_of_amounts(scale))
-    marks.labelled_bars(ax, names, axis, sizes, texts, fills)
+    hovers = [f"{name}: {text}" for name, text in zip(names, texts, strict=True)]
+    frames.rows(plot, names, axis, hovers, right=max(map(layout.text_width(), texts)) + 4)
+    marks.labelled_bars(ax, sizes, texts, fills)
     if sizes[-1] > axis.high:  # two slashes break the bar
         slash: dict[str, Any] = {"marker": (2, 0, -20), "markeredgewidth": 1.2}
         x, y = axis.high * np.array([0.955, 0.965]), [len(sizes) - 1] * 2
         marks.dots(ax, x, y, ax.figure.get_facecolor(), 1.5 * em() / rc("lines.markersize"), **slash)
-    layout.finish(ax)
-    return hover.rows(ax, [f"{name}: {text}" for name, text in zip(names, texts, strict=True)])

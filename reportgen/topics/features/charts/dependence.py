@@ -4,15 +4,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from reportgen.charts import frames, hover, layout, marks, palette, selection
-from reportgen.charts.hover import Hover
-from reportgen.charts.layout import LegendEntry, em, to_data, to_points
+from reportgen.charts import frames, layout, marks, palette, selection
+from reportgen.charts.layout import em, to_data, to_points
+from reportgen.charts.plot import MOST_COLUMNS, Plot
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis, numbers
 from reportgen.charts.spec import Span, span_of
 from reportgen.common import wording
 from reportgen.core.arrays import Floats
-from reportgen.prose.formatter import Formatter
 from reportgen.topics.features.result import Distribution, Effect
 
 if TYPE_CHECKING:
@@ -23,16 +22,17 @@ _SINGLE_VALUE, _WIDEST_MISSING = 14.0, 25.0  # widths of bars, in points
 _MOST_LEVELS = 20
 
 
-def with_histogram(ax: "Axes", words: Formatter, effect: Effect, y: ValueAxis) -> tuple[Floats, list[Hover]]:
-    """For an ordered feature. Returns the x of each grid value, and the histogram's texts."""
+def with_histogram(plot: Plot, effect: Effect, y: ValueAxis, texts: list[str]) -> Floats:
+    """For an ordered feature, with `texts` on hover. Returns the x of each grid value."""
+    ax = plot.ax
     grid = Positions.of_grid(effect.grid)
     frames.set_y_axis(ax, y, _HEIGHT, layout.FULL, beneath=_HISTOGRAM)
-    axis, x = frames.along_feature(ax, words, effect.feature, grid)
+    axis, x = frames.along_feature(plot, effect.feature, grid)
     ends = span_of(x[grid.on_axis].tolist())
     heights = _heights(*_bars(ax, axis, effect.distribution, ends, x[~grid.on_axis]))
     start, end, last = to_points(ax, "x", [axis.low, axis.high, ax.get_xlim()[1]])
     floor, tallest = ax.get_ylim()[0], max(heights.values(), default=0)
-    outlines, hovers = [], []
+    outlines = []
     for bar, height in heights.items():
         left, right = max(bar.left, start), min(bar.right, last if bar.left > end else end)
         if height > 0 and right > left:
@@ -40,14 +40,16 @@ def with_histogram(ax: "Axes", words: Formatter, effect: Effect, y: ValueAxis) -
             a, b = to_data(ax, "x", [left + space, right - space])
             top = floor + (y.low - floor) * max(0.065, 0.8 * height / tallest)
             outlines.append([(a, floor), (b, floor), (b, top), (a, top)])
-            text = f"{bar.label}: {wording.percent(bar.share)} of rows"
-            hovers.append(Hover(ax, (a, b), (floor, y.low), text))
+            if len(outlines) <= MOST_COLUMNS:
+                plot.hover((a, b), (floor, y.low), f"{bar.label}: {wording.percent(bar.share)} of rows")
     marks.shapes(ax, outlines, palette.DATA)
-    return x, hovers[: hover.MOST_COLUMNS]
+    plot.hover_columns(x, texts, y.low)
+    return x
 
 
-def with_shares(ax: "Axes", words: Formatter, effect: Effect, x: ValueAxis) -> list[int]:
+def with_shares(plot: Plot, effect: Effect, x: ValueAxis, texts: list[str]) -> list[int]:
     """For a categorical feature: a row for each level, and its share. Returns their positions in the grid."""
+    ax, words = plot.ax, plot.words
     levels = [i for i, level in enumerate(effect.grid) if level is not None]
     shown = levels[:_MOST_LEVELS] + [i for i, level in enumerate(effect.grid) if level is None]
     names = [words.bare_value(effect.feature, level) for level in effect.grid]
@@ -56,7 +58,8 @@ def with_shares(ax: "Axes", words: Formatter, effect: Effect, x: ValueAxis) -> l
     which = f"most frequent of {total:,} levels"
     ax.set_title(selection.among(words.title(effect.feature), len(levels[:_MOST_LEVELS]), total, which))
     row = 2.27 if len(shown) <= 6 else frames.ROW if len(shown) <= 12 else 1.35
-    frames.rows(ax, [names[i] for i in shown], x, height=row * len(shown), right=12 * em(), name_share=0.3)
+    names, texts = [names[i] for i in shown], [texts[i] for i in shown]
+    frames.rows(plot, names, x, texts, height=row * len(shown), right=12 * em(), name_share=0.3)
 
     bins = zip(effect.distribution.bins, effect.distribution.shares, strict=True)
     by_level = {bin.level: share for bin, share in bins if bin.kind in ("level", "missing")}
@@ -70,8 +73,8 @@ def with_shares(ax: "Axes", words: Formatter, effect: Effect, x: ValueAxis) -> l
     return shown
 
 
-def data_entry(effect: Effect) -> LegendEntry:
-    return marks.swatch(palette.DATA), "Where the data lie" if effect.ordered else "Share of rows"
+def key_data(plot: Plot, effect: Effect) -> None:
+    plot.key(marks.swatch(palette.DATA), "Where the data lie" if effect.ordered else "Share of rows")
 
 
 class _Bar(NamedTuple):

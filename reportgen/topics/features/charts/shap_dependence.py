@@ -1,39 +1,24 @@
 """One feature's SHAP values against its own values."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.charts import frames, hover, layout, marks, palette
-from reportgen.charts.hover import Hover
+from reportgen.charts import frames, layout, marks, palette
 from reportgen.charts.layout import to_data, to_points
+from reportgen.charts.plot import Plot
 from reportgen.charts.positions import Positions
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.common import wording
-from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
-from reportgen.prose.formatter import Formatter
 from reportgen.results import Scale
 from reportgen.topics.drivers.result import ShapPoints
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _DOT = 0.55
 
 
-def draw_shap_dependence(
-    ax: "Axes",
-    words: Formatter,
-    colors: Colors,
-    *,
-    points: ShapPoints,
-    scale: Scale,
-    span: Span,
-    usual: float,
-) -> list[Hover]:
+def draw_shap_dependence(plot: Plot, *, points: ShapPoints, scale: Scale, span: Span, usual: float) -> None:
+    ax, words = plot.ax, plot.words
     axis = ValueAxis.of_contributions(span, usual, words, scale, margin=0.05)
     written = wording.amounts(points.bin_means, scale, signed=True)
     values, bins = np.array(points.values), np.array(points.bin)
@@ -43,27 +28,23 @@ def draw_shap_dependence(
     means = np.array(points.bin_means)
     if points.ordered:
         centres = Positions.of_bins(points.bins, points.centres)
-        frames.set_y_axis(ax, axis, frames.SMALL)
-        _, x = frames.along_feature(ax, words, points.feature, centres)
+        x = frames.small_curve(plot, points.feature, centres, axis, texts)
         places = to_points(ax, "x", x)
         room = float(np.clip(0.8 * np.median(np.diff(np.sort(places))), 1.7, 8.5)) if len(x) > 1 else 8.5
         across = to_data(ax, "x", places[bins] + _spread(to_points(ax, "y", values), bins, room))
-        _dots(ax, colors, across, values, values)
-        key = marks.line(ax, x[centres.on_axis], means[centres.on_axis], colors.accent, 0.8)
-        marks.dots(ax, x[centres.alone], means[centres.alone], colors.accent, 0.9, marker="D")
-        hovers = hover.columns(ax, x, texts)
+        _dots(plot, across, values, values)
+        key = marks.line(ax, x[centres.on_axis], means[centres.on_axis], plot.colors.accent, 0.8)
+        marks.dots(ax, x[centres.alone], means[centres.alone], plot.colors.accent, 0.9, marker="D")
     else:
-        shown, y = frames.level_rows(ax, words.title(points.feature), points.bins, axis)
+        shown, y = frames.level_rows(plot, points.feature, points.bins, axis, texts)
         kept = np.isin(bins, shown)
         x, rows = values[kept], np.array([shown.index(bin) for bin in bins[kept]], dtype=int)
         row_height = layout.points(ax, ax.bbox.height) / len(shown)
         offsets = _spread(to_points(ax, "x", x), rows, min(11, 0.6 * row_height))
-        _dots(ax, colors, x, rows + offsets / row_height, x)
-        key = marks.dots(ax, means[shown], y, colors.accent, marker="D")
-        hovers = hover.rows(ax, [texts[i] for i in shown])
+        _dots(plot, x, rows + offsets / row_height, x)
+        key = marks.dots(ax, means[shown], y, plot.colors.accent, marker="D")
+    plot.key(key, "Mean")
     marks.zero_line(ax, in_rows=not points.ordered)
-    layout.finish(ax, [(key, "Mean")])
-    return hovers
 
 
 def _spread(along: Floats, bins: NDArray[np.intp], room: float) -> Floats:
@@ -73,10 +54,10 @@ def _spread(along: Floats, bins: NDArray[np.intp], room: float) -> Floats:
     return offsets
 
 
-def _dots(ax: "Axes", colors: Colors, x: Floats, y: Floats, values: Floats) -> None:
+def _dots(plot: Plot, x: Floats, y: Floats, values: Floats) -> None:
     for side, color in (
-        (values > 0, colors.raises),
-        (values < 0, colors.lowers),
+        (values > 0, plot.colors.raises),
+        (values < 0, plot.colors.lowers),
         (values == 0, palette.CONTEXT),
     ):
-        marks.dots(ax, x[side], y[side], palette.tint(color, 0.62), _DOT)
+        marks.dots(plot.ax, x[side], y[side], palette.tint(color, 0.62), _DOT)

@@ -1,24 +1,20 @@
 """A few metrics for each group, side by side, with their intervals."""
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from reportgen.charts import frames, labels, layout, marks, palette, selection
-from reportgen.charts.hover import Hover
-from reportgen.charts.layout import em, rc, text_width, to_data
+from reportgen.charts.layout import em, rc, text_width
+from reportgen.charts.plot import Plot
 from reportgen.charts.scales import Form, ValueAxis
 from reportgen.charts.spec import Span, span_of
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
-from reportgen.config.presentation import Colors
-from reportgen.prose.formatter import Formatter
 from reportgen.prose.text import clean
 from reportgen.results import Estimate
 from reportgen.topics.groups.result import Breakdown, Group
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_GROUPS = 20
 _MOST_STEPS = 48  # fill a page
@@ -28,10 +24,9 @@ _NAME_SHARE = 0.3  # of the width
 _HEADINGS = -1  # their row
 
 
-def draw_groups(
-    ax: "Axes", words: Formatter, colors: Colors, *, breakdown: Breakdown, positive: str | None
-) -> list[Hover]:
+def draw_groups(plot: Plot, *, breakdown: Breakdown, positive: str | None) -> None:
     """`positive` is the class that a binary model's error rates are about."""
+    ax, words = plot.ax, plot.words
     sizes = [
         np.inf if group.levels == breakdown.reference or group.is_notable else group.rows
         for group in breakdown.groups
@@ -53,22 +48,19 @@ def draw_groups(
         title += f": {len(groups)} of {len(sizes)} groups"
     ax.set_title(title)
     layout.set_size(ax, layout.FULL, len(groups) * (2.1 if len(groups) <= 12 else 1.7))
-    frames.name_rows(ax, _names(ax, breakdown, groups), _NAME_SHARE)
+    frames.name_rows(ax, _names(layout.chart_width(ax), breakdown, groups), _NAME_SHARE)
     layout.fit_width(ax)
     counts = [f"{group.rows:,}" for group in groups]
     names_end = layout.points(ax, ax.bbox.x0)
     left = names_end + max(map(text_width(), [*counts, "Rows"])) + 3
     edges = np.linspace(left, layout.chart_width(ax), len(metrics) + 1)
 
-    hovers, legend = [], []
     for name, start, end in zip(metrics, edges + 1.7 * em(), edges[1:], strict=False):
         panel = ax
         if name != metrics[0]:
             panel = ax.figure.add_axes((0, 0, 1, 1), yticks=[], ylim=ax.get_ylim())
-        estimates, texts = _panel(panel, words, colors.accent, name, groups, (start, end))
-        legend = [(estimates, "Estimate, with 95% interval")]
-        across = to_data(panel, "x", [start, end])
-        hovers += [Hover(panel, across, (y - 0.5, y + 0.5), text) for y, text in enumerate(texts)]
+        estimates = _panel(replace(plot, ax=panel), name, groups, (start, end))
+        plot.legend = [(estimates, "Estimate, with 95% interval")]
         label, room, measure = METRICS[name].label, end - start - 1, text_width(weight="bold")
         heading = label + _qualifier(name, breakdown.selected_class, positive)
         if name != "selection_rate" and measure(clean(heading)) > room:
@@ -81,8 +73,6 @@ def draw_groups(
     ax.tick_params(axis="y", pad=rc("ytick.major.pad") + layout.points(ax, ax.bbox.x0) - names_end)
     for y, count in [(_HEADINGS, "Rows"), *enumerate(counts)]:
         frames.write(ax, left, y, count, "right", color=palette.MUTED)
-    layout.finish(ax, legend)
-    return hovers
 
 
 def _qualifier(metric: str, selected: str | None, positive: str | None) -> str:
@@ -99,10 +89,10 @@ def _estimate(group: Group, metric: str) -> Estimate:
     return group.metrics.get(metric, unknown) if group.sufficient else unknown
 
 
-def _names(ax: "Axes", breakdown: Breakdown, groups: list[Group]) -> list[str]:
+def _names(width: float, breakdown: Breakdown, groups: list[Group]) -> list[str]:
     mark = " (reference)"
     measure = text_width("ytick.labelsize")
-    room = (_NAME_SHARE * layout.chart_width(ax) - measure(mark)) / len(breakdown.columns) - em() / 2
+    room = (_NAME_SHARE * width - measure(mark)) / len(breakdown.columns) - em() / 2
     columns = [
         labels.shorten_all(levels, room, measure)
         for levels in zip(*(wording.group_levels(breakdown.labels, g.levels) for g in groups), strict=True)
@@ -113,13 +103,12 @@ def _names(ax: "Axes", breakdown: Breakdown, groups: list[Group]) -> list[str]:
     ]
 
 
-def _panel(
-    ax: "Axes", words: Formatter, color: str, metric: str, groups: list[Group], edges: Span
-) -> tuple[Any, list[str]]:
+def _panel(plot: Plot, metric: str, groups: list[Group], edges: Span) -> Any:
     """The values in a column, then bars from zero: 0% beside 6% must not look like parity.
 
-    Returns the mark for the legend, and each row's text on hover.
+    Returns the mark for the legend.
     """
+    ax, words, color = plot.ax, plot.words, plot.colors.accent
     is_share = METRICS[metric].is_share or (
         metric in ("mean_prediction", "mean_observed") and words.in_percent
     )
@@ -146,4 +135,5 @@ def _panel(
         f"{', '.join(group.levels)}: {METRICS[metric].label} {labels.with_interval(estimate, write)}"
         for group, estimate in zip(groups, found, strict=True)
     ]
-    return marks.estimates(ax, found, np.arange(len(found), dtype=float), color, 1.1, in_rows=True), hovers
+    plot.hover_rows(hovers, edges)
+    return marks.estimates(ax, found, np.arange(len(found), dtype=float), color, 1.1, in_rows=True)

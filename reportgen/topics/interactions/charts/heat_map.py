@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from reportgen.charts import frames, hover, labels, layout, marks, palette, selection
-from reportgen.charts.hover import Hover
+from reportgen.charts import frames, labels, layout, marks, palette, selection
 from reportgen.charts.layout import em, rc, text_width
+from reportgen.charts.plot import MOST_CELLS, Plot
 from reportgen.charts.scales import ValueAxis
 from reportgen.common import wording
-from reportgen.config.presentation import Colors
 from reportgen.prose.formatter import Formatter
 from reportgen.results import Value
 from reportgen.topics.interactions.result import Interaction
@@ -34,7 +33,8 @@ class _Side(NamedTuple):
     ends_in_missing: bool
 
 
-def draw_heat_map(ax: "Axes", words: Formatter, colors: Colors, *, interaction: Interaction) -> list[Hover]:
+def draw_heat_map(plot: Plot, *, interaction: Interaction) -> None:
+    ax, words = plot.ax, plot.words
     surface = interaction.upright()
     across, down = sides = [
         _side(words, *parts) for parts in zip(surface.features, surface.grids, surface.ordered, strict=True)
@@ -49,7 +49,7 @@ def draw_heat_map(ax: "Axes", words: Formatter, colors: Colors, *, interaction: 
     )
     ax.set_title(down.title)
     ax.set_xlabel(across.title)
-    ramp = palette.shades(colors.accent)
+    ramp = palette.shades(plot.colors.accent)
     mesh = marks.cells(ax, mean.T, ramp, axis.low, axis.high)
     _name_rows(ax, down)
     _add_colorbar(ax, mesh, axis)
@@ -64,10 +64,9 @@ def draw_heat_map(ax: "Axes", words: Formatter, colors: Colors, *, interaction: 
     up = 0.5 if down.ordered else -0.5
     slashes = [[(i - 0.5, j - up), (i + 0.5, j + up)] for i, j in crossed]
     marks.lines(ax, slashes, [(inks[cell], 0.6) for cell in crossed], 0.45)
-    legend = []
     if crossed:
         slash = marks.dots(ax, [], [], palette.MUTED, 2.8, marker=(2, 0, -66), markeredgewidth=0.45)
-        legend = [((marks.swatch(ramp(0.1)), slash), "No data nearby")]
+        plot.key((marks.swatch(ramp(0.1)), slash), "No data nearby")
 
     written = wording.alike(mean.ravel().tolist(), as_percent=words.in_percent)
     texts = {cell: written(mean.item(cell)) for cell in inks}
@@ -76,21 +75,16 @@ def draw_heat_map(ax: "Axes", words: Formatter, colors: Colors, *, interaction: 
     if has_room and mean.size <= _MOST_PRINTED:
         for (i, j), text in texts.items():
             ax.text(i, j, text, ha="center", va="center_baseline", color=inks[i, j])
-    layout.finish(ax, legend)
 
     columns, rows = ([f"{side.label} {name}" for name in side.names] for side in sides)
-    if mean.size <= hover.MOST_CELLS:
+    if mean.size <= MOST_CELLS:
         notes = np.where(supported, "", " (no data nearby)")
-        return [
-            hover.cell(ax, i, j, f"{columns[i]}, {rows[j]}: {texts[i, j]}{notes[i, j]}") for i, j in texts
-        ]
-    ranges = [
-        f"{columns[i]}: {written(cells.min())} to {written(cells.max())}" for i, cells in enumerate(mean)
-    ]
-    return [
-        Hover(ax, (i - 0.5, i + 0.5), ax.get_ylim(), text)
-        for i, text in enumerate(ranges[: hover.MOST_CELLS])
-    ]
+        for i, j in texts:
+            plot.hover_cell(i, j, f"{columns[i]}, {rows[j]}: {texts[i, j]}{notes[i, j]}")
+    else:
+        for i, cells in enumerate(mean[:MOST_CELLS]):
+            text = f"{columns[i]}: {written(cells.min())} to {written(cells.max())}"
+            plot.hover((i - 0.5, i + 0.5), ax.get_ylim(), text)
 
 
 def _side(words: Formatter, feature: str, grid: list[Value], ordered: bool) -> _Side:

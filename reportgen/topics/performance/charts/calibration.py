@@ -1,31 +1,19 @@
 """Observed against predicted, in bins of the prediction."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.charts import frames, hover, labels, layout, marks, palette
-from reportgen.charts.hover import Hover
+from reportgen.charts import frames, labels, marks, palette
 from reportgen.charts.layout import rc
+from reportgen.charts.plot import Plot
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
-from reportgen.config.presentation import Colors
-from reportgen.prose.formatter import Formatter
 from reportgen.topics.performance.result import Calibration
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
-
-def draw_calibration(
-    ax: "Axes",
-    words: Formatter,
-    colors: Colors,
-    *,
-    calibrations: list[Calibration],
-    classes: list[str | None],
-) -> list[Hover]:
+def draw_calibration(plot: Plot, *, calibrations: list[Calibration], classes: list[str | None]) -> None:
+    ax, words = plot.ax, plot.words
     bins = [bin for calibration in calibrations for bin in calibration.bins]
     span = span_of(v for b in bins for v in (b.predicted, b.observed.value, b.observed.low, b.observed.high))
     x = ValueAxis.of_predictions(span, words)
@@ -38,13 +26,15 @@ def draw_calibration(
         means = marks.estimates(
             ax, [bin.observed for bin in bins], predicted, rc("text.color"), 1, in_rows=False
         )
-        layout.finish(ax, [(means, "Mean, with 95% interval"), (perfect, "Perfect")])
+        plot.key(means, "Mean, with 95% interval")
+        plot.key(perfect, "Perfect")
         texts = [
             f"Predicted {words.prediction(bin.predicted)}, "
             f"observed {labels.with_interval(bin.observed, words.prediction)}"
             for bin in bins
         ]
-        return hover.columns(ax, predicted, texts)
+        plot.hover_columns(predicted, texts)
+        return
 
     color_of = palette.class_colors(classes)
     for calibration in sorted(calibrations, key=lambda calibration: calibration.output in color_of):
@@ -54,5 +44,5 @@ def draw_calibration(
         marks.line(ax, predicted, shares, color, 0.6)
         if calibration.output in color_of:
             marks.estimates(ax, [bin.observed for bin in known], predicted, color, in_rows=False)
-    layout.finish(ax, [*marks.class_entries(classes), (perfect, "Perfect")])
-    return []
+    marks.key_classes(plot, classes)
+    plot.key(perfect, "Perfect")

@@ -1,29 +1,21 @@
 """How observed minus predicted is spread, along the prediction."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from reportgen.charts import frames, hover, layout, marks
-from reportgen.charts.hover import Hover
+from reportgen.charts import frames, marks
 from reportgen.charts.layout import rc, to_data, to_points
+from reportgen.charts.plot import Plot
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
 from reportgen.common import wording
-from reportgen.config.presentation import Colors
-from reportgen.prose.formatter import Formatter
 from reportgen.topics.performance.result import ResidualBin
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _OUTER, _INNER = "#e0e4e7", "#b9c0c7"
 
 
-def draw_residuals(
-    ax: "Axes", words: Formatter, colors: Colors, *, bins: list[ResidualBin], in_counts: bool = False
-) -> list[Hover]:
+def draw_residuals(plot: Plot, *, bins: list[ResidualBin], in_counts: bool = False) -> None:
     """With an exposure, errors are `in_counts`, while the prediction is a rate."""
+    ax, words = plot.ax, plot.words
     predicted = [bin.predicted for bin in bins]
     percentiles = np.array([bin.percentiles for bin in bins])
     error = wording.with_unit("Observed minus predicted", words.outcome.unit)
@@ -38,16 +30,16 @@ def draw_residuals(
     x, bands = np.array(predicted), percentiles.T
     if len(bins) == 1:  # a band needs a width
         x, bands = to_data(ax, "x", to_points(ax, "x", x) + np.array([-6, 6])), bands.repeat(2, axis=1)
-    outer = ax.fill_between(x, bands[0], bands[4], facecolor=_OUTER, linewidth=0)
-    inner = ax.fill_between(x, bands[1], bands[3], facecolor=_INNER, linewidth=0)
     marks.zero_line(ax, in_rows=False)
-    median = marks.line(ax, x, bands[2], rc("text.color"), 0.8)
+    plot.key(marks.line(ax, x, bands[2], rc("text.color"), 0.8), "Median")
     marks.dots(ax, predicted, percentiles[:, 2], rc("text.color"), 0.85)
-    layout.finish(ax, [(median, "Median"), (inner, "Middle 50%"), (outer, "Middle 90%")])
+    outer = ax.fill_between(x, bands[0], bands[4], facecolor=_OUTER, linewidth=0)
+    plot.key(ax.fill_between(x, bands[1], bands[3], facecolor=_INNER, linewidth=0), "Middle 50%")
+    plot.key(outer, "Middle 90%")
     texts = [
         f"{'Expected' if in_counts else 'Predicted'} {wording.number(at)}: "
         f"median {wording.number(row[2], signed=True)}, "
         f"middle 90% {wording.number(row[0], signed=True)} to {wording.number(row[4], signed=True)}"
         for at, row in zip(predicted, percentiles, strict=True)
     ]
-    return hover.columns(ax, np.array(predicted), texts)
+    plot.hover_columns(np.array(predicted), texts)

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from reportgen.charts import frames, labels, layout, marks, palette
-from reportgen.charts.hover import Hover
 from reportgen.charts.layout import em, rc, text_width, to_data, to_points
+from reportgen.charts.plot import Plot
 from reportgen.charts.scales import Form, ValueAxis
 from reportgen.charts.spec import ROUNDING
 from reportgen.common import bidi, wording
-from reportgen.config.presentation import Colors
 from reportgen.core.arrays import Floats
 from reportgen.prose.formatter import Formatter
 from reportgen.prose.text import clean
@@ -35,7 +34,8 @@ class _Push(NamedTuple):
     merged: bool = False
 
 
-def draw_force(ax: "Axes", words: Formatter, colors: Colors, *, sample: Sample) -> list[Hover]:
+def draw_force(plot: Plot, *, sample: Sample) -> None:
+    ax, words = plot.ax, plot.words
     written = wording.amounts(sample.contributions.values(), sample.scale, signed=True)
     # A name can be cut short but a number cannot, and merged ones come to no more than this.
     widest = text_width(weight="bold")(written(-sum(map(abs, sample.contributions.values()))))
@@ -61,18 +61,15 @@ def draw_force(ax: "Axes", words: Formatter, colors: Colors, *, sample: Sample) 
     sides = [
         [(x, _TOP), (x + np.clip(end - x, -tip, tip), (_TOP + _BOTTOM) / 2), (x, _BOTTOM)] for x in edges
     ]
-    inks = [colors.raises if push.size > 0 else colors.lowers for push in pushes]
+    inks = [plot.colors.raises if push.size > 0 else plot.colors.lowers for push in pushes]
     fills = [palette.tint(ink, 0.45 if push.merged else 1) for push, ink in zip(pushes, inks, strict=True)]
     marks.shapes(ax, [left + right[::-1] for left, right in pairwise(sides)], fills)
     marks.lines(ax, sides[1:-1], ax.figure.get_facecolor(), 0.9)
     _label(ax, pushes, [written(push.size) for push in pushes], inks, (edges[1:] + edges[:-1]) / 2)
     _baseline_to_prediction(ax, words, sample, end)
-    layout.finish(ax)
-    subjects = [push.name if push.value is None else f"{push.name} = {push.value}" for push in pushes]
-    return [
-        Hover(ax, x, (_BOTTOM, _TOP), f"{subject}: {written(push.size)}")
-        for push, subject, x in zip(pushes, subjects, pairwise(edges), strict=True)
-    ]
+    for push, x in zip(pushes, pairwise(edges), strict=True):
+        subject = push.name if push.value is None else f"{push.name} = {push.value}"
+        plot.hover(x, (_BOTTOM, _TOP), f"{subject}: {written(push.size)}")
 
 
 def _pushes(sample: Sample, words: Formatter, most: int) -> list[_Push]:
