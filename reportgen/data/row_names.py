@@ -45,24 +45,23 @@ class Ids:
 
 def id_chunks(column: RawColumn, key: str) -> Iterator[pa.Array]:
     """The column that `key` names, as exact text."""
-    return (_as_ids(column, start, key) for start in range(0, len(column.cells), CHUNK_ROWS))
-
-
-def _as_ids(column: RawColumn, start: int, key: str) -> pa.Array:
-    cells = column.cells.slice(start, CHUNK_ROWS).combine_chunks()
-    if pa.types.is_floating(cells.type):
-        rounded = as_mask(pc.greater_equal(pc.abs(cells), 2.0**53))
-        if rounded.any():
-            problem = f"stored as a float, which has lost its last digits. Store `{key}` as text or integers."
-            raise column.fault(start + int(rounded.argmax()), problem)
-    exact = is_text(cells) or pa.types.is_integer(cells.type)
-    text = unpadded(cells.cast(pa.string()) if exact else as_text(cells.to_pylist()))
-    absent = ~as_mask(pc.not_equal(text, ""))
-    if absent.any():
-        raise column.fault(
-            start + int(absent.argmax()), f"but `{key}` must name a column with an id in every row."
-        )
-    return text
+    for start in range(0, len(column.cells), CHUNK_ROWS):
+        cells = column.cells.slice(start, CHUNK_ROWS).combine_chunks()
+        if pa.types.is_floating(cells.type):
+            rounded = as_mask(pc.greater_equal(pc.abs(cells), 2.0**53))
+            if rounded.any():
+                raise column.fault(
+                    start + int(rounded.argmax()),
+                    f"stored as a float, which has lost its last digits. Store `{key}` as text or integers.",
+                )
+        exact = is_text(cells) or pa.types.is_integer(cells.type)
+        text = unpadded(cells.cast(pa.string()) if exact else as_text(cells.to_pylist()))
+        absent = ~as_mask(pc.not_equal(text, ""))
+        if absent.any():
+            raise column.fault(
+                start + int(absent.argmax()), f"but `{key}` must name a column with an id in every row."
+            )
+        yield text
 
 
 class RowNames:

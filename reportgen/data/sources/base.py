@@ -21,6 +21,10 @@ def key_of(source: Source) -> str:
     return "data.reference" if isinstance(source, ReferenceConfig) else "data"
 
 
+def reading_note(text: str, rows: int = 0) -> DataNote:
+    return DataNote(kind="reading", rows=rows, text=text)
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """The needed columns, without the rows that are empty in every column."""

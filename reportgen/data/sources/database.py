@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -28,40 +28,48 @@ T = TypeVar("T")
 _MYSQL_BIT = 16  # the type's code in the protocol
 
 
-@contextmanager
-def open_query(query: str, source: Source) -> Iterator[Opened]:
+def open_query(query: str, source: Source, stack: ExitStack) -> Opened:
     key = key_of(source)
     url = _url(source, key)
     check_reads_only(query, url.get_backend_name(), key)
-    with ExitStack() as stack:
-        connection = _guarded(
-            lambda: connect(url, stack),
-            url,
-            f"Cannot connect to the database that {source.url_env} names",
-            "Check the URL, and that its driver is installed and the server is up.",
-        )
-        cursor, description = _guarded(
-            lambda: _execute(query, connection, stack),
-            url,
-            f"`{key}.query` failed",
-            "It must be one statement that only reads.",
-        )
-        if not description:
-            raise DataError(f"`{key}.query` returns no rows. It must be one SELECT statement.")
-        names = [name for name, _ in description]
+    connection = _guarded(
+        lambda: connect(url, stack),
+        url,
+        f"Cannot connect to the database that {source.url_env} names",
+        "Check the URL, and that its driver is installed and the server is up.",
+    )
+    cursor, names, bit_columns = _guarded(
+        lambda: _execute(query, connection, stack),
+        url,
+        f"`{key}.query` failed",
+        "It must be one statement that only reads.",
+    )
+    if not names:
+        raise DataError(f"`{key}.query` returns no rows. It must be one SELECT statement.")
 
-        def read(needed: list[int], preview: Preview) -> Cells:
-            digests = bytearray()
-            cells = staging.stage(
-                _chunks(cursor, description, digests, url, key), needed, preview, is_file=False
-            )
-            in_any_order = np.frombuffer(digests, dtype="S16")
-            in_any_order.sort()
-            digest = hashlib.sha256(repr(names).encode())
-            digest.update(digests)
-            return replace(cells, sha256=digest.hexdigest())
+    def chunks(digests: bytearray) -> Iterator[pa.Table]:
+        while rows := _guarded(
+            lambda: cursor.fetchmany(max(1, staging.CHUNK_CELLS // len(names))),
+            url,
+            f"The rows of `{key}.query` stopped coming",
+            "No card is made from part of the data. "
+            "Mend the query or, if the connection was lost, run it again.",
+        ):
+            columns = [_plain(column, at in bit_columns) for at, column in enumerate(zip(*rows, strict=True))]
+            for row in zip(*columns, strict=True):
+                digests += hashlib.sha256(repr(row).encode()).digest()[:16]
+            yield pa.table([from_objects(column) for column in columns], names)
 
-        yield Opened(source, "SQL query", "SQL", names, read)
+    def read(needed: list[int], preview: Preview) -> Cells:
+        digests = bytearray()
+        cells = staging.stage(chunks(digests), needed, preview, is_file=False)
+        in_any_order = np.frombuffer(digests, dtype="S16")
+        in_any_order.sort()
+        digest = hashlib.sha256(repr(names).encode())
+        digest.update(digests)
+        return replace(cells, sha256=digest.hexdigest())
+
+    return Opened(source, "SQL query", "SQL", names, read)
 
 
 def _url(source: Source, key: str) -> "URL":
@@ -90,27 +98,24 @@ def _url(source: Source, key: str) -> "URL":
     )
 
 
-def _execute(query: str, connection: "Connection", stack: ExitStack) -> tuple[Any, list[tuple[str, bool]]]:
-    """Something to `fetchmany` from, and each column's name and whether it is MySQL's BIT."""
+def _execute(query: str, connection: "Connection", stack: ExitStack) -> tuple[Any, list[str], set[int]]:
+    """Something to `fetchmany` from, the columns' names, and the positions of MySQL's BIT columns."""
     cursor: Any
     if connection.dialect.driver == "mysqlconnector":  # through SQLAlchemy it fetches all rows at once
         cursor = connection.connection.cursor(buffered=False)
         stack.callback(quietly, cursor.close)
         cursor.execute(query)
-        columns = cursor.description or []
-        return cursor, [(column[0], False) for column in columns]  # it gives bits as numbers
+        return cursor, [column[0] for column in cursor.description or []], set()  # it gives bits as numbers
     # Passed as it stands: neither ":name" nor "%" is taken for a parameter.
     options = {"no_parameters": True, "stream_results": True}
     cursor = connection.exec_driver_sql(query, execution_options=options)
     stack.callback(quietly, cursor.close)
     if not cursor.returns_rows:
-        return cursor, []
+        return cursor, [], set()
     names = [str(name) for name in cursor.keys()]  # noqa: SIM118 (not a mapping)
     if connection.dialect.name not in MYSQL or cursor.cursor is None:
-        return cursor, [(name, False) for name in names]
-    return cursor, [
-        (name, of[1] == _MYSQL_BIT) for name, of in zip(names, cursor.cursor.description, strict=True)
-    ]
+        return cursor, names, set()
+    return cursor, names, {at for at, of in enumerate(cursor.cursor.description) if of[1] == _MYSQL_BIT}
 
 
 def _guarded(call: Callable[[], T], url: "URL", what: str, remedy: str) -> T:
@@ -137,22 +142,6 @@ def _masked(text: str, url: "URL") -> str:
     for secret in sorted(spellings, key=len, reverse=True):
         text = text.replace(secret, "***")
     return re.sub(r"(?<![\w/])/(?:[^\s/'\"]+/)+", "", text)  # of a socket's or file's path, only the name
-
-
-def _chunks(
-    cursor: Any, description: list[tuple[str, bool]], digests: bytearray, url: "URL", key: str
-) -> Iterator[pa.Table]:
-    names, are_bits = zip(*description, strict=True)
-    while rows := _guarded(
-        lambda: cursor.fetchmany(max(1, staging.CHUNK_CELLS // len(names))),
-        url,
-        f"The rows of `{key}.query` stopped coming",
-        "No card is made from part of the data. Mend the query or, if the connection was lost, run it again.",
-    ):
-        columns = list(map(_plain, zip(*rows, strict=True), are_bits))
-        for row in zip(*columns, strict=True):
-            digests += hashlib.sha256(repr(row).encode()).digest()[:16]
-        yield pa.table([from_objects(column) for column in columns], list(names))
 
 
 def _plain(column: Sequence[Any], is_bits: bool) -> Sequence[Any]:

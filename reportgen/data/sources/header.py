@@ -7,6 +7,7 @@ from reportgen.common import names
 from reportgen.common.errors import DataError
 from reportgen.common.wording import count
 from reportgen.data.cells import PADDING, trimmed
+from reportgen.data.sources.base import reading_note
 from reportgen.results import DataNote
 
 SEARCHED_ROWS = 200
@@ -79,4 +80,4 @@ def _title_note(above: Rows) -> list[DataNote]:
 
 
 def skipped_note(rows: int, noun: str, rest: str = "") -> list[DataNote]:
-    return [DataNote(kind="reading", rows=rows, text=f"Skipped {count(rows, noun)}{rest}.")] if rows else []
+    return [reading_note(f"Skipped {count(rows, noun)}{rest}.", rows)] if rows else []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -48,35 +48,30 @@ def open_source(
 
     With the model's `levels` they also tell one code page from another.
     """
-    if frame is not None:
-        yield without_totals(open_frame(frame, source, expected))
-    elif source.query is not None:
-        with open_query(source.query, source) as opened:
-            yield without_totals(opened)
-    elif source.path is not None:
-        with (
-            readable(source.path, key_of(source)),
-            _open_file(source.path, source, expected, levels) as opened,
-        ):
-            yield without_totals(opened)
-    else:
-        raise ConfigError(f"`{key_of(source)}` names no rows. Give it a `path` or a `query`.")
+    with ExitStack() as stack:
+        if frame is not None:
+            opened = open_frame(frame, source, expected)
+        elif source.query is not None:
+            opened = open_query(source.query, source, stack)
+        elif source.path is not None:
+            stack.enter_context(readable(source.path, key_of(source)))
+            opened = _open_file(source.path, source, expected, levels, stack)
+        else:
+            raise ConfigError(f"`{key_of(source)}` names no rows. Give it a `path` or a `query`.")
+        yield without_totals(opened)
 
 
-@contextmanager
 def _open_file(
-    path: Path, source: Source, expected: Collection[str], levels: Collection[str]
-) -> Iterator[Opened]:
+    path: Path, source: Source, expected: Collection[str], levels: Collection[str], stack: ExitStack
+) -> Opened:
     """The first bytes tell the format, whatever the file is called."""
     with path.open("rb") as file:
         start = file.read(8)
     if start.startswith(b"PAR1") and not start[4:].decode("latin-1").isprintable():
-        with open_parquet(path, source) as opened:
-            yield opened
-    elif start.startswith(_WORKBOOKS):
+        return open_parquet(path, source, stack)
+    if start.startswith(_WORKBOOKS):
         from reportgen.data.sources.workbook import open_workbook
 
-        yield open_workbook(path, source, expected)
-    else:
-        compression = next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, start)), None)
-        yield open_text(path, compression, source, expected, levels)
+        return open_workbook(path, source, expected)
+    compression = next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, start)), None)
+    return open_text(path, compression, source, expected, levels)

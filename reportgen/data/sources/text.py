@@ -17,12 +17,11 @@ from reportgen.common.errors import DataError
 from reportgen.config import Source
 from reportgen.data.cells import unquoted
 from reportgen.data.entities import is_named_like_an_id
-from reportgen.data.sources.base import Cells, Opened, Preview, key_of
+from reportgen.data.sources.base import Cells, Opened, Preview, key_of, reading_note
 from reportgen.data.sources.encoding import detect_encoding, stated_encoding
 from reportgen.data.sources.header import SEARCHED_ROWS, Rows, filled, find_header
 from reportgen.data.sources.splitting import Splitter
 from reportgen.data.sources.staging import stage
-from reportgen.results import DataNote
 
 CHUNK_CHARACTERS = 8 << 20
 _LONGEST_FIELD = 16 << 20
@@ -55,7 +54,7 @@ def open_text(
         first_line = next((line for line in opening[skipped:] if line.strip()), "")
         if _opens_with_row_names(body, first_line, columns[0], expected):
             columns = ["Unnamed: 0", *columns]
-            notes.append(_note("The first field of each line was taken as a row name."))
+            notes.append(reading_note("The first field of each line was taken as a row name."))
         elif all(filled(row) == width for row in body):
             raise _unnamed_column(splitter, columns)
 
@@ -66,7 +65,7 @@ def open_text(
 
     advice = "" if source.columns else f" If the file has no header, name its columns in `{key}.columns`."
     if encoding.is_guess:
-        notes.append(_note(f"The file's encoding was taken to be {encoding.name}."))
+        notes.append(reading_note(f"The file's encoding was taken to be {encoding.name}."))
         advice += f" If it is not in {encoding.name}, set `{key}.encoding`."
     if source.separator is None:
         advice += f" If its separator is not {separator!r}, set `{key}.separator`."
@@ -81,10 +80,6 @@ def open_text(
         notes=notes,
         encoding=encoding,
     )
-
-
-def _note(text: str) -> DataNote:
-    return DataNote(kind="reading", rows=0, text=text)
 
 
 def _dialect(lines: list[str], stated: str | None) -> tuple[str, str | None]:

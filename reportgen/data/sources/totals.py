@@ -12,9 +12,8 @@ from reportgen.common.errors import DataError
 from reportgen.core.arrays import Floats
 from reportgen.data.cells import STORED_NUMBER, blanked, distinct, is_text, unpadded
 from reportgen.data.numerals import holds, plain_numbers, written_numbers
-from reportgen.data.sources.base import FIRST_ROWS, Cells, Opened, Preview, key_of
+from reportgen.data.sources.base import FIRST_ROWS, Cells, Opened, Preview, key_of, reading_note
 from reportgen.data.sources.sums import Column, Sum
-from reportgen.results import DataNote
 
 # Digits of evidence: how unlikely the match is in an ordinary table.
 _EVIDENCE_TO_SKIP = 5
@@ -45,22 +44,18 @@ def without_totals(opened: Opened) -> Opened:
 def _find_total(opened: Opened, cells: Cells, needed: list[int]) -> int | None:
     if cells.rows < 3:
         return None
-    totals: list[list[Sum]] = []
-    below: list[list[Sum]] = []
-    above: list[list[Sum]] = []
-    anywhere: list[list[Sum]] = []
     positions = [*needed, *cells.spare]
-    for numbers, precision in _amounts(cells, positions):
-        column = Column(numbers, precision)
-        totals.append(column.grand_total())
-        below.append(column.subtotals(above=False))
-        above.append(column.subtotals(above=True))
-        anywhere.append(column.scattered_subtotals())
-    tries = log10(len(totals) or 1)
+    found = [
+        (one.grand_total(), one.subtotals(above=False), one.subtotals(above=True), one.scattered_subtotals())
+        for one in _amounts(cells, positions)
+    ]
+    if not found:
+        return None
+    totals, below, above, anywhere = map(list, zip(*found, strict=True))
 
     def supported(by_column: list[list[Sum]], needs: float) -> list[int]:
         rows, evidence = _likeliest(by_column)
-        if evidence >= needs + tries:
+        if evidence >= needs + log10(len(found)):
             return rows
         may_be_labelled = evidence >= needs - _EVIDENCE_OF_LABELS and cells.rows <= _MOST_LABELLED_ROWS
         return rows if may_be_labelled and _stand_apart(cells, positions, rows) else []
@@ -80,7 +75,7 @@ def _find_total(opened: Opened, cells: Cells, needed: list[int]) -> int | None:
 
 def _likeliest(by_column: list[list[Sum]]) -> tuple[list[int], float]:
     """The rows of the best supported sums, and their evidence from all columns."""
-    best = max(by_column, key=lambda run: sum(match.evidence for match in run), default=[])
+    best = max(by_column, key=lambda run: sum(match.evidence for match in run))
     if not best:
         return [], -np.inf
     rows = {match.row for match in best}
@@ -105,7 +100,7 @@ def _stand_apart(cells: Cells, positions: list[int], rows: list[int]) -> bool:
     return False
 
 
-def _amounts(cells: Cells, positions: list[int]) -> Iterator[tuple[Floats, float]]:
+def _amounts(cells: Cells, positions: list[int]) -> Iterator[Column]:
     """Columns of numbers, each with the precision of its type, one at a time."""
     found = []
     for at in positions:
@@ -116,7 +111,7 @@ def _amounts(cells: Cells, positions: list[int]) -> Iterator[tuple[Floats, float
     most = min(max(_FEWEST_COLUMNS, _MOST_CELLS // cells.rows), _MOST_COLUMNS)
     for _, at, mark in sorted(found, reverse=True)[:most]:
         column = cells.column(at)
-        yield _numbers(column, mark), 1e-6 if column.type == pa.float32() else 1e-11
+        yield Column(_numbers(column, mark), 1e-6 if column.type == pa.float32() else 1e-11)
 
 
 def _readings(cells: pa.ChunkedArray) -> dict[str, Floats]:
@@ -159,7 +154,7 @@ def _without_row(opened: Opened, cells: Cells, row: int) -> Cells:
         numbers = np.delete(np.arange(cells.rows) if numbers is None else numbers, row)
     is_last = opened.numbered and row == cells.rows - 1
     name = "the last row" if is_last else _place(opened, cells, row, "") or "one row"
-    note = DataNote(kind="reading", rows=1, text=f"Skipped {name}, which holds totals.")
+    note = reading_note(f"Skipped {name}, which holds totals.", rows=1)
     return replace(cells, column=column, rows=cells.rows - 1, row_numbers=numbers, notes=[*cells.notes, note])
 
 

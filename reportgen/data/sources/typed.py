@@ -1,8 +1,8 @@
 """Sources that state their own types: Parquet files and frames in memory."""
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -19,8 +19,7 @@ from reportgen.data.sources.base import FIRST_ROWS, LAST_ROWS, Cells, Opened, Pr
 from reportgen.data.sources.staging import from_columns
 
 
-@contextmanager
-def open_parquet(path: Path, source: Source) -> Iterator[Opened]:
+def open_parquet(path: Path, source: Source, stack: ExitStack) -> Opened:
     import pyarrow.parquet
 
     pa.array(pd.array([], "period[D]"))  # only now does pandas tell Arrow of its periods and intervals
@@ -32,6 +31,7 @@ def open_parquet(path: Path, source: Source) -> Iterator[Opened]:
         )
     except (pa.ArrowException, OSError):
         raise damaged from None
+    stack.callback(file.close, force=True)
     # pandas stores a nameless index under such a name.
     fields = [field for field in file.schema_arrow if not re.fullmatch(r"__index_level_\d+__", field.name)]
     ranges = _named_ranges(file.schema_arrow, file.metadata.num_rows)
@@ -46,7 +46,11 @@ def open_parquet(path: Path, source: Source) -> Iterator[Opened]:
             chunks = [batch.column(name) for batch in islice(batches, 1 if first_only else None)]
         except (pa.ArrowException, OSError):
             raise damaged from None
-        return _spelt_as_in_pandas(pa.chunked_array(chunks, fields[position].type))
+        cells = pa.chunked_array(chunks, fields[position].type)
+        # A period or an interval is stored as bare numbers, with a note that says what they mean.
+        if isinstance(cells.type, pa.BaseExtensionType) and cells.type.extension_name.startswith("pandas."):
+            return _from_series(cells.to_pandas())
+        return cells
 
     def read(needed: list[int], _: Preview) -> Cells:
         rows = file.metadata.num_rows
@@ -55,10 +59,7 @@ def open_parquet(path: Path, source: Source) -> Iterator[Opened]:
         )
         return from_columns(cells, len(fields), [at for at in needed if at < len(fields)])
 
-    try:
-        yield Opened(source, path.name, "Parquet", names, read)
-    finally:
-        file.close(force=True)
+    return Opened(source, path.name, "Parquet", names, read)
 
 
 def _named_ranges(schema: pa.Schema, rows: int) -> dict[str, range]:
@@ -71,13 +72,6 @@ def _named_ranges(schema: pa.Schema, rows: int) -> dict[str, range]:
     return {
         name: numbers for name, numbers in ranges.items() if len(numbers) == rows and name not in schema.names
     }
-
-
-def _spelt_as_in_pandas(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A period or an interval is stored as bare numbers, with a note that says what they mean."""
-    if isinstance(cells.type, pa.BaseExtensionType) and cells.type.extension_name.startswith("pandas."):
-        return _from_series(cells.to_pandas())
-    return cells
 
 
 def open_frame(frame: pd.DataFrame, source: Source, expected: Collection[str]) -> Opened:

@@ -157,9 +157,8 @@ def _check_encoding(column: RawColumn, wanted: Input) -> None:
     known = wanted.levels or ()
     match = levels.Matcher(known, ())
     texts = pc.unique(column.cells.filter(pc.invert(pc.string_is_ascii(column.cells)))).to_pylist()
-    accented = [
-        text for text in texts if not text.replace("\xa0", "").isascii()
-    ]  # a space in every code page
+    # The no-break space is a space in every code page.
+    accented = [text for text in texts if not text.replace("\xa0", "").isascii()]
     unknown = [text for text in accented if match(text) is None]
     none_appears = unknown == accented and not all(spell(level).isascii() for level in known)
     if unknown and (encoding.is_doubtful or none_appears):
