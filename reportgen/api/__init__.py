@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.api.card import Card, add_to_history, default_output
+from reportgen.api.card import Card, add_to_history
 from reportgen.common.errors import ConfigError
 from reportgen.common.trust import is_trusted
 from reportgen.config.loading import LoadedConfig, config_from, load_config, load_theme
@@ -35,7 +35,7 @@ def build(
     Bad input raises `ReportgenError`.
     """
     loaded = load_config(Path(config), cross_check=cross_check, jobs=jobs, period=period, baseline=baseline)
-    folder = default_output(loaded.id) if output is None else Path(output)
+    folder = Path("output", loaded.id) if output is None else Path(output)
     return build_loaded(loaded, folder, trust_model=trust_model, pdf=pdf)
 
 

@@ -94,7 +94,7 @@ class Card:
 
     def write(self, output: str | Path | None = None, *, pdf: bool = True) -> Path:
         """Write `output/<run id>/`, point `output/latest` at it, and return it. Default: `output/<id>`."""
-        output = default_output(self.results.id) if output is None else Path(output)
+        output = Path("output", self.results.id) if output is None else Path(output)
         store.check_writable(output)
         with Renderer(self.theme, pdf=pdf) as renderer:
             renderer.check()
@@ -138,10 +138,6 @@ class Card:
         results = self.results
         counts = f"{wording.count(len(results.findings), 'finding')}, {len(results.doubts)} not settled"
         return f"<Card {results.title!r}: {self.verdict}, {counts}>"
-
-
-def default_output(card_id: str) -> Path:
-    return Path("output", card_id)
 
 
 def add_to_history(results: Results, card_json: bytes, output: Path, renderer: Renderer) -> Path:

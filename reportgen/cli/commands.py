@@ -136,15 +136,9 @@ def init(
     trust_model: TrustModel = False,
 ) -> None:
     """Write a short, commented config for a model and its data."""
-    from reportgen.cli.reports import NO_TARGET, shown
     from reportgen.cli.starter import write_starter
 
-    has_target, needs_trust = write_starter(model, data, output, target=target, trust=is_trusted(trust_model))
-    if not has_target:
-        typer.echo(NO_TARGET)
-    typer.echo(
-        f"Wrote {shown(output)}. Next: reportgen build {shown(output)}" + " --trust-model" * needs_trust
-    )
+    typer.echo(write_starter(model, data, output, target=target, trust=is_trusted(trust_model)))
 
 
 @app.command()

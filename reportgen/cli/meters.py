@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from reportgen.common import bidi, progress
 
@@ -14,21 +14,16 @@ LATER_ESTIMATES = 30.0
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    with _bars() if sys.stderr.isatty() else _listening(_log_lines):
-        yield
+    with _bars() if sys.stderr.isatty() else nullcontext(_log_lines) as listener:
+        token = progress.listener.set(listener)
+        try:
+            yield
+        finally:
+            progress.listener.reset(token)
 
 
 @contextmanager
-def _listening(listener: progress.Listener) -> Iterator[None]:
-    token = progress.listener.set(listener)
-    try:
-        yield
-    finally:
-        progress.listener.reset(token)
-
-
-@contextmanager
-def _bars() -> Iterator[None]:
+def _bars() -> Iterator[progress.Listener]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
@@ -46,8 +41,7 @@ def _bars() -> Iterator[None]:
             yield lambda done: display.advance(task, done)
             display.update(task, total=1, completed=1)
 
-        with _listening(bar):
-            yield
+        yield bar
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from reportgen import pipeline
+from reportgen.cli.reports import NO_TARGET, shown
 from reportgen.common.errors import DataError, ModelError, OutputError, listing, suggest
 from reportgen.common.names import find
 from reportgen.config.loading import LoadedConfig, config_from
@@ -47,10 +48,8 @@ model:
 EXPOSURE = "  # exposure: years            # if the model predicts a rate: the column of time at risk\n"
 
 
-def write_starter(
-    model_file: Path, data_file: Path, config: Path, *, target: str | None, trust: bool
-) -> tuple[bool, bool]:
-    """Write the config. Return whether it names a target, and whether building it needs `--trust-model`."""
+def write_starter(model_file: Path, data_file: Path, config: Path, *, target: str | None, trust: bool) -> str:
+    """Write the config, and return what to tell the user."""
     if config.exists():
         raise OutputError(f"{config.name} already exists. Choose another name with --output.")
     loaded = config_from({"model": model_file, "data": {"path": data_file, "target": target}})
@@ -60,11 +59,8 @@ def write_starter(
     spare = [column for column in columns if column not in inputs]
     if target is not None and find(target, columns) is None:
         raise DataError(f"{data_file.name} has no column {target!r}. {suggest(target, spare or columns)}")
-    target = (
-        spare[0]
-        if target is None and len(spare) == 1 and _fits_as_target(spare[0], loaded, model)
-        else target
-    )
+    if target is None and len(spare) == 1 and _fits_as_target(spare[0], loaded, model):
+        target = spare[0]
     info = model.info
     positive = f"  positive_class: {_quoted(info.outputs[0])}    # one of {listing(info.classes)}\n"
     no_target = "# target: the observed outcome" + (f"; one of {listing(spare, most=60)}" if spare else "")
@@ -86,7 +82,9 @@ def write_starter(
     )
     config.parent.mkdir(parents=True, exist_ok=True)
     config.write_text(text, encoding="utf-8")
-    return target is not None, info.trusted
+    trust_flag = " --trust-model" if info.trusted else ""
+    written = f"Wrote {shown(config)}. Next: reportgen build {shown(config)}{trust_flag}"
+    return f"{NO_TARGET}\n{written}" if target is None else written
 
 
 def _table_with(loaded: LoadedConfig, model: AdaptedModel, **keys: str | None) -> Table | None:

@@ -40,8 +40,8 @@ class Job:
             card_id = default_id(config)  # running the job will report the fault
         return cls(card_id, config.absolute(), root.absolute() / card_id, options)
 
-    def failed(self, error: Exception) -> OverviewEntry:
-        return OverviewEntry(id=self.id, error=str(reportable(error)))
+    def failed(self, reason: str) -> OverviewEntry:
+        return OverviewEntry(id=self.id, error=reason)
 
 
 def run_job(job: Job) -> OverviewEntry:
@@ -58,5 +58,5 @@ def run_job(job: Job) -> OverviewEntry:
             return OverviewEntry(id=job.id, run=RunSummary.of(kept), unchanged=True)
         card = build_loaded(loaded, job.output, trust_model=options.trust_model, pdf=options.pdf)
     except Exception as error:
-        return job.failed(error)
+        return job.failed(str(reportable(error)))
     return OverviewEntry(id=job.id, run=RunSummary.of(card.results))

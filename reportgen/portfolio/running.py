@@ -49,17 +49,13 @@ def run_apart(job: Job) -> OverviewEntry:
         building = worker.submit(run_job, job)
         while not wait([building], min(GLANCE, timeout)).done:
             if job.options.scheduler and _is_abandoned():
-                return job.failed(ReportgenError("It was stopped, since nobody waits for it any more."))
+                return job.failed("It was stopped, since nobody waits for it any more.")
             if time.monotonic() >= deadline:
-                return job.failed(
-                    ReportgenError(
-                        f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout."
-                    )
-                )
+                return job.failed(f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout.")
         try:
             return building.result()
         except ReportgenError as error:
-            return job.failed(error)
+            return job.failed(str(error))
 
 
 def _is_abandoned() -> bool:
@@ -74,9 +70,7 @@ def _is_abandoned() -> bool:
 def _entry(job: Job, future: Future[OverviewEntry]) -> OverviewEntry:
     if not future.done() or future.cancelled() or future.exception():
         return job.failed(
-            ReportgenError(
-                "The cluster lost this job, or has no worker for it. See the scheduler's log, and rerun."
-            )
+            "The cluster lost this job, or has no worker for it. See the scheduler's log, and rerun."
         )
     return future.result()
 

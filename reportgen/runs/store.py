@@ -34,19 +34,13 @@ def from_json(card_json: bytes, source: str) -> Results:
         return Results.model_validate_json(card_json)
     except ValidationError as error:
         problems = error.errors()
-        if any(problem["loc"] == ("schema_version",) for problem in problems):
-            version = json.loads(card_json)["schema_version"]
-            raise OutputError(
-                f"{source} has format version {version}. Upgrade reportgen to read it."
-            ) from None
-        if all(problem["type"] == "extra_forbidden" for problem in problems):
-            raise OutputError(
-                f"{source} has keys of a newer release. Upgrade reportgen to read it."
-            ) from None
-        where = ".".join(map(str, problems[0]["loc"])) or "JSON"
-        raise OutputError(
-            f"{source} is damaged ({where}: {problems[0]['msg']}). Restore it from a copy."
-        ) from None
+    if any(problem["loc"] == ("schema_version",) for problem in problems):
+        version = json.loads(card_json)["schema_version"]
+        raise OutputError(f"{source} has format version {version}. Upgrade reportgen to read it.")
+    if all(problem["type"] == "extra_forbidden" for problem in problems):
+        raise OutputError(f"{source} has keys of a newer release. Upgrade reportgen to read it.")
+    where = ".".join(map(str, problems[0]["loc"])) or "JSON"
+    raise OutputError(f"{source} is damaged ({where}: {problems[0]['msg']}). Restore it from a copy.")
 
 
 def find_run(path: Path) -> Path:
@@ -124,14 +118,15 @@ def check_writable(output: Path) -> None:
             f"Cannot write into {nearest.name}: it is not a writable folder. Choose another --output."
         )
     latest = output / LATEST
-    if latest.exists() and not latest.is_symlink() and not _holds_only_a_run(latest):
+    if not latest.exists() or latest.is_symlink():
+        return
+    if not latest.is_dir() or files_in(latest).keys() - {MANIFEST, *read_manifest(latest)}:
         raise OutputError(f"{output.name}/{LATEST} is kept for the latest run. Move what is there away.")
 
 
-def _holds_only_a_run(folder: Path) -> bool:
-    recorded = {MANIFEST, *read_manifest(folder)}
-    files = {file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()}
-    return folder.is_dir() and files <= recorded
+def files_in(folder: Path) -> dict[str, Path]:
+    """By their names in the manifest."""
+    return {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
 
 
 def add_run(
@@ -160,8 +155,8 @@ def _link_or_copy(link: Path, name: str, content: Path) -> None:
     except (OSError, NotImplementedError) as error:  # as on SMB, exFAT or a mounted bucket
         if getattr(error, "errno", None) in _FULL:
             raise
-        for file in filter(Path.is_file, content.rglob("*")):
-            _write(link / file.relative_to(content), file.read_bytes())
+        for inner, file in files_in(content).items():
+            _write(link / inner, file.read_bytes())
 
 
 def _swap(new: Path, place: Path, aside: Path) -> None:

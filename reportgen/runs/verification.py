@@ -55,7 +55,7 @@ def check_files(folder: Path) -> Iterator[Observation]:
     if "card.json" not in recorded:
         yield Observation(False, f"{store.MANIFEST}, the record of the files' hashes, is missing or damaged")
         return
-    present = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
+    present = store.files_in(folder)
     del present[store.MANIFEST]
     faults = [f"{name} is missing" for name in recorded if name not in present]
     for name, file in sorted(present.items()):

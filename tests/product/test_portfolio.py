@@ -56,7 +56,7 @@ def test_a_job_for_another_machine_does_not_depend_on_its_working_directory(proj
 
     def cluster(jobs, options):
         sent.extend(jobs)
-        return [job.failed(reportgen.ReportgenError("not run")) for job in jobs]
+        return [job.failed("not run") for job in jobs]
 
     monkeypatch.setattr(building, "build_portfolio", cluster)
     building.build_one(Path("card.yaml"), Path("cards"), BuildOptions(scheduler="unused"), as_json=False)
