@@ -64,7 +64,6 @@ def bars(ax: "Axes", starts: Any, ends: Any, color: Color, thickness: float = 0.
 
 def labelled_bars(ax: "Axes", sizes: list[float], texts: list[str], color: Color) -> None:
     """Bars from zero, each with a text at its end."""
-    ax.grid(False)
     bars(ax, 0, sizes, color)
     for y, end in enumerate(layout.to_points(ax, "x", np.minimum(sizes, ax.get_xlim()[1]))):
         frames.write(ax, end + 3.4, y, texts[y], color=palette.MUTED)
@@ -139,7 +138,7 @@ def key_classes(plot: Plot, classes: Sequence[str | None], *, as_dots: bool = Fa
     if others := len(classes) - len(named):
         named.append((palette.FAINT, wording.count(others, "other class", "other classes")))
     for color, name in named:
-        plot.key((dots if as_dots else line)(plot.ax, [], [], color), name)
+        plot.key(dots(plot.ax, [], [], color, 1.25) if as_dots else line(plot.ax, [], [], color), name)
 
 
 def swarm(along: Floats, room: float, dot: float = 1.9) -> Floats:

@@ -35,7 +35,7 @@ def draw_beeswarm(plot: Plot, *, swarms: list[ShapPoints], scale: Scale, usual: 
     ax, words = plot.ax, plot.words
     # A chart that would be too tall names one level fewer, and then leaves out its last features.
     for most in (_MOST_STRIPS, _MOST_STRIPS - 1):
-        features = [_strips(points, most, plot.colors.accent) for points in swarms]
+        features = [_strips(points, most, palette.tint(plot.colors.accent, 1)) for points in swarms]
         heights = np.array([sum(strip.height for strip in strips) + 2 * _PADDING for strips in features])
         if heights.sum() <= _TALLEST:
             break
@@ -92,7 +92,7 @@ def draw_beeswarm(plot: Plot, *, swarms: list[ShapPoints], scale: Scale, usual: 
         plot.key(marks.dots(ax, [], [], plot.colors.accent), "The category named on the left")
 
 
-def _strips(points: ShapPoints, most: int, accent: str) -> list[_Strip]:
+def _strips(points: ShapPoints, most: int, accent: palette.Color) -> list[_Strip]:
     # Shuffled, always alike, so that no colour is painted over the others.
     order = np.random.default_rng(0).permutation(len(points.values))
     values, bins = np.array(points.values)[order], np.array(points.bin)[order]
@@ -110,7 +110,4 @@ def _strips(points: ShapPoints, most: int, accent: str) -> list[_Strip]:
     parts = [(points.bins[i].label, bins == i) for i in sorted(named, key=lambda i: -points.bin_means[i])]
     if (rest := ~np.isin(bins, named)).any():
         parts.append(("all others", rest))
-    return [
-        _Strip(label, values[kept], np.tile(palette.tint(accent, 1), (kept.sum(), 1)))
-        for label, kept in parts
-    ]
+    return [_Strip(label, values[kept], np.tile(accent, (kept.sum(), 1))) for label, kept in parts]

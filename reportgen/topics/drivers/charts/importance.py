@@ -30,6 +30,7 @@ def draw_importance(plot: Plot, *, importance: dict[str, float], rest: list[floa
     longest = min(max(sizes), 1.5 * max(importance.values()))
     axis = ValueAxis.from_zero(longest, title, form_of_amounts(scale))
     hovers = [f"{name}: {text}" for name, text in zip(names, texts, strict=True)]
+    ax.grid(False)
     frames.rows(plot, names, axis, hovers, right=max(map(layout.text_width(), texts)) + 4)
     marks.labelled_bars(ax, sizes, texts, fills)
     if sizes[-1] > axis.high:  # two slashes break the bar

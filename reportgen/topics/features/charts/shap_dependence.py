@@ -32,17 +32,21 @@ def draw_shap_dependence(plot: Plot, *, points: ShapPoints, scale: Scale, span: 
         places = to_points(ax, "x", x)
         room = float(np.clip(0.8 * np.median(np.diff(np.sort(places))), 1.7, 8.5)) if len(x) > 1 else 8.5
         across = to_data(ax, "x", places[bins] + _spread(to_points(ax, "y", values), bins, room))
-        _dots(plot, across, values, values)
+        down = values
         key = marks.line(ax, x[centres.on_axis], means[centres.on_axis], plot.colors.accent, 0.8)
         marks.dots(ax, x[centres.alone], means[centres.alone], plot.colors.accent, 0.9, marker="D")
     else:
         shown, y = frames.level_rows(plot, points.feature, points.bins, axis, texts)
         kept = np.isin(bins, shown)
-        x, rows = values[kept], np.array([shown.index(bin) for bin in bins[kept]], dtype=int)
+        values = across = values[kept]
+        rows = np.array([shown.index(bin) for bin in bins[kept]], dtype=int)
         row_height = layout.points(ax, ax.bbox.height) / len(shown)
-        offsets = _spread(to_points(ax, "x", x), rows, min(11, 0.6 * row_height))
-        _dots(plot, x, rows + offsets / row_height, x)
+        offsets = _spread(to_points(ax, "x", values), rows, min(11, 0.6 * row_height))
+        down = rows + offsets / row_height
         key = marks.dots(ax, means[shown], y, plot.colors.accent, marker="D")
+    for sign, color in {1: plot.colors.raises, -1: plot.colors.lowers, 0: palette.CONTEXT}.items():
+        side = np.sign(values) == sign
+        marks.dots(ax, across[side], down[side], palette.tint(color, 0.62), _DOT, zorder=1.9)
     plot.key(key, "Mean")
     marks.zero_line(ax, in_rows=not points.ordered)
 
@@ -52,12 +56,3 @@ def _spread(along: Floats, bins: NDArray[np.intp], room: float) -> Floats:
     for bin in np.unique(bins):
         offsets[bins == bin] = marks.swarm(along[bins == bin], room)
     return offsets
-
-
-def _dots(plot: Plot, x: Floats, y: Floats, values: Floats) -> None:
-    for side, color in (
-        (values > 0, plot.colors.raises),
-        (values < 0, plot.colors.lowers),
-        (values == 0, palette.CONTEXT),
-    ):
-        marks.dots(plot.ax, x[side], y[side], palette.tint(color, 0.62), _DOT)

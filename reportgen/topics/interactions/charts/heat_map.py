@@ -30,7 +30,6 @@ class _Side(NamedTuple):
     ordered: bool
     kept: list[int]  # positions in its grid
     names: list[str]
-    ends_in_missing: bool
 
 
 def draw_heat_map(plot: Plot, *, interaction: Interaction) -> None:
@@ -54,8 +53,8 @@ def draw_heat_map(plot: Plot, *, interaction: Interaction) -> None:
     _name_rows(ax, down)
     _add_colorbar(ax, mesh, axis)
     _name_columns(ax, across)
-    for side, rule in ((across, ax.axvline), (down, ax.axhline)):
-        if side.ends_in_missing:
+    for side, grid, rule in zip(sides, surface.grids, (ax.axvline, ax.axhline), strict=True):
+        if grid[-1] is None:
             rule(len(side.kept) - 1.5, **frames.blank_line(ax))
 
     # A cell without data keeps its colour: faded, it would read as a lower prediction.
@@ -91,16 +90,12 @@ def _side(words: Formatter, feature: str, grid: list[Value], ordered: bool) -> _
     kept = [i for i, value in enumerate(grid) if ordered or i < _MOST_LEVELS or value is None]
     title = selection.among(words.title(feature), len(kept), len(grid))
     names = [words.bare_value(feature, grid[i]) for i in kept]
-    return _Side(words.full_label(feature), title, ordered, kept, names, ends_in_missing=grid[-1] is None)
+    return _Side(words.full_label(feature), title, ordered, kept, names)
 
 
-def _spaced(count: int, step: int) -> list[int]:
-    """Positions at least `step` apart, with both ends: the last cell is missing, or often the farthest out.
-
-    >>> _spaced(8, 2), _spaced(2, 3)
-    ([0, 2, 5, 7], [1])
-    """
-    return sorted(round(at) for at in np.linspace(count - 1, 0, (count - 1) // step + 1).tolist())
+def _spaced(count: int, room: float, length: float) -> list[int]:
+    """Positions with `room` for each name, and both ends: the last is missing, or often the farthest out."""
+    return selection.evenly(count, (count - 1) // math.ceil(room * count / length) + 1)
 
 
 def _name_rows(ax: "Axes", side: _Side) -> None:
@@ -109,7 +104,7 @@ def _name_rows(ax: "Axes", side: _Side) -> None:
         frames.name_rows(ax, side.names, 0.26)
         return
     count = len(side.names)
-    named = _spaced(count, math.ceil(1.25 * em() * count / layout.points(ax, ax.bbox.height)))
+    named = _spaced(count, 1.25 * em(), layout.points(ax, ax.bbox.height))
     ax.tick_params(axis="y", length=rc("ytick.major.size") or rc("xtick.major.size"))
     frames.name_rows(ax, [side.names[j] for j in named], 0.26, named)
     ax.set_ylim(-0.5, count - 0.5)
@@ -120,7 +115,7 @@ def _name_columns(ax: "Axes", side: _Side) -> None:
         frames.name_columns(ax, side.names)
         return
     room = max(map(text_width("xtick.labelsize"), side.names)) + em() / 2
-    named = _spaced(len(side.names), math.ceil(room * len(side.names) / layout.points(ax, ax.bbox.width)))
+    named = _spaced(len(side.names), room, layout.points(ax, ax.bbox.width))
     ax.tick_params(axis="x", labelcolor=frames.name_color("x"))
     ax.set_xticks(named, [side.names[i] for i in named])
 

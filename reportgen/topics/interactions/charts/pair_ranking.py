@@ -26,5 +26,6 @@ def draw_pair_ranking(plot: Plot, *, pairs: list[PairStrength], scale: Scale) ->
     )
     whole = [" × ".join(map(words.full_label, pair.features)) for pair in pairs]
     hovers = [f"{name}: H {text}" for name, text in zip(whole, texts, strict=True)]
+    ax.grid(False)
     frames.rows(plot, names, axis, hovers, right=max(map(text_width(), texts)) + 4, name_share=0.48)
     marks.labelled_bars(ax, sizes, texts, plot.colors.accent)

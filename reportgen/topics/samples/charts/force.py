@@ -171,12 +171,8 @@ def _baseline_to_prediction(ax: "Axes", words: Formatter, sample: Sample, end: f
     width, ink = layout.chart_width(ax), rc("text.color")
     ends = to_points(ax, "x", [sample.base_value, end])
     measure = text_width("xtick.labelsize")
-    ticks = [
-        (label.get_position()[0], label.get_text())
-        for label, place in zip(ax.get_xticklabels(), to_points(ax, "x", ax.get_xticks()), strict=True)
-        if np.abs(ends - place).min() > measure(label.get_text()) / 2 + 2
-    ]
-    ax.set_xticks([x for x, _ in ticks], [text for _, text in ticks])
+    for tick, place in zip(ax.xaxis.get_major_ticks(), to_points(ax, "x", ax.get_xticks()), strict=True):
+        tick.set_visible(np.abs(ends - place).min() > measure(tick.label1.get_text()) / 2 + 2)
     if np.ptp(ends) > 4.5:
         arrow = {"arrowstyle": "-|>", "color": ink, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
         ax.annotate("", (end, _ARROW), (sample.base_value, _ARROW), arrowprops=arrow, annotation_clip=False)
