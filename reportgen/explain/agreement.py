@@ -1,7 +1,5 @@
 """Holding a model's parts, and the closed forms made from them, to the model's own predictions."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from reportgen.common import wording
@@ -13,12 +11,6 @@ from reportgen.explain.rows import blocks, stacked
 from reportgen.explain.tolerance import carried, largest_difference, rounding, slack
 
 
-@dataclass(frozen=True)
-class Agreement:
-    difference: float  # from the model's predictions: of the closed form if it holds, else of the parts
-    closed_form_fault: str | None  # why the forest or the linear form does not hold
-
-
 def check_agreement(
     link: Link,
     internals: Internals,
@@ -26,8 +18,12 @@ def check_agreement(
     row_sets: list[ScoredRows],
     tolerance: float,
     width: int,
-) -> Agreement:
-    """Raises Unsupported unless the encoder, of `width` columns, and the estimator give the predictions."""
+) -> tuple[float, str | None]:
+    """Raises Unsupported unless the encoder, of `width` columns, and the estimator give the predictions.
+
+    Returns the difference from those (of the closed form if it holds, else of the parts), and why the
+    forest or the linear form does not hold.
+    """
     rows = stacked([row_set.rows for row_set in row_sets])
     scored = [
         _scored(internals, forest, internals.encode(rows.iloc[block])) for block in blocks(len(rows), width)
@@ -48,7 +44,7 @@ def check_agreement(
         if apart > tolerance * spread + rounded and not fault:
             fault = _fault("the imported trees" if forest else "the linear form", apart, row_set)
         of_closed_form = max(of_closed_form, largest_difference(respond(link, closed), row_set.predictions))
-    return Agreement(of_parts if fault else of_closed_form, fault)
+    return of_parts if fault else of_closed_form, fault
 
 
 def _scored(internals: Internals, forest: Forest | None, encoded: Floats) -> tuple[Floats, Floats, Floats]:

@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Input, Model, suppress_refusal
 from reportgen.core.table import Table
-from reportgen.explain.rows import compose, cycled, first_rows, stacked
+from reportgen.explain.rows import compose, cycled, first_rows, spread, stacked
 
 _GRID = "rows with grid values"
 _ROWS = 256
@@ -146,8 +146,8 @@ def _pool(column: pd.Series, known: Input, beyond_data: bool) -> pd.Series:
         if beyond_data and known.levels:
             levels = dict.fromkeys([*values, *(level for level in known.levels if pd.notna(level))])
             values = pd.Series(pd.Categorical(list(levels)))
-        return _spread(values, _ROWS if known.kind == "text" else _MOST_LEVELS)
-    values = _spread(values, _NUMERIC_VALUES)
+        return spread(values, _ROWS if known.kind == "text" else _MOST_LEVELS)
+    values = spread(values, _NUMERIC_VALUES)
     if beyond_data and column.dtype.kind == "f" and not known.levels:
         finite = values[np.isfinite(values)]
         low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
@@ -155,7 +155,3 @@ def _pool(column: pd.Series, known: Input, beyond_data: bool) -> pd.Series:
         between = between.round() if (finite % 1 == 0).all() else between
         values = pd.Series(np.concatenate([values, between]))
     return values
-
-
-def _spread(values: pd.Series, most: int) -> pd.Series:
-    return values.iloc[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]

@@ -56,9 +56,8 @@ class Budget:
         raised = max(_RAISES.get(config.shap.method, 1), _RAISES.get(config.engine, 1))
         default = OPAQUE if work is None else min(_MOST, round_number(_SLOW_JOBS * cost.SLOW // work))
         total = config.max_predictions or default * raised
-        has_pairs = (
-            config.interactions.top if config.interactions.pairs is None else config.interactions.pairs
-        )
+        asked = config.interactions
+        has_pairs = asked.top if asked.pairs is None else asked.pairs
         runs = {
             "ranking": has_pairs,
             "surfaces": has_pairs,

@@ -16,6 +16,11 @@ def redacted_inputs(table: Table, config: Config) -> list[int]:
     return [position for position, feature in enumerate(table.features) if config.is_redacted(feature.name)]
 
 
+def tells_redacted(table: Table, config: Config, position: int) -> bool:
+    """A row's curve along this input stands as high as its other inputs put it, and so tells their values."""
+    return bool(set(redacted_inputs(table, config)) - {position})
+
+
 def fewest_rows(table: Table, config: Config, name: str, among: int) -> int:
     """How many of `among` rows must stand behind a value that is shown. One person may have several."""
     if table.entities is None or not config.is_redacted(name):

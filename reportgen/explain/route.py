@@ -119,10 +119,10 @@ def _fastest(route: Route, table: Table, real: ScoredRows, config: Config) -> Ro
         row_sets = [real, *altered_rows(model, table, real.rows, config.seed)]
         first = internals.encode(real.rows.iloc[:1])[0]
         forest, no_forest = _forest_of(internals) if config.engine == "fast" else (None, None)
-        agreement = check_agreement(model.link, internals, forest, row_sets, tolerance, len(first))
+        difference, fault = check_agreement(model.link, internals, forest, row_sets, tolerance, len(first))
         route = replace(route, internals=internals, tolerance=tolerance)
 
-        forest, linear = (None, None) if agreement.closed_form_fault else (forest, internals.linear)
+        forest, linear = (None, None) if fault else (forest, internals.linear)
         used = _used_columns(len(first), forest, linear)
         # A tree splits on no column of ones, so there such a column is a flag that every row raises.
         intercepts = (first == 1) & (forest is None and internals.own_shap is None)
@@ -135,7 +135,7 @@ def _fastest(route: Route, table: Table, real: ScoredRows, config: Config) -> Ro
         return _stating(route, fallback=f"the model could not be run in parts ({type(error).__name__})")
 
     route = replace(route, column_inputs=column_inputs, forest=forest, linear=linear)
-    fallback = agreement.closed_form_fault or no_forest
+    fallback = fault or no_forest
     if forest is None and linear is None and not _is_compact(column_inputs, model):
         return _stating(route, fallback=fallback)
     return _stating(
@@ -143,7 +143,7 @@ def _fastest(route: Route, table: Table, real: ScoredRows, config: Config) -> Ro
         name="trees" if forest else "linear" if linear else "encoded",
         fallback=fallback,
         checked_rows=sum(len(row_set.rows) for row_set in row_sets),
-        largest_difference=agreement.difference,
+        largest_difference=difference,
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from reportgen.core.table import Table
 from reportgen.results import Level, Value
 from reportgen.stats.bin_labels import date_text
 from reportgen.stats.bins import as_numbers, is_date
+
+_Values = TypeVar("_Values", pd.Series, Floats)
 
 BLOCK_CELLS = 4_000_000
 SORTED_ROWS = 200_000  # a random sample that places a percentile to within a thousandth of the rows
@@ -43,6 +45,12 @@ def compose_encoded(
 def cycled(values: pd.Series, length: int) -> Any:
     """An array that runs through the values, over and over."""
     return values.array.take(np.arange(length) % len(values))
+
+
+def spread(values: _Values, most: int) -> _Values:
+    """Values at equal steps from the first to the last."""
+    positions = np.linspace(0, len(values) - 1, min(max(most, 2), len(values)))
+    return values.take(positions.round().astype(int))
 
 
 def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from reportgen.common.errors import ModelError
 from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.explain.route import Route
-from reportgen.explain.rows import BLOCK_CELLS, compose, compose_encoded, value_codes
+from reportgen.explain.rows import BLOCK_CELLS, compose, compose_encoded, slices, value_codes
 
 Picks = NDArray[np.integer[Any]]
 
@@ -58,13 +58,12 @@ class Scorer:
             examples[same_as] = np.arange(len(picks))
             by_input = by_input.take(examples, axis=1)
 
-        def score(start: int) -> Floats:
-            stop = min(start + self._call_rows, len(distinct))
-            margins = self._call(by_input[:, start:stop].T)
-            advance(stop * len(picks) // len(distinct) - start * len(picks) // len(distinct))
+        def score(call: slice) -> Floats:
+            margins = self._call(by_input[:, call].T)
+            advance(call.stop * len(picks) // len(distinct) - call.start * len(picks) // len(distinct))
             return margins
 
-        scored = self._map(score, range(0, len(distinct), self._call_rows))
+        scored = self._map(score, slices(len(distinct), self._call_rows))
         if not scored:
             return np.empty((0, len(self._route.model.info.outputs)))
         margins: Floats = np.concatenate(scored).take(same_as, axis=0)
@@ -83,12 +82,12 @@ class Scorer:
             ) from error
         return finite(margins)
 
-    def _map(self, score: Callable[[int], Floats], starts: range) -> list[Floats]:
-        if len(starts) < 2 or not self._route.scores_in_threads:
-            return [score(start) for start in starts]
+    def _map(self, score: Callable[[slice], Floats], calls: list[slice]) -> list[Floats]:
+        if len(calls) < 2 or not self._route.scores_in_threads:
+            return [score(call) for call in calls]
         # Libraries swap the warning filters as they predict, and threads would leave them swapped.
         with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(self._route.jobs) as pool:
-            return list(pool.map(score, starts))
+            return list(pool.map(score, calls))
 
 
 def finite(scores: Floats) -> Floats:

@@ -21,7 +21,7 @@ from sklearn.svm import SVC, SVR, NuSVC
 
 from reportgen.explain import shapley
 from reportgen.explain.dependence import grids
-from reportgen.explain.dependence.sample_size import rows_for
+from reportgen.explain.dependence.engine import rows_for
 from reportgen.explain.shapley.budget import Budget
 from tests.dependence.subjects import brute_force, subject, uniform
 from tests.shapley.support import shap

@@ -11,10 +11,9 @@ from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.arrays import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
-from reportgen.explain.dependence.engine import engine_for
+from reportgen.explain.dependence.engine import FEWEST_ROWS, engine_for
 from reportgen.explain.dependence.grids import drawn_grid
 from reportgen.explain.dependence.reference import ReferenceEngine
-from reportgen.explain.dependence.sample_size import FEWEST_ROWS
 from reportgen.explain.route import Route
 from reportgen.explain.tolerance import carried
 from reportgen.topics.method.result import CrossCheck

@@ -10,11 +10,10 @@ from reportgen.core.arrays import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.dependence import ice
-from reportgen.explain.dependence.engine import engine_for
+from reportgen.explain.dependence.engine import engine_for, rows_for
 from reportgen.explain.dependence.grids import Grid, drawn_grid, sorted_sample
 from reportgen.explain.dependence.partners import Partners
-from reportgen.explain.dependence.sample_size import rows_for
-from reportgen.explain.redaction import decimals_for, fewest_rows, redacted_inputs
+from reportgen.explain.redaction import decimals_for, fewest_rows, tells_redacted
 from reportgen.explain.route import Route
 from reportgen.explain.scorer import finite
 from reportgen.stats import weighted
@@ -34,16 +33,14 @@ def effects(route: Route, table: Table, config: Config, features: list[str]) -> 
     if not grids:
         return []
     points = sum(map(len, grids))
-    background = Background.of(
-        table, rows_for(route, table, config, points, route.budget.allowance("curves"))
-    )
+    rows = rows_for(route, table, config, points, route.budget.allowance("curves"))
+    background = Background.of(table, rows)
     partners = Partners(table)
     found: list[Effect] = []
     with progress.step("Computing partial dependence", points * len(background)) as advance:
         for grid, curves in zip(grids, engine_for(route, background).curves(grids, advance), strict=True):
-            found += _by_output(
-                route, table, config, background, grid, finite(curves), partners.of(grid.input)
-            )
+            partner = partners.of(grid.input)
+            found += _by_output(route, table, config, background, grid, finite(curves), partner)
     return found
 
 
@@ -63,8 +60,7 @@ def _by_output(
     # Each feature draws its own rows in its own order, so curves cannot be joined up into a person.
     count = min(_SHOWN_CURVES, max(_FEWEST_SHOWN_CURVES, _SHOWN_CURVES_OVER_CLASSES // len(outputs)))
     drawn = np.random.default_rng([config.seed, grid.input]).permutation(len(background))[:count]
-    # A row's curve stands as high as its other inputs put it, and so tells their values.
-    is_telling = bool(set(redacted_inputs(table, config)) - {grid.input})
+    is_telling = tells_redacted(table, config, grid.input)
     drawn = drawn[:0] if is_telling else drawn
     points = grid.numbers if grid.ordered else np.zeros(0)
     for k, output in enumerate(outputs):

@@ -14,8 +14,8 @@ from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.budget import Allowance
 from reportgen.explain.dependence.closed_forms import TreeEngine
+from reportgen.explain.dependence.engine import FEWEST_ROWS, ROUND_ROWS, rows_for, rows_within
 from reportgen.explain.dependence.grids import COARSE_POINTS, Grid, coarse_grid
-from reportgen.explain.dependence.sample_size import FEWEST_ROWS, ROUND_ROWS, rows_for, rows_within
 from reportgen.explain.dependence.scoring import Cells, ScoringEngine
 from reportgen.explain.route import Route
 from reportgen.stats.bins import Codes

@@ -133,15 +133,17 @@ def _ordered_points(column: pd.Series, weights: Weights, inset: int, points: int
     chosen = _percentiles(values, mass, points)
     if spacing == "percentile":
         return chosen
-    spaced = np.linspace(chosen[0], chosen[-1], points)
-    unit = unit_of(values, column)
-    return np.unique(spaced if unit is None else np.round(spaced / unit) * unit)
+    return np.unique(in_units(np.linspace(chosen[0], chosen[-1], points), unit_of(values, column)))
 
 
 def unit_of(values: Floats, column: pd.Series) -> float | None:
     """A day or 1, if all these values of the column are whole multiples of it."""
     units = (cuts.DAY, 1.0) if is_date(column) else (1.0,)
     return next((unit for unit in units if not (values % unit).any()), None)
+
+
+def in_units(values: Floats, unit: float | None) -> Floats:
+    return values if unit is None else np.round(values / unit) * unit
 
 
 def _percentiles(values: Floats, mass: Floats, points: int) -> Floats:

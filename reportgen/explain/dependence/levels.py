@@ -11,9 +11,8 @@ from reportgen.core.arrays import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.budget import Allowance
-from reportgen.explain.dependence.engine import own_engine
+from reportgen.explain.dependence.engine import FEWEST_ROWS, own_engine, rows_for, rows_within
 from reportgen.explain.dependence.grids import Grid, with_missing
-from reportgen.explain.dependence.sample_size import FEWEST_ROWS, rows_for, rows_within
 from reportgen.explain.redaction import fewest_rows
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -38,13 +38,10 @@ class ReferenceEngine:
         column = self._background.rows.iloc[:, grid.input]
         if not grid.ordered or column.dtype.kind != "f" or len(grid) < 2:
             return False
-        if (
-            not np.isfinite(column).all()
-            or grid.values.hasnans
-            or not column.between(*grid.numbers[[0, -1]]).any()
-        ):
+        if not np.isfinite(column).all() or grid.values.hasnans:
             return False
-        return set(column) != {0, 1} or grid.values.tolist() == [0, 1]
+        is_inside = bool(column.between(*grid.numbers[[0, -1]]).any())
+        return is_inside and (set(column) != {0, 1} or grid.values.tolist() == [0, 1])
 
     def _individual(self, grids: list[Grid], advance: Advance) -> Floats:
         """(rows, points, outputs), with an axis of points for each grid."""
@@ -67,7 +64,9 @@ class ReferenceEngine:
         # It reads two outputs as a binary model's, which a card never has.
         shared = {"pred_func": predict, "n_classes": n_outputs if n_outputs > 1 else 0}
         points = [grid.numbers.tolist() for grid in grids]
-        with _silenced():
+        # PDPbox prints, draws progress bars, and switches off every warning when it is imported.
+        unseen = io.StringIO()
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(unseen), redirect_stderr(unseen):
             from pdpbox import pdp
 
             if len(grids) == 1:
@@ -117,14 +116,3 @@ def _as_regressor(function: Callable[[Floats], Floats]) -> Any:
             return True
 
     return Fitted()
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """PDPbox prints, draws progress bars, and switches off every warning when it is imported."""
-    with (
-        warnings.catch_warnings(action="ignore"),
-        redirect_stdout(io.StringIO()),
-        redirect_stderr(io.StringIO()),
-    ):
-        yield

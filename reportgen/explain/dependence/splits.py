@@ -4,6 +4,7 @@ Trees split encoded columns, so the values are found by watching the encoder, wh
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from reportgen.common.errors import ModelError
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Unsupported, suppress_refusal
-from reportgen.explain.dependence.grids import Grid, conformed, grid_rows
+from reportgen.explain.dependence.grids import Grid, conformed, grid_rows, in_units
 from reportgen.explain.route import Route
 from reportgen.explain.rows import blocks
 
@@ -75,42 +76,38 @@ def _beyond(values: Floats) -> Iterator[Floats]:
     yield min(low, 0.0) - steps
 
 
+@dataclass(frozen=True, eq=False)
 class _Splits:
     """A value's place among the splits is, for each encoded column, how many of them it has passed."""
 
-    def __init__(
-        self,
-        route: Route,
-        like: pd.DataFrame,
-        position: int,
-        thresholds: dict[int, Floats],
-        unit: float | None,
-    ) -> None:
-        self._route, self._like, self._position, self._thresholds = route, like, position, thresholds
-        self._unit = unit
+    route: Route
+    like: pd.DataFrame
+    position: int
+    thresholds: dict[int, Floats]
+    unit: float | None
 
     def passed(self, values: Floats) -> NDArray[np.intp]:
         """(values, columns). Negative where the encoder makes the value missing."""
-        assert self._route.column_inputs is not None
-        found = np.zeros((len(values), len(self._thresholds)), np.intp)
-        for block in blocks(len(values), len(self._route.column_inputs) + self._like.shape[1]):
-            grid = Grid(self._position, conformed(values[block], self._like.iloc[:, self._position]), True)
+        assert self.route.column_inputs is not None
+        found = np.zeros((len(values), len(self.thresholds)), np.intp)
+        for block in blocks(len(values), len(self.route.column_inputs) + self.like.shape[1]):
+            grid = Grid(self.position, conformed(values[block], self.like.iloc[:, self.position]), True)
             with np.errstate(all="ignore"):
-                encoded = self._route.encode(grid_rows([grid], self._like))
-            for at, (column, thresholds) in enumerate(self._thresholds.items()):
+                encoded = self.route.encode(grid_rows([grid], self.like))
+            for at, (column, thresholds) in enumerate(self.thresholds.items()):
                 own = encoded[:, column]
                 found[block, at] = np.where(np.isnan(own), -1, np.searchsorted(thresholds, own))
         return found
 
     def are_passed(self, passed: NDArray[np.intp]) -> NDArray[np.bool_]:
-        counts = [len(thresholds) for thresholds in self._thresholds.values()]
+        counts = [len(thresholds) for thresholds in self.thresholds.values()]
         return np.asarray((passed.min(axis=0) == 0) & (passed.max(axis=0) == counts))
 
     def extended(
         self, values: Floats, passed: NDArray[np.intp], ladder: Floats
     ) -> tuple[Floats, NDArray[np.intp]]:
         """With only those of the ladder's values that pass a split which none has passed before."""
-        ladder = self._rounded(ladder)
+        ladder = in_units(ladder, self.unit)
         for value, place in zip(ladder, self.passed(ladder), strict=True):
             if place.min() >= 0 and ((place < passed.min(axis=0)) | (place > passed.max(axis=0))).any():
                 at = np.searchsorted(values, value)
@@ -122,17 +119,12 @@ class _Splits:
         for _ in range(_HALVINGS):
             wide = np.flatnonzero(np.abs(np.diff(passed, axis=0)).sum(axis=1) > 1)
             low, high = values[wide], values[wide + 1]
-            middles = self._rounded(np.where((low < 0) & (high > 0), 0.0, low / 2 + high / 2))
+            middles = in_units(np.where((low < 0) & (high > 0), 0.0, low / 2 + high / 2), self.unit)
             inside = (low < middles) & (middles < high)
             places = self.passed(middles[inside])
             if not (taken := (places >= 0).all(axis=1)).any():
                 break
             at = wide[inside][taken] + 1
-            values, passed = (
-                np.insert(values, at, middles[inside][taken]),
-                np.insert(passed, at, places[taken], 0),
-            )
+            values = np.insert(values, at, middles[inside][taken])
+            passed = np.insert(passed, at, places[taken], 0)
         return values, passed
-
-    def _rounded(self, values: Floats) -> Floats:
-        return values if self._unit is None else np.round(values / self._unit) * self._unit

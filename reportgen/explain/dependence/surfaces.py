@@ -11,10 +11,9 @@ from reportgen.config import Config
 from reportgen.core.model import margin_scale
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
-from reportgen.explain.dependence.engine import engine_for
+from reportgen.explain.dependence.engine import engine_for, rows_for
 from reportgen.explain.dependence.friedman import LISTED_PAIRS, Ranking, rank_pairs
 from reportgen.explain.dependence.grids import Grid, drawn_grid
-from reportgen.explain.dependence.sample_size import rows_for
 from reportgen.explain.route import Route
 from reportgen.explain.rows import SORTED_ROWS
 from reportgen.explain.scorer import finite
@@ -64,18 +63,13 @@ def interactions(
 
 
 def _surfaces(
-    route: Route,
-    table: Table,
-    config: Config,
-    pairs: list[tuple[Grid, Grid]],
-    ranking: Ranking,
+    route: Route, table: Table, config: Config, pairs: list[tuple[Grid, Grid]], ranking: Ranking
 ) -> list[Interaction]:
     if not pairs:
         return []
     cells = sum(len(first) * len(second) for first, second in pairs)
-    background = Background.of(
-        table, rows_for(route, table, config, cells, route.budget.allowance("surfaces"))
-    )
+    rows = rows_for(route, table, config, cells, route.budget.allowance("surfaces"))
+    background = Background.of(table, rows)
     engine, outputs = engine_for(route, background), route.model.info.outputs
     found = []
     with progress.step("Computing two-way dependence", cells * len(background)) as advance:

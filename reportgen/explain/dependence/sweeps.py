@@ -13,13 +13,12 @@ from reportgen.core.model import suppress_refusal
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
 from reportgen.explain.dependence import ice
-from reportgen.explain.dependence.engine import own_engine
-from reportgen.explain.dependence.grids import Grid, conformed, unit_of
-from reportgen.explain.dependence.sample_size import FEWEST_ROWS
+from reportgen.explain.dependence.engine import FEWEST_ROWS, own_engine
+from reportgen.explain.dependence.grids import Grid, conformed, in_units, unit_of
 from reportgen.explain.dependence.splits import split_values
-from reportgen.explain.redaction import redacted_inputs
+from reportgen.explain.redaction import tells_redacted
 from reportgen.explain.route import Route
-from reportgen.explain.rows import blocks, first_rows
+from reportgen.explain.rows import blocks, first_rows, spread
 from reportgen.explain.scorer import finite
 from reportgen.stats.bins import as_numbers
 from reportgen.topics.features.result import Effect, Reversals, Sweep
@@ -69,32 +68,27 @@ def _sweep(
         if route.has_closed_form:  # a linear form moves every row the same way
             affordable = max(DEFAULT_ROWS, _MOST_CELLS // (len(grid) * outputs) if route.forest else 0)
         rows = min(len(table), _MOST_ROWS, max(FEWEST_ROWS, affordable))
-        is_telling = bool(set(redacted_inputs(table, config)) - {position})
+        is_telling = tells_redacted(table, config, position)
         return [
             Sweep(points=len(grid), every_split=every_split, rows=rows, against=against)
             for against in _reversals(route, table, grid, rows, sign, is_telling)
         ]
 
-    splits = split_values(route, first_rows(table, 1), position, _spread(held, 10 * _MOST_POINTS), unit)
+    splits = split_values(route, first_rows(table, 1), position, spread(held, 10 * _MOST_POINTS), unit)
     if splits and (route.has_closed_form or len(splits[0]) * FEWEST_ROWS <= allowed):
         return tested(*splits)
     if len(held) < 2:
         return []
     with suppress_refusal(ModelError):  # it may take no values between those of the data
         return tested(_fine(held, unit, most), False)
-    return tested(_spread(held, most // 2), False)
+    return tested(spread(held, most // 2), False)
 
 
 def _fine(held: Floats, unit: float | None, most: int) -> Floats:
     """From end to end: half at equal steps through the values, and half at equal distances."""
     numbers = held[np.isfinite(held)]
     spaced = np.linspace(numbers[0], numbers[-1], most + 1)[1::2] if len(numbers) else numbers
-    return np.union1d(_spread(held, most // 2), spaced if unit is None else np.round(spaced / unit) * unit)
-
-
-def _spread(values: Floats, most: int) -> Floats:
-    positions = np.linspace(0, len(values) - 1, min(max(most, 2), len(values)))
-    return np.asarray(values[positions.round().astype(int)])
+    return np.union1d(spread(held, most // 2), in_units(spaced, unit))
 
 
 def _reversals(

@@ -23,16 +23,16 @@ def with_estimator(route: Route, table: Table, config: Config, cases: Positions)
     else:
         background = Background.drawn(table, allowed.sampled_background(config, table))
     estimator = Estimator(route, table.take(np.concatenate([np.arange(wanted), cases])), background)
-    plan = budget.plan(config, allowed, estimator, wanted, len(cases))
+    rows, effort, of_cases = budget.plan(config, allowed, estimator, wanted, len(cases))
 
     def stream(*key: int) -> np.random.Generator:
         return np.random.default_rng([config.seed, *key])
 
-    tasks = [Task(np.arange(plan.rows), plan.summary, stream(1))]
+    tasks = [Task(np.arange(rows), effort, stream(1))]
     # A case has its own stream, so its values do not depend on which other cases are shown.
-    tasks += [Task(np.array([wanted + i]), plan.cases[i], stream(2, int(row))) for i, row in enumerate(cases)]
+    tasks += [Task(np.array([wanted + i]), of_cases[i], stream(2, int(row))) for i, row in enumerate(cases)]
     summary, *each_case = estimator.run(tasks, stream(3))
-    notes = allowed.notes(wording.count(estimator.predictions, "prediction"), plan.rows, wanted)
+    notes = allowed.notes(wording.count(estimator.predictions, "prediction"), rows, wanted)
     return Explained(summary, each_case, notes)
 
 
@@ -51,14 +51,13 @@ def with_shap(route: Route, table: Table, config: Config, cases: Positions) -> E
     allowed, wanted = budget.Budget.of(route), budget.wanted_rows(config, len(table))
     inputs = len(table.features)
     named: Method = SPLITTERS.get(config.shap.method, PERMUTATION).method
-    cost_of_row = wanted * budget.SUMMARY_REPLICATES * by_shap.agnostic_cost(named, inputs, 1)
+    cost_of_row = wanted * budget.SUMMARY_REPLICATES * by_shap.coalitions(named, inputs)
     background = allowed.background(config, table, cost_of_row, even=True)
-    fits = by_shap.agnostic_cost("exact", inputs, len(background)) * wanted <= allowed.usual
+    fits = by_shap.coalitions("exact", inputs) * len(background) * wanted <= allowed.usual
     method: Method = "exact" if fits and config.shap.method not in SPLITTERS else named
-    cost = by_shap.agnostic_cost(method, inputs, len(background))
-    repeats, case_repeats = (
-        (1, 1) if method == "exact" else (budget.SUMMARY_REPLICATES, _SHAP_CASE_REPLICATES)
-    )
+    cost = by_shap.coalitions(method, inputs) * len(background)
+    repeats = 1 if method == "exact" else budget.SUMMARY_REPLICATES
+    case_repeats = 1 if method == "exact" else _SHAP_CASE_REPLICATES
     rows = allowed.rows(config, wanted, cost * repeats, budget.FEWEST_EXACT_ROWS)
     total = cost * (rows * repeats + len(cases) * case_repeats)
     rng = np.random.default_rng([config.seed, 1])

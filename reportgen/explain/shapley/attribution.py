@@ -17,7 +17,7 @@ from reportgen.explain.shapley import methods
 from reportgen.explain.shapley.cases import choose_cases, named_cases, samples
 from reportgen.explain.shapley.pooling import Pool, pool
 from reportgen.explain.shapley.summary import importance, noise_notes, summaries
-from reportgen.explain.shapley.values import Explained, Positions, Values, joined
+from reportgen.explain.shapley.values import Values, joined
 from reportgen.topics.drivers.result import ShapSummary
 from reportgen.topics.samples.result import Sample
 
@@ -68,14 +68,6 @@ def check_request(route: Route, table: Table, config: Config) -> None:
     named_cases(table, config)
 
 
-def _pool(table: Table, config: Config, found: Explained, cases: Positions) -> Pool:
-    if not (redacted := redacted_inputs(table, config)):
-        return Pool()
-    crowd = found.summary[:_CROWD_ROWS]
-    rows = table.take(np.concatenate([np.arange(len(crowd)), cases]))
-    return pool(rows, joined([crowd, *found.cases]).contributions, len(cases), redacted)
-
-
 def attribute(route: Route, table: Table, config: Config, reference: Table | None = None) -> Attribution:
     """For a request that has passed `check_request`."""
     cases = choose_cases(route.model.info, table, config)
@@ -83,7 +75,11 @@ def attribute(route: Route, table: Table, config: Config, reference: Table | Non
     found = methods.explain(route, table, config, positions)
     rows = first_rows(table, len(found.summary))
     named = rows.set_axis([feature.name for feature in table.features], axis=1)
-    pooled = _pool(table, config, found, positions)
+    pooled = Pool()
+    if redacted := redacted_inputs(table, config):
+        crowd = found.summary[:_CROWD_ROWS]
+        with_cases = table.take(np.concatenate([np.arange(len(crowd)), positions]))
+        pooled = pool(with_cases, joined([crowd, *found.cases]).contributions, len(positions), redacted)
     shown, left_out = samples(route.model, table, config, cases, found.cases, pooled)
     # A note on which case is which would tell of one that is left out.
     notes = found.notes + noise_notes(found.summary) + (left_out or cases.notes)

@@ -36,13 +36,6 @@ _MOST_CASE_PAIRS = 6400
 
 
 @dataclass(frozen=True)
-class Plan:
-    rows: int
-    summary: Effort
-    cases: list[Effort]
-
-
-@dataclass(frozen=True)
 class Budget:
     """Half of SHAP's share is for the summary, a quarter for the cases, and the rest for the background."""
 
@@ -102,14 +95,16 @@ def wanted_rows(config: Config, available: int) -> int:
     return min(config.shap.rows or DEFAULT_ROWS, available)
 
 
-def plan(config: Config, budget: Budget, estimator: Estimator, wanted: int, cases: int) -> Plan:
-    """Spend the budget on the estimator's rows: the `wanted` ones, then the cases."""
+def plan(
+    config: Config, budget: Budget, estimator: Estimator, wanted: int, cases: int
+) -> tuple[int, Effort, list[Effort]]:
+    """How many of the estimator's `wanted` rows to explain, with what effort, and each case's effort."""
     method, background = config.shap.method, estimator.n_background
     pilot = np.arange(min(wanted, _PILOT_ROWS))
     enumeration = estimator.cost(EXACT, pilot) * background
     exact_rows = budget.rows(config, wanted, enumeration, FEWEST_EXACT_ROWS)
     if method == "exact":
-        return Plan(exact_rows, Effort(EXACT), [Effort(EXACT)] * cases)
+        return exact_rows, Effort(EXACT), [Effort(EXACT)] * cases
 
     def can_enumerate(rows: Positions, most: float) -> bool:
         """The cost doubles with each input that differs, so one unusual row can outweigh all the others."""
@@ -131,12 +126,10 @@ def plan(config: Config, budget: Budget, estimator: Estimator, wanted: int, case
     else:
         summary = effort_for(splitter, pairs, background, SUMMARY_REPLICATES)
         most = budget.usual / _CASE_SHARE
+    most = min(most, of_case)
     each_case = (np.array([wanted + case]) for case in range(cases))
-    return Plan(
-        rows,
-        summary,
-        [Effort(EXACT) if can_enumerate(row, min(most, of_case)) else estimated_case for row in each_case],
-    )
+    efforts = [Effort(EXACT) if can_enumerate(row, most) else estimated_case for row in each_case]
+    return rows, summary, efforts
 
 
 def effort_for(splitter: Splitter, pairs: int, background: int, replicates: int) -> Effort:

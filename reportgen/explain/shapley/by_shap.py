@@ -134,12 +134,8 @@ def linear_by_column(route: Route, rows: pd.DataFrame, background: Background) -
     return Values("linear", values, base, background_rows=len(background))
 
 
-def agnostic_cost(method: Method, inputs: int, background: int) -> int:
-    """The most predictions that one replicate takes for one row."""
-    return background * _coalitions(method, inputs)
-
-
-def _coalitions(method: Method, inputs: int) -> int:
+def coalitions(method: Method, inputs: int) -> int:
+    """The most predictions that one replicate takes for one row and one background row."""
     if method == "permutation":
         return 2 * inputs + 1
     return 1 << inputs if method == "exact" else min(1 << inputs, 8 * inputs + 32)
@@ -166,7 +162,7 @@ def agnostic(
 
     size, inputs = len(background), rows.shape[1]
     standing, explained = codes[:size].astype(np.float64), codes[size:].astype(np.float64)
-    cost = agnostic_cost(method, inputs, size)
+    cost = size * coalitions(method, inputs)
     found = np.empty((replicates, len(rows), inputs, len(route.model.info.outputs)))
     with _shap() as shap:
         explain = _agnostic_explainer(shap, method, margins, standing)
@@ -187,10 +183,10 @@ def _agnostic_explainer(
     if method == "kernel":
         # By default it would keep ten inputs and set the others to zero.
         kernel = shap.KernelExplainer(margins, background)
-        return partial(kernel.shap_values, silent=True, l1_reg=False, nsamples=_coalitions(method, inputs))
+        return partial(kernel.shap_values, silent=True, l1_reg=False, nsamples=coalitions(method, inputs))
     kind = shap.ExactExplainer if method == "exact" else shap.PermutationExplainer
     explainer = kind(margins, _masker(shap, background))
-    return lambda row: explainer(row, silent=True, max_evals=_coalitions(method, inputs)).values
+    return lambda row: explainer(row, silent=True, max_evals=coalitions(method, inputs)).values
 
 
 def _masker(shap: Any, background: Floats) -> Any:

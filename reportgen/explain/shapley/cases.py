@@ -119,6 +119,7 @@ def samples(
             values = _pooled(values, pool)
             predictions = respond(model.link, values.totals)[0]
         target = _visible(table.target, position, table.info.target, config)
+        observed = target if target is None or info.task == "regression" else info.classes[int(target)]
         for output, label in enumerate(info.outputs):
             contributions = values.contributions[0, :, output]
             errors = None
@@ -133,14 +134,12 @@ def samples(
                     prediction=float(predictions[output]),
                     scale=margin_scale(model),
                     base_value=float(values.base[output]),
-                    contributions=by_name(parts, contributions, contributions),
+                    contributions=by_name(parts, contributions),
                     pooled=pooled,
                     rounded_to=None if pool.decimals is None else 10.0**-pool.decimals,
                     standard_errors=errors,
                     values={name: _shortened(column[case]) for name, column in shown.items()},
-                    observed=target
-                    if target is None or info.task == "regression"
-                    else info.classes[int(target)],
+                    observed=observed,
                     exposure=_visible(table.exposure, position, table.info.exposure, config),
                     decision=None if table.decisions is None else info.classes[table.decisions[position]],
                 )
@@ -162,9 +161,10 @@ def _pooled(values: Values, pool: Pool) -> Values:
     return replace(values, contributions=np.concatenate([own, rest[:, None]], axis=1), errors=errors)
 
 
-def by_name(names: list[str], numbers: Floats, sizes: Floats) -> dict[str, float]:
-    """The numbers by name, in falling order of the absolute `sizes`."""
-    return {names[i]: float(numbers[i]) + 0.0 for i in np.argsort(-np.abs(sizes), kind="stable")}
+def by_name(names: list[str], numbers: Floats, sizes: Floats | None = None) -> dict[str, float]:
+    """The numbers by name, in falling order of the absolute `sizes`, or else of their own."""
+    order = np.argsort(-np.abs(numbers if sizes is None else sizes), kind="stable")
+    return {names[i]: float(numbers[i]) + 0.0 for i in order}
 
 
 def _visible(column: Floats | None, position: int, name: str | None, config: Config) -> float | None:

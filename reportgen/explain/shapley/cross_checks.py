@@ -1,6 +1,7 @@
 """A validator's replication: a few rows' SHAP values, computed again by other code."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numpy as np
@@ -8,7 +9,6 @@ import pandas as pd
 
 from reportgen.common import progress
 from reportgen.config import Config
-from reportgen.core.arrays import Floats
 from reportgen.core.model import Model, Unsupported
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
@@ -30,6 +30,7 @@ _PREDICTIONS = 50_000  # for each side
 _REPLICATES = 24
 _STANDARD_ERRORS = 5
 _BY_COLUMN = "Each encoded column was its own player on both sides, since shap cannot group them."
+_SHARED = "shap asks the model's library for them too, so this check is not independent."
 
 
 def cross_check(route: Route, table: Table, config: Config, attribution: Attribution) -> list[CrossCheck]:
@@ -57,12 +58,9 @@ def _structured(route: Route, table: Table, config: Config, ours: Values) -> Cro
     if ours.encoded_columns == "grouped":
         ours = structured.tree_by_column(route, route.encode(rows))
         return _compare(ours, theirs, check, "shap TreeExplainer", _BY_COLUMN)
-    shared = (
-        None
-        if route.forest
-        else "shap asks the model's library for them too, so this check is not independent."
+    return _compare(
+        ours, summed(theirs, route), check, "shap TreeExplainer", None if route.forest else _SHARED
     )
-    return _compare(ours, summed(theirs, route), check, "shap TreeExplainer", shared)
 
 
 def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> CrossCheck:
@@ -82,28 +80,19 @@ def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> Cros
 
 def _interventional(route: Route, table: Table, config: Config) -> CrossCheck:
     """The card's values are shap's, so the other side is our own estimate from predictions alone."""
-    assert route.column_inputs is not None
+    assert route.column_inputs is not None and route.internals is not None
     rows, background = _small_job(route, table, config, 2 * len(route.column_inputs) * _REPLICATES)
     check = SumCheck(route, table)
     theirs = by_shap.trees_by_column(route, rows, check, background)
-    on_columns = replace(route, model=cast(Model, _FinalEstimator(route)), internals=None, column_inputs=None)
+    # As much of a model as scoring needs, with the encoded columns as its inputs.
+    margins = route.internals.margins
+    estimator = SimpleNamespace(info=route.model.info, margins=lambda rows: margins(rows.to_numpy()))
+    on_columns = replace(route, model=cast(Model, estimator), internals=None, column_inputs=None)
     encoded = Background(pd.DataFrame(route.encode(background.rows)), background.weights)
     rng = np.random.default_rng([config.seed, 4])
     ours = _estimate(on_columns, pd.DataFrame(route.encode(rows)), encoded, PERMUTATION, rng)
     note = f"Both sides used {len(background)} background rows. {_BY_COLUMN}"
     return _compare(ours, theirs, check, "reportgen's permutation method", note)
-
-
-class _FinalEstimator:
-    """As much of a model as scoring needs, with the encoded columns as its inputs."""
-
-    def __init__(self, route: Route) -> None:
-        assert route.internals is not None
-        self.info = route.model.info
-        self._margins = route.internals.margins
-
-    def margins(self, rows: pd.DataFrame) -> Floats:
-        return self._margins(rows.to_numpy())
 
 
 def _allowed(route: Route) -> int:
@@ -135,15 +124,12 @@ def _compare(
     noise = _STANDARD_ERRORS * float(np.sqrt(np.max(variance)))
     if noise:
         note = f"{note} The tolerance is {_STANDARD_ERRORS} times the largest standard error of a difference."
-    differences = (
-        np.abs(ours.contributions - theirs.contributions).max(),
-        np.abs(ours.base - theirs.base).max(),
-    )
+    difference = np.abs(ours.contributions - theirs.contributions).max()
     return CrossCheck(
         analysis=_ANALYSIS,
         reference=reference,
         rows=len(ours),
-        largest_difference=float(max(differences)),
+        largest_difference=float(max(difference, np.abs(ours.base - theirs.base).max())),
         value_range=float(np.ptp(theirs.contributions)),
         tolerance=check.allowance(theirs, theirs.totals) + noise,
         note=note,

@@ -21,9 +21,8 @@ class Game:
         self._codes = value_codes(sources)
         self.inputs = sources.shape[1]
         if route.column_inputs is not None:
-            self._codes[:, np.setdiff1d(np.arange(self.inputs), route.column_inputs)] = (
-                0  # the encoder drops these
-            )
+            dropped = np.setdiff1d(np.arange(self.inputs), route.column_inputs)  # by the encoder
+            self._codes[:, dropped] = 0
         self.batch_rows = self._scorer.batch_rows
         themselves = np.broadcast_to(np.arange(len(sources))[:, None], sources.shape)
         self.margins = np.concatenate(

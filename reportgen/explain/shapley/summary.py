@@ -53,31 +53,24 @@ def summaries(
         if config.is_redacted(names[i]):
             binning = replace(binning, centres=list(map(_without_median, binning.bins, binning.centres)))
         binned[i] = binning, binning.codes(column)
+
+    def points(i: int, output: int) -> ShapPoints:
+        own = values.contributions[:, i, output]
+        return _points(names[i], *binned[i], own, weights, most_points, i in telling)
+
     return [
         ShapSummary(
             output=label,
             scale=margin_scale(model),
             method=values.method,
             base_value=float(values.base[output]),
-            importance=by_name(names, sizes[:, output], sizes[:, output]),
-            reference_importance=None
-            if on_reference is None
-            else by_name(names, on_reference[:, output], on_reference[:, output]),
+            importance=by_name(names, sizes[:, output]),
+            reference_importance=None if on_reference is None else by_name(names, on_reference[:, output]),
             rows=len(values),
             background_rows=values.background_rows,
             standard_error=None if values.errors is None else _root_mean_square(values.errors[..., output]),
             encoded_columns=values.encoded_columns,
-            points=[
-                _points(
-                    names[i],
-                    *binned[i],
-                    values.contributions[:, i, output],
-                    weights,
-                    most_points,
-                    i in telling,
-                )
-                for i in plotted[output]
-            ],
+            points=[points(i, output) for i in plotted[output]],
         )
         for output, label in enumerate(model.info.outputs)
     ]
