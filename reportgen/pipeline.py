@@ -102,7 +102,7 @@ def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory) -> Subje
 
 def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attribution]:
     config, route, table = subject.config, subject.route, subject.table
-    explanations = explain(route, table, subject.reference, config)
+    fields, attribution = explain(route, table, subject.reference, config)
     explained = Results(
         id=subject.loaded.id,
         title=config.title
@@ -115,8 +115,8 @@ def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attrib
         data=table.info,
         reference=subject.reference.info if subject.reference else None,
         features=list(table.features),
-        **explanations.fields,
+        **fields,
     )
     today = datetime.now(UTC).date()
     audited = audit(Evidence(explained, table, subject.reference, config, history=history, today=today))
-    return audited, explanations.attribution
+    return audited, attribution

@@ -92,11 +92,8 @@ def _far_values(column: pd.Series, kind: str, words: list[Any]) -> list[pd.Serie
     first = next(iter(column.cat.categories.tolist()), "")
     unseen = [True, False] if isinstance(first, bool) else ["", "?"] if isinstance(first, str) else [-1, 0, 1]
     texts = [" ".join(map(str, words[start::_ROWS])) for start in range(_ROWS)]
-    is_worded = words and kind == "text"
-    return [
-        missing,
-        *(pd.Series(pd.Categorical(values)) for values in ([unseen, texts] if is_worded else [unseen])),
-    ]
+    offers = [unseen, texts] if words and kind == "text" else [unseen]
+    return [missing, *(pd.Series(pd.Categorical(values)) for values in offers)]
 
 
 def _taken(model: Model, named: dict[str, pd.DataFrame]) -> list[ScoredRows]:

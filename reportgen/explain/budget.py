@@ -65,9 +65,8 @@ class Budget:
             "reference": has_reference,
             "cross_check": config.cross_check,
         }
-        part = max(0, total - spent - _CHECKS) / sum(
-            w for name, w in _WEIGHTS.items() if runs.get(name, True)
-        )
+        parts = sum(weight for name, weight in _WEIGHTS.items() if runs.get(name, True))
+        part = max(0, total - spent - _CHECKS) / parts
         shares = {name: int(part * weight) for name, weight in _WEIGHTS.items()}
         if config.max_predictions:
             return cls(total, "set", shares, raised, None)

@@ -1,6 +1,5 @@
 """A card's explanations, in order."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,7 @@ from reportgen.explain.route import Route
 from reportgen.topics.drivers.result import importance_shares
 from reportgen.topics.method.result import Spending
 
-
-@dataclass(frozen=True, eq=False)
-class Explanations:
-    fields: dict[str, Any]  # of the `Results`
-    attribution: shapley.Attribution
+Explanations = tuple[dict[str, Any], shapley.Attribution]  # the first holds fields of the `Results`
 
 
 def explain(route: Route, table: Table, reference: Table | None, config: Config) -> Explanations:
@@ -67,7 +62,7 @@ def _explain(
         "samples": attribution.samples,
         "cross_checks": cross_checks,
     }
-    return Explanations(fields, attribution)
+    return fields, attribution
 
 
 def _without_infinities(table: Table) -> Table:

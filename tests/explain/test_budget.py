@@ -25,7 +25,7 @@ def explained(inputs, rows, **settings):
     service = Service()
     ready = job(service, frame, **settings)
     service.rows = ready.route.meter.spent  # what came before scored the data itself
-    return explain(ready.route, ready.table, None, ready.config).fields, service.rows
+    return explain(ready.route, ready.table, None, ready.config)[0], service.rows
 
 
 def test_a_function_gets_a_modest_default_and_the_card_counts_truly():

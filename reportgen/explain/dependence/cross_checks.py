@@ -29,12 +29,9 @@ def cross_check(route: Route, table: Table, config: Config, features: list[str])
     if route.is_reference or not grids:
         return []
     # Both sides score these, and SHAP's check takes the other half of the share.
-    affordable = (
-        route.budget.shares["cross_check"] // 4 // (sum(map(len, grids)) + (_SURFACE_POINTS + 1) ** 2)
-    )
-    background = Background.of(
-        table, min(_ROWS, config.pdp.rows or DEFAULT_ROWS, max(FEWEST_ROWS, affordable))
-    )
+    points = sum(map(len, grids)) + (_SURFACE_POINTS + 1) ** 2
+    affordable = max(FEWEST_ROWS, route.budget.shares["cross_check"] // 4 // points)
+    background = Background.of(table, min(_ROWS, config.pdp.rows or DEFAULT_ROWS, affordable))
     ours = engine_for(route, background)
     theirs = ReferenceEngine(route.model, background, use_pdpbox=find_spec("pdpbox") is not None)
     margins = route.model.margins(background.rows)
@@ -63,7 +60,6 @@ def cross_check(route: Route, table: Table, config: Config, features: list[str])
             first, second = (drawn_grid(table, config, feature.name, _SURFACE_POINTS) for feature in pair)
             found, expected = (engine.surface(first, second, advance) for engine in (ours, theirs))
             note = f"{pair[0].label} by {pair[1].label}, on a grid of {len(first)} by {len(second)}."
-            checks.append(
-                compared("Two-way dependence", theirs.library([first, second]), found, expected, note)
-            )
+            library = theirs.library([first, second])
+            checks.append(compared("Two-way dependence", library, found, expected, note))
     return checks

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -90,9 +90,8 @@ class _Cells:
     def __init__(self, route: Route, table: Table, sample: Background) -> None:
         self._route, self._table, self.sample = route, table, sample
         self._coarse = cache(self._coarsen)
-        self._slack = route.slack(
-            route.margins(sample.rows.iloc[:ROUND_ROWS], table.predictions[:ROUND_ROWS])
-        )
+        margins = route.margins(sample.rows.iloc[:ROUND_ROWS], table.predictions[:ROUND_ROWS])
+        self._slack = route.slack(margins)
         self._shares = sample.weights / sample.weights.sum()
 
     def grid(self, position: int) -> Grid:
@@ -114,6 +113,21 @@ class _Cells:
         interaction, joint = shares @ parts**2
         is_real = (interaction > self._slack**2) & (interaction > self._route.tolerance**2 * joint)
         return Variances(interaction * is_real, joint)
+
+    def scored(self, pairs: list[Pair], rows: int, label: str) -> dict[Pair, Variances]:
+        """From the model's margins, on so many rows."""
+        chosen = {pair: self.occupied(pair) for pair in pairs}
+        grids = [self.grid(i) for i in sorted({i for pair in pairs for i in pair})]
+        engine = ScoringEngine(self._route, Background.of(self._table, rows))
+        scorer = engine.scorer(grids)
+        points = sum(len(shares) for _, shares in chosen.values()) + sum(map(len, grids))
+        with progress.step(label, points * rows) as advance:
+            means = partial(engine.mean_margins, scorer, advance=advance)
+            alone = {grid.input: means({grid.input: np.arange(len(grid))}) for grid in grids}
+            return {
+                (i, j): self.variances(means(at), alone[i][at[i]] + alone[j][at[j]], shares)
+                for (i, j), (at, shares) in chosen.items()
+            }
 
     def _coarsen(self, position: int) -> tuple[Grid, Codes]:
         weights = None if self._table.weights is None else self.sample.weights
@@ -156,7 +170,7 @@ def _by_scoring(
     listed, shown = max(LISTED_PAIRS, config.interactions.top), list(sizes)
     if len(sizes) > listed:
         rows = min(rows_within(Allowance(budget, budget), sum(sizes.values())), len(cells.sample))
-        screened = _scored(route, Background.of(table, rows), cells, shown, "Screening interactions")
+        screened = cells.scored(shown, rows, "Screening interactions")
         strength = {pair: float(found.interaction.sum()) for pair, found in screened.items()}
         if rows == len(cells.sample) or not any(strength.values()):
             return Ranking(rows, len(sizes), screened)
@@ -164,23 +178,4 @@ def _by_scoring(
         allowed = Allowance(min(left, allowed.usual), min(left, allowed.most))
         shown = list(dict.fromkeys([*named, *sorted(shown, key=lambda pair: -strength[pair])[:listed]]))
     rows = min(rows_for(route, table, config, points(shown), allowed), len(cells.sample))
-    return Ranking(
-        rows, len(sizes), _scored(route, Background.of(table, rows), cells, shown, "Ranking interactions")
-    )
-
-
-def _scored(
-    route: Route, background: Background, cells: _Cells, pairs: list[Pair], label: str
-) -> dict[Pair, Variances]:
-    chosen = {pair: cells.occupied(pair) for pair in pairs}
-    grids = [cells.grid(i) for i in sorted({i for pair in pairs for i in pair})]
-    engine = ScoringEngine(route, background)
-    scorer = engine.scorer(grids)
-    points = sum(len(shares) for _, shares in chosen.values()) + sum(map(len, grids))
-    with progress.step(label, points * len(background)) as advance:
-        alone = {g.input: engine.mean_margins(scorer, {g.input: np.arange(len(g))}, advance) for g in grids}
-        variances = {}
-        for (i, j), (occupied, shares) in chosen.items():
-            together = engine.mean_margins(scorer, occupied, advance)
-            variances[i, j] = cells.variances(together, alone[i][occupied[i]] + alone[j][occupied[j]], shares)
-    return variances
+    return Ranking(rows, len(sizes), cells.scored(shown, rows, "Ranking interactions"))

@@ -11,7 +11,7 @@ from reportgen.core.model import respond
 from reportgen.explain.background import Background
 from reportgen.explain.dependence.grids import Grid, grid_rows
 from reportgen.explain.route import Route
-from reportgen.explain.rows import BLOCK_CELLS, stacked
+from reportgen.explain.rows import BLOCK_CELLS, slices, stacked
 from reportgen.explain.scorer import Scorer
 from reportgen.stats import weighted
 
@@ -50,14 +50,12 @@ class ScoringEngine:
         """(rows, cells, outputs) for a few cells at a time."""
         n_rows, n_inputs = self._background.rows.shape
         most = min(scorer.batch_rows, BLOCK_CELLS // len(self._route.model.info.outputs))
-        n_cells, step = len(next(iter(cells.values()))), max(1, most // n_rows)
-        for start in range(0, n_cells, step):
-            count = min(step, n_cells - start)
-            parts = []
-            for low in range(0, n_rows, most):
-                picks = np.empty((n_inputs, min(most, n_rows - low), count), np.intp)
-                picks[:] = np.arange(low, low + picks.shape[1])[:, None]
+        for some in slices(len(next(iter(cells.values()))), max(1, most // n_rows)):
+            count, parts = some.stop - some.start, []
+            for rows in slices(n_rows, most):
+                picks = np.empty((n_inputs, rows.stop - rows.start, count), np.intp)
+                picks[:] = np.arange(rows.start, rows.stop)[:, None]
                 for position, points in cells.items():
-                    picks[position] = n_rows + points[start : start + count]
+                    picks[position] = n_rows + points[some]
                 parts.append(scorer.margins(picks.reshape(n_inputs, -1).T, advance))
             yield np.concatenate(parts).reshape(n_rows, count, -1)

@@ -37,15 +37,13 @@ def with_sweeps(route: Route, table: Table, config: Config, effects: list[Effect
     if not declared:
         return effects
     allowed = min(route.budget.allowance("directions").usual // len(declared), _MOST_PREDICTIONS)
-    names = [feature.name for feature in table.features]
+    names, outputs = [feature.name for feature in table.features], route.model.info.outputs
     found: dict[tuple[str, str | None], Sweep] = {}
     with progress.step("Testing the declared directions", len(declared)) as advance:
         for feature in declared:
             sign = -1.0 if feature.monotone == "increasing" else 1.0
             sweeps = _sweep(route, table, config, names.index(feature.name), sign, allowed)
-            found |= {
-                (feature.name, out): each for out, each in zip(route.model.info.outputs, sweeps, strict=False)
-            }
+            found |= {(feature.name, out): each for out, each in zip(outputs, sweeps, strict=False)}
             advance(1)
     return [each.model_copy(update={"sweep": found.get((each.feature, each.output))}) for each in effects]
 

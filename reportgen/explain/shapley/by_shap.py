@@ -58,13 +58,12 @@ def trees_by_column(
         pool = stacked([rows, background.rows])
         picks = np.random.default_rng(0).integers(len(pool), size=(_TRIAL_ROWS, rows.shape[1]))
         asked = stacked([rows, compose(pool, picks)])
+    estimator = route.internals.estimator
     with _shap() as shap:
         if background is None:
-            explainer = shap.TreeExplainer(
-                route.internals.estimator, feature_perturbation="tree_path_dependent"
-            )
+            explainer = shap.TreeExplainer(estimator, feature_perturbation="tree_path_dependent")
         else:
-            explainer = _interventional(shap, route.internals.estimator, route.encode(background.rows))
+            explainer = _interventional(shap, estimator, route.encode(background.rows))
         # Our check below is stricter than shap's, which compares with its own copy of the model.
         with redirect_stderr(io.StringIO()):  # its C code draws a progress bar
             found = explainer.shap_values(np.ascontiguousarray(route.encode(asked)), check_additivity=False)
@@ -123,12 +122,8 @@ def linear_by_column(route: Route, rows: pd.DataFrame, background: Background) -
     centre = weighted.mean(route.encode(background.rows), background.weights)
     encoded = route.encode(rows)
     with _shap() as shap:
-        explainers = [
-            shap.LinearExplainer((coefficients, intercept), (centre, None))
-            for coefficients, intercept in zip(
-                route.linear.coefficients.T, route.linear.intercept, strict=True
-            )
-        ]
+        by_output = zip(route.linear.coefficients.T, route.linear.intercept, strict=True)
+        explainers = [shap.LinearExplainer(form, (centre, None)) for form in by_output]
         values = np.stack([explainer.shap_values(encoded) for explainer in explainers], axis=-1)
     base = np.array([float(explainer.expected_value) for explainer in explainers])
     return Values("linear", values, base, background_rows=len(background))

@@ -58,9 +58,8 @@ def _structured(route: Route, table: Table, config: Config, ours: Values) -> Cro
     if ours.encoded_columns == "grouped":
         ours = structured.tree_by_column(route, route.encode(rows))
         return _compare(ours, theirs, check, "shap TreeExplainer", _BY_COLUMN)
-    return _compare(
-        ours, summed(theirs, route), check, "shap TreeExplainer", None if route.forest else _SHARED
-    )
+    note = None if route.forest else _SHARED
+    return _compare(ours, summed(theirs, route), check, "shap TreeExplainer", note)
 
 
 def _agnostic(route: Route, table: Table, config: Config, shown: Values) -> CrossCheck:

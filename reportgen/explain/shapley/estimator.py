@@ -12,8 +12,7 @@ from reportgen.core.arrays import Floats
 from reportgen.explain.background import Background, at_shares
 from reportgen.explain.route import Route
 from reportgen.explain.rows import stacked
-from reportgen.explain.shapley.game import Game
-from reportgen.explain.shapley.splitters import EXACT, PERMUTATION, Splitter
+from reportgen.explain.shapley.splitters import EXACT, PERMUTATION, Game, Splitter
 from reportgen.explain.shapley.values import IDLE, Positions, Values, column_treatment, from_replicates
 from reportgen.stats import weighted
 

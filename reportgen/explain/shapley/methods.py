@@ -64,9 +64,7 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
         except Unsupported as reason:
             # The route has already said why it left a model's structure alone.
             if config.shap.method != "auto" or not isinstance(reason, _NotOnRoute):
-                notes.append(
-                    f"{_NAMES[method]} was not used: {reason}. A model-agnostic method took its place."
-                )
+                notes = [f"{_NAMES[method]} was not used: {reason}. A model-agnostic method took its place."]
     found = _from_predictions(route, table, config, cases, check)
     return Explained(found.summary, found.cases, notes + found.notes)
 
@@ -106,8 +104,8 @@ def _explainer(route: Route, table: Table, config: Config, method: str, check: S
             if route.is_reference:
                 return _at_once(lambda rows: summed(by_shap.linear_by_column(route, rows, background), route))
             return _at_once(lambda rows: structured.linear(route, rows, background))
-        if method == "tree" and route.internals.own_shap is not None:  # shap would ask the library too
-            return _at_once(partial(structured.own_tree, route))
+        if method == "tree" and (own_shap := route.internals.own_shap):  # shap would ask the library too
+            return _at_once(lambda rows: summed(Values("tree", *own_shap(rows)), route))
         if method == "tree" and route.is_reference:
             return _at_once(lambda rows: summed(by_shap.trees_by_column(route, rows, check), route))
         if method == "tree" and route.forest is not None:
@@ -153,11 +151,10 @@ def _from_predictions(
         raise ModelError(
             f"`engine: reference` cannot explain this model: {reason}. Remove `engine`."
         ) from reason
+    positions = np.concatenate([np.arange(len(found.summary)), cases])
+    values = joined([found.summary, *found.cases])
     try:
-        positions = np.concatenate([np.arange(len(found.summary)), cases])
-        check.require(
-            joined([found.summary, *found.cases]), table.take(positions), table.predictions[positions]
-        )
+        check.require(values, table.take(positions), table.predictions[positions])
     except Unsupported as reason:
         raise ModelError(
             f"SHAP cannot explain this model: {reason}. The model must give a row the same prediction on "

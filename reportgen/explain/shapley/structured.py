@@ -1,4 +1,4 @@
-"""Exact values from the model's structure: our tree kernel, the library's own, or the linear closed form."""
+"""Exact values from the model's structure: our tree kernel, or the linear closed form."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from reportgen.common.progress import Advance
 from reportgen.core.arrays import Floats
 from reportgen.explain.background import Background
 from reportgen.explain.route import Route
-from reportgen.explain.shapley.values import Values, column_treatment, summed
+from reportgen.explain.shapley.values import Values, column_treatment
 from reportgen.stats import weighted
 
 
@@ -29,11 +29,6 @@ def tree_by_column(route: Route, encoded: Floats) -> Values:
     assert route.forest is not None
     columns = encoded.shape[1]
     return Values("tree", *trees.shap_values(route.forest, encoded, np.arange(columns), columns, route.jobs))
-
-
-def own_tree(route: Route, rows: pd.DataFrame) -> Values:
-    assert route.internals is not None and route.internals.own_shap is not None
-    return summed(Values("tree", *route.internals.own_shap(rows)), route)
 
 
 def linear(route: Route, rows: pd.DataFrame, background: Background) -> Values:
