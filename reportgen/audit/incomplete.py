@@ -14,7 +14,7 @@ from reportgen.common.metrics import outcome_metrics
 from reportgen.core.arrays import Mask
 from reportgen.core.table import Scores, Table
 from reportgen.results import ModelInfo
-from reportgen.stats.binning import members
+from reportgen.stats.bins import members
 from reportgen.stats.extremes import PartlyKnown
 from reportgen.stats.scored import score
 from reportgen.topics.groups.result import Breakdown, Group

@@ -18,8 +18,7 @@ from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
 from reportgen.results import Feature
 from reportgen.stats.bin_labels import OTHER
-from reportgen.stats.binning import binned
-from reportgen.stats.bins import Binning, Codes, is_date, is_ordered
+from reportgen.stats.bins import Binning, Codes, binned, is_date, is_ordered
 from reportgen.stats.weighted import effective_rows, pick
 
 LEVELS = 60

@@ -1,6 +1,6 @@
 """The one way to bin a conformed column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Literal
@@ -14,9 +14,10 @@ from reportgen.core.arrays import Floats
 from reportgen.results import Bin, Level, Value
 from reportgen.stats import cuts, weighted
 from reportgen.stats.bin_labels import ANY, OTHER, UNSEEN, Span, date_text, level_labels, span_words
-from reportgen.stats.weighted import Weights
+from reportgen.stats.weighted import Weights, pick
 
 NO_BIN = -1
+EDGE_ROWS = 200_000  # enough to place the edges of bins; every row is then counted into them
 Codes = NDArray[np.int16]
 
 
@@ -100,9 +101,41 @@ class Binning:
 
     def shares(self, column: pd.Series, weights: Weights = None) -> list[float]:
         """The share of the column's weight in each bin."""
-        return [
-            float(share) for share in weighted.shares(self.codes(column) + 1, weights, len(self.bins) + 1)[1:]
-        ]
+        return weighted.shares(self.codes(column) + 1, weights, len(self.bins) + 1)[1:].tolist()
+
+
+def binned(
+    values: pd.Series | Floats,
+    weights: Weights,
+    *,
+    most: int,
+    smallest: int = limits.SMALLEST_SHOWN,
+    fractions: bool = False,
+) -> tuple[Binning, Codes]:
+    """Bins and every row's code. A table's first rows are a random sample, so they can place the edges."""
+    column = pd.Series(values, copy=False)
+    if len(column) > EDGE_ROWS and is_ordered(column):
+        head = slice(EDGE_ROWS)
+        fewest = max(smallest * EDGE_ROWS // len(column), limits.SMALLEST_SHOWN)
+        binning = Binning.fit(
+            column.iloc[head], pick(weights, head), most=most, smallest=fewest, fractions=fractions
+        )
+        binning = binning.including("missing") if column.hasnans else binning
+        codes = binning.codes(column)
+        if codes.min() != NO_BIN:
+            return binning, codes
+    binning = Binning.fit(column, weights, most=most, smallest=smallest, fractions=fractions)
+    return binning, binning.codes(column)
+
+
+def members(codes: Codes) -> Iterator[tuple[int, NDArray[np.intp]]]:
+    """Each code that occurs, with the positions of its rows."""
+    by_code = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))
+    return ((code, rows) for code, rows in enumerate(by_code) if len(rows))
+
+
+def count_distinct(ascending: NDArray[np.generic]) -> int:
+    return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + bool(len(ascending))
 
 
 def is_date(column: pd.Series) -> bool:
@@ -164,12 +197,10 @@ def _fit_ranges(
     fractions: bool,
 ) -> Binning:
     values = tally.values
+    if not len(values) and any(tally.infinite):
+        return Binning([Bin(kind="range", label=ANY)], [None], ordered=True, phrases=[("", "")])
     if not len(values):
-        return (
-            Binning([Bin(kind="range", label=ANY)], [None], ordered=True, phrases=[("", "")])
-            if any(tally.infinite)
-            else Binning([], [], ordered=True)
-        )
+        return Binning([], [], ordered=True)
     grain = None if fractions else cuts.grain_of(np.append(values, given) if given else values, dates=dates)
     if given is not None:
         edges = sorted(set(given))

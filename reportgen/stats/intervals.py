@@ -169,9 +169,8 @@ def share_and_trials(hits: Mask, weights: Weights, entities: Clusters = None) ->
         return int(np.count_nonzero(hits)) / len(hits), len(hits)
     hit, missed = total(hits, weights), total(~hits, weights)
     share, squares = hit / (hit + missed), np.square(weights)
-    variance = (total(hits, squares) * (1 - share) ** 2 + total(~hits, squares) * share**2) / (
-        hit + missed
-    ) ** 2
+    scatter = total(hits, squares) * (1 - share) ** 2 + total(~hits, squares) * share**2
+    variance = scatter / (hit + missed) ** 2
     trials = effective_rows(len(hits), weights)
     return share, min(trials, share * (1 - share) / variance) if 0 < share < 1 else trials
 
@@ -181,9 +180,8 @@ def _clustered_share(hits: Mask, weights: Weights, entities: NDArray[np.int32]) 
     share, most = share_and_trials(hits, weights)
     if len(pd.unique(entities[hits if share < 0.5 else ~hits])) < 3:  # too few to show how alike rows are
         return share, min(most, effective_rows(len(hits), weights, entities))
-    margin = Sandwich.mean(hits, weights, entities=entities).error * _critical_value(
-        len(hits), weights, entities
-    )
+    error = Sandwich.mean(hits, weights, entities=entities).error
+    margin = error * _critical_value(len(hits), weights, entities)
     if math.isnan(margin):
         return share, 1.0
     return share, max(min(most, share * (1 - share) * (Z / margin) ** 2), 1.0) if margin else most

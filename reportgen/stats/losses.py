@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from reportgen.core.arrays import Floats, Mask
-from reportgen.stats.binning import binned
+from reportgen.stats.bins import binned
 from reportgen.stats.intervals import Sandwich
 from reportgen.stats.scored import Scored
 from reportgen.stats.significance import p_above

@@ -5,8 +5,7 @@ import pandas as pd
 
 from reportgen.common.limits import SMALLEST_SHOWN
 from reportgen.core.arrays import Floats
-from reportgen.stats.binning import binned
-from reportgen.stats.bins import Binning, Codes
+from reportgen.stats.bins import Binning, Codes, binned
 from reportgen.stats.cuts import roundest
 from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import Clusters, entity_totals

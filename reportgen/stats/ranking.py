@@ -111,11 +111,9 @@ class Ranking:
         corners = marks[np.bincount(self.ranks)[marks] > 1]
         points = np.unique(np.concatenate([[0], marks + 1, corners]))
         hits, alarms = self.hits[points], self.alarms[points]
-        recall = hits / self.hits[-1]
-        return (
-            Curve(output=output, x=_stored(alarms / self.alarms[-1]), y=_stored(recall)),
-            Curve(output=output, x=_stored(recall[1:]), y=_stored(hits[1:] / (hits + alarms)[1:])),
-        )
+        rates = hits / self.hits[-1], alarms / self.alarms[-1], hits[1:] / (hits + alarms)[1:]
+        recall, fallout, precision = (rate.round(6).tolist() for rate in rates)
+        return Curve(output=output, x=fallout, y=recall), Curve(output=output, x=recall[1:], y=precision)
 
 
 @dataclass(frozen=True)
@@ -180,7 +178,3 @@ def _from_here_down(amounts: Floats) -> Floats:
     """Running sums from the last, in place."""
     np.cumsum(amounts[::-1], out=amounts[::-1])
     return amounts
-
-
-def _stored(shares: Floats) -> list[float]:
-    return [float(share) for share in np.round(shares, 6)]

@@ -32,9 +32,7 @@ def p_beyond(measured: Estimate, mark: float) -> float:
 
 def p_nonzero(measured: Sandwich) -> float:
     """The two-sided t-test."""
-    if measured.error > 0:
-        return 2 * float(special.stdtr(measured.freedom, -abs(measured.value) / measured.error))
-    return p_above(abs(measured.value), measured.error)
+    return min(2 * p_above(abs(measured.value), measured.error, measured.freedom), 1.0)
 
 
 def p_higher_share(first: tuple[float, float], second: tuple[float, float]) -> float:

@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 from sklearn import metrics as sk
 
-from reportgen.stats import binning, intervals, ranking, scored
+from reportgen.stats import bins, intervals, ranking, scored
 from tests.audit.cases import TASKS, codes, draw, model_info, run
 
 both = pytest.mark.parametrize("weighted", [False, True])
@@ -227,9 +227,9 @@ def test_without_a_target_there_are_selection_rates_and_drift(y):
 
 
 def test_large_tables_count_every_row_into_bins_placed_on_their_first_rows(monkeypatch):
-    monkeypatch.setattr(binning, "EDGE_ROWS", 100)
+    monkeypatch.setattr(bins, "EDGE_ROWS", 100)
     values = np.r_[np.tile([0.0, 1.0], 200), 0.5, np.nan]
-    fitted, found = binning.binned(values, None, most=10)
+    fitted, found = bins.binned(values, None, most=10)
     assert found.min() >= 0
     assert fitted.bins[found[-1]].kind == "missing"
     assert fitted.bins[found[-2]].kind == "range"

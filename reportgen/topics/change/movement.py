@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.common import names
 from reportgen.common.period import period_key
 from reportgen.core.table import Table
-from reportgen.stats.binning import count_distinct
+from reportgen.stats.bins import count_distinct
 from reportgen.stats.intervals import difference
 from reportgen.topics.change.result import MetricChange, Overlap, RowSketch, RunRecord
 

@@ -14,8 +14,7 @@ from reportgen.core.table import Table
 from reportgen.results import ModelInfo
 from reportgen.stats import weighted
 from reportgen.stats.bin_labels import date_text
-from reportgen.stats.binning import count_distinct
-from reportgen.stats.bins import Binning, as_numbers, is_date, is_ordered, range_codes
+from reportgen.stats.bins import Binning, as_numbers, count_distinct, is_date, is_ordered, range_codes
 from reportgen.stats.privacy import blurred, count_people, inner_range
 from reportgen.stats.weighted import pick, shares
 from reportgen.topics.data.result import ColumnProfile, Profile
@@ -125,15 +124,10 @@ def _outcomes(table: Table, model: ModelInfo) -> tuple[dict[str, float], float |
         rows &= table.has_score
     if not rows.any():
         return {}, None
-    target, weights, exposure = (
-        dataset.target[rows],
-        pick(dataset.weights, rows),
-        pick(dataset.exposure, rows),
-    )
+    target, weights = dataset.target[rows], pick(dataset.weights, rows)
     if model.task != "regression":
         return class_shares(target.astype(np.int16), weights, model), None
     if count_people(len(target), pick(dataset.entities, rows)) < limits.SMALLEST_SHOWN:
         return {}, None
-    return {}, float(
-        weighted.mean(target, weights) / (1 if exposure is None else weighted.mean(exposure, weights))
-    )
+    exposure = 1 if dataset.exposure is None else weighted.mean(dataset.exposure[rows], weights)
+    return {}, float(weighted.mean(target, weights) / exposure)

@@ -17,6 +17,10 @@ def _meter(evidence: Evidence) -> Meter:
     return DriftMeter(evidence, evidence.reference) if evidence.reference else Meter(evidence)
 
 
+def _compared(runs: Retest) -> bool:
+    return runs.after.drift is not None
+
+
 def _input_judged(runs: Retest) -> bool:
     return runs.after.drift is not None and all(
         shift.status != "insufficient"
@@ -30,9 +34,7 @@ def _scores_stable(runs: Retest) -> bool:
 
 
 def _levels_known(runs: Retest) -> bool:
-    return runs.after.drift is not None and runs.finding.subject not in findings.unknown_to_the_model(
-        runs.after
-    )
+    return _compared(runs) and runs.finding.subject not in findings.unknown_to_the_model(runs.after)
 
 
 def _input_drift(check: CheckConfig, evidence: Evidence) -> list[Reading]:
@@ -86,18 +88,11 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
 AUDIT = Audit(
     measure=_meter,
     findings=(
-        FindingRule(
-            "reference_overlap",
-            findings.reference_overlap,
-            retested=lambda runs: bool(runs.after.drift),
-            rank=60,
-        ),
+        FindingRule("reference_overlap", findings.reference_overlap, retested=_compared, rank=60),
         FindingRule("score_drift", findings.score_drift, retested=_scores_stable, rank=110),
         FindingRule("input_drift", findings.input_drift, retested=_input_judged, rank=120),
         FindingRule("new_categories", findings.new_categories, retested=_levels_known, rank=190),
-        FindingRule(
-            "new_gaps", findings.newly_missing, retested=lambda runs: bool(runs.after.drift), rank=200
-        ),
+        FindingRule("new_gaps", findings.newly_missing, retested=_compared, rank=200),
     ),
     checks={"psi": _input_drift, "score_psi": _score_drift},
     not_tested=(Rule(_not_tested, rank=30),),

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from reportgen.common import limits
 from reportgen.results import Bin
 from reportgen.stats.bin_labels import OTHER_PARTS, single_bin
-from reportgen.stats.binning import binned
-from reportgen.stats.bins import NO_BIN, Binning, Codes, is_date
+from reportgen.stats.bins import NO_BIN, Binning, Codes, binned, is_date
 from reportgen.stats.significance import DOUBT_ALPHA
 from reportgen.topics.drift import rare_levels
 from reportgen.topics.drift.sides import SAMPLE_ROWS, Side
@@ -64,8 +63,11 @@ def _part_strays(found: Sorted, binning: Binning, before: Side, after: Side, siz
     """Split a range in which the reference has one value and a few strays, if the strays have become many."""
     fewest, head = sizes.smallest(len(before)), slice(SAMPLE_ROWS)
     for code, bin in enumerate(binning.bins):
-        centre, held = _number(binning.centres[code]), before.numbers[head][found.before[head] == code]
-        if bin.kind != "range" or 3 * np.count_nonzero(held == centre) <= len(held):
+        if bin.kind != "range" or (median := binning.centres[code]) is None:
+            continue
+        centre = float(np.datetime64(median, "s").astype(np.int64) if isinstance(median, str) else median)
+        held = before.numbers[head][found.before[head] == code]
+        if 3 * np.count_nonzero(held == centre) <= len(held):
             continue
         old = (found.before == code) & (before.numbers != centre)
         new = (found.after == code) & (after.numbers != centre)
@@ -73,12 +75,6 @@ def _part_strays(found: Sorted, binning: Binning, before: Side, after: Side, siz
         if was_one_value and old.sum() + new.sum() >= 2 * sizes.smallest(len(before) + len(after)):
             found.bins[code] = single_bin(centre, dates=is_date(before.column))
             found.before[old] = found.after[new] = binning.position("other")
-
-
-def _number(centre: Any) -> float:
-    if isinstance(centre, str):
-        return float(np.datetime64(centre, "s").astype(np.int64))
-    return math.nan if centre is None else float(centre)
 
 
 def _pool_thin(found: Sorted, other: int, before: Side, after: Side) -> None:

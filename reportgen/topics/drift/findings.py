@@ -72,7 +72,7 @@ def input_drift(evidence: Evidence) -> Iterator[Found]:
         label = evidence.label(shift.feature)
         surges = [surge for surge in shift.surges if surge.kind != "gaps"]
         told = [_surge(shift, surge) for surge in surges[:1]]  # a stuck value is often an outlying one too
-        if shift.status in ("moderate", "large"):
+        if shift.has_shifted:
             title = f"The values of {label} have shifted from the reference data"
             told.insert(0, _movement(evidence, shift, "it"))
             next_step = (
@@ -141,7 +141,7 @@ def _surge(shift: Shift, surge: Surge) -> str:
 
 def score_drift(evidence: Evidence) -> Iterator[Found]:
     scores = evidence.results.drift.scores if evidence.results.drift else []
-    if shifted := [shift for shift in scores if shift.status in ("moderate", "large")]:
+    if shifted := [shift for shift in scores if shift.has_shifted]:
         worst = max(shifted, key=lambda shift: shift.psi.value or 0.0)
         yield Found(
             severity="high" if worst.status == "large" else "medium",

@@ -45,6 +45,10 @@ class Shift(Result):
     """The independent rows that this column is worth on the smaller side."""
 
     @property
+    def has_shifted(self) -> bool:
+        return self.status in ("moderate", "large")
+
+    @property
     def reliance(self) -> float | None:
         """The larger share of importance. An input that has gone dead has none left in the data."""
         known = [

@@ -36,7 +36,7 @@ def _against_reference(results: Results, method: str) -> str:
 
 def _overview_caption(results: Results, words: Formatter, inputs: list[Shift]) -> Caption:
     judged = [shift for shift in inputs if shift.status in ("stable", "moderate", "large")]
-    moved = [shift for shift in judged if shift.status != "stable"]
+    moved = [shift for shift in judged if shift.has_shifted]
     among = wording.count(len(judged), "input") + (
         " that could be judged" if len(judged) < len(inputs) else ""
     )
@@ -88,10 +88,6 @@ def _shift_caption(results: Results, words: Formatter, moved: Shift) -> Caption:
     return Caption(title, sentence, _against_reference(results, wording.count(len(moved.bins), "bin")))
 
 
-def _has_shifted(shift: Shift) -> bool:
-    return shift.status in ("moderate", "large")
-
-
 def _scores(results: Results, drift: Drift) -> list[Shift]:
     detailed = detailed_classes(results)
     return [shift for shift in drift.scores if shift.output in detailed]
@@ -100,7 +96,7 @@ def _scores(results: Results, drift: Drift) -> list[Shift]:
 def _overview(results: Results, words: Formatter) -> Iterator[Chart]:
     drift = results.drift
     assert drift
-    shifted_first = sorted(drift.inputs, key=lambda shift: not _has_shifted(shift))
+    shifted_first = sorted(drift.inputs, key=lambda shift: not shift.has_shifted)
     kept = [str(shift.feature) for shift in shifted_first[:DRIFT_ROWS]]
     if shifts := _scores(results, drift) + [shift for shift in drift.inputs if shift.feature in kept]:
         guides = results.thresholds["drift"], results.thresholds["large_drift"]
@@ -111,7 +107,8 @@ def _overview(results: Results, words: Formatter) -> Iterator[Chart]:
 def _shifts(results: Results, words: Formatter) -> Iterator[Chart]:
     drift = results.drift
     assert drift
-    for shift in _scores(results, drift) + list(filter(_has_shifted, drift.inputs))[:SHIFTED_INPUTS]:
+    shifted = [shift for shift in drift.inputs if shift.has_shifted]
+    for shift in _scores(results, drift) + shifted[:SHIFTED_INPUTS]:
         if shift.bins:
             subject = () if shift.feature is None else (shift.feature,)
             caption = _shift_caption(results, words, shift)
@@ -120,9 +117,7 @@ def _shifts(results: Results, words: Formatter) -> Iterator[Chart]:
 
 def _notable(inputs: list[Shift]) -> list[Shift]:
     return [
-        shift
-        for shift in inputs
-        if _has_shifted(shift) or shift.new_level_rows or shift.new_gap_rows or shift.surges
+        each for each in inputs if each.has_shifted or each.new_level_rows or each.new_gap_rows or each.surges
     ]
 
 

@@ -90,10 +90,8 @@ def _dead(before: Side, after: Side) -> Iterator[tuple[Surge, float]]:
         if usual[0].mean() < 1 - DEAD:
             return
     now, was = usual
-    others_now, others_before = (
-        ~now & after.column.notna().to_numpy(),
-        ~was & before.column.notna().to_numpy(),
-    )
+    others_now = ~now & after.column.notna().to_numpy()
+    others_before = ~was & before.column.notna().to_numpy()
     if others_before.any() and others_now.mean() <= DEAD * others_before.mean() and now.mean() > was.mean():
         surge, _ = _surge("dead", before, others_before, after, others_now)
         yield surge, p_concentrated(before.holders(others_before), after.holders(others_now), after, before)

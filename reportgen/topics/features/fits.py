@@ -4,8 +4,7 @@ import numpy as np
 
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.results import Estimate
-from reportgen.stats.binning import members
-from reportgen.stats.bins import is_ordered
+from reportgen.stats.bins import is_ordered, members
 from reportgen.stats.privacy import binned_by_people, blurred
 from reportgen.topics.features.result import FeatureFit
 

@@ -16,8 +16,7 @@ from reportgen.common.names import fold
 from reportgen.core.arrays import Floats
 from reportgen.results import Estimate
 from reportgen.stats import metrics
-from reportgen.stats.binning import members
-from reportgen.stats.bins import Codes
+from reportgen.stats.bins import Codes, members
 from reportgen.stats.intervals import quotient, share_and_trials, unknown
 from reportgen.stats.losses import Excess, Losses, row_losses
 from reportgen.stats.scored import Scored

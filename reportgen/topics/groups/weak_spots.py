@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.core.arrays import Floats, Mask
 from reportgen.stats import metrics
-from reportgen.stats.binning import binned, count_distinct
-from reportgen.stats.bins import Binning, Codes, is_ordered
+from reportgen.stats.bins import Binning, Codes, binned, count_distinct, is_ordered
 from reportgen.stats.events import Events, dispersion, has_events
 from reportgen.stats.losses import Excess, Losses, loss_metric
 from reportgen.stats.privacy import people

@@ -10,8 +10,7 @@ from scipy import special
 from reportgen.audit.subtraction import Published
 from reportgen.common import limits
 from reportgen.stats import metrics, weighted
-from reportgen.stats.binning import members
-from reportgen.stats.bins import Codes
+from reportgen.stats.bins import Codes, members
 from reportgen.stats.events import Events, dispersion, has_events
 from reportgen.stats.privacy import binned_by_people, inner_range, people
 from reportgen.stats.scored import Scored

@@ -36,7 +36,7 @@ def draw_drift(plot: Plot, *, shifts: list[Shift], left_out: int, guides: Span) 
         ax, [shift.psi for shift in shifts], y, plot.colors.accent, 1.15, in_rows=True
     )
     for row, shift in enumerate(shifts):
-        moved = shift.status in ("moderate", "large")
+        moved = shift.has_shifted
         style = {"weight": "bold"} if moved else {"color": palette.MUTED}
         if shift.psi.value is not None:
             frames.write(ax, width - 7.9 * em(), row, write(shift.psi.value), "right", **style)
