@@ -26,7 +26,7 @@ LAYERS = [
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
 # What shows a topic. It must work on a stored run, which has no model and no rows.
-SHOWING = ("topics.*.section", "writers.html", "writers.tables", "writers.exports")
+SHOWING = ("topics.*.section", "writers.html.*", "writers.tables", "writers.exports")
 MEASURING = (
     "data",
     "models",

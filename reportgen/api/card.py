@@ -90,7 +90,7 @@ class Card:
     def html(self) -> str:
         with Renderer(self.theme, pdf=False) as renderer:
             renderer.check()
-            return renderer.html(self.results, self.card_json)
+            return renderer.pages(self.results, self.card_json).for_screen()
 
     def write(self, output: str | Path | None = None, *, pdf: bool = True) -> Path:
         """Write `output/<run id>/`, point `output/latest` at it, and return it. Default: `output/<id>`."""
@@ -141,7 +141,7 @@ class Card:
 
 
 def add_to_history(results: Results, card_json: bytes, output: Path, renderer: Renderer) -> Path:
-    from reportgen.writers.html import index_page
+    from reportgen.writers.html.listings import index_page
 
     return store.add_run(output, results, renderer.files(results, card_json), index_page)
 

@@ -41,7 +41,7 @@ def build_many(paths: list[Path], output: Path, options: BuildOptions, *, as_jso
     store.check_writable(output)
     with showing_progress():
         entries = build_portfolio(jobs, options, lambda entry: log_line(reports.entry_line(entry)))
-    from reportgen.writers.html import overview_page
+    from reportgen.writers.html.listings import overview_page
 
     store.write_page(output / "index.html", overview_page(entries))
     if as_json:

@@ -8,7 +8,7 @@ import re
 
 _MARK = "\u200e"
 _CONTROLS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f]")
-_TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # The blocks that Unicode sets aside for right-to-left scripts, with their digits.
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefe\U00010800-\U00010fff\U0001e800-\U0001efff]"
 # One name goes on over spaces and a word's own marks. A digit or a comma may be ours, so it ends there.
@@ -39,4 +39,4 @@ def for_terminal(text: str) -> str:
     >>> for_terminal("a\x1b[2Kb\rc\n")
     'a [2Kb c\n'
     """
-    return isolate(_TERMINAL_CONTROLS.sub(" ", text))
+    return isolate(CONTROL_CODES.sub(" ", text))

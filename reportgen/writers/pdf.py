@@ -34,7 +34,7 @@ _UA_DECLARATION = b"""
 """
 
 
-def _weasyprint() -> Any:
+def load_weasyprint() -> Any:
     try:
         with redirect_stdout(StringIO()):  # it prints advice of its own before it raises
             import weasyprint
@@ -46,10 +46,6 @@ def _weasyprint() -> Any:
             "or pass --no-pdf."
         ) from error
     return weasyprint
-
-
-def check_pdf_support() -> None:
-    _weasyprint()
 
 
 @contextmanager
@@ -71,20 +67,16 @@ def _collector_paused() -> Iterator[None]:
 def _nothing_fetched() -> Iterator[None]:
     try:
         yield
-    except _weasyprint().urls.FatalURLFetchingError as error:  # not an Exception, so caught by name
+    except load_weasyprint().urls.FatalURLFetchingError as error:  # not an Exception, so caught by name
         raise OutputError(
             "The theme's CSS or templates refer to another file, and a card fetches nothing. "
             "Embed it as a data: URI, or remove the reference."
         ) from error
 
 
-def font_configuration() -> Any:
-    return _weasyprint().text.fonts.FontConfiguration()
-
-
 def lay_out(print_html: str, fonts: Any = None) -> Any:
-    """The paginated WeasyPrint document. Layouts with the same fonts can share a `font_configuration`."""
-    weasyprint = _weasyprint()
+    """The paginated WeasyPrint document. Layouts with the same fonts can share a FontConfiguration."""
+    weasyprint = load_weasyprint()
     html, images = lift_images(print_html)
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
     with _nothing_fetched():
@@ -105,7 +97,7 @@ def _finish(document: Any, pdf: Any) -> None:
 
 def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
     """PDF/A-3a and PDF/UA-1, with the results attached. The same arguments give the same bytes."""
-    weasyprint = _weasyprint()
+    weasyprint = load_weasyprint()
     created = created.astimezone(UTC)
     results = weasyprint.Attachment(
         file_obj=BytesIO(card_json),

@@ -1,38 +1,27 @@
 """The card as a PDF, with its summary fitted to the first page by laying that page out."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 
-from reportgen.config import Theme
-from reportgen.topics import Results
 from reportgen.topics.summary.fitting import SummarySize, largest_fitting
 from reportgen.writers import pdf
-from reportgen.writers.html.card import Drawings, print_page, summary_page
+from reportgen.writers.html.card import CardPages
 
 _WARM_UP_PAGE = '<html lang="en"><title>Card</title><table><tr><th>a<td>b</table>'
 
 
-def fitted_size(
-    results: Results, drawings: Drawings, theme: Theme, sha256: str, notices: Sequence[str]
-) -> SummarySize:
-    fonts = pdf.font_configuration()  # loading them is slow, so the trials share them
+def fitted_size(pages: CardPages) -> SummarySize:
+    fonts = pdf.load_weasyprint().text.fonts.FontConfiguration()  # slow to load, so the trials share them
 
     @cache  # a cut changes nothing where the summary has less than it allows
     def is_one_page(html: str) -> bool:
         return not any("summary" in page.anchors for page in pdf.lay_out(html, fonts).pages[1:])
 
-    return largest_fitting(
-        results, lambda size: is_one_page(summary_page(results, drawings, theme, sha256, notices, size))
-    )
+    return largest_fitting(pages.results, lambda size: is_one_page(pages.summary(size)))
 
 
-def card_pdf(
-    results: Results, drawings: Drawings, theme: Theme, sha256: str, notices: Sequence[str], card_json: bytes
-) -> bytes:
-    size = fitted_size(results, drawings, theme, sha256, notices)
-    html = print_page(results, drawings, theme, sha256, notices, size)
-    return pdf.write_pdf(html, card_json, results.provenance.created)
+def card_pdf(pages: CardPages, card_json: bytes) -> bytes:
+    return pdf.write_pdf(pages.for_print(fitted_size(pages)), card_json, pages.results.provenance.created)
 
 
 def warm_up() -> None:

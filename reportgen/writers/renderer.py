@@ -19,6 +19,7 @@ from reportgen.config import Theme
 if TYPE_CHECKING:
     from reportgen.topics import Results
     from reportgen.topics.change.result import Comparison
+    from reportgen.writers.html.card import CardPages
 
 log = logging.getLogger("reportgen")
 
@@ -26,11 +27,11 @@ log = logging.getLogger("reportgen")
 # The worker's first tasks import inside, so that this process can hand them over at once.
 def _check_support(theme: Theme, with_pdf: bool) -> None:
     from reportgen.charts.draw import check_theme
-    from reportgen.writers.pdf import check_pdf_support
+    from reportgen.writers.pdf import load_weasyprint
 
     check_theme(theme)
     if with_pdf:
-        check_pdf_support()
+        load_weasyprint()
 
 
 def _warm_up(with_pdf: bool) -> None:
@@ -53,7 +54,7 @@ class Renderer(AbstractContextManager["Renderer"]):
 
     def check(self) -> None:
         """Raise now what would otherwise stop the card after the long work."""
-        from reportgen.writers.html import check_theme
+        from reportgen.writers.html.theme import check_theme
 
         check_theme(self._theme)
         self._checked.result()
@@ -61,20 +62,14 @@ class Renderer(AbstractContextManager["Renderer"]):
     def files(self, results: "Results", card_json: bytes) -> dict[str, bytes]:
         from reportgen.runs import seal
         from reportgen.writers import exports, tables
-        from reportgen.writers import html as pages
         from reportgen.writers.printing import card_pdf
 
-        page = self._page_arguments(results, card_json)
+        pages = self.pages(results, card_json)
         with progress.step("Laying out the card"):
-            printing = self._worker.submit(card_pdf, *page, card_json) if self._pdf else None
-            files = {"card.json": card_json, "card.html": pages.html_page(*page).encode()}
+            printing = self._worker.submit(card_pdf, pages, card_json) if self._pdf else None
+            files = {"card.json": card_json, "card.html": pages.for_screen().encode()}
             files |= tables.csv_files(results) | exports.export_files(results)
             return files | ({"card.pdf": seal.sealed(printing.result(), files)} if printing else {})
-
-    def html(self, results: "Results", card_json: bytes) -> str:
-        from reportgen.writers.html import html_page
-
-        return html_page(*self._page_arguments(results, card_json))
 
     def comparison(self, before: "Results", after: "Results", comparison: "Comparison") -> str:
         from reportgen.writers.html.comparison import comparison_page, plan_comparison
@@ -82,18 +77,17 @@ class Renderer(AbstractContextManager["Renderer"]):
         drawings = self._draw(plan_comparison(comparison, after))
         return comparison_page(before, after, comparison, drawings, self._theme)
 
-    def _page_arguments(
-        self, results: "Results", card_json: bytes
-    ) -> tuple["Results", dict[ChartKey, Drawing], Theme, str, list[str]]:
+    def pages(self, results: "Results", card_json: bytes) -> "CardPages":
         from reportgen.charts.draw import theme_notice
         from reportgen.sections.plan import plan
+        from reportgen.writers.html.card import CardPages
 
         fonts = self._worker.submit(theme_notice, results, self._theme)
         drawings = self._draw(plan(results, self._theme))
         notices = [notice] if (notice := fonts.result()) else []
         for notice in notices:
             log.warning(notice)
-        return results, drawings, self._theme, hashlib.sha256(card_json).hexdigest(), notices
+        return CardPages(results, drawings, self._theme, hashlib.sha256(card_json).hexdigest(), notices)
 
     def _draw(self, specs: Mapping[ChartKey, Any]) -> dict[ChartKey, Drawing]:
         """The worker draws from the front of the list, and this process from the back, until they meet."""

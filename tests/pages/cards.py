@@ -10,7 +10,7 @@ from PIL import Image
 from reportgen.charts.drawing import Drawing, Hotspot
 from reportgen.config import Theme
 from reportgen.sections.plan import plan
-from reportgen.writers import html as pages
+from reportgen.writers.html.card import CardPages
 from reportgen.writers.printing import fitted_size
 from tests import result_types as r
 
@@ -338,14 +338,14 @@ def drawings(results):
 
 
 def html(results, notices=(), **theme):
-    return pages.html_page(results, drawings(results), Theme(**theme), SHA, notices)
+    return CardPages(results, drawings(results), Theme(**theme), SHA, notices).for_screen()
 
 
 def printed(results, notices=(), **theme):
-    return pages.print_page(results, drawings(results), Theme(**theme), SHA, notices)
+    return CardPages(results, drawings(results), Theme(**theme), SHA, notices).for_print()
 
 
 def fitted(results, notices=(), **theme):
     """For print, with the summary cut to its page."""
-    page = results, drawings(results), Theme(**theme), SHA, notices
-    return pages.print_page(*page, fitted_size(*page))
+    pages = CardPages(results, drawings(results), Theme(**theme), SHA, notices)
+    return pages.for_print(fitted_size(pages))

@@ -9,7 +9,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from reportgen.config import Theme
-from reportgen.writers import html as pages
+from reportgen.writers.html.comparison import comparison_page
+from reportgen.writers.html.listings import index_page, overview_page
 from tests import result_types as r
 from tests.pages import cards
 from tests.support import ROOT, lacking, program
@@ -100,11 +101,9 @@ def other_pages():
     run = r.RunSummary.of(results)
     entries = [r.OverviewEntry(id="a", run=run), r.OverviewEntry(id="b", error="No file.")]
     return {
-        "index": pages.index_page([run, run.model_copy(update={"run_id": "b"})]),
-        "overview": pages.overview_page(entries),
-        "comparison": pages.comparison_page(
-            results, results, results.change, cards.drawings(results), Theme()
-        ),
+        "index": index_page([run, run.model_copy(update={"run_id": "b"})]),
+        "overview": overview_page(entries),
+        "comparison": comparison_page(results, results, results.change, cards.drawings(results), Theme()),
     }
 
 

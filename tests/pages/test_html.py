@@ -14,8 +14,10 @@ from reportgen.config import Theme
 from reportgen.config.presentation import Framework
 from reportgen.sections.plan import all_sections
 from reportgen.topics import TOPICS
-from reportgen.writers import html as pages
+from reportgen.writers.html.card import CardPages
+from reportgen.writers.html.comparison import comparison_page
 from reportgen.writers.html.environment import BUILT_IN
+from reportgen.writers.html.listings import index_page, overview_page
 from tests import result_types as r
 from tests.pages import cards
 
@@ -208,7 +210,7 @@ def test_a_multiclass_card_sheds_classes_to_stay_under_its_size():
         key: replace(drawing, image=bytes(500_000)) if key.kind in ("fit", "shap_dependence") else drawing
         for key, drawing in cards.drawings(results).items()
     }
-    html = pages.html_page(results, drawings, Theme(), cards.SHA)
+    html = CardPages(results, drawings, Theme(), cards.SHA).for_screen()
     assert len(html.encode()) < 5_000_000
     assert html.count("other classes left out") == 4  # three inputs' contributions, and one fit
 
@@ -257,41 +259,41 @@ def summaries():
 
 
 def test_the_index_links_each_run_and_trends_only_comparable_ones():
-    html = pages.index_page(summaries())
+    html = index_page(summaries())
     assert 'href="a%20%231/card.html"' in html
     assert "0.600 in the first of 2 runs and 0.800 in the latest." in html
     assert "other target" in html
-    assert "No runs yet" in pages.index_page([])
+    assert "No runs yet" in index_page([])
 
 
 def test_a_rerun_is_listed_but_is_no_further_period_in_a_trend():
     runs = summaries()
     latest = max(runs, key=lambda run: (run.created, run.run_id))
     stored = r.RunSummary.model_validate_json(latest.model_dump_json())
-    html = pages.index_page([*runs, stored.model_copy(update={"run_id": "rerun"})])
+    html = index_page([*runs, stored.model_copy(update={"run_id": "rerun"})])
     assert 'href="rerun/card.html"' in html
     assert "0.600 in the first of 2 runs and 0.800 in the latest." in html
 
 
 def test_the_overview_puts_failures_first():
     entries = [r.OverviewEntry(id="a b", run=summaries()[0]), r.OverviewEntry(id="z", error="No <file>.")]
-    html = pages.overview_page(entries)
+    html = overview_page(entries)
     assert html.index("No &lt;file&gt;.") < html.index('href="a%20b/20270104T093000Z-ab12/card.html"')
 
 
 def test_a_waiver_shows_beside_a_passed_verdict_in_the_lists():
     run = r.RunSummary.of(cards.bare(checks=[cards.check(), cards.check("waived")]))
-    assert "Passed 1 waived" in words(pages.index_page([run]))
-    assert "Passed 1 waived" in words(pages.overview_page([r.OverviewEntry(id="a", run=run)]))
+    assert "Passed 1 waived" in words(index_page([run]))
+    assert "Passed 1 waived" in words(overview_page([r.OverviewEntry(id="a", run=run)]))
 
 
 def test_the_comparison_page():
     results = cards.full()
-    text = unescape(pages.comparison_page(results, results, results.change, cards.drawings(results), Theme()))
+    text = unescape(comparison_page(results, results, results.change, cards.drawings(results), Theme()))
     assert "ROC AUC went from 0.600 to 0.800" in text
     assert "went from 20.0% to 50.0%" in text
     refused = r.Comparison(before_run="x", before_created=cards.CREATED, not_comparable="The targets differ.")
-    assert "The targets differ." in pages.comparison_page(results, results, refused, {}, Theme())
+    assert "The targets differ." in comparison_page(results, results, refused, {}, Theme())
 
 
 def with_sections(count):
@@ -300,14 +302,14 @@ def with_sections(count):
     return results.model_copy(update={"effects": effects})
 
 
-@pytest.mark.parametrize(("page", "largest"), [(pages.html_page, 5e6), (pages.print_page, 3e6)])
+@pytest.mark.parametrize(("page", "largest"), [(CardPages.for_screen, 5e6), (CardPages.for_print, 3e6)])
 def test_many_sections_shed_their_last_figures_and_say_so(page, largest):
     results = with_sections(50)
     drawings = {
         key: replace(drawing, image=bytes(70_000)) if key.kind == "effect" else drawing
         for key, drawing in cards.drawings(results).items()
     }
-    html = page(results, drawings, Theme(), cards.SHA)
+    html = page(CardPages(results, drawings, Theme(), cards.SHA))
     assert 0.9 * largest < len(html.encode()) < largest
     drawn = html.count('<section class="feature"')
     text = words(re.sub(r'src="data:[^"]*"', "", html), "features")

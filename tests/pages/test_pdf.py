@@ -16,7 +16,7 @@ from reportgen.common.errors import OutputError
 from reportgen.config import Theme
 from reportgen.results import DataNote, Doubt
 from reportgen.writers import pdf
-from reportgen.writers.html.card import summary_page
+from reportgen.writers.html.card import CardPages
 from reportgen.writers.html.charts import data_uri
 from reportgen.writers.printing import fitted_size
 from tests.pages import cards
@@ -128,7 +128,7 @@ def refuse(*_): raise OSError("no such library")
 cffi.FFI.dlopen = refuse
 from reportgen.writers import pdf
 assert not {"pandas", "numpy", "jinja2", "pydantic"} & set(sys.modules)
-try: pdf.check_pdf_support()
+try: pdf.load_weasyprint()
 except pdf.OutputError as error: print(error)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
@@ -204,10 +204,10 @@ def test_a_chart_that_a_template_adds_to_the_summary_is_measured_too(tmp_path):
 
 def test_the_summary_is_cut_no_more_than_it_must_be():
     results = busy().model_copy(update={"findings": busy().findings[:2]})
-    page = results, {}, Theme(), cards.SHA, []
-    size = fitted_size(*page)
+    pages = CardPages(results, {}, Theme(), cards.SHA)
+    size = fitted_size(pages)
     assert 3 <= size.drivers < 8 and size.text == 1
-    larger = summary_page(*page, replace(size, drivers=size.drivers + 1))
+    larger = pages.summary(replace(size, drivers=size.drivers + 1))
     assert len(pdf.lay_out(larger).pages) == 2
 
 

@@ -5,8 +5,8 @@ from PIL import Image
 
 from reportgen.common.errors import ConfigError
 from reportgen.config import Theme
-from reportgen.writers import html as pages
 from reportgen.writers.html.environment import BUILT_IN
+from reportgen.writers.html.theme import check_theme
 from tests.pages import cards
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{}</svg>'
@@ -24,7 +24,7 @@ def test_a_folder_overrides_a_single_block(tmp_path, page):
     override(tmp_path, "signatures", "<p>Signed in {{ results.id }}</p>")
     override(tmp_path, "feature", "{{ super() }}<p>Seen: {{ name }}</p>", "sections/features.html")
     override(tmp_path, "closing", "<p>The end</p>", "card.html")
-    pages.check_theme(Theme(templates=tmp_path))
+    check_theme(Theme(templates=tmp_path))
     html = page(cards.full(), templates=tmp_path)
     assert all(text in html for text in ("Signed in loans", "Seen: housing", "The end", cards.SHA))
     assert "Validator" not in html
@@ -73,7 +73,7 @@ def test_a_faulty_template_is_one_error_with_its_line(tmp_path, body, reason):
 )
 def test_template_mistakes_are_found_before_the_long_work(tmp_path, block, body, name, message):
     with pytest.raises(ConfigError, match=message):
-        pages.check_theme(Theme(templates=override(tmp_path, block, body, name)))
+        check_theme(Theme(templates=override(tmp_path, block, body, name)))
 
 
 def test_logo_colours_and_css_are_embedded(tmp_path):
@@ -103,5 +103,5 @@ def test_a_bad_theme_file_is_named(tmp_path, key, name, content, message):
     if content:
         (tmp_path / name).write_text(content)
     with pytest.raises(ConfigError, match=f"theme.{key}: .*{message}") as raised:
-        pages.check_theme(Theme(**{key: tmp_path / name}))
+        check_theme(Theme(**{key: tmp_path / name}))
     assert str(tmp_path) not in str(raised.value)

@@ -9,7 +9,7 @@ from reportgen.runs import store
 from reportgen.runs.baselines import named_baseline
 from reportgen.runs.listings import RunSummary
 from reportgen.topics.change.history import History
-from reportgen.writers import html as pages
+from reportgen.writers.html.listings import index_page
 from tests.audit.cases import codes
 from tests.product.histories import (
     BAD,
@@ -169,7 +169,7 @@ def test_periods_order_the_baseline_latest_and_the_index(folder):
 
     other = folder.audit(WORSE, "2027-1", card="other", history=History())
     last = folder.run(FAIR, "2026-8")
-    html = pages.index_page([RunSummary.of(each) for each in (again, nine, other, ten, last, eleven)])
+    html = index_page([RunSummary.of(each) for each in (again, nine, other, ten, last, eleven)])
     table = html[html.index("<h2>Runs") :]
     rows = [table.index(f"{each.provenance.run_id}/card.html") for each in (eleven, again, ten, nine, last)]
     assert rows == sorted(rows)

@@ -17,6 +17,7 @@ from reportgen.common.errors import ReportgenError
 from reportgen.config import Theme
 from reportgen.prose.formatter import Formatter
 from reportgen.topics.summary.contents import summarise
+from reportgen.writers.html.card import CardPages
 from reportgen.writers.printing import fitted_size
 
 NUMBERS = ["bureau", "income", "trend", "limit", "arrears"]
@@ -111,7 +112,7 @@ def test_damage_to_an_important_input_reaches_page_one(seed):
     except ReportgenError as error:
         stopped = str(error)
     else:
-        size = fitted_size(card.results, {}, Theme(page_size="Letter"), "", [])
+        size = fitted_size(CardPages(card.results, {}, Theme(page_size="Letter"), ""))
         summary = summarise(card.results, Formatter.of(card.results), [], size)
         shown = [finding for finding, _, _ in summary.findings]
         assert any(each.subject == name and each.severity != "low" for each in shown), card.results.findings

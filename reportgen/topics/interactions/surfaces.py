@@ -66,15 +66,13 @@ def pivot(words: Formatter, surface: Interaction, most_rows: int, most_columns: 
     by_side: tuple[Sequence[Sequence[float]], ...] = (surface.mean, list(zip(*surface.mean, strict=True)))
     across, down = map(thin_keeping_bends, surface.grids, surface.ordered, (most_columns, most_rows), by_side)
     written = words.bare_predictions([cell for row in surface.mean for cell in row])
-    cells = [[(written(surface.mean[i][j]), surface.supported[i][j]) for i in across] for j in down]
+    (first, second), (first_grid, second_grid) = surface.features, surface.grids
+    cells = {j: [(written(surface.mean[i][j]), surface.supported[i][j]) for i in across] for j in down}
     return Pivot(
-        across=words.label(surface.features[0]),
-        down=words.label(surface.features[1]),
-        columns=[shorten(words.bare_value(surface.features[0], surface.grids[0][i]), 40) for i in across],
-        rows=[
-            (words.bare_value(surface.features[1], surface.grids[1][j]), row)
-            for j, row in zip(down, cells, strict=True)
-        ],
+        across=words.label(first),
+        down=words.label(second),
+        columns=[shorten(words.bare_value(first, first_grid[i]), 40) for i in across],
+        rows=[(words.bare_value(second, second_grid[j]), cells[j]) for j in down],
         thinned=(len(across), len(down)) != tuple(map(len, surface.grids)),
     )
 

@@ -4,6 +4,8 @@ from reportgen.common import wording
 from reportgen.prose import shap
 from reportgen.sections import Section
 from reportgen.topics import Results
+from reportgen.topics.drivers.result import ShapSummary
+from reportgen.topics.method.result import Route, Spending
 
 _ENCODED = {
     "grouped": "An input’s encoded columns are treated together, as one input",
@@ -11,9 +13,8 @@ _ENCODED = {
 }
 
 
-def _route_check(results: Results) -> str:
-    route = results.route
-    if route is None or route.largest_difference is None:
+def _route_check(route: Route) -> str:
+    if route.largest_difference is None:
         return ""
     rows = wording.count(route.checked_rows)
     if route.largest_difference == 0:
@@ -22,10 +23,7 @@ def _route_check(results: Results) -> str:
     return f"Its predictions differ from the model’s own by at most {difference} on {rows}"
 
 
-def _predictions(results: Results) -> str:
-    spent = results.route.predictions if results.route else None
-    if spent is None:
-        return ""
+def _predictions(spent: Spending) -> str:
     basis = {
         "set": "set by the author",
         "size": "the default for a model of this size",
@@ -37,21 +35,12 @@ def _predictions(results: Results) -> str:
     return f"{spent.asked:,} for the explanations, past {budget}: what the config asks for takes no fewer"
 
 
-def _dependence(results: Results) -> str:
-    rows = {curve.rows for curve in results.effects}
-    if not rows:
-        return ""
-    return f"Averaged over {wording.count(min(rows))}" + (" or more" if len(rows) > 1 else "")
-
-
-def _shap(results: Results) -> str:
-    if not results.shap:
-        return ""
-    first = results.shap[0]
+def _shap(summaries: list[ShapSummary]) -> str:
+    first = summaries[0]
     parts = [shap.METHODS[first.method], wording.count(first.rows)]
     if first.background_rows:
         parts.append(f"background of {wording.count(first.background_rows)}")
-    if error := shap.largest_error(results.shap):
+    if error := shap.largest_error(summaries):
         parts.append(f"standard error {error}")
     return "; ".join(parts)
 
@@ -67,15 +56,18 @@ def _thresholds(results: Results) -> str:
 
 
 def _methods(results: Results) -> list[tuple[str, str]]:
-    """A phrase is empty if its analysis did not run."""
-    return [
-        ("Check of this route", _route_check(results)),
-        ("Predictions", _predictions(results)),
-        ("Partial dependence", _dependence(results)),
-        ("SHAP", _shap(results)),
-        ("Encoded inputs", _ENCODED.get(results.shap[0].encoded_columns, "") if results.shap else ""),
-        ("Thresholds", _thresholds(results)),
-    ]
+    """A phrase for each analysis that ran. The template leaves out the empty ones."""
+    phrases = {}
+    if route := results.route:
+        phrases["Check of this route"] = _route_check(route)
+        phrases["Predictions"] = _predictions(route.predictions) if route.predictions else ""
+    if rows := {curve.rows for curve in results.effects}:
+        or_more = " or more" if len(rows) > 1 else ""
+        phrases["Partial dependence"] = f"Averaged over {wording.count(min(rows))}{or_more}"
+    if results.shap:
+        phrases["SHAP"] = _shap(results.shap)
+        phrases["Encoded inputs"] = _ENCODED.get(results.shap[0].encoded_columns, "")
+    return [*phrases.items(), ("Thresholds", _thresholds(results))]
 
 
 SECTION = Section("Method and provenance", view={"methods": _methods})

@@ -88,9 +88,7 @@ def _contributions(words: Formatter, sample: Sample, most: int) -> tuple[list[Ce
 
 def _samples_table(results: Results) -> Iterator[Row]:
     for sample in results.samples:
-        about = {
-            key: getattr(sample, key) for key in ("row", "why", "output", "prediction", "scale", "base_value")
-        }
+        about = sample.model_dump(include={"row", "why", "output", "prediction", "scale", "base_value"})
         for feature, contribution in sample.contributions.items():
             yield about | {
                 "feature": feature,

@@ -84,8 +84,7 @@ def _metrics(results: Results) -> Iterator[dict[str, Any]]:
     for name, metrics in slices:
         for metric, estimate in metrics.items():
             if estimate.value is not None:  # the schema wants numbers as strings
-                bounds = {"lowerBound": str(estimate.low), "upperBound": str(estimate.high)}
-                interval = (
-                    {} if estimate.low is None or estimate.high is None else {"confidenceInterval": bounds}
-                )
-                yield {"type": metric, "value": str(estimate.value), "slice": name, **interval}
+                entry: dict[str, Any] = {"type": metric, "value": str(estimate.value), "slice": name}
+                if (low := estimate.low) is not None and (high := estimate.high) is not None:
+                    entry["confidenceInterval"] = {"lowerBound": str(low), "upperBound": str(high)}
+                yield entry

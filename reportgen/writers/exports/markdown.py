@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from reportgen.common import bidi, wording
 from reportgen.common.metrics import METRICS
-from reportgen.config import Declared
+from reportgen.prose.statements import TITLES
 from reportgen.prose.text import interval, no_skill, point, with_waiver
 from reportgen.topics import Results
 from reportgen.topics.change import sentences as changes
@@ -41,12 +41,8 @@ def _front_matter(results: Results) -> dict[str, Any]:
     ]
     if metrics:
         dataset = {"type": results.data.source, "name": results.data.source, "revision": results.data.sha256}
-        front["model-index"] = [
-            {
-                "name": results.title,
-                "results": [{"task": {"type": task}, "dataset": dataset, "metrics": metrics}],
-            }
-        ]
+        result = {"task": {"type": task}, "dataset": dataset, "metrics": metrics}
+        front["model-index"] = [{"name": results.title, "results": [result]}]
     return front
 
 
@@ -96,7 +92,7 @@ def _blocks(results: Results) -> Iterator[str]:
     if results.declared:
         yield "## Declared by the author"
         for key, statement in results.declared.items():
-            yield f"### {Declared.model_fields[key].title}"
+            yield f"### {TITLES[key]}"
             yield _statement(bidi.without_controls(statement))
     if results.not_tested:
         yield "## Not tested"
@@ -108,12 +104,8 @@ def _blocks(results: Results) -> Iterator[str]:
         "Data": data.sha256,
         "Config": provenance.config_sha256,
     }
-    yield "\n".join(
-        [
-            f"- Run `{provenance.run_id}`",
-            *(f"- {what} SHA-256 `{digest}`" for what, digest in hashes.items() if digest),
-        ]
-    )
+    lines = [f"- {what} SHA-256 `{digest}`" for what, digest in hashes.items() if digest]
+    yield "\n".join([f"- Run `{provenance.run_id}`", *lines])
 
 
 def _metric_row(name: str, metric: Metric) -> list[str]:

@@ -1,6 +1,7 @@
 """The card, for the screen and for print, from the same templates."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -32,75 +33,63 @@ def variables(results: Results, words: Formatter, charts: PageCharts, *, paged: 
     }
 
 
-def _card(
-    results: Results,
-    theme: Theme,
-    sha256: str,
-    notices: Sequence[str],
-    drawings: Drawings,
-    *,
-    paged: bool,
-    thinned: Sequence[str] = (),
-    summary_size: SummarySize = FULL,
-    summary_only: bool = False,
-) -> str:
-    words, sections = Formatter.of(results), shown_sections(results, theme.sections)
-    summary = summarise(results, words, list(sections), summary_size)
-    return render_page(
-        "card.html",
-        theme,
-        paged=paged,
-        with_plotly=not paged and any(section.needs_plotly(results) for section in sections.values()),
-        sections=[name for name in sections if name == "summary" or not summary_only],
-        summary=summary,
-        results_sha256=sha256,
-        notices=notices,
-        **variables(results, words, PageCharts(drawings, paged=paged, thinned=thinned), paged=paged),
-    )
+@dataclass(frozen=True)
+class CardPages:
+    results: Results
+    drawings: Drawings
+    theme: Theme
+    results_sha256: str
+    notices: Sequence[str] = ()  # shown at the card's head
 
+    def for_screen(self) -> str:
+        """The card as one self-contained file."""
+        thinned: list[str] = []
+        for step in ("first", "second") if self.results.model.task == "multiclass" else ():
+            if len((page := self._page(self.drawings, thinned=thinned)).encode()) <= LARGEST_PAGE:
+                return page
+            thinned += [kind.name for kind in chart_kinds() if kind.thinned == step]
+        return self._within(LARGEST_PAGE, partial(self._page, thinned=thinned))
 
-def _within(largest: float, page_of: Callable[[Drawings], str], drawings: Drawings, results: Results) -> str:
-    """The page, without charts that their sections can spare if it would have more than `largest` bytes."""
-    kept, page = dict(drawings), page_of(drawings)
-    spare = [each for section in all_sections().values() for each in section.expendable(results)]
-    while spare and (excess := len(page.encode()) - largest) > 0:
-        while spare and excess > 0:
-            kinds, subject = spare.pop(0)
-            for key in [key for key in kept if key.kind in kinds and key.subject == subject]:
-                excess -= _BASE64 * len(kept.pop(key).image)
-        page = page_of(kept)
-    return page
+    def for_print(self, size: SummarySize = FULL) -> str:
+        """The HTML that `pdf.write_pdf` lays out."""
+        room = _PDF_IMAGES - _ATTACHED_CURVE * len(self.results.effects)
+        return self._within(room * _BASE64, partial(self._page, paged=True, size=size))
 
+    def summary(self, size: SummarySize) -> str:
+        """The print page without the other sections, to be measured."""
+        return self._page(self.drawings, paged=True, size=size, summary_only=True)
 
-def html_page(
-    results: Results, drawings: Drawings, theme: Theme, results_sha256: str, notices: Sequence[str] = ()
-) -> str:
-    """The card as one self-contained file. `notices` are shown at its head."""
-    page_of = partial(_card, results, theme, results_sha256, notices, paged=False)
-    thinned: list[str] = []
-    for step in ("first", "second") if results.model.task == "multiclass" else ():
-        if len((page := page_of(drawings, thinned=thinned)).encode()) <= LARGEST_PAGE:
-            return page
-        thinned += [kind.name for kind in chart_kinds() if kind.thinned == step]
-    return _within(LARGEST_PAGE, partial(page_of, thinned=thinned), drawings, results)
+    def _page(
+        self,
+        drawings: Drawings,
+        *,
+        paged: bool = False,
+        thinned: Sequence[str] = (),
+        size: SummarySize = FULL,
+        summary_only: bool = False,
+    ) -> str:
+        results = self.results
+        words, sections = Formatter.of(results), shown_sections(results, self.theme.sections)
+        return render_page(
+            "card.html",
+            self.theme,
+            paged=paged,
+            with_plotly=not paged and any(section.needs_plotly(results) for section in sections.values()),
+            sections=[name for name in sections if name == "summary" or not summary_only],
+            summary=summarise(results, words, list(sections), size),
+            results_sha256=self.results_sha256,
+            notices=self.notices,
+            **variables(results, words, PageCharts(drawings, paged=paged, thinned=thinned), paged=paged),
+        )
 
-
-def print_page(
-    results: Results,
-    drawings: Drawings,
-    theme: Theme,
-    results_sha256: str,
-    notices: Sequence[str] = (),
-    summary_size: SummarySize = FULL,
-) -> str:
-    """The HTML that `pdf.write_pdf` lays out."""
-    room = _PDF_IMAGES - _ATTACHED_CURVE * len(results.effects)
-    page_of = partial(_card, results, theme, results_sha256, notices, paged=True, summary_size=summary_size)
-    return _within(room * _BASE64, page_of, drawings, results)
-
-
-def summary_page(
-    results: Results, drawings: Drawings, theme: Theme, sha256: str, notices: Sequence[str], size: SummarySize
-) -> str:
-    """The print page without the other sections, to be measured."""
-    return _card(results, theme, sha256, notices, drawings, paged=True, summary_size=size, summary_only=True)
+    def _within(self, largest: float, page_of: Callable[[Drawings], str]) -> str:
+        """The page, without charts that their sections can spare if it would exceed `largest` bytes."""
+        kept, page = dict(self.drawings), page_of(self.drawings)
+        spare = [each for section in all_sections().values() for each in section.expendable(self.results)]
+        while spare and (excess := len(page.encode()) - largest) > 0:
+            while spare and excess > 0:
+                kinds, subject = spare.pop(0)
+                for key in [key for key in kept if key.kind in kinds and key.subject == subject]:
+                    excess -= _BASE64 * len(kept.pop(key).image)
+            page = page_of(kept)
+        return page

@@ -1,6 +1,5 @@
 """Jinja, sandboxed and strict, over the built-in templates and the user's overrides."""
 
-import re
 import traceback
 from contextlib import suppress
 from functools import lru_cache
@@ -14,7 +13,7 @@ from jinja2.bccache import Bucket, FileSystemBytecodeCache
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel
 
-from reportgen.common import wording
+from reportgen.common import bidi, wording
 from reportgen.common.caches import private_folder
 from reportgen.common.errors import ConfigError
 from reportgen.common.metrics import METRICS
@@ -22,7 +21,6 @@ from reportgen.prose import statements, text
 from reportgen.sections.plan import all_sections, chart_kinds
 
 BUILT_IN = Path(str(files("reportgen.templates")))
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PYDANTIC_METHODS = frozenset(dir(BaseModel))
 
 
@@ -68,7 +66,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 def _printable(value: Any) -> Any:
     if type(value) is str:
-        return _CONTROL_CHARACTERS.sub(" ", value)
+        return bidi.CONTROL_CODES.sub(" ", value)
     if callable(value) and not isinstance(value, jinja2.Undefined):
         raise TypeError("it prints a method, not a value. Call it, or write ['name'] to look up a key")
     return value
