@@ -101,7 +101,7 @@ class Binning:
 
     def shares(self, column: pd.Series, weights: Weights = None) -> list[float]:
         """The share of the column's weight in each bin."""
-        return weighted.shares(self.codes(column) + 1, weights, len(self.bins) + 1)[1:].tolist()
+        return list(weighted.shares(self.codes(column) + 1, weights, len(self.bins) + 1)[1:].tolist())
 
 
 def binned(
