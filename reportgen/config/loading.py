@@ -5,18 +5,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from reportgen.common import limits
 from reportgen.common.errors import ConfigError, LocatedConfigError
 from reportgen.config.presentation import Theme
-from reportgen.config.problems import config_error, place, sections_in
+from reportgen.config.problems import place, sections_in, validated
 from reportgen.config.root import Config
 from reportgen.config.written import Written, parse, read_bytes
-
-Schema = TypeVar("Schema", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -46,13 +44,10 @@ def load_config(file: Path, **overrides: Any) -> LoadedConfig:
     chain = read_chain(file)
     written = _combined(chain) | {key: value for key, value in overrides.items() if value is not None}
     config = validated(Config, written, file.name)
-    needed = (
-        ("model", config.model.path or config.model.callable, "callable"),
-        ("data", config.data.path or config.data.query, "query"),
-    )
-    for key, given, other in needed:
-        if not given:
-            raise ConfigError(f"{place(written, [key], file.name)}: `{key}` needs a `path` or a `{other}`.")
+    if not (config.model.path or config.model.callable):
+        raise ConfigError(f"{place(written, ['model'], file.name)}: `model` needs a `path` or a `callable`.")
+    if not (config.data.path or config.data.query):
+        raise ConfigError(f"{place(written, ['data'], file.name)}: `data` needs a `path` or a `query`.")
     digest = hashlib.sha256(b"".join(content for content, _ in chain.values())).hexdigest()
     return LoadedConfig(config, config.id or default_id(file), file.name, digest, written)
 
@@ -126,10 +121,3 @@ def _merged(shared: dict[str, Any], own: dict[str, Any], schema: type[BaseModel]
         elif value is not None:  # an empty key asks for the default
             merged[key] = value
     return merged
-
-
-def validated(schema: type[Schema], written: Any, source: str) -> Schema:
-    try:
-        return schema.model_validate(written)
-    except ValidationError as error:
-        raise config_error(error, schema, written, source) from None

@@ -1,7 +1,7 @@
 """Validation errors in the author's terms: the file, the line, the key and the remedy."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -9,20 +9,22 @@ from pydantic_core import ErrorDetails
 from reportgen.common.errors import LocatedConfigError, suggest
 from reportgen.config.written import Written
 
+Schema = TypeVar("Schema", bound=BaseModel)
 Location = Sequence[str | int]
 MOST_LISTED = 5
 
 
-def config_error(
-    error: ValidationError, schema: type[BaseModel], written: Any, source: str
-) -> LocatedConfigError:
-    # A misspelt key also shows up as a missing one, so unknown keys go first.
-    details = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
+def validated(schema: type[Schema], written: Any, source: str) -> Schema:
+    try:
+        return schema.model_validate(written)
+    except ValidationError as error:
+        # A misspelt key also shows up as a missing one, so unknown keys go first.
+        details = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
     lines: dict[str, str] = {}
     for detail in details[: 10 * MOST_LISTED]:
         key = _dotted(detail["loc"])
         lines.setdefault(key, f"{place(written, detail['loc'], source)}: {_problem(detail, key, schema)}")
-    return LocatedConfigError("\n".join(list(lines.values())[:MOST_LISTED]))
+    raise LocatedConfigError("\n".join(list(lines.values())[:MOST_LISTED]))
 
 
 def place(written: Any, location: Location, source: str) -> str:

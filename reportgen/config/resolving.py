@@ -5,7 +5,8 @@ from collections.abc import Collection
 from reportgen.common.errors import LocatedConfigError, suggest
 from reportgen.common.metrics import METRICS
 from reportgen.common.names import find
-from reportgen.config.loading import LoadedConfig, validated
+from reportgen.config.loading import LoadedConfig
+from reportgen.config.problems import validated
 from reportgen.config.root import Config
 
 
@@ -14,21 +15,18 @@ def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Coll
     config, known = loaded.config, dict.fromkeys(inputs)
 
     def exact(name: str, *location: str | int) -> str:
-        found = find(name, known)
-        if found is None:
-            key = ".".join(part for part in location if isinstance(part, str))
-            if (dropped := find(name, unread)) is not None:
-                if key == "redact":
-                    return dropped
-                raise LocatedConfigError(
-                    f"{loaded.place(*location)}: `{key}` names {name!r}, which the model drops unread, so it "
-                    "has no effect to show. Remove it; to compare results across it, list it under `groups`."
-                )
-            raise LocatedConfigError(
-                f"{loaded.place(*location)}: `{key}` names {name!r}, which is not an input of the model. "
-                + suggest(name, known)
-            )
-        return found
+        if (found := find(name, known)) is not None:
+            return found
+        key = ".".join(part for part in location if isinstance(part, str))
+        opening = f"{loaded.place(*location)}: `{key}` names {name!r}, which"
+        if (dropped := find(name, unread)) is None:
+            raise LocatedConfigError(f"{opening} is not an input of the model. {suggest(name, known)}")
+        if key == "redact":
+            return dropped
+        raise LocatedConfigError(
+            f"{opening} the model drops unread, so it has no effect to show. Remove it; to compare results "
+            "across it, list it under `groups`."
+        )
 
     written = config.model_dump(exclude_unset=True)
     for n, feature in enumerate(written.get("features") or []):

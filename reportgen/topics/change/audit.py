@@ -91,7 +91,8 @@ def _never(runs: Retest) -> bool:
 def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     (now,) = overall(check, evidence)
     comparison, remedy = evidence.results.change, "Name an accepted run in `baseline`"
-    if comparison is None and lineage_of(evidence.results).baseline_lost:
+    lineage = lineage_of(evidence.results)
+    if comparison is None and lineage.baseline_lost:
         raise Unmeasurable(f"an earlier run failed, and the run that it was held against is gone. {remedy}")
     if comparison is None:
         earlier = "run of an earlier period" if evidence.results.provenance.period else "earlier run"
@@ -106,7 +107,6 @@ def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     if comparison.rows != "separate":  # the interval is for independent samples
         change = Estimate(value=change.value, rows=change.rows)
     since = f" for {comparison.before_period}" if comparison.before_period else ""
-    lineage = lineage_of(evidence.results)
     weakness = _weakness(check, lineage.record(lineage.baseline), evidence.thresholds.group_rows)
     return [
         replace(
@@ -122,11 +122,10 @@ def _change(check: CheckConfig, evidence: Evidence) -> list[Reading]:
 def _weakness(check: CheckConfig, baseline: RunRecord | None, fewest: int) -> str | None:
     """Why a baseline's value could hide a fall. Its rows are gone, so only their counts can tell."""
     assert baseline
-    rows, record = baseline.figures[check.metric].rows, outcome_metrics().get(check.metric)
+    record = outcome_metrics().get(check.metric)
+    cases: float = baseline.figures[check.metric].rows
     if record and record.rests_on == "both classes" and baseline.class_shares:
-        cases = rows * sorted(baseline.class_shares)[-2]
-    else:
-        cases = rows
+        cases *= sorted(baseline.class_shares)[-2]
     if max(each.rows for each in baseline.figures.values()) < fewest or cases < min(FEWEST_CASES, fewest):
         return "rests on too few rows, or too few of one class"
     if baseline.incomplete_share >= _INCOMPLETE and check.incomplete_rows == "error" and record:

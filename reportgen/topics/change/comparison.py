@@ -1,21 +1,19 @@
 """What differs between two runs: their ingredients, then metrics, drivers, curves, findings and checks."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from reportgen.audit.rules import FindingRule, Retest
+from reportgen.audit.rules import Retest
 from reportgen.core.arrays import Floats
 from reportgen.results import DataInfo, Finding
 from reportgen.topics import Results, load
 from reportgen.topics.change.movement import metric_changes, obstacle, overlap
 from reportgen.topics.change.records import record_of
-from reportgen.topics.change.result import Comparison, CurveChange, Difference, DriverChange, RunRecord
+from reportgen.topics.change.result import Comparison, CurveChange, Difference, DriverChange, Part, RunRecord
 from reportgen.topics.features.result import Effect
 
-Part = Literal["model", "data", "reference", "config", "software"]
 LEADING_DRIVERS = 10
 CURVES = 20
 
@@ -65,10 +63,10 @@ def _differences(before: Results, after: Results) -> Iterator[Difference]:
                 f"module {name}": sha256 for name, sha256 in (run.model.code or {}).items()
             }
     for part, facts in new.items():
-        # A run lists the libraries that it happened to use, so an absent one is no change.
-        for what in (
-            [name for name in facts if name in old[part]] if part == "software" else facts | old[part]
-        ):
+        for what in facts | old[part]:
+            # A run lists the libraries that it happened to use, so an absent one is no change.
+            if part == "software" and not (what in facts and what in old[part]):
+                continue
             if old[part].get(what) != facts.get(what):
                 yield Difference(part=part, what=what, before=old[part].get(what), after=facts.get(what))
 
@@ -164,9 +162,7 @@ def _positions(effect: Effect) -> Floats:
 
 def is_resolved(finding: Finding, before: Results, after: Results) -> bool:
     """Not by a run that did not look for it, or that could not rule it out."""
-    rules: dict[str, FindingRule] = {
-        rule.code: rule for audit in load("audit").values() for rule in audit.findings
-    }
+    rules = {rule.code: rule for audit in load("audit").values() for rule in audit.findings}
     doubted = {(doubt.code, doubt.subject) for doubt in after.doubts}
     return (
         rules[finding.code].retested(Retest(finding, before, after))

@@ -99,7 +99,7 @@ class History:
             replaces=past.replaced,
             records=list({each.run_id: each for each in carried if each}.values()),
         )
-        return self._compared(results.model_copy(update={"lineage": lineage}))
+        return self._compared(results, lineage)
 
     def recorded(self, results: Results, configs: Sequence[CheckConfig]) -> Results:
         """Placed and judged results, with all that a later run must know if only this one is kept."""
@@ -128,7 +128,7 @@ class History:
             update={"waived": waived, "failures": failures, "records": list(records.values())}
         )
         # Again, now that there are findings and checks to compare.
-        return self._compared(results.model_copy(update={"lineage": lineage}))
+        return self._compared(results, lineage)
 
     def _past(self, run: RunRecord) -> _Past:
         failures = [each for each in self._failures if each.run_id != run.run_id]
@@ -184,8 +184,8 @@ class History:
         newest_first = sorted(alike, key=lambda each: each.made, reverse=True)
         return min(newest_first, key=lambda each: place[each.run_id], default=None)
 
-    def _compared(self, results: Results) -> Results:
-        lineage = lineage_of(results)
+    def _compared(self, results: Results, lineage: Lineage) -> Results:
+        results = results.model_copy(update={"lineage": lineage})
         if (baseline := lineage.record(lineage.baseline)) is None:
             return results.model_copy(update={"change": None})
         whole = self._open(baseline)

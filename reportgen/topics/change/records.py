@@ -12,30 +12,23 @@ _SETTING = re.compile(r"\{metric: (\w+)(?:, min: ([^,}]+))?(?:, max: ([^,}]+))?(
 
 def record_of(results: Results) -> RunRecord:
     lineage, change = lineage_of(results), results.change
-    return _bare_record(results).model_copy(
-        update={
-            "sketch": lineage.sketch,
-            "waived": lineage.waived,
-            "named_baseline": change.before_run if change and change.before_named else None,
-        }
-    )
-
-
-def _bare_record(results: Results) -> RunRecord:
     model, run, data = results.model, results.provenance, results.data
     return RunRecord(
         run_id=run.run_id,
         created=run.created,
         period=run.period,
         model=model.sha256 or model.estimator,
-        target=results.data.target,
+        target=data.target,
         task=model.task,
         outputs=model.stored_outputs,
         selection=results.profile.selection if results.profile else None,
-        data_sha256=results.data.sha256,
+        data_sha256=data.sha256,
+        sketch=lineage.sketch,
         incomplete_share=(data.rows_unscored + data.rows_unlabelled) / (data.rows_unscored + data.rows),
         class_shares=list(results.profile.class_shares.values()) if results.profile else [],
         figures=overall_metrics(results.profile, results.performance),
+        waived=lineage.waived,
+        named_baseline=change.before_run if change and change.before_named else None,
     )
 
 
@@ -57,7 +50,7 @@ def lineage_of(results: Results) -> Lineage:
             differing = {
                 each.part: each.before or "" for each in change.differences if each.what == "SHA-256"
             }
-            own = _bare_record(results)
+            own = record_of(results.model_copy(update={"lineage": Lineage(), "change": None}))
             baseline = {
                 "run_id": change.before_run,
                 "created": change.before_created,

@@ -14,13 +14,14 @@ from reportgen.results import (
     Value,
 )
 
+Part = Literal["model", "data", "reference", "config", "software"]
 Overlap = Literal["separate", "shared", "unknown"]
 
 Position = tuple[Period, tuple[datetime, str] | tuple[()]]
 
 
 class Difference(Result):
-    part: Literal["model", "data", "reference", "config", "software"]
+    part: Part
     what: str
     before: str | None
     after: str | None

@@ -29,18 +29,14 @@ def _move(change: MetricChange) -> str:
     return f"{label} went from {point(change.before, name)} to {point(change.after, name)}"
 
 
-def baseline_name(comparison: Comparison) -> str:
-    """The run that was compared with, in mid-sentence."""
-    period, made = comparison.before_period, moment(comparison.before_created)
-    run = f"the run for {period}" if period else f"the run of {made}"
-    return f"{run} (the named baseline)" if comparison.before_named else run
-
-
 def in_brief(comparison: Comparison | None) -> str:
     """What changed since an earlier run, in a few sentences."""
     if comparison is None:
         return "There is no earlier run to compare with."
-    earlier = baseline_name(comparison)
+    period = comparison.before_period
+    earlier = f"the run for {period}" if period else f"the run of {moment(comparison.before_created)}"
+    if comparison.before_named:
+        earlier += " (the named baseline)"
     if comparison.not_comparable:
         return f"Not compared with {earlier}. {capital(comparison.not_comparable).rstrip('.')}."
     names = {"reference": "reference data", "config": "settings"}

@@ -49,7 +49,7 @@ def strong_input(evidence: Evidence) -> Iterator[Doubt]:
     results, meter = evidence.results, evidence.once(PerformanceMeter)
     if any(finding.code == "target_leak" for finding in results.findings):
         return
-    shares, missing = results.importance_shares(), {each.feature for each in meter.missingness}
+    shares, missing = results.importance_shares(), {each.feature for each in meter.missingness.confirmed()}
     strong = [
         leak
         for leak in meter.leaks
@@ -82,16 +82,17 @@ def informative_missing(evidence: Evidence) -> Iterator[Found]:
 
 
 def less_informative_missing(evidence: Evidence) -> Iterator[Doubt]:
-    if weaker := evidence.once(PerformanceMeter).missingness[len(_informative(evidence)) :]:
-        others = joined([evidence.label(each.feature) for each in weaker[1:]], 3) if weaker[1:] else ""
-        also = f" A missing value goes with the outcome for {others} too." if others else ""
+    if weaker := evidence.once(PerformanceMeter).missingness.confirmed()[len(_informative(evidence)) :]:
+        others = [evidence.label(each.feature) for each in weaker[1:]]
+        also = f" A missing value goes with the outcome for {joined(others, 3)} too." if others else ""
         text = f"{weaker[0].text}{also} Confirm that the outcome is not the cause."
         yield Doubt(code="informative_missing", subject=weaker[0].feature, text=text)
 
 
 def _informative(evidence: Evidence) -> list[Missingness]:
     """The first few: inputs are often missing together."""
-    return [each for each in evidence.once(PerformanceMeter).missingness[:2] if each.strength >= INFORMATIVE]
+    strongest = evidence.once(PerformanceMeter).missingness.confirmed()[:2]
+    return [each for each in strongest if each.strength >= INFORMATIVE]
 
 
 def _alone(evidence: Evidence, leak: Leak) -> str:

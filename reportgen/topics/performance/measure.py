@@ -12,7 +12,7 @@ from reportgen.stats.ranking import rank
 from reportgen.stats.scored import Scored
 from reportgen.topics.performance.calibration import BINS, Misfit, calibrate, residuals
 from reportgen.topics.performance.leaks import IMPORTANCE, Leak, can_search, find_leak
-from reportgen.topics.performance.missingness import Missingness, MissingnessTests
+from reportgen.topics.performance.missingness import MissingnessTests
 from reportgen.topics.performance.result import Metric, Performance
 from reportgen.topics.performance.skill import Gain, unskilled
 
@@ -24,19 +24,17 @@ class PerformanceMeter(Meter):
         self.misfits: list[Misfit] = []
         self.unskilled: list[Gain] = []  # empty if the model shows skill
         self.leaks: list[Leak] = []
-        self.missingness: list[Missingness] = []
-        self._missingness_tests = MissingnessTests(evidence)
+        self.missingness = MissingnessTests(evidence)
         self._importance = evidence.results.importance_shares()
         self._performance = self._measure(evidence.scored) if evidence.scored else None
 
     def add(self, column: Column) -> None:
-        self._missingness_tests.add(column.name, column.all_rows)
+        self.missingness.add(column.name, column.all_rows)
         scored, is_used = self.evidence.scored, self._importance.get(column.name, 1.0) >= IMPORTANCE
         if scored and is_used and (leak := find_leak(column.name, column.labelled, scored)):
             self.leaks.append(leak)
 
     def finish(self) -> Update:
-        self.missingness = self._missingness_tests.confirmed()
         if self.evidence.scored is None or self._performance is None:
             return {}
         self.unskilled = unskilled(self.evidence.scored, self._performance.metrics.get("roc_auc"))
