@@ -7,12 +7,13 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Protocol, TypeVar, cast
 
+import numpy as np
 import pandas as pd
 
 from reportgen.audit.copies import with_copies_together
 from reportgen.audit.disclosure import Disclosure
 from reportgen.audit.incomplete import IncompleteRows, incomplete_rows
-from reportgen.audit.predictions import Selection, overall_predictions, select
+from reportgen.audit.predictions import Selection, prediction_metrics, select, stand_out
 from reportgen.audit.subtraction import Published
 from reportgen.common import wording
 from reportgen.config import CheckConfig, Config
@@ -80,7 +81,11 @@ class Evidence:
 
     @cached_property
     def prediction_metrics(self) -> dict[str, Estimate]:
-        return overall_predictions(self.table, self.results.model, self.selection)
+        table, model = self.table, self.results.model
+        predicted = prediction_metrics(table, model, self.selection, slice(None))
+        if table.target is not None and stand_out(unlabelled := np.isnan(table.target), table):
+            predicted |= prediction_metrics(table, model, None, np.flatnonzero(~unlabelled))
+        return predicted
 
     @cached_property
     def disclosure(self) -> Disclosure:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from reportgen.audit.level_order import calendar_order, natural_key
-from reportgen.audit.subtraction import effective_sizes
 from reportgen.common import limits
 from reportgen.common.errors import ConfigError, suggest
 from reportgen.common.names import as_number, find_label
@@ -19,7 +18,7 @@ from reportgen.core.table import Table
 from reportgen.results import Feature
 from reportgen.stats.bin_labels import OTHER
 from reportgen.stats.bins import Binning, Codes, binned, is_date, is_ordered
-from reportgen.stats.weighted import effective_rows, pick
+from reportgen.stats.weighted import effective_rows, effective_sizes, pick
 
 LEVELS = 60
 ORDERED_LEVELS = 240  # of months, grades and the like
@@ -169,13 +168,11 @@ def _pool_remainder(parts: Partition, dataset: Dataset, rows: Mask, fewest: int)
 def _reference(written: str, feature: Feature, binning: Binning) -> str:
     labels = [bin.label for bin in binning.bins]
     by_level = {str(bin.level): bin.label for bin in binning.bins if bin.kind == "level"}
-    if (level := find_label(written, list(by_level))) is not None:
-        return by_level[level]
-    if (label := find_label(written, labels)) is not None:
-        return label
+    by_label = {label: label for label in labels}
     by_digits = {label.replace(",", ""): label for label in labels}  # thousands separators are optional
-    if (label := find_label(written.replace(",", ""), list(by_digits))) is not None:
-        return by_digits[label]
+    for text, known in ((written, by_level), (written, by_label), (written.replace(",", ""), by_digits)):
+        if (found := find_label(text, list(known))) is not None:
+            return known[found]
     within = as_day(written) if feature.kind == "date" else as_number(written)
     if binning.ordered and within is not None:
         return labels[int(np.searchsorted(binning.edges, _on_scale(within), "right"))]

@@ -68,13 +68,6 @@ def prediction_metrics(
     return found
 
 
-def overall_predictions(table: Table, model: ModelInfo, selection: Selection | None) -> dict[str, Estimate]:
-    predicted = prediction_metrics(table, model, selection, slice(None))
-    if table.target is not None and stand_out(unlabelled := np.isnan(table.target), table):
-        predicted |= prediction_metrics(table, model, None, np.flatnonzero(~unlabelled))
-    return predicted
-
-
 def class_shares(
     positions: NDArray[np.int16], weights: weighted.Weights, model: ModelInfo
 ) -> dict[str, float]:

@@ -86,8 +86,8 @@ class Audit:
     measure: Callable[[Evidence], Meter] = Meter
     findings: tuple[FindingRule, ...] = ()
     checks: Mapping[str, Reader] = field(default_factory=dict)  # by metric, or by scope for those of rows
-    judge: Callable[[Evidence], Update] | None = None  # fields that rest on what all topics measured
+    judge: Callable[[Evidence], Update] = lambda _: {}  # fields that rest on what all topics measured
     not_tested: tuple[Rule[str], ...] = ()
     doubts: tuple[Rule[Doubt], ...] = ()
     """What the data hints at, or is too thin to rule out. They keep a card from reading as all clear."""
-    record: Callable[[Evidence], Update] | None = None  # fields that rest on the findings, checks and doubts
+    record: Callable[[Evidence], Update] = lambda _: {}  # fields that rest on the findings, checks and doubts

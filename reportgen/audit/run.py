@@ -26,12 +26,10 @@ def audit(evidence: Evidence) -> Results:
         _measure(audits, evidence)
         _find(audits, evidence)
         for topic in audits:
-            if topic.judge:
-                evidence.update(topic.judge(evidence))
+            evidence.update(topic.judge(evidence))
         _name_what_is_open(audits, evidence)
         for topic in audits:
-            if topic.record:
-                evidence.update(topic.record(evidence))
+            evidence.update(topic.record(evidence))
     evidence.release()
     return evidence.results
 

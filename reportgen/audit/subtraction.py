@@ -6,7 +6,6 @@ combination of the sets may rest on fewer than `SMALLEST_SHOWN` rows.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,23 +13,10 @@ from numpy.typing import NDArray
 
 from reportgen.common import limits
 from reportgen.core.arrays import Floats, Mask
-from reportgen.stats.weighted import Clusters, Weights
+from reportgen.stats.weighted import Clusters, Weights, effective_sizes
 
 _FEW = limits.SMALLEST_SHOWN - 1
 _NEARLY_ONE = 1 - 1e-6
-
-
-def effective_sizes(codes: NDArray[Any], weights: Weights, entities: Clusters, length: int = 0) -> Floats:
-    """`effective_rows` of each code's rows."""
-    if entities is not None:
-        span = int(entities.max(initial=0)) + 1
-        pairs, found = pd.factorize(codes.astype(np.int64) * span + entities)
-        codes, weights = found // span, np.bincount(pairs, weights).astype(np.float64)
-    sums = np.bincount(codes, weights, length).astype(np.float64)
-    if weights is None:
-        return sums
-    squares = np.bincount(codes, np.square(weights), length)
-    return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0).round(9)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,16 @@ from reportgen.core.table import Table
 from reportgen.results import Estimate, ModelInfo, Task
 from reportgen.stats import weighted
 from reportgen.stats.intervals import Sandwich, ends, estimate, proportion, rate, unknown
-from reportgen.stats.weighted import Clusters, Weights, entity_totals, pick, shares, total, total_weight
+from reportgen.stats.weighted import (
+    Clusters,
+    Weights,
+    effective_sizes,
+    entity_totals,
+    pick,
+    shares,
+    total,
+    total_weight,
+)
 
 FEWEST_CASES = 10  # of the rows that a rate is taken over, or of the rarer class in a ranking
 _EPSILON = float(np.finfo(np.float64).eps)
@@ -128,13 +137,7 @@ class Scored:
 
     def class_sizes(self, labels: NDArray[Any], classes: int = 2) -> Floats:
         """The effective rows of each class."""
-        if self.entities is not None:
-            positions = range(max(classes, int(labels.max()) + 1))
-            return np.array([self.effective_rows(labels == position) for position in positions])
-        weights = self.weights
-        sums = np.bincount(labels, weights, classes).astype(np.float64)
-        squares = sums if weights is None else np.bincount(labels, np.square(weights), classes)
-        return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0).round(9)
+        return effective_sizes(labels, self.weights, self.entities, classes)
 
     def _chance_of_outcome(self) -> Floats:
         if self.task == "binary":

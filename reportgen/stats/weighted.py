@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 Weights = NDArray[np.float64] | None
@@ -65,6 +66,21 @@ def quantiles(values: NDArray[Any], shares: ArrayLike, weights: Weights = None) 
     """
     lowered = np.asarray(shares, dtype=np.float64) * (1 - ROUNDING)
     return np.quantile(values, lowered, axis=0, weights=weights, method="inverted_cdf")
+
+
+def effective_sizes(
+    codes: NDArray[Any], weights: Weights, entities: Clusters, length: int = 0
+) -> NDArray[np.float64]:
+    """`effective_rows` of each code's rows."""
+    if entities is not None:
+        span = int(entities.max(initial=0)) + 1
+        pairs, found = pd.factorize(codes.astype(np.int64) * span + entities)
+        codes, weights = found // span, np.bincount(pairs, weights).astype(np.float64)
+    sums = np.bincount(codes, weights, length).astype(np.float64)
+    if weights is None:
+        return sums
+    squares = np.bincount(codes, np.square(weights), length)
+    return np.divide(sums**2, squares, out=np.zeros(len(sums)), where=sums > 0).round(9)
 
 
 def effective_rows(rows: int, weights: Weights, entities: Clusters = None) -> float:

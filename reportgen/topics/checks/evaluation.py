@@ -11,7 +11,7 @@ from reportgen.common.limits import SMALLEST_SHOWN
 from reportgen.config import CheckConfig
 from reportgen.prose.text import joined
 from reportgen.results import Check, Estimate, Status, WaiverTerms
-from reportgen.topics import Results, load
+from reportgen.topics import load
 from reportgen.topics.checks import waivers
 from reportgen.topics.checks.limits import Limits
 
@@ -26,7 +26,7 @@ class _Decision:
 def run_checks(evidence: Evidence) -> list[Check]:
     checks = evidence.config.checks
     readers = {key: reader for audit in load("audit").values() for key, reader in audit.checks.items()}
-    names = _names(checks, evidence.results)
+    names = _names(checks, evidence)
     return [_evaluate(check, name, readers, evidence) for check, name in zip(checks, names, strict=True)]
 
 
@@ -167,9 +167,9 @@ def _sentence(reading: Reading, limits: Limits) -> str:
     return f"{metric.label} is {shown}{interval}{reading.place}"
 
 
-def _names(checks: list[CheckConfig], results: Results) -> list[str]:
+def _names(checks: list[CheckConfig], evidence: Evidence) -> list[str]:
     """Names identify checks from run to run, so a limit enters one only to tell it from another."""
-    plain = [check.name or _default_name(check, results) for check in checks]
+    plain = [check.name or _default_name(check, evidence) for check in checks]
     names: list[str] = []
     for check, name in zip(checks, plain, strict=True):
         base = f"{name}, {Limits.of(check)}" if plain.count(name) > 1 and not check.name else name
@@ -181,14 +181,13 @@ def _names(checks: list[CheckConfig], results: Results) -> list[str]:
     return names
 
 
-def _default_name(check: CheckConfig, results: Results) -> str:
+def _default_name(check: CheckConfig, evidence: Evidence) -> str:
     name = check.record.label
-    labels = {breakdown.columns[0]: breakdown.labels[0] for breakdown in results.groups}
-    group = check.group and labels.get(check.group, check.group)
+    group = check.group and evidence.label(check.group)
     if check.scope == "change":
         return f"Change in {check.record.noun}"
     if check.scope == "worst_group":
         return f"{name} in the worst group" + (f" by {group}" if group else "")
     if check.feature:
-        return f"{name}: {results.feature(check.feature).label}"
+        return f"{name}: {evidence.results.feature(check.feature).label}"
     return f"{name} by {group}" if group else name

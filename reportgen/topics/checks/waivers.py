@@ -31,12 +31,12 @@ def terms_of(waiver: Waiver, limits: Limits, breaches: list[Reading], last: Chec
 
     broken = list(dict.fromkeys(breach.subject for breach in breaches))
     covers = waiver.covers or terms.covers or (broken if len(broken) == 1 else [])
+    covered = [breach for breach in breaches if breach.subject in covers]
     low, high = terms.min, terms.max
     if waiver.min is not None or waiver.max is not None:
         low, high = waiver.min, waiver.max
     elif low is None and high is None:
-        low, high = _around(first or [breach for breach in breaches if breach.subject in covers], limits)
-    covered = [breach for breach in breaches if breach.subject in covers]
+        low, high = _around(first or covered, limits)
     groups = [] if waiver.covers else terms.groups or [breach.group for breach in covered if breach.group]
     start = next((breach.start for breach in covered), None) if terms.start is None else terms.start
     return terms.model_copy(

@@ -8,9 +8,9 @@ from reportgen.common import wording
 from reportgen.stats.intervals import ends
 from reportgen.topics import Results
 from reportgen.topics.groups import checks, findings, weak_spots
-from reportgen.topics.groups.findings import FLAG_CODES
 from reportgen.topics.groups.measure import GroupMeter
 from reportgen.topics.groups.result import Group
+from reportgen.topics.groups.sentences import FLAGS
 
 
 def _groups(runs: Retest, results: Results) -> list[Group]:
@@ -19,12 +19,11 @@ def _groups(runs: Retest, results: Results) -> list[Group]:
 
 def _compared_again(runs: Retest) -> bool:
     """The later run judged every group that was affected, and no such difference lingers in any."""
-    code, groups = runs.finding.code, _groups(runs, runs.after)
+    own = {flag for flag, words in FLAGS.items() if words.code == runs.finding.code}
+    groups = _groups(runs, runs.after)
     judged = [group.levels for group in groups if group.sufficient]
-    affected = [
-        group.levels for group in _groups(runs, runs.before) if code in map(FLAG_CODES.get, group.flags)
-    ]
-    lingers = any(FLAG_CODES[flag] == code for group in groups for flag in (*group.flags, *group.unconfirmed))
+    affected = [group.levels for group in _groups(runs, runs.before) if own.intersection(group.flags)]
+    lingers = any(own.intersection(group.flags + group.unconfirmed) for group in groups)
     return len(judged) > 1 and all(levels in judged for levels in affected) and not lingers
 
 

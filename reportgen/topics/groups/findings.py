@@ -17,15 +17,8 @@ from reportgen.stats.losses import loss_metric
 from reportgen.topics import Results
 from reportgen.topics.groups.differences import ERROR_RATES, surely_lowest
 from reportgen.topics.groups.result import Breakdown, Group
+from reportgen.topics.groups.sentences import FLAGS
 
-FLAG_CODES = {
-    "disparity": "disparity",
-    "weaker": "group_weakness",
-    "overpredicted": "group_bias",
-    "underpredicted": "group_bias",
-    "false_positives": "error_rate_gap",
-    "false_negatives": "error_rate_gap",
-}
 LOSS_NAMES = {"mae": "The average error (MAE)", "brier": "The error (Brier score)", "accuracy": "Accuracy"}
 BIASES = {"overpredicted", "underpredicted"}  # one group's is often the other's opposite
 _UNJUDGED = {
@@ -54,7 +47,7 @@ def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Gr
     told: dict[str, set[str]] = {}
     for breakdown in evidence.results.groups:
         flags: set[str] = {
-            flag for group in breakdown.groups for flag in group.flags if FLAG_CODES[flag] == code
+            flag for group in breakdown.groups for flag in group.flags if FLAGS[flag].code == code
         }
         if len(breakdown.columns) == 1:
             told[breakdown.columns[0]] = {*flags, *BIASES} if flags & BIASES else flags
@@ -99,7 +92,7 @@ def disparity(evidence: Evidence) -> Iterator[Found]:
         yield Found(
             severity="high" if ends(surest)[2] < limit else "medium",
             subject=breakdown.subject,
-            title=f"The favourable outcome is rarer where {describe(breakdown, worst)}",
+            title=f"{FLAGS['disparity'].clause} where {describe(breakdown, worst)}",
             detail=f"{wording.percent(ends(own)[0])} of these {wording.count(worst.rows)} are "
             f"{profile.selection}{' by weight' if evidence.results.data.weight else ''}, against "
             f"{wording.percent(ends(reference.metrics['selection_rate'])[0])} "
@@ -228,13 +221,13 @@ def group_bias(evidence: Evidence) -> Iterator[Found]:
 
 def unconfirmed_differences(evidence: Evidence) -> Iterator[Doubt]:
     """In single columns: among the many cells of a crossing, some difference is large."""
-    for code in dict.fromkeys(FLAG_CODES.values()):
+    for code in dict.fromkeys(words.code for words in FLAGS.values()):
         for breakdown in evidence.results.single_groups():
             hints = [
                 (group, flag)
                 for group in breakdown.groups
                 for flag in group.unconfirmed
-                if FLAG_CODES[flag] == code
+                if FLAGS[flag].code == code
             ]
             if code == "disparity":
                 hints.sort(key=lambda hint: ends(hint[0].metrics["selection_rate"]))
@@ -255,14 +248,7 @@ def _difference(evidence: Evidence, breakdown: Breakdown, group: Group, flag: st
             f"The disparity ratio is {_ratio(group, evidence.thresholds.disparity)} {where}. "
             f"That is below {wording.number(evidence.thresholds.disparity, 10)}"
         )
-    clauses = {
-        "weaker": "The model's errors are larger",
-        "overpredicted": "Predictions run too high",
-        "underpredicted": "Predictions run too low",
-        "false_positives": "False positives are more common",
-        "false_negatives": "False negatives are more common",
-    }
-    return f"{clauses[flag]} {where}"
+    return f"{FLAGS[flag].clause} {where}"
 
 
 def unjudged_groups(evidence: Evidence) -> Iterator[Doubt]:

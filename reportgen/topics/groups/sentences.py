@@ -1,6 +1,7 @@
 """Sentences on how the model treats groups of rows."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
@@ -10,18 +11,25 @@ from reportgen.stats.bin_labels import OTHER
 from reportgen.topics import Results
 from reportgen.topics.groups.result import Breakdown, Group
 
-_FLAGS = {
-    "disparity": "favoured less often",
-    "weaker": "weaker performance",
-    "false_positives": "more false positives",
-    "false_negatives": "more false negatives",
-    "overpredicted": "predicted too high",
-    "underpredicted": "predicted too low",
+
+class FlagWords(NamedTuple):
+    code: str  # of its finding
+    note: str  # beside the group's name
+    clause: str  # precedes "where ..."
+
+
+FLAGS: dict[str, FlagWords] = {
+    "disparity": FlagWords("disparity", "favoured less often", "The favourable outcome is rarer"),
+    "weaker": FlagWords("group_weakness", "weaker performance", "The model's errors are larger"),
+    "overpredicted": FlagWords("group_bias", "predicted too high", "Predictions run too high"),
+    "underpredicted": FlagWords("group_bias", "predicted too low", "Predictions run too low"),
+    "false_positives": FlagWords("error_rate_gap", "more false positives", "False positives are more common"),
+    "false_negatives": FlagWords("error_rate_gap", "more false negatives", "False negatives are more common"),
 }
 
 
 def flags(group: Group) -> str:
-    return ", ".join(_FLAGS[flag] for flag in group.flags)
+    return ", ".join(FLAGS[flag].note for flag in group.flags)
 
 
 def name_of(breakdown: Breakdown, group: Group) -> str:
@@ -84,7 +92,7 @@ def _unproven(results: Results, breakdown: Breakdown) -> str:
         doubted = next((group for group in breakdown.groups if group.unconfirmed), None)
         if doubted is None:
             return ""
-        flag = _FLAGS[doubted.unconfirmed[0]]
+        flag = FLAGS[doubted.unconfirmed[0]].note
         return f"A gap for {_named(breakdown, doubted)} ({flag}) is large, but may be chance."
     ratio, name = min(low)
     return (
