@@ -1,1 +1,1 @@
-"""What the five stages hand each other in memory: a model, a table of scored rows, a drawing."""
+"""What the stages hand each other in memory: a model, its trees, and rows with their scores."""

@@ -1,1 +1,1 @@
-"""Documents, exports and the run folder."""
+"""From results to files: HTML, the PDF, CSV tables and exports."""

@@ -17,10 +17,10 @@ from tests.models.test_sklearn import ESTIMATORS
 SMALL = {"pdp": {"rows": 20, "points": 4}, "shap": {"rows": 10, "background": 5}, "jobs": 1}
 
 
-def write(folder, model, table, suffix=".csv"):
+def write(folder, model, table, suffix=".csv", **keys):
     joblib.dump(model, folder / "model.joblib")
     {".csv": table.to_csv, ".parquet": table.to_parquet}[suffix](folder / f"rows{suffix}", index=False)
-    config = {"model": "model.joblib", "data": {"path": f"rows{suffix}", "target": "y"}, **SMALL}
+    config = {"model": {"path": "model.joblib", **keys}, "data": {"path": f"rows{suffix}", "target": "y"}, **SMALL}
     (folder / "card.yaml").write_text(yaml.safe_dump(config))
     return folder / "card.yaml"
 
@@ -73,7 +73,9 @@ CASES += [(make(), kind, route) for make, kind, route, _ in BOOSTERS.values()]
 )
 def test_a_model_passes_the_check_for_its_documented_route(estimator, kind, route, tmp_path):
     frame = numbers()
-    subject = prepare(write(tmp_path, fit(estimator, frame, kind), frame.assign(y=target(frame, kind))))
+    model, rows = fit(estimator, frame, kind), frame.assign(y=target(frame, kind))
+    keys = {"task": "regression"} if rows.y.nunique() == 2 and not hasattr(model, "classes_") else {}
+    subject = prepare(write(tmp_path, model, rows, **keys))
     assert subject.route.result.name == ("encoded" if route == "own_shap" else route), subject.route.result
     method = pipeline.compute(subject, History())[0].shap[0].method
     assert method == {"trees": "tree", "own_shap": "tree", "linear": "linear", "encoded": "exact"}[route]
