@@ -20,7 +20,11 @@ SMALL = {"pdp": {"rows": 20, "points": 4}, "shap": {"rows": 10, "background": 5}
 def write(folder, model, table, suffix=".csv", **keys):
     joblib.dump(model, folder / "model.joblib")
     {".csv": table.to_csv, ".parquet": table.to_parquet}[suffix](folder / f"rows{suffix}", index=False)
-    config = {"model": {"path": "model.joblib", **keys}, "data": {"path": f"rows{suffix}", "target": "y"}, **SMALL}
+    config = {
+        "model": {"path": "model.joblib", **keys},
+        "data": {"path": f"rows{suffix}", "target": "y"},
+        **SMALL,
+    }
     (folder / "card.yaml").write_text(yaml.safe_dump(config))
     return folder / "card.yaml"
 

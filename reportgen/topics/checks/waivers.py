@@ -4,6 +4,7 @@ Whatever it leaves unsaid is taken from the first failure that it meets, and car
 So it never spreads to another column, or to a value far worse than the one that was accepted.
 """
 
+import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from reportgen.audit.readings import Reading
@@ -62,6 +63,7 @@ def widened(limits: Limits, terms: WaiverTerms, start: float | None) -> Limits:
 def _around(breaches: list[Reading], limits: Limits) -> tuple[float | None, float | None]:
     """New limits, on the sides that are broken, with room for sampling error."""
     lows, highs = [], []
+    least, most = (-math.inf, math.inf) if limits.check.scope == "change" else limits.check.record.bounds
     for breach in breaches:
         estimate = breach.estimate
         assert estimate.value is not None
@@ -69,9 +71,9 @@ def _around(breaches: list[Reading], limits: Limits) -> tuple[float | None, floa
         if estimate.low is not None and estimate.high is not None:
             error = _HALF_INTERVALS * (estimate.high - estimate.low) / 2
         if limits.low is not None and estimate.value < limits.low:
-            lows.append(_rounded(estimate.value - error, ROUND_FLOOR))
+            lows.append(_rounded(max(estimate.value - error, least), ROUND_FLOOR))
         else:
-            highs.append(_rounded(estimate.value + error, ROUND_CEILING))
+            highs.append(_rounded(min(estimate.value + error, most), ROUND_CEILING))
     return min(lows, default=None), max(highs, default=None)
 
 

@@ -233,6 +233,7 @@ def unconfirmed_differences(evidence: Evidence) -> Iterator[Doubt]:
                 hints.sort(key=lambda hint: ends(hint[0].metrics["selection_rate"]))
             elif code == "error_rate_gap":
                 rates = {flag: name for name, flag in ERROR_RATES.items()}
+                hints = [hint for hint in hints if hint[1] == hints[0][1]]  # two kinds of rate do not compare
                 hints.sort(key=lambda hint: -ends(hint[0].metrics[rates[hint[1]]])[0])
             if hints:
                 alike = [describe(breakdown, group) for group, flag in hints[1:] if flag == hints[0][1]]
