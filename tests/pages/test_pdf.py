@@ -239,4 +239,5 @@ def test_long_names_stay_inside_full_pages_and_no_heading_is_stranded(classes):
             assert box.position_x + box.width <= right + 1, box.text
             assert box.position_y + box.height <= bottom + 1, box.text
         assert lines[-1].element_tag not in ("h2", "h3", "caption", "figcaption")
-        assert page is pages[-1] or max(box.position_y for box in lines) > bottom - area.height / 2
+        # The last page holds the hashes with the sign-off, so the one before it may end early too.
+        assert page in pages[-2:] or max(box.position_y for box in lines) > bottom - area.height / 2
