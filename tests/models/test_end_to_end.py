@@ -21,7 +21,7 @@ def write(folder, model, table, suffix=".csv", **keys):
     joblib.dump(model, folder / "model.joblib")
     {".csv": table.to_csv, ".parquet": table.to_parquet}[suffix](folder / f"rows{suffix}", index=False)
     config = {
-        "model": {"path": "model.joblib", **keys},
+        "model": {"path": "model.joblib", **keys} if keys else "model.joblib",
         "data": {"path": f"rows{suffix}", "target": "y"},
         **SMALL,
     }
