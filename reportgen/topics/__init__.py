@@ -20,6 +20,7 @@ from reportgen.topics.groups.result import Fields as GroupsFields
 from reportgen.topics.interactions.result import Fields as InteractionsFields
 from reportgen.topics.method.result import Fields as MethodFields
 from reportgen.topics.performance.result import Fields as PerformanceFields
+from reportgen.topics.periods.result import Fields as PeriodsFields
 from reportgen.topics.purpose.result import Fields as PurposeFields
 from reportgen.topics.samples.result import Fields as SamplesFields
 from reportgen.topics.signoff.result import Fields as SignoffFields
@@ -32,6 +33,7 @@ class Results(
     PurposeFields,
     DataFields,
     PerformanceFields,
+    PeriodsFields,
     DriversFields,
     FeaturesFields,
     InteractionsFields,

@@ -16,13 +16,13 @@ from reportgen.core.table import Table
 from reportgen.results import Bin, Estimate
 from reportgen.stats.bin_labels import UNSEEN
 from reportgen.stats.bins import is_ordered
+from reportgen.stats.drift.alignment import aligned
+from reportgen.stats.drift.bins import Levels, Sizes, Sorted, by_direction, by_level, by_range
+from reportgen.stats.drift.sides import Side
 from reportgen.stats.intervals import Z, ends, estimate
 from reportgen.stats.significance import ALPHA, holm, p_higher_share, trials_of_shares
 from reportgen.stats.weighted import effective_rows, shares
-from reportgen.topics.drift.alignment import aligned
-from reportgen.topics.drift.bins import Levels, Sizes, Sorted, by_direction, by_level, by_range
 from reportgen.topics.drift.result import Drift, Shift, Surge
-from reportgen.topics.drift.sides import Side
 from reportgen.topics.drift.surges import new_levels, p_concentrated, surges
 
 STABLE_ROWS = 500  # with fewer on either side, the index's whole interval must be within a limit

@@ -10,9 +10,9 @@ from reportgen.common import limits
 from reportgen.core.arrays import Floats, Mask
 from reportgen.stats.bin_labels import level_labels, single_bin
 from reportgen.stats.bins import is_date, is_ordered
-from reportgen.topics.drift.bins import Levels
+from reportgen.stats.drift.bins import Levels
+from reportgen.stats.drift.sides import Side
 from reportgen.topics.drift.result import Surge
-from reportgen.topics.drift.sides import Side
 
 AFFECTED = 0.01
 STUCK = 0.05

@@ -12,9 +12,9 @@ from reportgen.common import limits
 from reportgen.results import Bin
 from reportgen.stats.bin_labels import OTHER_PARTS, single_bin
 from reportgen.stats.bins import NO_BIN, Binning, Codes, binned, is_date
+from reportgen.stats.drift import rare_levels
+from reportgen.stats.drift.sides import SAMPLE_ROWS, Side
 from reportgen.stats.significance import DOUBT_ALPHA
-from reportgen.topics.drift import rare_levels
-from reportgen.topics.drift.sides import SAMPLE_ROWS, Side
 
 BINS = 10
 LEVELS = 30

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from reportgen.core.arrays import Mask
-from reportgen.topics.drift.sides import Cells
+from reportgen.stats.drift.sides import Cells
 
 CLEAR_RATIO = 1.25
 

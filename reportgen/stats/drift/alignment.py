@@ -14,7 +14,7 @@ from reportgen.common import limits, wording
 from reportgen.core.arrays import Floats
 from reportgen.stats.bins import is_date
 from reportgen.stats.cuts import DAY
-from reportgen.topics.drift.sides import Side
+from reportgen.stats.drift.sides import Side
 
 # How far a lump may move. A normal column that moves by 0.3 standard deviations has a PSI of 0.09.
 REACH_OF_SPREAD = 0.3

@@ -1,0 +1,1 @@
+"""Comparing a column with its reference, in bins that survive a harmless change."""

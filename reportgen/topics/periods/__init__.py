@@ -1,0 +1,1 @@
+"""How the model and its data moved from period to period."""
