@@ -24,7 +24,7 @@ def sort_out(
     data_keys = {key: keys.pop(key) for key in DataConfig.model_fields if key in keys}
     model_keys = {key: keys.pop(key) for key in ModelConfig.model_fields if key in keys}
     frame = _as_frame(data, model_keys.get("inputs"))
-    for role in ("target", "weight", "exposure"):
+    for role in ("target", "weight", "exposure", "date"):
         values = target if role == "target" else data_keys.get(role)
         data_keys[role], frame = _as_column(frame, values, role)
     if reference is not None:

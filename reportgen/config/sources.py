@@ -1,12 +1,15 @@
 """Where the data comes from."""
 
-from typing import Annotated, Literal, Self
+import re
+from typing import Annotated, Literal, Self, cast
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from reportgen.config.base import FilePath, OneOrMore, Section, Text
+from reportgen.results import Every
 
 Spellings = Annotated[list[Text], OneOrMore]
+_WINDOW = re.compile(r"\s*([1-9]\d{0,3})\s*(day|week|month|quarter|year)s?\s*", re.IGNORECASE)
 
 
 class Source(Section):
@@ -60,5 +63,37 @@ class DataConfig(Source):
     """Sample weights."""
     exposure: Text | None = None
     """For a count model that predicts a rate: the time at risk that the target was counted over."""
+    date: Text | None = None
+    """The column that says when each row was scored. With it the card is broken down by period."""
+    every: Every | None = None
+    """The length of a period. Default: chosen from the span of the dates and the number of rows."""
+    outcome_window: Text | None = None
+    """How long an outcome takes to be final, such as `12 months`. Later periods stay out of performance."""
     reference: ReferenceConfig | None = None
     """The data that drift is measured against."""
+
+    @field_validator("outcome_window")
+    @classmethod
+    def _is_a_length(cls, window: str | None) -> str | None:
+        if window is None:
+            return None
+        if not (found := _WINDOW.fullmatch(window)):
+            raise ValueError(
+                f"{window!r} is not a length of time. Write a whole number of days, weeks, months, "
+                "quarters or years, such as `12 months`"
+            )
+        return f"{found[1]} {found[2].lower()}{'' if found[1] == '1' else 's'}"
+
+    @model_validator(mode="after")
+    def _has_a_date(self) -> Self:
+        for key in ("every", "outcome_window"):
+            if getattr(self, key) and self.date is None:
+                raise ValueError(f"`{key}` needs the rows' dates. Name their column in `data.date`")
+        return self
+
+    @property
+    def window(self) -> tuple[int, Every] | None:
+        if self.outcome_window is None:
+            return None
+        amount, unit = self.outcome_window.split()
+        return int(amount), cast(Every, unit.removesuffix("s"))

@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from reportgen.common.errors import DataError
 from reportgen.core.arrays import Floats, Mask
+from reportgen.core.periods import PeriodCodes, Periods
 from reportgen.results import DataInfo, Feature
 
 Entities = NDArray[np.int32]  # from 0, and equal for rows that belong together
@@ -36,7 +37,7 @@ class Rows:
     column: Callable[[str], pd.Series]  # an input or group over all rows; categories are sorted
     take: Callable[[NDArray[np.intp] | slice], pd.DataFrame]  # conformed rows there, indexed from 0
 
-    target: Floats | None  # the value, or the position in the model's classes; NaN where absent
+    target: Floats | None  # the value, or the position in the model's classes; NaN if absent or awaited
     weights: Floats | None  # all above zero
     exposure: Floats | None  # the expected target is prediction x exposure
     entities: Entities | None  # from `data.entity`
@@ -49,6 +50,17 @@ class Rows:
 
     # For each group column that the source stores as ordered categories: their text, in that order.
     orders: dict[str, list[str]] = field(default_factory=dict, kw_only=True)
+
+    # Both or neither, from `data.date`.
+    periods: Periods | None = field(default=None, kw_only=True)
+    period_codes: PeriodCodes | None = field(default=None, kw_only=True)
+
+    @property
+    def awaited(self) -> Mask:
+        """The rows whose outcomes are not in yet. They have no target, and lack nothing."""
+        if self.periods is None or self.period_codes is None:
+            return np.zeros(len(self), bool)
+        return self.periods.awaits(self.period_codes)
 
     def __len__(self) -> int:
         return len(self.fingerprints)
@@ -86,7 +98,7 @@ class Dataset(Rows):
                 )
             return int(positions.searchsorted(position))
 
-        arrays = ("target", "weights", "exposure", "entities", "fingerprints")
+        arrays = ("target", "weights", "exposure", "entities", "fingerprints", "period_codes")
         return replace(
             whole,
             column=column,

@@ -18,6 +18,7 @@ from reportgen.config.sources import ReferenceConfig
 from reportgen.core.arrays import Floats
 from reportgen.core.dataset import Dataset
 from reportgen.core.model import DeclaredModel, Input
+from reportgen.data.calendar import lay_out, without_awaited
 from reportgen.data.entities import entity_hashes, repeating
 from reportgen.data.inputs import InputColumns, Reading, holding, is_ambiguous, may_be_dates
 from reportgen.data.log import ReadingLog
@@ -45,6 +46,7 @@ from reportgen.data.values.conform import (
     own_order,
     unkept_type,
 )
+from reportgen.data.values.dates import read_dates
 from reportgen.data.values.missing import declared_by_column
 from reportgen.data.values.outcomes import read_amounts, read_target
 from reportgen.data.values.raw import Ambiguous, RawTable
@@ -159,6 +161,12 @@ class ConformedData:
                 store.put(group.name, self._record(at, group.name, read))
                 other_groups.append(group.name)
         log.check_enough_left(raw.opened.title)
+        periods = codes = None
+        if roles.date is not None:
+            days = read_dates(raw.column(roles.date)).astype("datetime64[D]")
+            periods, codes = lay_out(days, outcomes.get("target"), config.data)
+            if "target" in outcomes:
+                outcomes["target"] = without_awaited(outcomes["target"], periods, codes)
         if config.data.target and "target" in outcomes:
             log.record_no_target(config.data.target, np.isnan(outcomes["target"]), raw.opened.title)
 
@@ -167,6 +175,8 @@ class ConformedData:
         entities = None if roles.entity is None else entity_hashes(raw.column(roles.entity))
         if entities is not None:
             hashes = row_hashes([entities], hashes)
+        if codes is not None:
+            hashes = row_hashes([days], hashes)
         order = seeded_order(hashes, config.seed, None if ids is None else ids.hashes)
         order = order[log.kept[order]]
         info = self._info(hashes)
@@ -191,6 +201,8 @@ class ConformedData:
             name_of=row_names.name_of,
             position_of=row_names.position_of,
             orders={self._features[at].name: own_order(raw.cells.column(at)) for at in roles.groups},
+            periods=periods,
+            period_codes=None if codes is None else codes[order],
             scorable=log.scorable[order],
         )
 
@@ -228,6 +240,7 @@ class ConformedData:
             rows_unscored=int((log.kept & ~log.scorable).sum()),
             notes=raw.opened.notes + raw.cells.notes + log.notes(),
             entity=None if self._roles.entity is None else data.entity,
+            date=None if self._roles.date is None else data.date,
             id=None if self._ids is None else data.id,
             **{role: getattr(data, role) for role in self._outcomes},
         )

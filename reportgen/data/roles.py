@@ -24,18 +24,19 @@ class Roles:
     exposure: int | None = None
     id: int | None = None
     entity: int | None = None
+    date: int | None = None
     identifiers: tuple[int, ...] = ()  # columns that may be entities, if the config names none
 
     @property
     def needed(self) -> list[int]:
-        others = (self.target, self.weight, self.exposure, self.id, self.entity, *self.identifiers)
+        others = (self.target, self.weight, self.exposure, self.id, self.entity, self.date, *self.identifiers)
         return sorted({*self.inputs, *self.groups, *(at for at in others if at is not None)})
 
 
 def expected_names(config: Config, model: DeclaredModel) -> list[str]:
     data = config.data
     named = [*(i.name for i in model.inputs), *(group.name for group in config.groups)]
-    named += filter(None, (data.target, data.weight, data.exposure, data.id, data.entity))
+    named += filter(None, (data.target, data.weight, data.exposure, data.id, data.entity, data.date))
     return named
 
 
@@ -113,6 +114,7 @@ def find_roles(opened: Opened, config: Config, model: DeclaredModel) -> Roles:
         exposure=finder.require(data.exposure, "data.exposure"),
         id=finder.require(data.id, "data.id"),
         entity=finder.require(data.entity, "data.entity"),
+        date=finder.require(data.date, "data.date"),
     )
     if roles.target in roles.inputs:
         raise DataError(

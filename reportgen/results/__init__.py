@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 Level = bool | int | float | str
 Value = Level | None  # a feature's raw value: None is missing, and a date is ISO text
 Kind = Literal["numeric", "categorical", "date", "text"]
+Every = Literal["day", "week", "month", "quarter", "year"]
 Task = Literal["regression", "binary", "multiclass"]
 Scale = Literal["probability", "log_odds", "log", "margin", "response"]
 Status = Literal["passed", "failed", "error", "waived", "skipped"]
@@ -78,6 +79,11 @@ class DataInfo(Result):
     weight: str | None = None
     exposure: str | None = None
     id: str | None = None
+    date: str | None = None
+    outcome_window: str | None = None  # "12 months"
+    rows_undated: int = 0  # of `rows`, those without a usable date
+    rows_awaited: int = 0  # of `rows`, those whose outcomes are not in yet
+    awaited_from: str | None = None  # the first period whose outcomes are not in yet
     entity: str | None = None
     notes: list[DataNote] = []
 

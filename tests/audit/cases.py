@@ -10,9 +10,10 @@ from scipy.special import expit, softmax
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.outcome import describe_outcome
 from reportgen.audit.run import audit
-from reportgen.config import Config
+from reportgen.config import Config, DataConfig
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Scores, Table
+from reportgen.data.calendar import lay_out, without_awaited
 from reportgen.results import DataInfo, Feature, ModelInfo, Provenance
 from reportgen.topics import Results
 from reportgen.topics.change.history import History
@@ -38,6 +39,9 @@ class Rows:
     exposure: np.ndarray | None = None
     entities: np.ndarray | None = None
     unscored: np.ndarray | None = None
+    dates: np.ndarray | None = None  # datetime64, NaT where missing
+    every: str | None = None
+    outcome_window: str | None = None
 
     def but(self, **changes):
         return replace(self, **changes)
@@ -49,6 +53,11 @@ class Rows:
             return values[rows] if isinstance(values, np.ndarray) else values
 
         return Rows(**{name: part(values) for name, values in vars(self).items()})
+
+    def date_keys(self):
+        if self.dates is None:
+            return {}
+        return {"date": "date", "every": self.every, "outcome_window": self.outcome_window}
 
     def decided(self):
         model = self.model
@@ -159,6 +168,17 @@ def table_of(rows, groups=(), fingerprints=None):
         fingerprints = pd.util.hash_pandas_object(rows.inputs, index=False).to_numpy()
     n, decisions = len(rows.inputs), rows.decided()
     scored = np.ones(n, bool) if rows.unscored is None else ~rows.unscored
+    target, periods, codes, dated = rows.y, None, None, {}
+    if rows.dates is not None:
+        periods, codes = lay_out(rows.dates.astype("datetime64[D]"), target, DataConfig(**rows.date_keys()))
+        target = None if target is None else without_awaited(target, periods, codes)
+        dated = {
+            "date": "date",
+            "outcome_window": rows.outcome_window,
+            "rows_undated": int((codes[scored] < 0).sum()),
+            "rows_awaited": int(periods.awaits(codes[scored]).sum()),
+            "awaited_from": periods.labels[periods.awaited.argmax()] if periods.awaited.any() else None,
+        }
     dataset = Dataset(
         info=DataInfo(
             source="data.csv",
@@ -168,12 +188,13 @@ def table_of(rows, groups=(), fingerprints=None):
             rows=int(scored.sum()),
             rows_unscored=int((~scored).sum()),
             target=None if rows.y is None else "y",
+            **dated,
         ),
         features=tuple(_feature(column) for _, column in rows.inputs.items()),
         groups=tuple(_feature(columns[name]) for name in groups),
         column=columns.__getitem__,
         take=rows.inputs.take,
-        target=rows.y,
+        target=target,
         weights=rows.weights,
         exposure=rows.exposure,
         entities=rows.entities,
@@ -182,6 +203,8 @@ def table_of(rows, groups=(), fingerprints=None):
         name_of=int,
         position_of=int,
         scorable=scored,
+        periods=periods,
+        period_codes=codes,
     )
     decided = None if decisions is None else decisions.astype(np.int16)[scored]
     return Table.of(dataset, Scores(scored, rows.predictions.reshape(n, -1)[scored], decided))
@@ -215,7 +238,7 @@ def explained(rows, table, reference, config, run_id="run", **changes):
 def run(rows, reference=None, *, previous=None, given=None, favourable=None, out_of_sample=True, **keys):
     """Audit the rows. `given` are fields of the explained results; `keys` go into the config."""
     data = {"reference": {"out_of_sample": out_of_sample}} if reference else {}
-    config = Config(model={}, data=data, outcome={"favourable": favourable}, **keys)
+    config = Config(model={}, data=data | rows.date_keys(), outcome={"favourable": favourable}, **keys)
     table = table_of(rows, [group.name for group in config.groups])
     known = reference and table_of(reference)
     run_id = f"{int(previous.provenance.run_id) + 1 if previous else 0:06}"

@@ -1,0 +1,108 @@
+"""From each row's date to its period, and which periods still wait for their outcomes."""
+
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.common.errors import DataError
+from reportgen.config import DataConfig
+from reportgen.core.arrays import Floats
+from reportgen.core.periods import NO_DATE, PeriodCodes, Periods
+from reportgen.results import Every
+
+Days = NDArray[np.datetime64]  # in whole days; NaT where a row has no date
+
+MOST_PERIODS = 1000
+_FINEST_FIRST: tuple[Every, ...] = ("day", "week", "month", "quarter", "year")
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_MOST_BY_DEFAULT: dict[Every, int] = {"day": 31, "week": 26, "month": 48, "quarter": 40}
+_USUAL_ROWS = 100  # that the median period should hold
+_FEWEST_BY_DEFAULT = 4  # thin periods say more than no trend at all
+
+
+def lay_out(days: Days, target: Floats | None, config: DataConfig) -> tuple[Periods, PeriodCodes]:
+    """At least one row has a date."""
+    dated = ~np.isnan(days)
+    first, last = days[dated].min(), days[dated].max()
+    offsets = (days[dated] - first).astype(np.intp)
+    calendar, held = np.arange(first, last + 1), np.bincount(offsets)
+    every = config.every or _usual_step(calendar, held)
+    numbers = _numbers(calendar, every)
+    numbers -= numbers[0]
+    if (total := int(numbers[-1]) + 1) > MOST_PERIODS:
+        raise DataError(
+            f"Column {config.date!r} runs from {first} to {last}, which is {total:,} {every}s. At most "
+            f"{MOST_PERIODS:,} periods can be shown. Set a longer `data.every`, or if a date stands for "
+            "a missing one, list it in `data.missing`."
+        )
+    codes = np.full(len(days), NO_DATE, np.int16)
+    codes[dated] = numbers[offsets]
+    starts = calendar[np.searchsorted(numbers, np.arange(total))]
+
+    in_window = np.zeros(total, bool)
+    if config.window:
+        later = calendar > _counted_back(last, *config.window)
+        in_window[numbers[later & (held > 0)].min() :] = True
+        in_window |= later[(starts - first).astype(np.intp)]
+    awaited = np.zeros(total, bool)
+    if target is not None:
+        awaited |= in_window
+        awaited[codes[~np.isnan(target) & ~np.append(in_window, False)[codes]].max(initial=NO_DATE) + 1 :] = (
+            True
+        )
+    labels = [_label(start, every) for start in starts.tolist()]
+    return Periods(every, labels, first.item(), last.item(), in_window, awaited), codes
+
+
+def _numbers(days: Days, every: Every) -> NDArray[np.int64]:
+    """Of the days' periods, counted from 1970."""
+    if every in _MONTHS:
+        return days.astype("datetime64[M]").astype(np.int64) // _MONTHS[every]
+    return days.astype(np.int64) if every == "day" else (days.astype(np.int64) + 3) // 7  # from Monday
+
+
+def _usual_step(calendar: Days, held: NDArray[np.intp]) -> Every:
+    """The finest that gives neither too many periods nor thin ones, and is no finer than the dates."""
+    rows = {}
+    for every in _FINEST_FIRST:
+        numbers = _numbers(calendar, every)
+        rows[every] = np.bincount(numbers - numbers[0], held)
+    for every, longer in zip(_FINEST_FIRST, _FINEST_FIRST[1:], strict=False):
+        own = rows[every]
+        is_too_fine = np.count_nonzero(own) <= np.count_nonzero(rows[longer]) and not own.all()
+        if is_too_fine or len(own) > _MOST_BY_DEFAULT[every]:
+            continue
+        if np.median(own[own > 0]) >= _USUAL_ROWS or len(rows[longer]) < _FEWEST_BY_DEFAULT:
+            return every
+    return "year"
+
+
+def _counted_back(last: np.datetime64, amount: int, unit: Every) -> np.datetime64:
+    """
+    >>> str(_counted_back(np.datetime64("2026-06-30"), 2, "quarter"))
+    '2025-12-31'
+    """
+    if unit not in _MONTHS:
+        return last - np.timedelta64(amount * (7 if unit == "week" else 1), "D")
+    month = last.astype("datetime64[M]")
+    earlier = month - amount * _MONTHS[unit]
+    end = (earlier + 1).astype("datetime64[D]") - 1
+    is_month_end = (last + 1).astype("datetime64[M]") != month
+    return end if is_month_end else min(end, earlier + (last - month))  # type: ignore[no-any-return]
+
+
+def _label(day: date, every: Every) -> str:
+    year, week, _ = day.isocalendar()
+    return {
+        "day": day.isoformat(),
+        "week": f"{year}-W{week:02}",
+        "month": f"{day.year}-{day.month:02}",
+        "quarter": f"{day.year}-Q{(day.month + 2) // 3}",
+        "year": str(day.year),
+    }[every]
+
+
+def without_awaited(target: Floats, periods: Periods, codes: PeriodCodes) -> Floats:
+    """An early label is no final outcome: bad loans show sooner than good ones."""
+    return np.where(periods.awaits(codes), np.nan, target)
