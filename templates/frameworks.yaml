@@ -93,7 +93,9 @@ topics:
     us_model_risk: V
     nist_ai_rmf: Measure 2.9
   - topic: Drift and monitoring
-    computed: [{name: drift, needs: drift, section: drift}]
+    computed:
+      - {name: drift, needs: drift, section: drift}
+      - {name: figures by period, needs: periods, section: periods, only_with_dates: true}
     declared: [monitoring]
     eu_ai_act: "9"
     us_model_risk: V

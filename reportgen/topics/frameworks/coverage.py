@@ -34,6 +34,13 @@ _HOLDS: dict[str, Callable[[Results], object]] = {
         results.drift
         and any(shift.status not in ("insufficient", "not_judged") for shift in results.drift.inputs)
     ),
+    "periods": lambda results: (
+        sum(
+            bool(period.shifts) or bool(period.metrics.keys() - {"mean_prediction"})
+            for period in results.periods
+        )
+        > 1
+    ),
     "change": lambda results: results.change and not results.change.not_comparable,
 }
 _ON_PAGE_ONE = ("owner", "version")
@@ -64,6 +71,8 @@ def _mapping() -> Any:
 def _topic(entry: dict[str, Any], results: Results, sections: Collection[str]) -> Topic:
     computed, stated, missing = [], [], []
     for evidence in entry.get("computed", []):
+        if evidence.get("only_with_dates") and not results.periods:
+            continue
         if not _HOLDS[evidence["needs"]](results):
             missing.append(evidence["name"])
         elif evidence["section"] in sections:

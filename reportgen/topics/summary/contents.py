@@ -12,6 +12,7 @@ from reportgen.topics import Results
 from reportgen.topics.change import sentences as changes
 from reportgen.topics.data import sentences as rows
 from reportgen.topics.features import sentences as effects
+from reportgen.topics.periods import sentences as periods
 from reportgen.topics.summary.fitting import SummarySize
 
 
@@ -38,6 +39,8 @@ class Summary:
     more_points: list[str]  # counts of the findings and doubts that did not fit
     untested: list[str]
     drivers: list[Driver]
+    trend: str
+    has_trend_chart: bool
     change: str
     method_number: int | None  # of the section that lists what was not tested
 
@@ -96,6 +99,8 @@ def summarise(results: Results, words: Formatter, sections: Sequence[str], size:
             )
             for name, share in shares[: size.drivers]
         ],
+        trend=cut(periods.in_brief(results, words), 700) if "periods" in sections else "",
+        has_trend_chart=size.trend_chart,
         change=cut(changes.in_brief(results.change), 340),
         method_number=sections.index("method") + 1 if "method" in sections else None,
     )

@@ -16,6 +16,7 @@ class SummarySize:
     findings: int = 5
     doubts: int = 3
     drivers: int = 8
+    trend_chart: bool = True
     text: float = 1.0  # the share of each text's usual length
 
 
@@ -33,6 +34,7 @@ def largest_fitting(results: Results, fits: Callable[[SummarySize], bool]) -> Su
         ("text", 0.7),
     ]
     last_cuts = [
+        ("trend_chart", False),
         ("text", 0.5),
         ("text", 0.3),
         *(("findings", n) for n in (4, 3, 2, 1) if n < high),

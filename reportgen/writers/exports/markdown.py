@@ -9,12 +9,14 @@ from markdown_it import MarkdownIt
 
 from reportgen.common import bidi, wording
 from reportgen.common.metrics import METRICS
+from reportgen.prose.formatter import Formatter
 from reportgen.prose.statements import TITLES
 from reportgen.prose.text import interval, no_skill, point, with_waiver
 from reportgen.topics import Results
 from reportgen.topics.change import sentences as changes
 from reportgen.topics.data import sentences as rows
 from reportgen.topics.performance.result import Metric
+from reportgen.topics.periods import sentences as periods
 
 MOST_DRIVERS = 10
 HUB_LIBRARIES = {"scikit-learn": "sklearn"}
@@ -80,6 +82,14 @@ def _blocks(results: Results) -> Iterator[str]:
         yield "## Performance"
         header = ["Metric", "Value", "95% interval", "No-skill baseline", "Rows"]
         yield _table(header, (_metric_row(*item) for item in results.performance.metrics.items()))
+    if results.periods:
+        yield "## Over time"
+        said = (
+            periods.coverage(results),
+            periods.reference(results),
+            periods.in_brief(results, Formatter.of(results)),
+        )
+        yield _bullets(dict.fromkeys(said))
     shares = list(results.importance_shares().items())[:MOST_DRIVERS]
     yield "## Main drivers"
     yield _table(

@@ -68,6 +68,10 @@ class PageCharts:
         by_class = [key for key in keys if key.output is not None]
         return [self._chart(group, printed) for group in (common, by_class) if group]
 
+    def unnumbered(self, kind: str) -> Picture | None:
+        """A chart that takes no figure number, if it was drawn."""
+        return next(map(self._picture, self._keys.get((kind, ()), [])), None)
+
     def find_all(self, kind: str) -> list[NumberedChart]:
         subjects = [subject for drawn, subject in self._keys if drawn == kind]
         return [chart for subject in subjects for chart in self.find(kind, *subject)]

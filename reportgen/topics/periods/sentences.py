@@ -1,0 +1,242 @@
+"""What the periods show, in words."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from reportgen.common import wording
+from reportgen.common.metrics import METRICS
+from reportgen.prose.formatter import Formatter
+from reportgen.prose.text import joined, quoted
+from reportgen.topics import Results
+from reportgen.topics.periods.result import LastingChange, Period, PeriodShift, Stretch
+
+SIZES = ("small", "may be chance", "moderate", "large")
+STATES = {"empty": "no rows", "thin": "too few rows", "no_outcomes": "outcomes not in"}
+_MOST = 2 / 3  # of a change, for one cause to be named alone
+
+
+def size_of(shift: PeriodShift, limits: tuple[float, float]) -> str:
+    """One of `SIZES`. Few rows give a high index by chance, so only what is beyond it counts as a shift."""
+    psi = shift.psi.value or 0.0
+    if psi < limits[0]:
+        return "small"
+    if not shift.beyond_chance:
+        return "may be chance"
+    return "large" if psi >= limits[1] else "moderate"
+
+
+def drift_limits(results: Results) -> tuple[float, float]:
+    return results.thresholds["drift"], results.thresholds["large_drift"]
+
+
+def value_of(period: Period, metric: str | None) -> float | None:
+    found = period.metrics.get(metric or "")
+    return found.value if found else None
+
+
+def changes(results: Results, *kinds: str) -> list[LastingChange]:
+    found = results.timeline.changes if results.timeline else []
+    return [change for kind in kinds for change in found if change.kind == kind]
+
+
+def _span(first: str, last: str) -> str:
+    return f"in {first}" if first == last else f"from {first} to {last}"
+
+
+def _when(stretch: Stretch) -> str:
+    return _span(stretch.first, stretch.last)
+
+
+def _opening(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def coverage(results: Results) -> str:
+    """Which periods there are, and which of them lack figures."""
+    periods = results.periods
+    counts = Counter(period.status for period in periods)
+    lacking = {"empty": "no rows", "thin": "too few rows for any figure", "no_outcomes": "no outcomes yet"}
+    parts = [
+        f"{wording.count(counts[state], 'has', 'have')} {what}"  # type: ignore[index]
+        for state, what in lacking.items()
+        if state in counts
+    ]
+    if len(periods) == 1:
+        return f"All dated rows fall in one period, {periods[0].label}, so there is no trend to follow."
+    text = f"The data spans {len(periods):,} periods, {_span(periods[0].label, periods[-1].label)}."
+    return f"{text} Of these, {joined(parts)}." if parts else text
+
+
+def reference(results: Results) -> str:
+    """What drift is measured against."""
+    timeline = results.timeline
+    if timeline is None or not (timeline.inputs_against or timeline.scores_against):
+        return "There are too few periods for the first to serve as a reference, so drift is not measured."
+    if "first_periods" not in (timeline.inputs_against, timeline.scores_against):
+        what = "Drift" if timeline.scores_against else "The inputs’ drift"
+        return f"{what} is measured against the reference data."
+    first, last = timeline.first_periods[0], timeline.first_periods[-1]
+    serve = f"period, {first}, serves" if first == last else f"periods, {first} to {last}, serve"
+    if timeline.inputs_against == "reference":
+        return (
+            "The inputs’ drift is measured against the reference data. The model may have been trained on "
+            f"that, so for the score the first {serve} as the reference."
+        )
+    return f"Without reference data, the first {serve} as the reference."
+
+
+def extremes(
+    periods: Sequence[Period], value: Callable[[Period], float | None], write: wording.Format
+) -> str:
+    """Completes "It ...". Empty if no period has a value."""
+    known = [(found, period.label) for period in periods if (found := value(period)) is not None]
+    if not known:
+        return ""
+    (low, lowest), (high, highest) = min(known), max(known)
+    if len(known) == 1:
+        return f"is {write(low)} in {lowest}"
+    if write(low) == write(high):
+        return f"is {write(low)} in all {len(known):,} periods that have a figure"
+    return f"ranges from {write(low)} in {lowest} to {write(high)} in {highest}"
+
+
+def _performance_change(change: LastingChange) -> str:
+    metric, before, during, peak = METRICS[change.subject], change.before, change.during, change.peak
+    stretches = [each for each in (before, during, peak, change.after) if each]
+    write = metric.format_for([each.value for each in stretches])
+    text = f"{metric.label} averaged {write(during.value)} {_when(during)}"
+    text += f", against {write(before.value)} before" if before else ""
+    text += f", and reached {write(peak.value)} in {peak.first}." if during.first != during.last else "."
+    if change.after:
+        text += f" {_opening(_when(change.after))} it averaged {write(change.after.value)}."
+    if before is None or before.implied is None or during.implied is None or during.value == before.value:
+        return text
+    foreseen = (during.implied - before.implied) / (during.value - before.value)
+    if foreseen >= _MOST:
+        cause = "a shift in the inputs"
+    elif foreseen <= 1 - _MOST:
+        cause = "a changed relationship between inputs and outcome"
+    else:
+        cause = "both a shift in the inputs and a changed relationship with the outcome"
+    return (
+        f"{text} The scores alone imply {write(before.implied)} before and {write(during.implied)} "
+        f"{_when(during)}, which points to {cause}."
+    )
+
+
+def _bias_change(words: Formatter, change: LastingChange) -> str:
+    before, during, peak, after = change.before, change.during, change.peak, change.after
+    pairs = {
+        name: (each.observed, each.predicted)
+        for name, each in {"before": before, "during": during, "peak": peak, "after": after}.items()
+        if each and each.observed is not None and each.predicted is not None
+    }
+    write = words.predictions([value for pair in pairs.values() for value in pair])
+
+    def against(name: str) -> str:
+        return f"{write(pairs[name][0])} against {write(pairs[name][1])}"
+
+    observed, predicted = pairs["peak"]
+    of_class = f" for {quoted(change.subject)}" if words.task == "multiclass" else ""
+    side = "above" if pairs["during"][0] > pairs["during"][1] else "below"
+    text = f"{_opening(_when(during))}, outcomes{of_class} ran {side} the predictions"
+    text += ":" if during.first == during.last else f", most of all in {peak.first}:"
+    text += f" {write(observed)} observed against {write(predicted)} predicted."
+    if "before" in pairs:
+        text += f" Before, it was {against('before')}."
+        text += _foreseen(words, observed - pairs["before"][0], predicted - pairs["before"][1])
+    if after and "after" in pairs:
+        text += f" {_opening(_when(after))} it was {against('after')}."
+    return text
+
+
+def _foreseen(words: Formatter, observed: float, predicted: float) -> str:
+    """Splits the move of the outcome into what the predictions followed, through the inputs, and the rest."""
+    share, move = predicted / observed if observed else float("inf"), "rise" if observed > 0 else "fall"
+    cause = "points to a changed relationship between inputs and outcome"
+    if share > 1 or abs(predicted) > abs(observed):
+        return " The inputs moved the predictions further than the outcomes moved."
+    if share < 0.05:
+        return f" The model did not foresee that {move} from its inputs, which {cause}."
+    foreseen = wording.percent(share, 0)
+    return f" Shifts in the inputs let the model foresee {foreseen} of that {move}; the rest {cause}."
+
+
+def _drift_change(words: Formatter, change: LastingChange) -> str:
+    what = words.label(change.subject) if change.kind == "input_drift" else "the score"
+    return (
+        f"{_opening(_when(change.during))}, {what} was shifted from the reference "
+        f"(PSI up to {METRICS['psi'].write(change.peak.value)}, in {change.peak.first})."
+    )
+
+
+def _disparity_change(words: Formatter, change: LastingChange) -> str:
+    write = METRICS["disparity"].write
+    before = f", against {write(change.before.value)} before" if change.before else ""
+    return (
+        f"The disparity of {quoted(str(change.level))} in {words.label(change.subject)} averaged "
+        f"{write(change.during.value)} {_when(change.during)}{before}."
+    )
+
+
+def told(words: Formatter, change: LastingChange) -> str:
+    match change.kind:
+        case "performance":
+            return _performance_change(change)
+        case "bias":
+            return _bias_change(words, change)
+        case "score_drift" | "input_drift":
+            return _drift_change(words, change)
+        case "disparity":
+            return _disparity_change(words, change)
+
+
+def distance_from_implied(periods: Sequence[Period], metric: str) -> str:
+    """How often the implied figure lies outside the observed one's interval, and what it foretells."""
+    write, pairs = METRICS[metric].write, []
+    for period in periods:
+        found = period.metrics.get(metric)
+        if found and found.low is not None and found.high is not None and metric in period.implied:
+            pairs.append(found.low <= period.implied[metric] <= found.high)
+    text = ""
+    if pairs:
+        text = (
+            f" What the scores imply lies within the interval in {sum(pairs):,} of "
+            f"{wording.count(len(pairs), 'period')}."
+        )
+    latest = next((period for period in reversed(periods) if metric in period.implied), None)
+    if latest and latest.status == "no_outcomes":
+        text += (
+            f" For {latest.label}, whose outcomes are not in, the scores imply "
+            f"{write(latest.implied[metric])} if the probabilities are right."
+        )
+    return text
+
+
+def leading_change(results: Results) -> LastingChange | None:
+    """The one that page one tells. Predictions that miss the outcome's level are the easiest to grasp."""
+    kinds = ("bias", "performance", "score_drift", "disparity", "input_drift")
+    return next(iter(changes(results, *kinds)), None)
+
+
+def in_brief(results: Results, words: Formatter) -> str:
+    """For page one."""
+    periods, metric = results.periods, results.timeline and results.timeline.metric
+    if len(periods) == 1:
+        return coverage(results)
+    if change := leading_change(results):
+        text = told(words, change)
+    elif metric and (span := extremes(periods, lambda each: value_of(each, metric), METRICS[metric].write)):
+        text = f"{METRICS[metric].label} {span}. No lasting change was confirmed."
+    else:
+        text = "No period has enough outcomes to follow performance."
+    return text + _latest(periods)
+
+
+def _latest(periods: Sequence[Period]) -> str:
+    """That the trend stops short of the latest rows."""
+    measured = [at for at, period in enumerate(periods) if period.status == "measured"]
+    if not measured or measured[-1] == len(periods) - 1:
+        return ""
+    why = dict.fromkeys(STATES[period.status] for period in periods[measured[-1] + 1 :])
+    return f" Performance after {periods[measured[-1]].label} is unknown ({', '.join(why)})."
