@@ -22,6 +22,12 @@ class Table(Scores, Rows):
 
     dataset: Dataset
 
+    def on_every_row(self, output: int) -> Floats:
+        """That output's score for each row of the data set, or NaN."""
+        scores = np.full(len(self.dataset), np.nan)
+        scores[self.has_score] = self.predictions[:, output]
+        return scores
+
     @classmethod
     def of(cls, dataset: Dataset, scores: Scores) -> "Table":
         return cls(dataset=dataset, **vars(dataset.subset(scores.has_score)), **vars(scores))

@@ -17,7 +17,7 @@ from reportgen.core.arrays import Floats, Mask
 from reportgen.results import Estimate
 from reportgen.stats.intervals import Sandwich, difference, ends, estimate, unknown, wilson
 from reportgen.stats.scored import Scored
-from reportgen.stats.weighted import pick, total
+from reportgen.stats.weighted import Weights, pick, total
 from reportgen.topics.performance.result import Curve
 
 CURVE_STEPS = 60  # thresholds taken from each class
@@ -49,6 +49,17 @@ class Ranking:
             above.append(np.cumsum(np.bincount(ranks[rows] + 1, weights, ranks.max() + 2), dtype=np.float64))
             sizes.append(scored.effective_rows(rows))
         return cls(positive, ranks, above[0], above[1], (sizes[0], sizes[1]))
+
+    @classmethod
+    def expected(cls, probabilities: Floats, weights: Weights) -> "Ranking | None":
+        """If each row were p of a positive and 1 - p of a negative. It gives values, but no influences."""
+        order = np.argsort(probabilities)[::-1]
+        descending, held = probabilities[order], 1.0 if weights is None else weights[order]
+        last = np.append(descending[1:] != descending[:-1], True)
+        hits, alarms = (np.append(0, np.cumsum(part * held)[last]) for part in (descending, 1 - descending))
+        if not (hits[-1] > 0 and alarms[-1] > 0):
+            return None
+        return cls(np.zeros(0, bool), np.zeros(0, np.int32), hits, alarms, (0.0, 0.0))
 
     def roc_auc(self) -> tuple[float, Floats]:
         """The value, and each row's influence: DeLong's placement values, in which a tie counts half."""

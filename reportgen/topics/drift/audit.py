@@ -7,9 +7,10 @@ from reportgen.audit.readings import Reading, Unmeasurable
 from reportgen.audit.rules import Audit, FindingRule, Meter, Retest, Rule
 from reportgen.common import wording
 from reportgen.config import CheckConfig
+from reportgen.stats.drift.index import STABLE_ROWS, can_rule_out
 from reportgen.topics import Results
 from reportgen.topics.drift import findings
-from reportgen.topics.drift.measure import STABLE_ROWS, DriftMeter, can_rule_out
+from reportgen.topics.drift.measure import DriftMeter
 from reportgen.topics.drift.result import Shift
 
 
@@ -62,7 +63,7 @@ def _shifts(results: Results, *, scores: bool) -> list[Shift]:
 
 
 def _shift(check: CheckConfig, shift: Shift, place: str) -> Reading:
-    is_small = not can_rule_out(shift, check.max or 0.0)
+    is_small = not can_rule_out(shift.psi, shift.fewest_rows, check.max or 0.0)
     too_few = (
         f"there is insufficient data to rule drift out; {STABLE_ROWS} independent rows on each side would do"
     )

@@ -1,54 +1,28 @@
 """How far the inputs and the score have moved from the reference, and how many rows the two share."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.audit.rules import Meter, Update
-from reportgen.core.arrays import Floats
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
-from reportgen.results import Bin, Estimate
+from reportgen.results import Bin
 from reportgen.stats.bin_labels import UNSEEN
 from reportgen.stats.bins import is_ordered
 from reportgen.stats.drift.alignment import aligned
 from reportgen.stats.drift.bins import Levels, Sizes, Sorted, by_direction, by_level, by_range
+from reportgen.stats.drift.index import Indices, can_rule_out
 from reportgen.stats.drift.sides import Side
-from reportgen.stats.intervals import Z, ends, estimate
 from reportgen.stats.significance import ALPHA, holm, p_higher_share, trials_of_shares
 from reportgen.stats.weighted import effective_rows, shares
 from reportgen.topics.drift.result import Drift, Shift, Surge
 from reportgen.topics.drift.surges import new_levels, p_concentrated, surges
 
-STABLE_ROWS = 500  # with fewer on either side, the index's whole interval must be within a limit
-FEWEST_ROWS = 200  # with fewer, the bins are too coarse to show an absence of drift
 NO_SCORE = "no score"
-
-
-def psi(
-    reference: Floats, current: Floats, reference_size: float, current_size: float, rows: int
-) -> Estimate:
-    """The population stability index of two sets of shares. No share counts as less than half a row."""
-    floor = 0.5 / max(min(reference_size, current_size), 1.0)
-    before, after = np.maximum(reference, floor), np.maximum(current, floor)
-    log_ratio = np.log(after / before)
-    value = float(((after - before) * log_ratio).sum())
-    variance = sum(
-        np.average((slope - np.average(slope, weights=held)) ** 2, weights=held) / trials
-        for held, slope, trials in (
-            (after, log_ratio - before / after, current_size),
-            (before, -log_ratio - after / before, reference_size),
-        )
-    )
-    # Sampling inflates the index, so the interval reaches further down than up.
-    noise = (len(before) - 1) * (1 / reference_size + 1 / current_size)
-    margin = Z * math.sqrt(variance)
-    return estimate(value, max(value - noise - margin, 0.0), value + margin, rows)
 
 
 @dataclass(frozen=True)
@@ -129,11 +103,7 @@ class DriftMeter(Meter):
         return [Side(column, dataset.weights, dataset.entities) for column, dataset in pairs]
 
     def _score(self, at: int, output: str | None) -> _Measured:
-        columns = []
-        for table in (self.reference, self.table):
-            scores = np.full(len(table.dataset), np.nan)
-            scores[table.has_score] = table.predictions[:, at]
-            columns.append(pd.Series(scores, copy=False))
+        columns = [pd.Series(table.on_every_row(at), copy=False) for table in (self.reference, self.table)]
         before, after, approximate = aligned(*self._sides(*columns), is_score=True)
         shift, p_value = _compare(by_range(before, after, self._sizes), before, after)
         bins = [Bin(kind="missing", label=NO_SCORE) if bin.kind == "missing" else bin for bin in shift.bins]
@@ -154,7 +124,7 @@ class DriftMeter(Meter):
     def _status(self, shift: Shift, *, is_clear: bool) -> str:
         value, fewest, thresholds = shift.psi.value or 0.0, shift.fewest_rows, self.config.thresholds
         if value < thresholds.drift:
-            return "stable" if can_rule_out(shift, thresholds.drift) else "insufficient"
+            return "stable" if can_rule_out(shift.psi, fewest, thresholds.drift) else "insufficient"
         if not is_clear or fewest < thresholds.group_rows:
             return "insufficient"
         return "large" if value >= thresholds.large_drift else "moderate"
@@ -166,21 +136,18 @@ def _compare(found: Sorted, before: Side, after: Side) -> tuple[Shift, float]:
     old, new = (shares(codes, side.weights, len(found.bins)) for codes, side in sides)
     m, n = (trials_of_shares(codes, side.weights, side.entities) for codes, side in sides)
     used = np.flatnonzero(old + new)
-    freedom = len(used) - 1
+    index = Indices.of(old, new, m, n)
     shift = Shift(
         feature=None,
-        psi=psi(old[used], new[used], m, n, rows=len(after)),
-        noise=freedom * (1 / m + 1 / n),
+        psi=index.estimate(0, len(after)),
+        noise=float(index.noise[0]),
         status="insufficient",
         bins=[found.bins[code] for code in used],
         reference_shares=old[used].tolist(),
         shares=new[used].tolist(),
         fewest_rows=min(m, n),
     )
-    # The index overstates the surprise of a nearly empty bin, so the test is the likelihood ratio's.
-    pooled = (m * old + n * new) / (m + n)
-    surprise = 2 * (m * special.rel_entr(old, pooled).sum() + n * special.rel_entr(new, pooled).sum())
-    return shift, float(special.chdtrc(freedom, max(surprise, 0.0))) if freedom else 1.0
+    return shift, float(index.p_values[0])
 
 
 def _redacted(shift: Shift) -> Shift:
@@ -192,12 +159,6 @@ def _redacted(shift: Shift) -> Shift:
     ]
     hidden = [surge.model_copy(update={"value": None}) for surge in shift.surges]
     return shift.model_copy(update={"bins": bins, "new_levels": [], "surges": hidden})
-
-
-def can_rule_out(shift: Shift, limit: float) -> bool:
-    """Whether an index within `limit` shows that drift is."""
-    fewest = shift.fewest_rows
-    return fewest >= STABLE_ROWS or (fewest >= FEWEST_ROWS and ends(shift.psi)[2] <= limit)
 
 
 def overlap(data: Dataset, reference: Dataset) -> tuple[int, float, bool]:

@@ -4,6 +4,8 @@ from typing import Literal
 
 from reportgen.results import Estimate, Result
 
+ChangeKind = Literal["performance", "bias", "score_drift", "input_drift", "disparity"]
+
 
 class PeriodShift(Result):
     """One input's, or one score's, distance from the reference in one period."""
@@ -73,7 +75,7 @@ class Stretch(Result):
 
 
 class LastingChange(Result):
-    kind: Literal["performance", "bias", "score_drift", "input_drift", "disparity"]
+    kind: ChangeKind
     subject: str = ""
     """The metric, the input, the group column, or a multiclass model's output."""
     level: str | None = None
@@ -86,6 +88,21 @@ class LastingChange(Result):
     """The period in which it went furthest."""
     after: Stretch | None = None
     """The periods since it ended. None if it lasts to the latest that has this figure."""
+
+    @property
+    def cause(self) -> Literal["inputs", "relationship", "both"] | None:
+        """By the share of a change of performance that the probabilities imply.
+
+        None where they did not describe the periods before it either.
+        """
+        before, during = self.before, self.during
+        if before is None or before.implied is None or during.implied is None:
+            return None
+        change = during.value - before.value
+        if abs(before.implied - before.value) > abs(change):
+            return None
+        share = (during.implied - before.implied) / change
+        return "inputs" if share >= 2 / 3 else "relationship" if share <= 1 / 3 else "both"
 
 
 class Timeline(Result):

@@ -1,0 +1,155 @@
+"""Each period's distance from the reference. A column is binned once, and counted in one pass."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.core.arrays import Floats, Mask
+from reportgen.core.dataset import Dataset
+from reportgen.stats.bins import is_ordered
+from reportgen.stats.changes import LASTING
+from reportgen.stats.drift.alignment import aligned
+from reportgen.stats.drift.bins import Levels, Sizes, Sorted, by_direction, by_level, by_range
+from reportgen.stats.drift.index import STABLE_ROWS, Indices
+from reportgen.stats.drift.sides import Side
+from reportgen.stats.significance import ALPHA
+from reportgen.stats.weighted import effective_rows, pick
+from reportgen.topics.periods.result import PeriodShift
+
+Positions = NDArray[np.intp]
+OWN_ALPHA = 0.01  # for the first and last period of a stretch that is beyond chance as a whole
+
+
+def first_periods(sizes: Floats, usable: Positions) -> Positions:
+    """The first quarter of the usable periods; up to half of them, if that takes so many for enough rows."""
+    enough = int(np.searchsorted(np.cumsum(sizes[usable]), STABLE_ROWS)) + 1
+    return usable[: min(max(len(usable) // 4, enough), len(usable) // 2)]
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """One column's drift. All but `reference` have an entry for each period that `Comparison` compares."""
+
+    reference: Floats  # the weight in each bin
+    held: Floats
+    indices: Indices
+
+
+class Comparison:
+    """The usable periods, and what they are held against: reference data, or else the `first` of them."""
+
+    def __init__(
+        self, dataset: Dataset, sizes: Floats, usable: Positions, first: Positions, reference: Dataset | None
+    ) -> None:
+        assert dataset.period_codes is not None
+        codes, self._periods = dataset.period_codes, len(sizes)
+        self._dataset, self._reference = dataset, reference
+        self._first = first = first if reference is None else first[:0]
+        self._rows = np.bincount(codes + 1, minlength=len(sizes) + 1)[1:]
+        later = usable[len(first) :]
+        self._before, self._after = (np.flatnonzero(np.isin(codes, each)) for each in (first, later))
+        self._codes = [codes[rows].astype(np.intp) for rows in (self._before, self._after)]
+        self._roles = [
+            (pick(dataset.weights, rows), pick(dataset.entities, rows))
+            for rows in (self._before, self._after)
+        ]
+        if reference is not None:
+            self._roles[0] = reference.weights, reference.entities
+        rows = len(self._before) if reference is None else len(reference)
+        # An entity counts as one row, as it may keep to one bin.
+        self._size = effective_rows(rows, *self._roles[0])
+        self.compared = later if len(first) == 1 else usable
+        self._is_first: Mask = np.isin(self.compared, first)
+        self._sizes = sizes[self.compared]
+        others = self._size * (1 - self._sizes / max(sizes[first].sum(), 1))
+        self._against = np.where(self._is_first, others, self._size)
+        self._binning = Sizes(
+            rows=min(effective_rows(rows, self._roles[0][0]), float(np.median(self._rows[later]))),
+            entities=min(self._size, float(np.median(sizes[later]))),
+        )
+
+    def course(self, column: pd.Series, reference: pd.Series | None, *, is_score: bool = False) -> Course:
+        old = _take(column, self._before) if reference is None else reference
+        before, after = Side(old, *self._roles[0]), Side(_take(column, self._after), *self._roles[1])
+        found = self._sorted(before, after, is_score)
+        bins = len(found.bins)
+        held = np.bincount(self._codes[1] * bins + found.after, after.weights, self._periods * bins)
+        if reference is None:
+            held += np.bincount(self._codes[0] * bins + found.before, before.weights, len(held))
+        own = held.reshape(-1, bins)[self.compared].astype(np.float64)
+        whole = np.bincount(found.before, before.weights, bins).astype(np.float64)
+        # A period that is part of the reference would seem closer to it than it is.
+        others = np.maximum(whole - own * self._is_first[:, None], 0.0)
+        return Course(whole, own, Indices.of(_shares(others), _shares(own), self._against, self._sizes))
+
+    def _sorted(self, before: Side, after: Side, is_score: bool) -> Sorted:
+        if is_ordered(before.column) and is_ordered(after.column):
+            return by_range(*aligned(before, after, is_score=is_score)[:2], self._binning)
+        levels = Levels.of(before, after)
+        found = by_level(before, after, levels, self._binning)
+        split = by_direction(found, before, after, levels)
+        # The split bins overstate their evidence, so the rare levels must have moved beyond doubt.
+        return split[0] if split and split[1] <= ALPHA / len(self._dataset.features) else found
+
+    def shifts(self, course: Course, columns: int, output: str | None = None) -> dict[int, PeriodShift]:
+        """By period. `columns` are all that are tested alike."""
+        indices, clear = course.indices, self._clear(course, columns)
+        return {
+            period: PeriodShift(
+                psi=indices.estimate(at, int(self._rows[period])),
+                noise=float(indices.noise[at]),
+                fewest_rows=float(min(self._sizes[at], self._against[at])),
+                beyond_chance=bool(clear[at]),
+                output=output,
+            )
+            for at, period in enumerate(self.compared.tolist())
+        }
+
+    def _clear(self, course: Course, columns: int) -> Mask:
+        return course.indices.p_values <= ALPHA / (columns * len(self.compared))
+
+    def stretches(self, course: Course, columns: int, threshold: float) -> list[tuple[int, int]]:
+        """Where the index stays at the threshold or above, beyond chance: ranges of `compared`."""
+        indices = course.indices
+        is_raised = (indices.values - indices.noise >= threshold / 2) & ~self._is_first
+        is_raised[1:-1] |= is_raised[:-2] & is_raised[2:]  # one quiet period does not end it
+        is_high, clear = indices.values >= threshold, self._clear(course, columns)
+        found = []
+        for start, stop in np.flatnonzero(np.diff(is_raised, prepend=False, append=False)).reshape(-1, 2):
+            marked = start + np.flatnonzero((is_high & (indices.p_values <= OWN_ALPHA))[start:stop])
+            if not len(marked):
+                continue
+            # It has ended only if the periods after it are quiet, and not merely too small to tell.
+            span = slice(int(marked[0]), int(stop if stop == len(is_high) else marked[-1] + 1))
+            if span.stop - span.start < LASTING:
+                is_found = span.stop == len(is_high) and clear[span].all()
+            else:
+                is_found = (is_high & clear)[span].sum() >= LASTING or self._is_clear_pooled(
+                    course, span, columns, threshold
+                )
+            if is_found and indices.values[span].mean() >= threshold:
+                found.append((span.start, span.stop))
+        return found
+
+    def _is_clear_pooled(self, course: Course, span: slice, columns: int, threshold: float) -> bool:
+        dataset = self._dataset
+        assert dataset.period_codes is not None
+        size = float(self._sizes[span].sum())
+        if dataset.entities is not None or dataset.weights is not None:
+            rows = np.flatnonzero(np.isin(dataset.period_codes, self.compared[span]))
+            size = effective_rows(len(rows), pick(dataset.weights, rows), pick(dataset.entities, rows))
+        pooled = Indices.of(
+            _shares(course.reference), _shares(course.held[span].sum(axis=0)), self._size, size
+        )
+        windows = len(self.compared) ** 2 / 2
+        return bool(pooled.values[0] >= threshold and pooled.p_values[0] <= ALPHA / (columns * windows))
+
+
+def _take(column: pd.Series, rows: Positions) -> pd.Series:
+    return pd.Series(column.array.take(rows), copy=False)
+
+
+def _shares(held: Floats) -> Floats:
+    return np.asarray(held / held.sum(axis=-1, keepdims=True))

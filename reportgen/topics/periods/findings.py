@@ -1,0 +1,206 @@
+"""In which period each lasting change began. There is at most one finding of each kind, or group column."""
+
+from collections.abc import Callable, Iterator
+
+from reportgen.audit.evidence import Evidence
+from reportgen.audit.rules import Found
+from reportgen.common.metrics import METRICS
+from reportgen.prose.text import joined
+from reportgen.results import Severity
+from reportgen.topics.periods.changes import BIAS, FALL, LOSS_RISE
+from reportgen.topics.periods.result import ChangeKind, LastingChange, Stretch
+
+MOST = 3  # changes that one finding spells out
+MARGINAL = 0.01  # of the importance
+SEVERE = 2.5  # times the smallest change that is told
+
+Write = Callable[[float], str]
+_PSI = METRICS["psi"].write
+_CAUSES = {
+    "inputs": "The model's own probabilities imply much the same, which points to a change in the inputs.",
+    "relationship": "The model's own probabilities imply no such change, which points to a changed "
+    "relationship between the inputs and the outcome.",
+    "both": "The model's own probabilities imply part of it, which points to a change both in the inputs and "
+    "in their relationship with the outcome.",
+}
+
+
+def _changes(evidence: Evidence, kind: ChangeKind) -> list[LastingChange]:
+    """The largest first."""
+    timeline = evidence.results.timeline
+    return [change for change in timeline.changes if change.kind == kind] if timeline else []
+
+
+def _when(stretch: Stretch) -> str:
+    return (
+        f"in {stretch.first}" if stretch.first == stretch.last else f"from {stretch.first} to {stretch.last}"
+    )
+
+
+def _course(change: LastingChange, write: Write) -> str:
+    """Follows "averaged"."""
+    before, during, peak, after = change.before, change.during, change.peak, change.after
+    text = f"{write(before.value)} {_when(before)}, then " if before else ""
+    text += f"{write(during.value)} {_when(during)} ({write(peak.value)} at worst, in {peak.first})"
+    return text + (f", then {write(after.value)} {_when(after)}" if after else "")
+
+
+def _since(change: LastingChange) -> str:
+    return _when(change.during) if change.after else f"since {change.during.first}"
+
+
+def _severity(changes: list[LastingChange], is_severe: Callable[[LastingChange], bool]) -> Severity:
+    """What has ended weighs one step less."""
+    ranks: tuple[Severity, ...] = ("low", "medium", "high")
+    return ranks[max(is_severe(change) + (change.after is None) for change in changes)]
+
+
+def _others(changes: list[LastingChange]) -> list[str]:
+    spans = sorted(changes[1:], key=lambda change: change.during.first)
+    return [f"It also happened {joined([_since(change) for change in spans], MOST)}."] if spans else []
+
+
+def performance(evidence: Evidence) -> Iterator[Found]:
+    if not (changes := _changes(evidence, "performance")):
+        return
+    main = changes[0]
+    metric = METRICS[main.subject]
+
+    def is_severe(change: LastingChange) -> bool:
+        assert change.before is not None
+        least = FALL if metric.better == "higher" else LOSS_RISE * change.before.value
+        return abs(change.during.value - change.before.value) >= SEVERE * least
+
+    cause = [_CAUSES[main.cause]] if main.cause else []
+    yield Found(
+        severity=_severity(changes, is_severe),
+        title=f"Performance {'was' if main.after else 'has been'} worse {_since(main)}",
+        detail=" ".join(
+            [f"{metric.label} averaged {_course(main, metric.write)}.", *cause, *_others(changes)]
+        ),
+        next_step=f"Find out what changed in {main.during.first}, and whether the model needs refitting.",
+    )
+
+
+def bias(evidence: Evidence) -> Iterator[Found]:
+    if not (changes := _changes(evidence, "bias")):
+        return
+    main = changes[0]
+    assert main.before is not None
+
+    def pair(stretch: Stretch) -> str:
+        observed, predicted = evidence.amounts(stretch.observed or 0.0, stretch.predicted or 0.0)
+        return f"{observed} against {predicted}"
+
+    def is_severe(change: LastingChange) -> bool:
+        assert evidence.scored is not None
+        return abs(change.during.value) >= SEVERE * BIAS * evidence.scored.outcome_spread()
+
+    observed, predicted = evidence.amounts(main.during.observed or 0.0, main.during.predicted or 0.0)
+    told = [
+        f"The outcome averaged {observed} {_when(main.during)}, where the model predicted {predicted}.",
+        f"Before, {_when(main.before)}, it was {pair(main.before)}.",
+        f"The gap was widest in {main.peak.first}: {pair(main.peak)}.",
+        *([f"Afterwards, {_when(main.after)}, it was {pair(main.after)}."] if main.after else []),
+    ]
+    told += [
+        f"Predictions were also too {_side(other)} {_when(other.during)}: {pair(other.during)}."
+        for other in changes[1:MOST]
+    ]
+    yield Found(
+        severity=_severity(changes, is_severe),
+        title=f"Predictions {'were' if main.after else 'have been'} too {_side(main)} {_since(main)}",
+        detail=" ".join(told),
+        next_step=f"Find out what changed in {main.during.first}, and whether the model needs recalibrating.",
+    )
+
+
+def _side(change: LastingChange) -> str:
+    return "high" if change.during.value > 0 else "low"
+
+
+def _reference(evidence: Evidence, *, scores: bool) -> str:
+    timeline = evidence.results.timeline
+    assert timeline is not None
+    if (timeline.scores_against if scores else timeline.inputs_against) == "reference":
+        return "the reference data"
+    first, last = timeline.first_periods[0], timeline.first_periods[-1]
+    return first if first == last else f"{first} to {last}"
+
+
+def score_drift(evidence: Evidence) -> Iterator[Found]:
+    if not (changes := _changes(evidence, "score_drift")):
+        return
+    main = changes[0]
+    own = [change for change in changes if change.subject == main.subject]
+    whose = f"the probability of {main.subject}" if main.subject else "the predictions"
+    told = f"Against {_reference(evidence, scores=True)}, the PSI of {whose} averaged {_course(main, _PSI)}."
+    yield Found(
+        severity=_severity(own, lambda change: change.during.value >= evidence.thresholds.large_drift),
+        title=f"The predictions {'were' if main.after else 'have been'} shifted {_since(main)}",
+        detail=" ".join([told, *_others(own)]),
+        next_step=f"Look at which inputs moved in {main.during.first}.",
+    )
+
+
+def input_drift(evidence: Evidence) -> Iterator[Found]:
+    shares = evidence.results.importance_shares()
+    largest = {change.subject: change for change in reversed(_changes(evidence, "input_drift"))}
+    # What the model hardly uses comes last, however far it moved.
+    changes = sorted(
+        largest.values(), key=lambda each: -shares.get(each.subject, 1.0) * min(each.during.value, 1)
+    )
+    if not changes:
+        return
+    main, labels = changes[0], [evidence.label(change.subject) for change in changes]
+    against = _reference(evidence, scores=False)
+    told = [f"Against {against}, the PSI of {labels[0]} averaged {_course(main, _PSI)}."]
+    if others := [
+        f"{label} {_since(change)} (PSI {_PSI(change.during.value)})"
+        for label, change in zip(labels[1:], changes[1:], strict=True)
+    ]:
+        told.append(f"Also shifted: {joined(others, MOST)}.")
+    matters = any(each.after is None and shares.get(each.subject, 1.0) >= MARGINAL for each in changes)
+    yield Found(
+        severity="medium" if matters else "low",
+        title=f"The values of {labels[0]} {'were' if main.after else 'have been'} shifted {_since(main)}",
+        detail=" ".join(told),
+        next_step="Find out whether the population changed then, or only the way the inputs are recorded.",
+    )
+
+
+def disparity(evidence: Evidence) -> Iterator[Found]:
+    changes = _changes(evidence, "disparity")
+    for breakdown in evidence.results.single_groups():
+        if not (own := [change for change in changes if change.subject == breakdown.subject]):
+            continue
+        main, label = own[0], breakdown.labels[0]
+        told = [
+            f"Where {label} is {change.level}, the rate of the favourable outcome over that of "
+            f"{joined(breakdown.reference or [])} averaged {_course(change, METRICS['disparity'].write)}."
+            for change in own[:MOST]
+        ]
+        yield Found(
+            severity=_severity(own, lambda _: True),
+            subject=breakdown.subject,
+            title=f"A disparity by {label} {'was' if main.after else 'has been'} wider {_since(main)}",
+            detail=" ".join([*told, f"That is below {evidence.threshold('disparity')}."]),
+            next_step=f"Find out what changed for this group in {main.during.first}.",
+        )
+
+
+def in_latest_period(evidence: Evidence, change: LastingChange) -> str:
+    """A doubt's text."""
+    name = {"performance": change.subject, "input_drift": "psi", "score_drift": "score_psi"}.get(
+        change.kind, change.kind
+    )
+    write = evidence.amount if name == "bias" else METRICS[name].write
+    whose = {
+        "input_drift": f" of {evidence.label(change.subject)}",
+        "disparity": f" where {evidence.label(change.subject)} is {change.level}",
+    }.get(change.kind, "")
+    before = f", against {write(change.before.value)} before" if change.before else ""
+    return (
+        f"{METRICS[name].label}{whose} was {write(change.during.value)} in {change.during.first}{before}. "
+        "That is beyond chance, but one period does not show whether it will last."
+    )
