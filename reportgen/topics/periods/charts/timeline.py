@@ -121,7 +121,7 @@ def _mark_states(plot: Plot, calendar: Calendar) -> None:
                 ax.axvspan(places[0] - 0.5, places[-1] + 0.5, color=color, linewidth=0, zorder=0)
         if any(chosen):
             plot.key(marks.swatch(color), name)
-    for state, name, marker in (("thin", "Too few rows", "x"), ("empty", "No rows", "|")):
+    for state, name, marker in (("thin", "Too few rows", "x"), ("empty", "No rows", "o")):
         if places := [at for at, each in enumerate(calendar.states) if each == state]:
             y = [bottom] * len(places)
-            plot.key(marks.dots(ax, places, y, palette.MUTED, marker=marker, markeredgewidth=0.6), name)
+            plot.key(marks.dots(ax, places, y, palette.MUTED, marker=marker, markeredgewidth=0.6, markerfacecolor="none"), name)
