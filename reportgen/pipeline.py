@@ -26,6 +26,7 @@ from reportgen.results import Outcome
 from reportgen.runs.provenance import record_run
 from reportgen.topics import Results
 from reportgen.topics.change.history import History
+from reportgen.topics.periods.moved import with_why_moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,5 +119,8 @@ def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attrib
         **fields,
     )
     today = datetime.now(UTC).date()
-    audited = audit(Evidence(explained, table, subject.reference, config, history=history, today=today))
+    evidence = Evidence(explained, table, subject.reference, config, history=history, today=today)
+    audited = audit(evidence)
+    if audited.periods:
+        audited = with_why_moved(evidence, route)
     return audited, attribution

@@ -12,7 +12,7 @@ from reportgen.core.model import Internals, Model
 from reportgen.explain import cost
 
 Analysis = Literal[
-    "shap", "curves", "levels", "ranking", "surfaces", "directions", "reference", "cross_check"
+    "shap", "curves", "levels", "ranking", "surfaces", "directions", "reference", "periods", "cross_check"
 ]
 
 OPAQUE = 300_000  # for a model of unknown cost, which may sit behind a network
@@ -28,6 +28,7 @@ _WEIGHTS: dict[Analysis, int] = {
     "surfaces": 3,
     "directions": 3,
     "reference": 1,
+    "periods": 4,
     "cross_check": 2,
 }
 
@@ -63,6 +64,7 @@ class Budget:
             "surfaces": has_pairs,
             "directions": any(feature.monotone for feature in config.features or []),
             "reference": has_reference,
+            "periods": config.data.date,
             "cross_check": config.cross_check,
         }
         parts = sum(weight for name, weight in _WEIGHTS.items() if runs.get(name, True))

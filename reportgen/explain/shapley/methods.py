@@ -11,6 +11,7 @@ from reportgen.common import progress
 from reportgen.common.errors import ConfigError, ModelError
 from reportgen.config import Config
 from reportgen.config.analyses import ShapConfig
+from reportgen.core.arrays import Floats
 from reportgen.core.model import Internals, Unsupported, suppress_refusal
 from reportgen.core.table import Table
 from reportgen.explain.route import Route
@@ -25,7 +26,7 @@ _BLOCK_ROWS = 5000
 _ROUGH_ROWS = 200
 _SHAP_BLOCK_ROWS = 250  # shap is slow enough to want more reports of progress
 _PREDICTIONS_PER_WALK = 10  # what shap's walk of the trees with one row and one partner costs
-_NAMES = {"tree": "Tree SHAP", "interventional": "Interventional Tree SHAP", "linear": "Linear SHAP"}
+STRUCTURED = {"tree": "Tree SHAP", "interventional": "Interventional Tree SHAP", "linear": "Linear SHAP"}
 
 
 def check_method(route: Route, config: Config) -> None:
@@ -37,7 +38,7 @@ def check_method(route: Route, config: Config) -> None:
             f"`shap.method: exact` scores every subset of the inputs, so it takes at most "
             f"{budget.MOST_EXACT_INPUTS}, and this model has {len(model.inputs):,}. {remedy}"
         )
-    if method not in _NAMES:
+    if method not in STRUCTURED:
         return
     try:
         claimed = route.internals or model.internals()
@@ -58,13 +59,15 @@ def explain(route: Route, table: Table, config: Config, cases: Positions) -> Exp
     """Values for the table's first rows and for the cases, which add up to the model's predictions."""
     method = _family(route.internals) if config.shap.method == "auto" else config.shap.method
     check, notes = SumCheck(route, table), []
-    if method in _NAMES:
+    if method in STRUCTURED:
         try:
             return _from_structure(route, table, config, method, cases, check)
         except Unsupported as reason:
             # The route has already said why it left a model's structure alone.
             if config.shap.method != "auto" or not isinstance(reason, _NotOnRoute):
-                notes = [f"{_NAMES[method]} was not used: {reason}. A model-agnostic method took its place."]
+                notes = [
+                    f"{STRUCTURED[method]} was not used: {reason}. A model-agnostic method took its place."
+                ]
     found = _from_predictions(route, table, config, cases, check)
     return Explained(found.summary, found.cases, notes + found.notes)
 
@@ -125,19 +128,32 @@ def _at_once(compute: Callable[[pd.DataFrame], Values]) -> Explainer:
 def _from_structure(
     route: Route, table: Table, config: Config, method: str, cases: Positions, check: SumCheck
 ) -> Explained:
+    wanted = budget.wanted_rows(config, len(table))
+    positions = np.concatenate([np.arange(wanted), cases])
+    values = of_rows(route, table, config, method, table.take(positions), table.predictions[positions], check)
+    return Explained(values[:wanted], values[wanted:].by_row(), [])
+
+
+def of_rows(
+    route: Route,
+    table: Table,
+    config: Config,
+    method: str,
+    rows: pd.DataFrame,
+    predictions: Floats,
+    check: SumCheck,
+) -> Values:
+    """Checked values from the model's structure. Any background comes from `table`."""
     explainer = _explainer(route, table, config, method, check)
     is_slow = method == "interventional" or route.is_reference
     block_rows = _SHAP_BLOCK_ROWS if is_slow else _BLOCK_ROWS
-    wanted = budget.wanted_rows(config, len(table))
-    positions = np.concatenate([np.arange(wanted), cases])
     parts = []
-    with progress.step("Computing SHAP values", len(positions)) as advance:
-        for block in np.array_split(positions, -(-len(positions) // block_rows)):
-            rows = table.take(block)
-            parts.append(explainer(rows, advance))
-            check.require(parts[-1], rows, table.predictions[block])
-    values = without_rounding(joined(parts))
-    return Explained(values[:wanted], values[wanted:].by_row(), [])
+    with progress.step("Computing SHAP values", len(rows)) as advance:
+        for block in np.array_split(np.arange(len(rows)), -(-len(rows) // block_rows)):
+            some = rows.iloc[block].reset_index(drop=True)
+            parts.append(explainer(some, advance))
+            check.require(parts[-1], some, predictions[block])
+    return without_rounding(joined(parts))
 
 
 def _from_predictions(

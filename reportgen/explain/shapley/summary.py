@@ -77,12 +77,18 @@ def summaries(
 
 
 def importance(values: Values, weights: Weights) -> Floats:
-    """Mean absolute value, (inputs, outputs), less what the noise of an estimate adds to it."""
+    """Mean absolute value, (inputs, outputs)."""
+    mean = weighted.mean(sizes_without_noise(values), weighted.pick(weights, slice(len(values))))
+    return np.asarray(np.maximum(mean, 0.0))
+
+
+def sizes_without_noise(values: Values) -> Floats:
+    """Absolute values, less what the noise of an estimate adds to their mean."""
     sizes = np.abs(values.contributions)
     if values.errors is not None:
         # Moving each value up and down by its error adds, to first order, as much again as the noise did.
         sizes -= np.maximum(values.errors - sizes, 0.0)
-    return np.asarray(np.maximum(weighted.mean(sizes, weighted.pick(weights, slice(len(values)))), 0.0))
+    return sizes
 
 
 def noise_notes(values: Values) -> list[str]:

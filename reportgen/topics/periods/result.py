@@ -119,7 +119,56 @@ class Timeline(Result):
     """By kind, then the largest first."""
 
 
+class Part(Result):
+    """One input's part in the change of the mean prediction."""
+
+    feature: str
+    change: Estimate
+    standard_error: float
+    beyond_chance: bool
+    """After allowing for the number of inputs and outputs."""
+
+
+class MeanChange(Result):
+    """Of one output, over all rows and on the scale of the predictions."""
+
+    output: str | None
+    before: float
+    after: float
+    change: Estimate
+    parts: list[Part]
+    """Of every input, the largest first. They add up to `change`."""
+
+
+class Span(Result):
+    """The reference data, or periods in a row, of whose rows some were explained."""
+
+    first: str | None = None
+    last: str | None = None
+    """Both None for the reference data."""
+    is_reference: bool = False
+    rows: int
+    rows_explained: int
+    importance: dict[str, Estimate]
+    """The leading inputs' shares of the mean absolute SHAP values, rounded."""
+
+
+class WhyMoved(Result):
+    """From the reference to the latest period that has figures."""
+
+    not_split: Literal["no_reference", "too_few_rows", "budget", "failed"] | None = None
+    """Why the other fields are empty, if they are."""
+    method: str | None = None
+    """Of SHAP, as in `shap`."""
+    changes: list[MeanChange] = []
+    spans: list[Span] = []
+    """The reference, then the periods since it, pooled, and last the latest on its own."""
+    importance_moved: list[str] = []
+    """The inputs whose share differs beyond chance between the first and last span, the furthest first."""
+
+
 class Fields(Result):
     periods: list[Period] = []
     """In calendar order, with none left out between the first and the last."""
     timeline: Timeline | None = None
+    why_moved: WhyMoved | None = None
