@@ -24,7 +24,7 @@ from reportgen.results import Estimate
 from reportgen.stats import weighted
 from reportgen.stats.intervals import Sandwich, estimate
 from reportgen.topics import Results
-from reportgen.topics.periods.result import MeanChange, Part, Span, WhyMoved
+from reportgen.topics.periods.result import MeanChange, Part, Period, Span, WhyMoved
 
 _FEWEST = 20  # effective rows behind a mean that is split
 _FEWEST_POOLED = 50  # rows of a span between the two ends
@@ -94,9 +94,7 @@ def _ends(evidence: Evidence) -> tuple[_Rows, _Rows] | None:
     codes = table.period_codes
     assert codes is not None and timeline
     outside = evidence.reference if timeline.inputs_against == "reference" else None
-    shown = [
-        at for at, each in enumerate(periods) if each.status not in ("empty", "thin") and not each.withheld
-    ]
+    shown = [at for at, period in enumerate(periods) if _may_show_mean(period)]
     first = [] if outside else [at for at in shown if periods[at].label in timeline.first_periods]
     if not shown or shown[-1] in first or not (outside or first):
         return None
@@ -117,6 +115,11 @@ def _ends(evidence: Evidence) -> tuple[_Rows, _Rows] | None:
     else:
         reference = _Rows(table, before, periods[first[0]].label, periods[first[-1]].label)
     return (reference, _Rows(table, after, label, label)) if len(reference.positions) and len(after) else None
+
+
+def _may_show_mean(period: Period) -> bool:
+    is_open = period.status in ("measured", "no_outcomes") and not period.withheld
+    return is_open or "mean_prediction" in period.metrics
 
 
 def _between(evidence: Evidence, reference: _Rows, latest: _Rows, most: int) -> list[_Rows]:

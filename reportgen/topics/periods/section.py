@@ -14,7 +14,7 @@ from reportgen.prose.text import quoted
 from reportgen.results import Estimate
 from reportgen.sections import Chart, ChartKind, Section
 from reportgen.topics import Results
-from reportgen.topics.periods import sentences, tables
+from reportgen.topics.periods import moved_section, sentences, tables
 from reportgen.topics.periods.charts.drift_map import draw_drift_map
 from reportgen.topics.periods.charts.timeline import Calendar, Series, draw_rows, draw_series
 from reportgen.topics.periods.result import Period
@@ -279,8 +279,9 @@ SECTION = Section(
             "At 1 a group gets the favourable decision as often as the group that it is compared with. The "
             "lowest of many periods is often low by chance.",
         ),
+        *moved_section.CHARTS,
     ],
-    tables=tables.TABLES,
+    tables=[*tables.TABLES, *moved_section.TABLES],
     view={
         "coverage": sentences.coverage,
         "reference": sentences.reference,
