@@ -30,7 +30,7 @@ _FEWEST = 20  # effective rows behind a mean that is split
 _FEWEST_POOLED = 50  # rows of a span between the two ends
 _MOST_POOLED = 8  # such spans
 _LEADING = 8
-_CHANCE = 0.05  # of naming an input that did not move, over all inputs
+_CHANCE = 0.01  # of naming an input that did not move, over all inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +188,7 @@ def _changes(
 ) -> list[MeanChange]:
     split = split_change(route.model.link, sides, values, np.random.default_rng([evidence.config.seed, 7]))
     rows, fewest = sum(len(side.shares) for side in sides), min(side.effective_rows for side in sides)
-    usual, strict = (_critical(fewest - 1, tests) for tests in (1, split.parts.size))
+    usual, strict = special.stdtrit(fewest - 1, 0.975), _critical(fewest - 1, split.parts.size)
 
     def interval(value: float, error: float) -> Estimate:
         return estimate(value, value - usual * error, value + usual * error, rows)
