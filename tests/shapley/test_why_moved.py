@@ -8,7 +8,9 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRe
 
 import reportgen
 from reportgen.prose.formatter import Formatter
-from reportgen.topics.periods.moved_section import why_sentence
+from reportgen.sections.plan import plan_kinds
+from reportgen.topics.periods.moved_section import CHARTS, why_sentence
+from tests.plots.measuring import untidiness
 from tests.shapley.support import shap, tangled
 
 INPUTS = ["x0", "x1", "x2", "x3"]
@@ -95,22 +97,20 @@ def test_the_mean_is_per_unit_of_exposure():
     assert parts(results).sum() == pytest.approx(after - before)
 
 
-@pytest.mark.parametrize("most", [12_000, 60_000])
-def test_a_plain_function_stays_within_the_budget(most):
-    frame, asked = months([300] * 12), []
-
-    def model(rows):
-        asked.append(len(rows))
-        return tangled(rows[INPUTS])
-
-    results = analyzed(model, frame, inputs=INPUTS, max_predictions=most)
-    assert results.route.predictions.asked <= most
-    if most == 12_000:
-        assert results.why_moved.not_split in (None, "budget")
-        return
+def test_a_plain_function_stays_within_the_budget():
+    frame = months([300] * 12)
+    results = analyzed(lambda rows: tangled(rows[INPUTS]), frame, inputs=INPUTS, max_predictions=60_000)
+    assert results.route.predictions.asked <= 60_000
     before, after = (tangled(rows[INPUTS]).mean() for rows in ends(frame, results))
     assert parts(results).sum() == pytest.approx(after - before)
     assert np.argmax(parts(results)) == 0
+
+
+def test_too_small_a_budget_is_said_and_does_not_end_the_run():
+    results = analyzed(
+        lambda rows: tangled(rows[INPUTS]), months([300] * 12), inputs=INPUTS, max_predictions=8000
+    )
+    assert results.why_moved.not_split == "budget"
 
 
 def test_nothing_is_named_where_nothing_moved():
@@ -136,3 +136,14 @@ def test_many_periods_are_pooled_without_a_gap():
     results = analyzed(linear(frame), frame)
     spans = results.why_moved.spans
     assert 5 < len(spans) <= 10 and sum(span.rows for span in spans) == len(frame)
+
+
+def test_the_charts_are_tidy_with_long_names_and_many_spans():
+    rng = np.random.default_rng(3)
+    names = [f"{at} the balance of every account that the applicant held last year" for at in range(12)]
+    frame = pd.DataFrame(rng.normal(size=(2400, 12)) * 1e5, columns=names)
+    model = LinearRegression().fit(frame, frame.sum(axis=1))
+    frame["day"] = pd.date_range("2025-01-01", periods=40).repeat(60)
+    results = analyzed(model, frame, None, every="day", features=names[:1])
+    specs = plan_kinds(results, CHARTS)
+    assert [untidiness(spec) for spec in specs.values()] == [[], []]

@@ -57,9 +57,7 @@ def why_sentence(words: Formatter, found: WhyMoved, moved: MeanChange) -> str:
     along = [name for name in named if parts[name] * total > 0][:_NAMED]
     against = [name for name in named if parts[name] * total < 0][: _NAMED - 1]
     if along:
-        sentence += (
-            f" The {'largest clear parts come' if along[1:] else 'clear part comes'} from {listed(along)}."
-        )
+        sentence += f" The largest clear {'parts come' if along[1:] else 'part comes'} from {listed(along)}."
     else:
         sentence += f" No input’s part in that {'rise' if total > 0 else 'fall'} stands out from chance."
     return sentence + (f" It was held back by {listed(against)}." if against else "")
@@ -151,7 +149,8 @@ CHARTS = [
         "why_moved",
         _parts,
         "Each bar is the part of the change that comes from one input’s values having changed; the parts add "
-        "up to the whole. A grey bar could be chance. This explains predictions, not outcomes.",
+        "up to the whole. A pale bar could be chance, allowing for the number of inputs. This explains "
+        "predictions, not outcomes.",
         thinned="second",
     ),
     ChartKind(

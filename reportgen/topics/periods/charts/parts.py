@@ -27,7 +27,7 @@ def draw_parts(plot: Plot, *, parts: list[Part], others: int, total: Estimate, s
     names, found, fills = [*names, "The whole change"], [*found, total], [*fills, palette.MUTED]
     values = [each.value or 0 for each in found]
     ends = [0, *values, *(end or 0 for each in found for end in (each.low, each.high))]
-    title = words.amount("Part of the change in the mean", scale)
+    title = words.amount("Part of the change in the mean predicted", scale)
     axis = ValueAxis.around((min(ends), max(ends)), title, form_of_amounts(scale))
     written = wording.amounts(values, scale, signed=True)
     unit = " points" if scale == "probability" else ""
