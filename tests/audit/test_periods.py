@@ -165,6 +165,23 @@ def test_a_harmless_change_from_some_month_is_no_drift(harmless):
     assert measure(rows.but(inputs=inputs))[1] == []
 
 
+def test_rounding_from_some_month_is_no_drift_but_a_move_with_it_is():
+    rows, months = monthly("binary", 1000)
+    for move, starts in ((0, []), (2, ["2021-09"])):
+        x = np.where(months >= 20, (3 * rows.inputs.x1 + move).round(), 3 * rows.inputs.x1)
+        results, _ = measure(rows.but(inputs=pd.DataFrame({"x": x})))
+        assert [each.during.first for each in results.timeline.changes] == starts
+
+
+def test_a_small_group_cannot_be_subtracted_from_a_period():
+    rows, months = monthly("binary", 400, months=4)
+    region = np.array(rows.groups.region, dtype=str)
+    region[np.flatnonzero((months == 1) & (region == "w"))[2:]] = "e"
+    rows = rows.but(groups=pd.DataFrame({"region": pd.Categorical(region)}))
+    results, _ = measure(rows, groups=[{"name": "region", "reference": "e"}])
+    assert [each.level for each in results.periods[1].disparities] == ["e", "n"]
+
+
 @pytest.mark.slow
 def test_sound_runs_seldom_have_a_finding():
     assert sum(len(false_alarms(*case, 20)) for case in SOUND) <= 0.03 * 20 * len(SOUND)

@@ -181,7 +181,10 @@ def of_drift(
     labels: list[str],
 ) -> Iterator[LastingChange]:
     values = np.array([shift.psi.value for shift in shifts.values()])
-    series = _Series([labels[at] for at in shifts], values, np.ones(len(values)), {})
+    rows = np.array([shift.psi.rows for shift in shifts.values()])
+    series = _Series(
+        [labels[at] for at in shifts], values, rows, {"noise": [s.noise for s in shifts.values()]}
+    )
     for (start, stop), (until, _) in zip(spans, [*spans[1:], (len(values), 0)], strict=False):
         yield series.change(kind, 1, start, stop, until).model_copy(update={"subject": subject})
 

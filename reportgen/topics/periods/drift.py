@@ -30,10 +30,10 @@ def first_periods(sizes: Floats, usable: Positions) -> Positions:
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """One column's drift. All but `reference` have an entry for each period that `Comparison` compares."""
+    """One column's drift. Each has an entry for each period that `Comparison` compares."""
 
-    reference: Floats  # the weight in each bin
-    held: Floats
+    reference: Floats  # the share in each bin of what the period is held against
+    held: Floats  # its own weight in each bin
     indices: Indices
 
 
@@ -73,20 +73,40 @@ class Comparison:
     def course(self, column: pd.Series, reference: pd.Series | None, *, is_score: bool = False) -> Course:
         old = _take(column, self._before) if reference is None else reference
         before, after = Side(old, *self._roles[0]), Side(_take(column, self._after), *self._roles[1])
-        found = self._sorted(before, after, is_score)
+        if not (is_ordered(before.column) and is_ordered(after.column)):
+            return self._counted(self._by_level(before, after), before, after, self._codes[1])
+        found = by_range(*aligned(before, after, is_score=is_score)[:2], self._binning)
+        course = self._counted(found, before, after, self._codes[1])
+        # A harmless change, such as rounding, that began late shows only in the periods that it moved.
+        moved = self._clear(course, 1) & ~self._is_first
+        if not 0 < moved.sum() < (~self._is_first).sum():
+            return course
+        rows = np.flatnonzero(np.isin(self._codes[1], self.compared[moved]))
+        after = Side(_take(after.column, rows), pick(after.weights, rows), pick(after.entities, rows))
+        before, after, is_approximate = aligned(before, after, is_score=is_score)
+        if not is_approximate:
+            return course
+        again = self._counted(by_range(before, after, self._binning), before, after, self._codes[1][rows])
+
+        def either(first: Floats, second: Floats) -> Floats:
+            return np.hstack([np.where(moved[:, None], 0, first), np.where(moved[:, None], second, 0)])
+
+        return self._course(either(course.reference, again.reference), either(course.held, again.held))
+
+    def _counted(self, found: Sorted, before: Side, after: Side, periods: Positions) -> Course:
         bins = len(found.bins)
-        held = np.bincount(self._codes[1] * bins + found.after, after.weights, self._periods * bins)
-        if reference is None:
+        held = np.bincount(periods * bins + found.after, after.weights, self._periods * bins)
+        if self._reference is None:
             held += np.bincount(self._codes[0] * bins + found.before, before.weights, len(held))
         own = held.reshape(-1, bins)[self.compared].astype(np.float64)
-        whole = np.bincount(found.before, before.weights, bins).astype(np.float64)
         # A period that is part of the reference would seem closer to it than it is.
-        others = np.maximum(whole - own * self._is_first[:, None], 0.0)
-        return Course(whole, own, Indices.of(_shares(others), _shares(own), self._against, self._sizes))
+        others = np.bincount(found.before, before.weights, bins) - own * self._is_first[:, None]
+        return self._course(_shares(np.maximum(others, 0.0)), own)
 
-    def _sorted(self, before: Side, after: Side, is_score: bool) -> Sorted:
-        if is_ordered(before.column) and is_ordered(after.column):
-            return by_range(*aligned(before, after, is_score=is_score)[:2], self._binning)
+    def _course(self, reference: Floats, held: Floats) -> Course:
+        return Course(reference, held, Indices.of(reference, _shares(held), self._against, self._sizes))
+
+    def _by_level(self, before: Side, after: Side) -> Sorted:
         levels = Levels.of(before, after)
         found = by_level(before, after, levels, self._binning)
         split = by_direction(found, before, after, levels)
@@ -140,9 +160,9 @@ class Comparison:
         if dataset.entities is not None or dataset.weights is not None:
             rows = np.flatnonzero(np.isin(dataset.period_codes, self.compared[span]))
             size = effective_rows(len(rows), pick(dataset.weights, rows), pick(dataset.entities, rows))
-        pooled = Indices.of(
-            _shares(course.reference), _shares(course.held[span].sum(axis=0)), self._size, size
-        )
+        held = course.held[span]
+        reference = np.average(course.reference[span], axis=0, weights=held.sum(axis=1))
+        pooled = Indices.of(reference, _shares(held.sum(axis=0)), self._size, size)
         windows = len(self.compared) ** 2 / 2
         return bool(pooled.values[0] >= threshold and pooled.p_values[0] <= ALPHA / (columns * windows))
 

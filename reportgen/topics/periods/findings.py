@@ -11,7 +11,7 @@ from reportgen.topics.periods.changes import BIAS, FALL, LOSS_RISE
 from reportgen.topics.periods.result import ChangeKind, LastingChange, Stretch
 
 MOST = 3  # changes that one finding spells out
-MARGINAL = 0.01  # of the importance
+MARGINAL = 0.01  # a share of the importance, or of rows
 SEVERE = 2.5  # times the smallest change that is told
 
 Write = Callable[[float], str]
@@ -50,9 +50,18 @@ def _since(change: LastingChange) -> str:
 
 
 def _severity(changes: list[LastingChange], is_severe: Callable[[LastingChange], bool]) -> Severity:
-    """What has ended weighs one step less."""
-    ranks: tuple[Severity, ...] = ("low", "medium", "high")
-    return ranks[max(is_severe(change) + (change.after is None) for change in changes)]
+    return "high" if any(is_severe(change) and not _is_over(change) for change in changes) else "medium"
+
+
+def _is_over(change: LastingChange) -> bool:
+    """One better period does not show that."""
+    return change.after is not None and change.after.first != change.after.last
+
+
+def _by_chance(evidence: Evidence, change: LastingChange) -> list[str]:
+    noise = change.during.noise or 0.0
+    is_much = noise >= evidence.thresholds.drift / 4
+    return [f"Sampling alone would give about {_PSI(noise)} while it was shifted."] if is_much else []
 
 
 def _others(changes: list[LastingChange]) -> list[str]:
@@ -133,12 +142,15 @@ def score_drift(evidence: Evidence) -> Iterator[Found]:
         return
     main = changes[0]
     own = [change for change in changes if change.subject == main.subject]
+    lacks_scores = any(period.rows_unscored > MARGINAL * period.rows for period in evidence.results.periods)
+    unscored = ["A change in the share of rows without a score counts too."] if lacks_scores else []
+    large = evidence.thresholds.large_drift
     whose = f"the probability of {main.subject}" if main.subject else "the predictions"
     told = f"Against {_reference(evidence, scores=True)}, the PSI of {whose} averaged {_course(main, _PSI)}."
     yield Found(
-        severity=_severity(own, lambda change: change.during.value >= evidence.thresholds.large_drift),
+        severity=_severity(own, lambda change: change.during.value - (change.during.noise or 0.0) >= large),
         title=f"The predictions {'were' if main.after else 'have been'} shifted {_since(main)}",
-        detail=" ".join([told, *_others(own)]),
+        detail=" ".join([told, *_by_chance(evidence, main), *unscored, *_others(own)]),
         next_step=f"Look at which inputs moved in {main.during.first}.",
     )
 
@@ -155,12 +167,13 @@ def input_drift(evidence: Evidence) -> Iterator[Found]:
     main, labels = changes[0], [evidence.label(change.subject) for change in changes]
     against = _reference(evidence, scores=False)
     told = [f"Against {against}, the PSI of {labels[0]} averaged {_course(main, _PSI)}."]
+    told += _by_chance(evidence, main)
     if others := [
         f"{label} {_since(change)} (PSI {_PSI(change.during.value)})"
         for label, change in zip(labels[1:], changes[1:], strict=True)
     ]:
         told.append(f"Also shifted: {joined(others, MOST)}.")
-    matters = any(each.after is None and shares.get(each.subject, 1.0) >= MARGINAL for each in changes)
+    matters = any(not _is_over(each) and shares.get(each.subject, 1.0) >= MARGINAL for each in changes)
     yield Found(
         severity="medium" if matters else "low",
         title=f"The values of {labels[0]} {'were' if main.after else 'have been'} shifted {_since(main)}",

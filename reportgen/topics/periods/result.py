@@ -62,7 +62,7 @@ class Period(Result):
 
 
 class Stretch(Result):
-    """Periods in a row, and a figure's mean over those of them that have it."""
+    """Periods in a row, and a figure's mean over those of them that have it, each by its size."""
 
     first: str
     last: str
@@ -72,6 +72,8 @@ class Stretch(Result):
     """These two are given for `bias`."""
     implied: float | None = None
     """For `performance`: what the probabilities imply."""
+    noise: float | None = None
+    """For drift: the PSI that sampling alone would give."""
 
 
 class LastingChange(Result):
