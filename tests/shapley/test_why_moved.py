@@ -107,10 +107,15 @@ def test_a_plain_function_stays_within_the_budget():
 
 
 def test_too_small_a_budget_is_said_and_does_not_end_the_run():
-    results = analyzed(
-        lambda rows: tangled(rows[INPUTS]), months([300] * 12), inputs=INPUTS, max_predictions=8000
-    )
+    frame = months([100] * 12).assign(**{f"z{at}": np.arange(1200) % (at + 2) for at in range(8)})
+    inputs = list(frame.columns.drop(["y", "day"]))
+    results = analyzed(lambda rows: tangled(rows[INPUTS]), frame, inputs=inputs, max_predictions=15_000)
     assert results.why_moved.not_split == "budget"
+
+
+def test_thin_periods_are_not_taken_for_a_missing_reference():
+    frame = months([10] * 12)
+    assert analyzed(linear(frame), frame, reference=months([300])).why_moved.not_split == "too_few_rows"
 
 
 def test_nothing_is_named_where_nothing_moved():

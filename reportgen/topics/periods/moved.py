@@ -64,9 +64,10 @@ def with_why_moved(evidence: Evidence, route: Route) -> Results:
 
 def _why_moved(evidence: Evidence, route: Route) -> WhyMoved:
     results = evidence.results
-    if not (results.timeline and results.timeline.inputs_against):
+    shown = [at for at, period in enumerate(results.periods) if _may_show_mean(period, evidence)]
+    if shown and not (results.timeline and results.timeline.inputs_against):
         return WhyMoved(not_split="no_reference")
-    if not (ends := _ends(evidence)):
+    if not (ends := _ends(evidence, shown) if shown else None):
         return WhyMoved(not_split="too_few_rows")
     further = Further(route, evidence.table, evidence.config, results.shap[0].method)
     # Half of the rows go to the two ends, and more where few spans lie between them.
@@ -88,15 +89,14 @@ def _why_moved(evidence: Evidence, route: Route) -> WhyMoved:
     return WhyMoved(not_split="failed")
 
 
-def _ends(evidence: Evidence) -> tuple[_Rows, _Rows] | None:
+def _ends(evidence: Evidence, shown: list[int]) -> tuple[_Rows, _Rows] | None:
     """The reference and the latest period, on rows whose means give no few rows away by subtraction."""
     table, periods, timeline = evidence.table, evidence.results.periods, evidence.results.timeline
     codes = table.period_codes
     assert codes is not None and timeline
     outside = evidence.reference if timeline.inputs_against == "reference" else None
-    shown = [at for at, period in enumerate(periods) if _may_show_mean(period)]
     first = [] if outside else [at for at in shown if periods[at].label in timeline.first_periods]
-    if not shown or shown[-1] in first or not (outside or first):
+    if shown[-1] in first or not (outside or first):
         return None
     sets = np.select([np.isin(codes, first), codes == shown[-1]], [0, 1], 2).astype(np.int16)
     usable: Mask = np.ones(len(table), bool)
@@ -117,9 +117,12 @@ def _ends(evidence: Evidence) -> tuple[_Rows, _Rows] | None:
     return (reference, _Rows(table, after, label, label)) if len(reference.positions) and len(after) else None
 
 
-def _may_show_mean(period: Period) -> bool:
-    is_open = period.status in ("measured", "no_outcomes") and not period.withheld
-    return is_open or "mean_prediction" in period.metrics
+def _may_show_mean(period: Period, evidence: Evidence) -> bool:
+    model = evidence.results.model
+    if model.task != "multiclass" and model.scale != "margin":
+        return "mean_prediction" in period.metrics
+    is_large = period.rows - period.rows_unscored >= evidence.thresholds.group_rows
+    return is_large and period.status != "thin" and not period.withheld
 
 
 def _between(evidence: Evidence, reference: _Rows, latest: _Rows, most: int) -> list[_Rows]:
