@@ -101,4 +101,5 @@ def distinct(cells: pa.ChunkedArray) -> tuple[list[Any], NDArray[np.int32]]:
 
 
 def blanked(cells: Any, where: Any) -> Any:
-    return pc.if_else(where, pa.scalar(None, cells.type), cells)
+    # With a null scalar, Arrow 18 gives a corrupt array for a slice of text.
+    return pc.if_else(where, pa.nulls(len(cells), cells.type), cells)
