@@ -49,12 +49,13 @@ class _Series:
     beside: dict[str, list[float | None]]  # further fields of a stretch
 
     def stretch(self, start: int, stop: int) -> Stretch:
-        def mean(values: Floats | list[float | None]) -> float | None:
+        def mean(values: Floats | list[float | None]) -> float:
             held = np.array(values[start:stop], dtype=np.float64)
-            return None if np.isnan(held).any() else float(np.average(held, weights=self.weights[start:stop]))
+            return float(np.average(held, weights=self.weights[start:stop]))
 
-        means = {name: mean(values) for name, values in {"value": self.values, **self.beside}.items()}
-        return Stretch(first=self.labels[start], last=self.labels[stop - 1], **means)
+        means = {name: mean(values) for name, values in self.beside.items()}
+        known = {name: value for name, value in means.items() if not math.isnan(value)}
+        return Stretch(first=self.labels[start], last=self.labels[stop - 1], value=mean(self.values), **known)
 
     def change(self, kind: ChangeKind, sign: int, start: int, stop: int, until: int) -> LastingChange:
         peak = start + int((sign * self.values[start:stop]).argmax())

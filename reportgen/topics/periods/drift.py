@@ -144,7 +144,7 @@ class Comparison:
             # It has ended only if the periods after it are quiet, and not merely too small to tell.
             span = slice(int(marked[0]), int(stop if stop == len(is_high) else marked[-1] + 1))
             if span.stop - span.start < LASTING:
-                is_found = span.stop == len(is_high) and clear[span].all()
+                is_found = span.stop == len(is_high) and bool(clear[span].all())
             else:
                 is_found = (is_high & clear)[span].sum() >= LASTING or self._is_clear_pooled(
                     course, span, columns, threshold

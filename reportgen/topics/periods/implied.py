@@ -12,9 +12,9 @@ def implied(probabilities: Floats, decided: Floats, weights: Weights) -> dict[st
     """Both have a column for each output. `decided` is 1 where the row was given that class, else 0."""
     rankings = [each for column in probabilities.T if (each := Ranking.expected(column, weights))]
     right, unsure = (probabilities * decided).sum(axis=1), (probabilities * (1 - probabilities)).sum(axis=1)
-    found = {}
+    found: dict[str, float] = {}
     if rankings:
-        found["roc_auc"] = np.mean([ranking.roc_auc()[0] for ranking in rankings])
+        found["roc_auc"] = sum(ranking.roc_auc()[0] for ranking in rankings) / len(rankings)
     if probabilities.shape[1] == 1:
         if rankings:
             found["average_precision"] = rankings[0].average_precision()[0]

@@ -61,7 +61,8 @@ class PeriodMeter(Meter):
         def comparison(reference: Table | None) -> Comparison | None:
             if not len(self._usable if reference else self._first):
                 return None
-            return Comparison(dataset, sizes, self._usable, self._first, reference and reference.dataset)
+            known = reference.dataset if reference else None
+            return Comparison(dataset, sizes, self._usable, self._first, known)
 
         # A model's scores on its own training rows differ from those on any other rows.
         declared = evidence.config.data.reference
@@ -89,7 +90,8 @@ class PeriodMeter(Meter):
         }
         ratios = disparities(evidence, {period: rows_of[period] for period in selecting})
         shifts: dict[str, dict[int, PeriodShift]] = {}
-        scores, found = [], []
+        found: list[LastingChange] = []
+        scores = []
         threshold = evidence.thresholds.drift
         if self._scores:
             for at, output in enumerate(outputs):
