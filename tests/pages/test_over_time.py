@@ -3,6 +3,7 @@
 import pytest
 
 from reportgen.prose.formatter import Formatter
+from reportgen.topics.frameworks.coverage import coverage
 from reportgen.topics.periods import sentences, tables
 from reportgen.topics.periods.result import LastingChange, Stretch
 from reportgen.writers.exports.markdown import markdown
@@ -24,8 +25,23 @@ def test_a_card_without_dates_does_not_grow():
 def test_the_card_names_its_reference_and_the_periods_that_lack_figures():
     for page in html(dated(full())), markdown(dated(full())):
         assert "the first periods, 2005-01 to 2005-03, serve as the reference" in page
-        assert "1 has no rows, 1 has too few rows for any figure and 2 have no outcomes yet" in page
-        assert "Performance after 2006-10 is unknown (outcomes not in)" in page
+        assert "1 has no rows, 1 has too few rows and 2 have no outcomes" in page
+        assert "Performance after 2006-10 is unknown (no outcomes)" in page
+
+
+def test_drift_against_the_first_periods_counts_as_tested():
+    plain = full().model_copy(update={"drift": None})
+    assert "Not tested: drift" in html(plain) and "Not tested: drift" not in html(dated(plain))
+
+
+def test_the_periods_count_as_evidence_of_monitoring():
+    def row(results):
+        results = results.model_copy(update={"frameworks": ["us_model_risk"]})
+        return next(each for each in coverage(results, ["periods"]).topics if "monitoring" in each.name)
+
+    assert "figures by period" in row(dated(full())).computed
+    assert "figures by period" in row(dated(full(), 1)).missing
+    assert "figures by period" not in row(full()).missing
 
 
 def test_a_theme_without_the_section_has_no_trend_on_page_one():
@@ -35,7 +51,7 @@ def test_a_theme_without_the_section_has_no_trend_on_page_one():
 @pytest.mark.parametrize(
     ("predicted", "observed", "said"),
     [
-        (0.3, 0.6, "foresee 40% of"),
+        (0.3, 0.6, "about 40% of the rise"),
         (0.1, 0.6, "did not foresee"),
         (0.6, 0.2, "further than the outcomes"),
         (0.6, 0.1, "further than the outcomes"),
@@ -44,7 +60,7 @@ def test_a_theme_without_the_section_has_no_trend_on_page_one():
 def test_a_gap_is_split_into_what_the_model_foresaw_and_the_rest(predicted, observed, said):
     text = in_brief(bias_change(predicted, observed))
     assert said in text
-    assert f"ran {'above' if observed > predicted else 'below'} the predictions" in text
+    assert f"was {'higher' if observed > predicted else 'lower'} than predicted" in text
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from reportgen.writers.html.charts import data_uri
 from reportgen.writers.printing import fitted_size
 from tests.pages import cards
 from tests.pages.test_theme import override
+from tests.plots.dated import bias_change, dated
 
 JSON = b'{"schema_version": 1}'
 LONG = [f"{'W_very_long_name' * 9}_{at:05}" for at in range(40)]
@@ -182,6 +183,13 @@ def busy():
 def test_the_summary_fits_one_page(results, page_size):
     html = cards.fitted(results(), ["Install a font. " * 10], page_size=page_size, sections=["summary"])
     assert pages_of_summary(html) == 1
+
+
+@pytest.mark.parametrize("results", [busy, lambda: crowded("WM_")])
+def test_the_summary_fits_one_page_with_a_trend(results):
+    results = dated(results(), changes=[bias_change()])
+    html = cards.fitted(results, page_size="Letter", sections=["summary", "periods"])
+    assert "<h3>Over time" in html and pages_of_summary(html) == 1
 
 
 def pages_of_summary(html):

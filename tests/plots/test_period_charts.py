@@ -29,4 +29,4 @@ def test_every_chart_is_tidy_with_many_long_names_in_large_type():
 def test_charts_name_the_periods_that_lack_figures_and_the_reference():
     specs = {key.kind: spec for key, spec in plan_kinds(dated(card()), SECTION.charts).items()}
     for kind in ("trend", "period_performance"):
-        assert {"Reference", "Outcomes not in", "Too few rows", "No rows"} <= set(texts(specs[kind]))
+        assert {"Reference", "Outcomes lacking", "Too few rows", "No rows"} <= set(texts(specs[kind]))

@@ -18,7 +18,7 @@ from reportgen.topics.periods import moved_section, sentences, tables
 from reportgen.topics.periods.charts.drift_map import draw_drift_map
 from reportgen.topics.periods.charts.timeline import Calendar, Series, draw_rows, draw_series
 from reportgen.topics.periods.result import Period
-from reportgen.topics.periods.sentences import STATES, changes, extremes, told, value_of
+from reportgen.topics.periods.sentences import changes, extremes, lack, told, value_of
 
 MAP_ROWS = 15
 GROUP_COLUMNS, GROUP_LINES = 4, 4
@@ -58,7 +58,7 @@ def _lines(
     def hover(at: int, period: Period) -> str:
         found = [(each.name, each.estimates[at]) for each in series]
         parts = [f"{name} {labels.with_interval(value, write)}" for name, value in found if value]
-        parts += [STATES[period.status]] if period.status in STATES else []
+        parts += [lack(period)] if lack(period) else []
         return f"{period.label}: {'; '.join(parts) or 'no figure'}"
 
     texts = [hover(at, period) for at, period in enumerate(results.periods)]
@@ -83,12 +83,8 @@ def _performance(results: Results, words: Formatter) -> Iterator[Chart]:
     form: Form = "percent" if metric.is_share else "number"
     title = metric.label if series[0].role == "observed" else f"{metric.label}, as the scores imply it"
     axis = ValueAxis.around(_span(series), title, form)
-    if found := changes(results, "performance"):
-        sentence = told(words, found[0])
-    elif span := extremes(periods, lambda each: value_of(each, name), metric.write):
-        sentence = f"{metric.label} {span}. No lasting change for the worse was confirmed."
-    else:
-        sentence = "No period has enough outcomes to measure it."
+    found = changes(results, "performance")
+    sentence = told(words, found[0]) if found else sentences.without_change(results)
     sentence += sentences.distance_from_implied(periods, name)
     caption = Caption(f"{metric.label} by period", sentence, _basis(results, "With 95% intervals"))
     yield Chart(_lines(results, series, axis, metric.write, width_mm=layout.FULL), caption)
@@ -142,13 +138,11 @@ def _score_drift(results: Results, words: Formatter) -> Iterator[Chart]:
     series.append(Series("Chance alone", "chance", [_bare(shift and shift.noise) for shift in shifts]))
     title = "PSI of the class that moved most" if results.model.task == "multiclass" else "PSI of the score"
     axis = ValueAxis.from_zero(max(_span(series)[1], 1.1 * limits[1]), title)
-    sizes = [sentences.size_of(shift, limits) for shift in shifts if shift]
-    clear = sum(size in ("moderate", "large") for size in sizes)
     if found := changes(results, "score_drift"):
         sentence = told(words, found[0])
     else:
         sentence = f"The PSI {extremes(periods, lambda each: each.score and each.score.psi.value, write)}."
-    sentence += f" The shift is clear in {clear:,} of {wording.count(len(sizes), 'period')}."
+    sentence += sentences.clear_score_shifts(results)
     caption = Caption("Drift of the score, by period", sentence, _against(results.timeline.scores_against))
     yield Chart(_lines(results, series, axis, write, guides=limits), caption)
 
@@ -166,7 +160,7 @@ def _input_drift(results: Results, words: Formatter) -> Iterator[Chart]:
         (shift.psi.value or 0.0, name, period.label)
         for period in periods
         for name, shift in period.shifts.items()
-        if sentences.size_of(shift, limits) in ("moderate", "large")
+        if sentences.size_of(shift, limits) in sentences.CLEAR
     ]
     shifted = {name for _, name, _ in clear}
     kept = [names[at] for at in selection.largest([name in shifted for name in names], MAP_ROWS)]
@@ -184,14 +178,15 @@ def _input_drift(results: Results, words: Formatter) -> Iterator[Chart]:
     if len(kept) < len(names):
         title = f"{len(kept)} of {inputs}: those that shifted, then the most important"
     shifts = {name: [period.shifts.get(name) for period in periods] for name in kept}
-    draw = partial(
-        draw_drift_map, labels=_calendar(results).labels, shifts=shifts, limits=limits, title=title
-    )
+    draw = partial(draw_drift_map, calendar=_calendar(results), shifts=shifts, limits=limits, title=title)
     basis = _basis(results, _against(results.timeline.inputs_against))
     yield Chart(draw, Caption("Drift of the inputs, by period", sentence, basis), features=kept)
 
 
 def _disparities(results: Results, words: Formatter) -> Iterator[Chart]:
+    def named(column: str, level: str) -> str:
+        return level if any(map(str.isalpha, level)) else f"{words.label(column)} {level}"
+
     periods, write = results.periods, METRICS["disparity"].write
     found = [(at, each) for at, period in enumerate(periods) for each in period.disparities]
     found = [
@@ -204,14 +199,14 @@ def _disparities(results: Results, words: Formatter) -> Iterator[Chart]:
         ratios = {(each.level, at): each.ratio for at, each in own}
         levels = list(dict.fromkeys(each.level for _, each in own))
         series = [
-            Series(level, "group", [ratios.get((level, at)) for at in range(len(periods))])
+            Series(named(column, level), "group", [ratios.get((level, at)) for at in range(len(periods))])
             for level in levels[:GROUP_LINES]
         ]
         at, lowest = own[0]
-        title = f"Favourable rate, relative to {quoted(wording.shorten(lowest.reference, 20))}"
+        title = f"Favourable rate, relative to {quoted(wording.shorten(named(column, lowest.reference), 20))}"
         axis = ValueAxis.around(span_of([*_span(series), 1.0]), title)
         sentence = (
-            f"The ratio is lowest for {quoted(lowest.level)} in {periods[at].label}: "
+            f"The ratio is lowest for {quoted(named(column, lowest.level))} in {periods[at].label}: "
             f"{labels.with_interval(lowest.ratio, write)}."
         )
         if lasting := [change for change in changes(results, "disparity") if change.subject == column]:
@@ -230,7 +225,11 @@ def _page_one(results: Results, words: Formatter) -> Iterator[Chart]:
         "score_drift": _score_drift,
     }
     kinds = [own.get(change.kind if change else "", _performance), _performance, _outcomes, _score_drift]
-    chart = next((chart for kind in kinds for chart in kind(results, words)), None)
+    if not any(period.status == "measured" for period in results.periods):
+        kinds.insert(0, _score_drift)
+    start = next((at for at, each in enumerate(results.periods) if each.status not in ("empty", "thin")), 0)
+    with_figures = results.model_copy(update={"periods": results.periods[start:]})
+    chart = next((chart for kind in kinds for chart in kind(with_figures, words)), None)
     if chart and len(results.periods) > 1:
         yield replace(chart, draw=partial(chart.draw, width_mm=layout.HALF, height=PAGE_ONE_HEIGHT))
 
@@ -238,7 +237,7 @@ def _page_one(results: Results, words: Formatter) -> Iterator[Chart]:
 def _other_changes(results: Results, words: Formatter) -> list[str]:
     """The lasting changes that no caption tells."""
     found = changes(results, "performance")[1:] + changes(results, "score_drift")[1:]
-    found += changes(results, "bias")[results.model.task != "multiclass" :]
+    found += changes(results, "bias")[1:]
     return [told(words, change) for change in found + changes(results, "input_drift")]
 
 

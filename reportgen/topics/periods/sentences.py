@@ -10,9 +10,22 @@ from reportgen.prose.text import joined, quoted
 from reportgen.topics import Results
 from reportgen.topics.periods.result import LastingChange, Period, PeriodShift, Stretch
 
-SIZES = ("small", "may be chance", "moderate", "large")
-STATES = {"empty": "no rows", "thin": "too few rows", "no_outcomes": "outcomes not in"}
-_MOST = 2 / 3  # of a change, for one cause to be named alone
+CLEAR = ("moderate", "large")
+SIZES = ("small", "may be chance", *CLEAR)
+_CAUSES = {
+    "inputs": "a shift in the inputs",
+    "relationship": "a changed relationship between inputs and outcome",
+    "both": "both a shift in the inputs and a changed relationship with the outcome",
+}
+
+
+def lack(period: Period) -> str:
+    """Why it has no performance. Empty if it has."""
+    if period.status != "no_outcomes":
+        return {"measured": "", "empty": "no rows", "thin": "too few rows"}[period.status]
+    if period.rows_unscored > period.rows / 2:
+        return "too few scored rows"
+    return "too few outcomes" if period.rows_with_outcome else "no outcomes"
 
 
 def size_of(shift: PeriodShift, limits: tuple[float, float]) -> str:
@@ -54,13 +67,8 @@ def _opening(text: str) -> str:
 def coverage(results: Results) -> str:
     """Which periods there are, and which of them lack figures."""
     periods = results.periods
-    counts = Counter(period.status for period in periods)
-    lacking = {"empty": "no rows", "thin": "too few rows for any figure", "no_outcomes": "no outcomes yet"}
-    parts = [
-        f"{wording.count(counts[state], 'has', 'have')} {what}"  # type: ignore[index]
-        for state, what in lacking.items()
-        if state in counts
-    ]
+    counts = Counter(filter(None, map(lack, periods)))
+    parts = [f"{wording.count(count, 'has', 'have')} {what}" for what, count in counts.items()]
     if len(periods) == 1:
         return f"All dated rows fall in one period, {periods[0].label}, so there is no trend to follow."
     text = f"The data spans {len(periods):,} periods, {_span(periods[0].label, periods[-1].label)}."
@@ -106,66 +114,55 @@ def _performance_change(change: LastingChange) -> str:
     write = metric.format_for([each.value for each in stretches])
     text = f"{metric.label} averaged {write(during.value)} {_when(during)}"
     text += f", against {write(before.value)} before" if before else ""
-    text += f", and reached {write(peak.value)} in {peak.first}." if during.first != during.last else "."
+    text += f"; at worst it was {write(peak.value)}, in {peak.first}." if during.first != during.last else "."
     if change.after:
         text += f" {_opening(_when(change.after))} it averaged {write(change.after.value)}."
-    if before is None or before.implied is None or during.implied is None or during.value == before.value:
+    if change.cause is None or before is None or before.implied is None or during.implied is None:
         return text
-    foreseen = (during.implied - before.implied) / (during.value - before.value)
-    if foreseen >= _MOST:
-        cause = "a shift in the inputs"
-    elif foreseen <= 1 - _MOST:
-        cause = "a changed relationship between inputs and outcome"
-    else:
-        cause = "both a shift in the inputs and a changed relationship with the outcome"
     return (
         f"{text} The scores alone imply {write(before.implied)} before and {write(during.implied)} "
-        f"{_when(during)}, which points to {cause}."
+        f"{_when(during)}, which points to {_CAUSES[change.cause]}."
     )
+
+
+def _pair(stretch: Stretch) -> tuple[float, float]:
+    assert stretch.observed is not None and stretch.predicted is not None
+    return stretch.observed, stretch.predicted
 
 
 def _bias_change(words: Formatter, change: LastingChange) -> str:
     before, during, peak, after = change.before, change.during, change.peak, change.after
-    pairs = {
-        name: (each.observed, each.predicted)
-        for name, each in {"before": before, "during": during, "peak": peak, "after": after}.items()
-        if each and each.observed is not None and each.predicted is not None
-    }
-    write = words.predictions([value for pair in pairs.values() for value in pair])
+    assert before
+    write = words.predictions([value for each in (before, peak, after) if each for value in _pair(each)])
 
-    def against(name: str) -> str:
-        return f"{write(pairs[name][0])} against {write(pairs[name][1])}"
+    def against(stretch: Stretch) -> str:
+        return " against ".join(map(write, _pair(stretch)))
 
-    observed, predicted = pairs["peak"]
-    of_class = f" for {quoted(change.subject)}" if words.task == "multiclass" else ""
-    side = "above" if pairs["during"][0] > pairs["during"][1] else "below"
-    text = f"{_opening(_when(during))}, outcomes{of_class} ran {side} the predictions"
-    text += ":" if during.first == during.last else f", most of all in {peak.first}:"
-    text += f" {write(observed)} observed against {write(predicted)} predicted."
-    if "before" in pairs:
-        text += f" Before, it was {against('before')}."
-        text += _foreseen(words, observed - pairs["before"][0], predicted - pairs["before"][1])
-    if after and "after" in pairs:
-        text += f" {_opening(_when(after))} it was {against('after')}."
-    return text
+    (observed, predicted), (was_observed, was_predicted) = _pair(peak), _pair(before)
+    what = f"the rate of {words.subject}" if words.task == "binary" else words.subject
+    text = (
+        f"{_opening(_when(during))}, {what} was {'higher' if observed > predicted else 'lower'} than "
+        f"predicted, most of all in {peak.first}: {against(peak)} predicted. Before, {_when(before)}, it was "
+        f"{against(before)}. {_foreseen(observed - was_observed, predicted - was_predicted, peak.first)}"
+    )
+    return f"{text} Afterwards, {_when(after)}, it was {against(after)}." if after else text
 
 
-def _foreseen(words: Formatter, observed: float, predicted: float) -> str:
-    """Splits the move of the outcome into what the predictions followed, through the inputs, and the rest."""
-    share, move = predicted / observed if observed else float("inf"), "rise" if observed > 0 else "fall"
-    cause = "points to a changed relationship between inputs and outcome"
-    if share > 1 or abs(predicted) > abs(observed):
-        return " The inputs moved the predictions further than the outcomes moved."
+def _foreseen(observed: float, predicted: float, peak: str) -> str:
+    """Splits the outcome's move into what the predictions followed, through the inputs, and the rest."""
+    if abs(predicted) >= abs(observed):
+        return "The inputs moved the predictions further than the outcomes moved."
+    share, move = predicted / observed, f"the {'rise' if observed > 0 else 'fall'} to {peak}"
+    cause = f"points to {_CAUSES['relationship']}"
     if share < 0.05:
-        return f" The model did not foresee that {move} from its inputs, which {cause}."
-    foreseen = wording.percent(share, 0)
-    return f" Shifts in the inputs let the model foresee {foreseen} of that {move}; the rest {cause}."
+        return f"The model did not foresee {move} from its inputs, which {cause}."
+    return f"Shifted inputs account for about {wording.percent(share, 0)} of {move}; the rest {cause}."
 
 
 def _drift_change(words: Formatter, change: LastingChange) -> str:
     what = words.label(change.subject) if change.kind == "input_drift" else "the score"
     return (
-        f"{_opening(_when(change.during))}, {what} was shifted from the reference "
+        f"{_opening(_when(change.during))}, {what} differed from the reference "
         f"(PSI up to {METRICS['psi'].write(change.peak.value)}, in {change.peak.first})."
     )
 
@@ -207,7 +204,7 @@ def distance_from_implied(periods: Sequence[Period], metric: str) -> str:
     latest = next((period for period in reversed(periods) if metric in period.implied), None)
     if latest and latest.status == "no_outcomes":
         text += (
-            f" For {latest.label}, whose outcomes are not in, the scores imply "
+            f" For {latest.label}, which has {lack(latest)}, the scores imply "
             f"{write(latest.implied[metric])} if the probabilities are right."
         )
     return text
@@ -219,18 +216,40 @@ def leading_change(results: Results) -> LastingChange | None:
     return next(iter(changes(results, *kinds)), None)
 
 
+def without_change(results: Results) -> str:
+    """Performance, where no lasting change of it was found."""
+    name = results.timeline and results.timeline.metric
+    measured = [period for period in results.periods if value_of(period, name) is not None]
+    if not name or not measured:
+        return "No period has enough outcomes to measure performance."
+    text = (
+        f"{METRICS[name].label} {extremes(measured, lambda each: value_of(each, name), METRICS[name].write)}."
+    )
+    return f"{text} No lasting change for the worse was confirmed in it." if len(measured) > 1 else text
+
+
+def clear_score_shifts(results: Results) -> str:
+    sizes = [size_of(period.score, drift_limits(results)) for period in results.periods if period.score]
+    if not sizes:
+        return ""
+    clear = sum(size in CLEAR for size in sizes)
+    return f" The score clearly shifted in {clear or 'none'} of {wording.count(len(sizes), 'period')}."
+
+
 def in_brief(results: Results, words: Formatter) -> str:
     """For page one."""
-    periods, metric = results.periods, results.timeline and results.timeline.metric
-    if len(periods) == 1:
+    if len(results.periods) == 1:
         return coverage(results)
-    if change := leading_change(results):
+    change, worse = leading_change(results), changes(results, "performance")
+    if change is None:
+        text = without_change(results) + clear_score_shifts(results)
+    elif change.kind == "bias" and worse:
+        text = f"{told(words, change)} {METRICS[worse[0].subject].label} was worse {_when(worse[0].during)}."
+    elif change.kind in ("bias", "performance"):
         text = told(words, change)
-    elif metric and (span := extremes(periods, lambda each: value_of(each, metric), METRICS[metric].write)):
-        text = f"{METRICS[metric].label} {span}. No lasting change was confirmed."
     else:
-        text = "No period has enough outcomes to follow performance."
-    return text + _latest(periods)
+        text = f"{told(words, change)} {without_change(results)}"
+    return text + _latest(results.periods)
 
 
 def _latest(periods: Sequence[Period]) -> str:
@@ -238,5 +257,5 @@ def _latest(periods: Sequence[Period]) -> str:
     measured = [at for at, period in enumerate(periods) if period.status == "measured"]
     if not measured or measured[-1] == len(periods) - 1:
         return ""
-    why = dict.fromkeys(STATES[period.status] for period in periods[measured[-1] + 1 :])
+    why = dict.fromkeys(lack(period) for period in periods[measured[-1] + 1 :])
     return f" Performance after {periods[measured[-1]].label} is unknown ({', '.join(why)})."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.sections import Row, Table, estimate_cells
 from reportgen.topics import Results
 from reportgen.topics.periods.result import Period
-from reportgen.topics.periods.sentences import STATES, changes, value_of
+from reportgen.topics.periods.sentences import changes, lack, value_of
 
 
 def is_on_outcome_scale(results: Results) -> bool:
@@ -34,7 +34,7 @@ def listed(results: Results, most: int) -> list[Period]:
 
 
 def note(period: Period) -> str:
-    parts = ["reference" if period.is_reference else "", STATES.get(period.status, "")]
+    parts = ["reference" if period.is_reference else "", lack(period)]
     if period.status == "measured" and period.rows_with_outcome < period.rows:
         parts.append(f"{period.rows_with_outcome:,} with score and outcome")
     if period.withheld:

@@ -74,7 +74,7 @@ def summarise(results: Results, words: Formatter, sections: Sequence[str], size:
     }
     tested = {
         "performance": results.performance,
-        "drift": results.drift,
+        "drift": results.drift or any(period.shifts for period in results.periods),
         "differences between groups": results.groups,
     }
     return Summary(

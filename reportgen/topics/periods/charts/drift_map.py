@@ -1,28 +1,26 @@
 """Each input's drift in each period."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from reportgen.charts import frames, layout, marks, palette
 from reportgen.charts.plot import MOST_CELLS, Plot
 from reportgen.common.metrics import METRICS
-from reportgen.topics.periods.charts.timeline import name_periods
+from reportgen.topics.periods.charts.timeline import Calendar, name_periods
 from reportgen.topics.periods.result import PeriodShift
-from reportgen.topics.periods.sentences import SIZES, size_of
+from reportgen.topics.periods.sentences import CLEAR, SIZES, size_of
 
 
 def draw_drift_map(
     plot: Plot,
     *,
-    labels: Sequence[str],
+    calendar: Calendar,
     shifts: dict[str, list[PeriodShift | None]],
     limits: tuple[float, float],
     title: str,
 ) -> None:
     from matplotlib.colors import ListedColormap, to_rgb
 
-    ax, shades = plot.ax, palette.shades(plot.colors.accent)
+    ax, labels, shades = plot.ax, calendar.labels, palette.shades(plot.colors.accent)
     fills = [shades(0.04), to_rgb(palette.FAINT), shades(0.5), shades(1.0)]
     colors = dict(zip(SIZES, fills, strict=True))
     names = [plot.words.full_label(name) for name in shifts]
@@ -40,8 +38,11 @@ def draw_drift_map(
     name_periods(ax, labels)
     for size in SIZES:
         plot.key(marks.swatch(colors[size]), size.capitalize())
+    if first := np.flatnonzero(calendar.is_reference).tolist():
+        across = (first[0] - 0.5, first[-1] + 0.5)
+        plot.key(marks.line(ax, across, (-0.5, -0.5), palette.MUTED, 1.3, clip_on=False), "Reference")
 
-    short = {cell: f"{shift.psi.value:.2f}" for cell, shift in cells.items() if sizes[cell] in SIZES[2:]}
+    short = {cell: f"{shift.psi.value:.2f}" for cell, shift in cells.items() if sizes[cell] in CLEAR}
     room = layout.points(ax, ax.bbox.width) / len(labels) - 2
     if max(map(layout.text_width(), short.values()), default=0) < room:
         for (i, j), text in short.items():

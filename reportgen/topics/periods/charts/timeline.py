@@ -113,7 +113,7 @@ def _mark_states(plot: Plot, calendar: Calendar) -> None:
     waiting = [state == "no_outcomes" for state in calendar.states]
     for name, chosen, color in (
         ("Reference", calendar.is_reference, palette.tint(palette.RULE, 0.7)),
-        ("Outcomes not in", waiting, _WAITING),
+        ("Outcomes lacking", waiting, _WAITING),
     ):
         for is_chosen, run in groupby(range(len(chosen)), chosen.__getitem__):
             if is_chosen:
@@ -124,4 +124,9 @@ def _mark_states(plot: Plot, calendar: Calendar) -> None:
     for state, name, marker in (("thin", "Too few rows", "x"), ("empty", "No rows", "o")):
         if places := [at for at, each in enumerate(calendar.states) if each == state]:
             y = [bottom] * len(places)
-            plot.key(marks.dots(ax, places, y, palette.MUTED, marker=marker, markeredgewidth=0.6, markerfacecolor="none"), name)
+            plot.key(
+                marks.dots(
+                    ax, places, y, palette.MUTED, marker=marker, markeredgewidth=0.6, markerfacecolor="none"
+                ),
+                name,
+            )
