@@ -26,18 +26,18 @@ class Lacking:
 
     unscored: int
     unlabelled: int  # of those that have a score
+    undated: int = 0  # they may belong to the period that is judged
 
     def __len__(self) -> int:
-        return self.unscored + self.unlabelled
+        return self.unscored + self.unlabelled + self.undated
 
     def __str__(self) -> str:
         """
         >>> str(Lacking(1, 0)), str(Lacking(2, 3))
         ('1 row without a score', '5 rows without a score or an outcome')
         """
-        absent = [
-            what for what, rows in (("a score", self.unscored), ("an outcome", self.unlabelled)) if rows
-        ]
+        kinds = {"a score": self.unscored, "an outcome": self.unlabelled, "a date": self.undated}
+        absent = [what for what, rows in kinds.items() if rows]
         return f"{wording.count(len(self))} without {' or '.join(absent)}"
 
 
@@ -49,22 +49,29 @@ class IncompleteRows:
     has_target: bool
     selected: Mask | None  # given the favourable outcome; False for a row without a score
     groups: dict[tuple[str, str], NDArray[np.intp]]  # the rows, by column and level
+    awaited: Mask  # their outcomes are not in yet, so no metric that needs one misses them
 
     def of_group(self, breakdown: Breakdown, group: Group) -> "IncompleteRows":
-        rows = self.groups[breakdown.columns[0], group.levels[0]]
-        return replace(
-            self, known=self.known[rows], selected=None if self.selected is None else self.selected[rows]
-        )
+        return self[self.groups[breakdown.columns[0], group.levels[0]]]
+
+    def __getitem__(self, rows: NDArray[Any]) -> "IncompleteRows":
+        selected = None if self.selected is None else self.selected[rows]
+        return replace(self, known=self.known[rows], selected=selected, awaited=self.awaited[rows])
+
+    def _needs_outcome(self, metric: str) -> bool:
+        return self.has_target and metric in outcome_metrics()
+
+    def _bearing_on(self, metric: str) -> PartlyKnown:
+        return self.known[~self.awaited] if self._needs_outcome(metric) and self.awaited.any() else self.known
 
     def lacking(self, metric: str) -> Lacking:
-        known = self.known
-        needs_outcome = self.has_target and metric in outcome_metrics()
-        unlabelled = int((known.has_score & ~known.has_outcome).sum()) if needs_outcome else 0
+        known = self._bearing_on(metric)
+        unlabelled = int((known.has_score & ~known.has_outcome).sum()) if self._needs_outcome(metric) else 0
         return Lacking(int((~known.has_score).sum()), unlabelled)
 
     def extremes(self, metric: str) -> tuple[float, float]:
         if metric != "selection_rate":
-            return self.known.extremes(metric)
+            return self._bearing_on(metric).extremes(metric)
         assert self.selected is not None
         scored = self.known.scored
         return scored.mean(self.selected), scored.mean(self.selected | ~self.known.has_score)
@@ -94,11 +101,18 @@ def incomplete_rows(
     table: Table, model: ModelInfo, selection: Selection | None, partitions: list[Partition]
 ) -> IncompleteRows | None:
     """None if every row is complete."""
+    target = table.dataset.target
+    if table.has_score.all() and (target is None or (~np.isnan(target) | table.dataset.awaited).all()):
+        return None
+    return every_row(table, model, selection, partitions)
+
+
+def every_row(
+    table: Table, model: ModelInfo, selection: Selection | None, partitions: list[Partition]
+) -> IncompleteRows:
     dataset = table.dataset
     target = np.full(len(dataset), np.nan) if dataset.target is None else dataset.target
     has_outcome = ~np.isnan(target)
-    if table.has_score.all() and (dataset.target is None or has_outcome.all()):
-        return None
 
     def padded(values: NDArray[Any]) -> NDArray[Any]:
         whole = np.zeros((len(dataset), *values.shape[1:]), values.dtype)
@@ -111,7 +125,8 @@ def incomplete_rows(
     assert scored is not None
     return IncompleteRows(
         known=PartlyKnown.of(scored, table.has_score, has_outcome),
-        has_target=dataset.target is not None,
+        has_target=dataset.target is not None and not dataset.awaited.all(),
+        awaited=dataset.awaited,
         selected=None if selection is None else padded(selection.rows),
         groups={
             (parts.names[0], parts.levels[code][0]): rows

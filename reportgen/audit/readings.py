@@ -42,6 +42,7 @@ class Reading:
     bars_failure: str | None = None  # why one beyond them would not show that they are broken
     subject: str = ""  # the group column or the input, by which a waiver names it
     group: str = ""  # "sex is female"
+    period: str = ""  # its label
     start: float | None = None  # the baseline's value, if this is a change from it
     left_out: LeftOut | None = None
 
@@ -74,6 +75,10 @@ def with_left_out(
 
 def on_all_rows(check: CheckConfig, reading: Reading, rows: IncompleteRows) -> Reading:
     return with_left_out(check, reading, rows.lacking(check.metric), lambda: rows.extremes(check.metric))
+
+
+def needs_outcome(metric: str) -> bool:
+    return metric in outcome_metrics() and metric != "mean_prediction"
 
 
 def overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:

@@ -13,6 +13,7 @@ from reportgen.common.names import find
 from reportgen.config.loading import LoadedConfig, config_from
 from reportgen.core.table import Table
 from reportgen.data import peek_columns, score
+from reportgen.data.date_columns import date_columns
 from reportgen.data.entities import is_named_like_an_id
 from reportgen.models import AdaptedModel
 
@@ -24,7 +25,7 @@ model:
 {positive_class}data:
   path: {data}
   {target}
-{entity}{exposure}  # reference: training.csv    # drift is measured against it
+{entity}{date}{exposure}  # reference: training.csv    # drift is measured against it
 
 # What is predicted, and which outcome people want. Disparity ratios need the latter.
 # outcome: {{label: what is predicted, favourable: {favourable}}}    # one of {outcomes}
@@ -72,6 +73,7 @@ def write_starter(model_file: Path, data_file: Path, config: Path, *, target: st
         data=_quoted(_relative(data_file, config)),
         target=f"target: {_quoted(target)}" if target else no_target,
         entity=_entity_line(spare, loaded, model),
+        date=_date_line([name for name in spare if name != target], loaded),
         exposure=EXPOSURE if info.counts else "",
         favourable=_quoted(outcomes[0]),
         outcomes=listing(outcomes),
@@ -105,6 +107,15 @@ def _entity_line(spare: list[str], loaded: LoadedConfig, model: AdaptedModel) ->
     name = max(table.identifiers, key=lambda name: len(np.unique(table.identifiers[name])))
     mark = "" if _table_with(loaded, model, target=None, entity=name) else "# "
     return f"  {mark}entity: {_quoted(name)}    # it repeats, so its rows are not taken as independent\n"
+
+
+def _date_line(spare: list[str], loaded: LoadedConfig) -> str:
+    """Only suggested: a date may as well be of birth, or of the outcome."""
+    found = date_columns(loaded.config.data, spare)
+    if not found:
+        return ""
+    others = f"; or {listing(found[1:])}" if found[1:] else ""
+    return f"  # date: {_quoted(found[0])}    # when each row was scored, to audit period by period{others}\n"
 
 
 def _fits_as_target(column: str, loaded: LoadedConfig, model: AdaptedModel) -> bool:

@@ -11,6 +11,8 @@ from reportgen.common.errors import suggest
 from reportgen.common.metrics import METRICS, Metric
 from reportgen.config.base import OneOrMore, Section, Text
 
+_ALSO_BY_PERIOD = ("psi", "score_psi", "disparity")
+
 
 class Waiver(Section):
     reason: Annotated[str, Field(pattern=r"\S")]
@@ -49,14 +51,14 @@ class CheckConfig(Section):
     """The lowest value that passes."""
     max: float | None = None
     """The highest value that passes. For `monotone`, the share of rows, by default 0."""
-    scope: Literal["overall", "worst_group", "change"] = "overall"
-    """`change` limits this run's value minus the baseline's."""
+    scope: Literal["overall", "worst_group", "change", "latest_period", "worst_period"] = "overall"
+    """`change` limits this run's value minus the baseline's. The two by period need `data.date`."""
     group: Text | None = None
     """For `disparity` and `worst_group`: one of `groups`. Default: each of them."""
     small_groups: Literal["error", "ignore"] = "error"
-    """`ignore` lets a check pass although some groups, or classes, have too few rows to judge."""
+    """`ignore` lets a check pass although some groups, periods or classes have too few rows to judge."""
     incomplete_rows: Literal["error", "ignore"] = "error"
-    """`ignore` lets the check be decided although rows without a score or an outcome could overturn it."""
+    """`ignore` lets the check be decided although rows without a score, outcome or date could overturn it."""
     feature: Text | None = None
     """For `psi`, `monotone` and `importance_share`: one input. Default: the worst."""
     name: Text | None = None
@@ -80,7 +82,13 @@ class CheckConfig(Section):
         if self.feature and self.record.describes != "input":
             raise ValueError(f"`feature` does not apply to {self.metric}. Remove it")
         if self.scope != "overall" and self.record.describes != "rows":
-            raise ValueError(f"`scope` does not apply to {self.metric}. Remove it")
+            if self.metric not in _ALSO_BY_PERIOD:
+                raise ValueError(f"`scope` does not apply to {self.metric}. Remove it")
+            if not self.is_by_period:
+                raise ValueError(
+                    f"`scope` does not apply to {self.metric}, unless it is `latest_period` or "
+                    "`worst_period`. Remove it"
+                )
         if self.group and not self.is_by_group:
             raise ValueError("`group` needs `scope: worst_group`")
         if self.waiver:
@@ -115,6 +123,10 @@ class CheckConfig(Section):
     @property
     def is_by_group(self) -> bool:
         return self.record.describes == "group" or self.scope == "worst_group"
+
+    @property
+    def is_by_period(self) -> bool:
+        return self.scope in ("latest_period", "worst_period")
 
     def out_of_range(self, low: float, high: float) -> str | None:
         """What is wrong, if a limit lies outside these values that the metric can take."""

@@ -101,6 +101,11 @@ class Config(Section):
             if first == second:
                 raise ValueError(f"`interactions.pairs` pairs {first!r} with itself. Name two features")
         for check in self.checks:
+            if check.is_by_period and self.data.date is None:
+                raise ValueError(
+                    f"a check has `scope: {check.scope}`, which needs the rows' dates. Name their column in "
+                    "`data.date`"
+                )
             covered = check.waiver.covers if check.waiver and check.is_by_group else []
             for name in filter(None, (check.group, *covered)):
                 if name not in groups:

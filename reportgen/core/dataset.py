@@ -13,7 +13,7 @@ time, so memory grows with the rows and not with rows times columns.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -55,7 +55,7 @@ class Rows:
     periods: Periods | None = field(default=None, kw_only=True)
     period_codes: PeriodCodes | None = field(default=None, kw_only=True)
 
-    @property
+    @cached_property
     def awaited(self) -> Mask:
         """The rows whose outcomes are not in yet. They have no target, and lack nothing."""
         if self.periods is None or self.period_codes is None:

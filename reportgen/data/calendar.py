@@ -1,6 +1,8 @@
 """From each row's date to its period, and which periods still wait for their outcomes."""
 
 from datetime import date
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,23 +18,31 @@ Days = NDArray[np.datetime64]  # in whole days; NaT where a row has no date
 MOST_PERIODS = 1000
 _FINEST_FIRST: tuple[Every, ...] = ("day", "week", "month", "quarter", "year")
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
-_MOST_BY_DEFAULT: dict[Every, int] = {"day": 31, "week": 26, "month": 48, "quarter": 40}
+_MOST_BY_DEFAULT: dict[Every, int] = {"day": 31, "week": 17, "month": 48, "quarter": 40}
 _USUAL_ROWS = 100  # that the median period should hold
 _FEWEST_BY_DEFAULT = 4  # thin periods say more than no trend at all
 
 
-def lay_out(days: Days, target: Floats | None, config: DataConfig) -> tuple[Periods, PeriodCodes]:
-    """At least one row has a date."""
-    dated = ~np.isnan(days)
+def lay_out(
+    days: Days, target: Floats | None, config: DataConfig, step: Every = "day"
+) -> tuple[Periods, PeriodCodes]:
+    """At least one row has a date. `step` is what the dates tell apart."""
+    steps = _FINEST_FIRST[_FINEST_FIRST.index(step) :]
+    if config.every and config.every not in steps:
+        raise DataError(
+            f"`data.every` is {config.every}, but column {config.date!r} gives only the {step}. "
+            f"Set it to {step}, or remove it."
+        )
+    dated = ~np.isnat(days)
     first, last = days[dated].min(), days[dated].max()
     offsets = (days[dated] - first).astype(np.intp)
     calendar, held = np.arange(first, last + 1), np.bincount(offsets)
-    every = config.every or _usual_step(calendar, held)
+    every = config.every or _usual_step(calendar, held, steps)
     numbers = _numbers(calendar, every)
     numbers -= numbers[0]
     if (total := int(numbers[-1]) + 1) > MOST_PERIODS:
         raise DataError(
-            f"Column {config.date!r} runs from {first} to {last}, which is {total:,} {every}s. At most "
+            f"Column {config.date!r} runs from {first.item().year} to {last.item().year}, which is {total:,} {every}s. At most "
             f"{MOST_PERIODS:,} periods can be shown. Set a longer `data.every`, or if a date stands for "
             "a missing one, list it in `data.missing`."
         )
@@ -62,13 +72,13 @@ def _numbers(days: Days, every: Every) -> NDArray[np.int64]:
     return days.astype(np.int64) if every == "day" else (days.astype(np.int64) + 3) // 7  # from Monday
 
 
-def _usual_step(calendar: Days, held: NDArray[np.intp]) -> Every:
+def _usual_step(calendar: Days, held: NDArray[np.intp], steps: tuple[Every, ...]) -> Every:
     """The finest that gives neither too many periods nor thin ones, and is no finer than the dates."""
     rows = {}
-    for every in _FINEST_FIRST:
+    for every in steps:
         numbers = _numbers(calendar, every)
         rows[every] = np.bincount(numbers - numbers[0], held)
-    for every, longer in zip(_FINEST_FIRST, _FINEST_FIRST[1:], strict=False):
+    for every, longer in pairwise(steps):
         own = rows[every]
         is_too_fine = np.count_nonzero(own) <= np.count_nonzero(rows[longer]) and not own.all()
         if is_too_fine or len(own) > _MOST_BY_DEFAULT[every]:
@@ -106,3 +116,14 @@ def _label(day: date, every: Every) -> str:
 def without_awaited(target: Floats, periods: Periods, codes: PeriodCodes) -> Floats:
     """An early label is no final outcome: bad loans show sooner than good ones."""
     return np.where(periods.awaits(codes), np.nan, target)
+
+
+def describe(periods: Periods, codes: PeriodCodes, config: DataConfig) -> dict[str, Any]:
+    """The fields of `DataInfo` on dates. `codes` are those of the rows that have a score."""
+    return {
+        "date": config.date,
+        "outcome_window": config.outcome_window if periods.awaited.any() else None,
+        "rows_undated": int((codes == NO_DATE).sum()),
+        "rows_awaited": int(periods.awaits(codes).sum()),
+        "awaited_from": periods.labels[periods.awaited.argmax()] if periods.awaited.any() else None,
+    }

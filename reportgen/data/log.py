@@ -12,6 +12,7 @@ from reportgen.core.arrays import Mask
 from reportgen.core.model import Input
 from reportgen.data.cells import spell
 from reportgen.data.values.conform import Conformed
+from reportgen.data.values.row_dates import RowDates
 from reportgen.results import DataNote
 
 # A column with more new values than this is more likely to hold names or numbers of people than categories.
@@ -82,13 +83,26 @@ class ReadingLog:
         if wanted.refuses_unseen:
             self.set_aside(rows, name, f"with a category of {name!r} that the model refuses")
 
-    def record_no_target(self, name: str, absent: Mask, title: str) -> None:
-        rows = int((absent & self.scorable).sum())
-        if rows == self.scorable.sum():
-            raise DataError(f"Column {name!r} of {title} is empty. Remove `data.target`, or fill it.")
-        if rows:
+    def record_no_target(self, name: str, absent: Mask) -> None:
+        if rows := int((absent & self.scorable).sum()):
             text = f"{name!r} is missing in {count(rows)}: scored, but left out of performance."
             self._notes.append(DataNote(kind="no_target", column=name, rows=rows, text=text))
+
+    def record_dates(self, name: str, dates: RowDates, *, is_zoned: bool) -> None:
+        if is_zoned and name not in self._with_time_zone:
+            self._with_time_zone.append(name)
+        undated = np.isnat(dates.days) & self.kept
+        kinds = {
+            "missing": undated & ~dates.unreadable & ~dates.placeholders,
+            "unreadable": dates.unreadable,
+            "with a placeholder or a date far from all others": dates.placeholders,
+        }
+        if rows := int(undated.sum()):
+            why = ", ".join(f"{int(held.sum()):,} {kind}" for kind, held in kinds.items() if held.any())
+            text = (
+                f"{name!r} gives no date for {count(rows)} ({why}): in the overall figures, but in no period."
+            )
+            self._notes.append(DataNote(kind="reading", column=name, rows=rows, text=text))
 
     def check_enough_left(self, title: str) -> None:
         """A card on the lesser part of the rows would describe another population."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from reportgen.config.sources import ReferenceConfig
 from reportgen.core.arrays import Floats
 from reportgen.core.dataset import Dataset
 from reportgen.core.model import DeclaredModel, Input
-from reportgen.data.calendar import lay_out, without_awaited
+from reportgen.data.calendar import describe, lay_out, without_awaited
 from reportgen.data.entities import entity_hashes, repeating
 from reportgen.data.inputs import InputColumns, Reading, holding, is_ambiguous, may_be_dates
 from reportgen.data.log import ReadingLog
@@ -46,10 +47,11 @@ from reportgen.data.values.conform import (
     own_order,
     unkept_type,
 )
-from reportgen.data.values.dates import read_dates
+from reportgen.data.values.dates import zone_of
 from reportgen.data.values.missing import declared_by_column
 from reportgen.data.values.outcomes import read_amounts, read_target
 from reportgen.data.values.raw import Ambiguous, RawTable
+from reportgen.data.values.row_dates import read_row_dates
 from reportgen.results import DataInfo, Feature, Kind
 
 
@@ -108,6 +110,12 @@ class ConformedData:
         for role, name in (("weight", config.data.weight), ("exposure", config.data.exposure)):
             if name and role in self._outcomes:
                 self._log.set_aside(self._outcomes[role] == 0, name, f"whose {role} is zero", on_purpose=True)
+        self._dates = None if roles.date is None else read_row_dates(raw.column(roles.date), self._log.kept)
+        self._periods = self._codes = None
+        if self._dates:
+            self._periods, self._codes = lay_out(
+                self._dates.days, self._outcomes.get("target"), config.data, self._dates.step
+            )
         if like is None:
             header = [raw.opened.names[at] for at in roles.inputs]
             inputs = list(map(trained_name, model.inputs, header))
@@ -154,29 +162,32 @@ class ConformedData:
         inputs = self._reread(reading)
         store, roles = inputs.store, replace(self._roles, inputs=[self._position[n] for n in inputs.names])
         roles = with_identifiers(roles, raw.opened, among=self._position.values())
+        dates, periods, codes = self._dates, self._periods, self._codes
         other_groups = []
         for at, group in zip(roles.groups, config.groups, strict=False):
             if at not in roles.inputs:
-                read = conform_group(raw.column(at), as_dates=group.has_date_bands)
+                if (
+                    dates
+                    and at == roles.date
+                    and (group.has_date_bands if group.bands else dates.step == "day")
+                ):
+                    read = Conformed(dates.days.astype("datetime64[us]"), "date")
+                else:
+                    read = conform_group(raw.column(at), as_dates=group.has_date_bands)
                 store.put(group.name, self._record(at, group.name, read))
                 other_groups.append(group.name)
         log.check_enough_left(raw.opened.title)
-        periods = codes = None
-        if roles.date is not None:
-            days = read_dates(raw.column(roles.date)).astype("datetime64[D]")
-            periods, codes = lay_out(days, outcomes.get("target"), config.data)
-            if "target" in outcomes:
-                outcomes["target"] = without_awaited(outcomes["target"], periods, codes)
-        if config.data.target and "target" in outcomes:
-            log.record_no_target(config.data.target, np.isnan(outcomes["target"]), raw.opened.title)
+        self._record_dates_and_outcomes()
 
         hashes = row_hashes(outcomes.values(), inputs.fingerprints)
         hashes = row_hashes(map(store.get, other_groups), hashes)
         entities = None if roles.entity is None else entity_hashes(raw.column(roles.entity))
         if entities is not None:
             hashes = row_hashes([entities], hashes)
-        if codes is not None:
-            hashes = row_hashes([days], hashes)
+        if dates and periods and codes is not None:
+            hashes = row_hashes([dates.days], hashes)
+            if "target" in outcomes:
+                outcomes["target"] = without_awaited(outcomes["target"], periods, codes)
         order = seeded_order(hashes, config.seed, None if ids is None else ids.hashes)
         order = order[log.kept[order]]
         info = self._info(hashes)
@@ -240,10 +251,30 @@ class ConformedData:
             rows_unscored=int((log.kept & ~log.scorable).sum()),
             notes=raw.opened.notes + raw.cells.notes + log.notes(),
             entity=None if self._roles.entity is None else data.entity,
-            date=None if self._roles.date is None else data.date,
+            **self._date_info(),
             id=None if self._ids is None else data.id,
             **{role: getattr(data, role) for role in self._outcomes},
         )
+
+    def _date_info(self) -> dict[str, Any]:
+        if self._periods is None or self._codes is None:
+            return {}
+        return describe(self._periods, self._codes[self._log.scorable], self._config.data)
+
+    def _record_dates_and_outcomes(self) -> None:
+        data, raw, log, periods = self._config.data, self._raw, self._log, self._periods
+        awaited = np.zeros(raw.cells.rows, bool)
+        if self._dates and self._roles.date is not None and periods and self._codes is not None:
+            column, awaited = raw.column(self._roles.date), periods.awaits(self._codes)
+            log.record_dates(column.name, self._dates, is_zoned=zone_of(column) is not None)
+        if data.target and "target" in self._outcomes:
+            absent = np.isnan(self._outcomes["target"])
+            if not data.outcome_window and absent[log.scorable].all():
+                raise DataError(
+                    f"Column {data.target!r} of {raw.opened.title} is empty. Remove `data.target`, or fill it."
+                    + (" If its outcomes are not in yet, set `data.outcome_window`." if data.date else "")
+                )
+            log.record_no_target(data.target, absent & ~awaited)
 
     def _frame_sha256(self, hashes: Hashes) -> str:
         digest = hashlib.sha256(repr([feature.name for feature in self._features.values()]).encode())
@@ -269,7 +300,7 @@ def _raw_table(
         redacted = {at for at in roles.needed if names.fold(opened.names[at]) in listed}
     # A level or an id such as "1,2" says nothing about the decimal mark.
     texts = [at for at, wanted in zip(roles.inputs, model.inputs, strict=True) if _is_text(wanted)]
-    codes = {roles.id, roles.entity, *roles.identifiers, *texts}
+    codes = {roles.id, roles.entity, *roles.identifiers, *texts} | ({roles.date} - set(roles.inputs))
     numeric = [at for at in roles.needed if at not in codes]
     return RawTable(opened, cells, redacted, numeric, missing, [*roles.inputs, *roles.groups])
 

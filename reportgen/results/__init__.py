@@ -89,8 +89,14 @@ class DataInfo(Result):
 
     @property
     def rows_unlabelled(self) -> int:
-        """Those that were scored, but have no outcome although there is a target."""
+        """Those that were scored, but lack an outcome that is due."""
         return sum(note.rows for note in self.notes if note.kind == "no_target")
+
+    @property
+    def incomplete_share(self) -> float:
+        """Of the rows whose outcome is due, those without it or without a score."""
+        due = self.rows_unscored + self.rows - self.rows_awaited
+        return (self.rows_unscored + self.rows_unlabelled) / due if due else 0.0
 
 
 class Outcome(Result):
@@ -176,6 +182,8 @@ class WaiverTerms(Result):
     """Group columns or inputs; the empty name for a check that has neither."""
     groups: list[str] = []
     """If the author names no column: the groups that first broke the limit, such as "sex is female"."""
+    periods: list[str] = []
+    """For a check by period: those that first broke the limit."""
     min: float | None = None
     max: float | None = None
     start: float | None = None

@@ -13,7 +13,7 @@ from reportgen.audit.run import audit
 from reportgen.config import Config, DataConfig
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Scores, Table
-from reportgen.data.calendar import lay_out, without_awaited
+from reportgen.data.calendar import describe, lay_out, without_awaited
 from reportgen.results import DataInfo, Feature, ModelInfo, Provenance
 from reportgen.topics import Results
 from reportgen.topics.change.history import History
@@ -172,13 +172,7 @@ def table_of(rows, groups=(), fingerprints=None):
     if rows.dates is not None:
         periods, codes = lay_out(rows.dates.astype("datetime64[D]"), target, DataConfig(**rows.date_keys()))
         target = None if target is None else without_awaited(target, periods, codes)
-        dated = {
-            "date": "date",
-            "outcome_window": rows.outcome_window,
-            "rows_undated": int((codes[scored] < 0).sum()),
-            "rows_awaited": int(periods.awaits(codes[scored]).sum()),
-            "awaited_from": periods.labels[periods.awaited.argmax()] if periods.awaited.any() else None,
-        }
+        dated = describe(periods, codes[scored], DataConfig(**rows.date_keys()))
     dataset = Dataset(
         info=DataInfo(
             source="data.csv",

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.common.errors import ConfigError
+from reportgen.common.errors import ConfigError, DataError
 from reportgen.data.cells import TRIED_FIRST, as_mask, as_text, blanked, distinct, is_text, unpadded
 from reportgen.data.values.missing import without_missing
 from reportgen.data.values.raw import Ambiguous, RawColumn
@@ -19,7 +19,7 @@ from reportgen.data.values.raw import Ambiguous, RawColumn
 Dates = NDArray[np.datetime64]
 
 _ORDERS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d")
-_DAYS = [
+DAY_FORMS = [
     *(order.replace("-", mark) for mark in "-/." for order in _ORDERS),
     *("%Y%m%d", "%Y-%m", "%Y年%m月%d日", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
     *("%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b-%Y"),
@@ -53,7 +53,9 @@ def looks_like_dates(text: pa.ChunkedArray) -> bool:
 def starts_with_a_date(text: pa.ChunkedArray) -> bool:
     """Its least value, which is the same in any order of rows, is a date in some spelling."""
     least = pc.min(without_missing(text)).as_py()
-    return least is not None and any(_parse(_split(pa.array([least]))[0].to_pylist(), form) for form in _DAYS)
+    return least is not None and any(
+        _parse(_split(pa.array([least]))[0].to_pylist(), form) for form in DAY_FORMS
+    )
 
 
 def form_of(dates: Dates, texts: pd.Categorical) -> str | None:
@@ -63,7 +65,9 @@ def form_of(dates: Dates, texts: pd.Categorical) -> str | None:
     days, written = pd.DatetimeIndex(by_text[:-1]), texts.categories.tolist()
     if days.hasnans:
         return None
-    likely = (day + time for time in _TIMES for day in _DAYS if days[0].strftime(day + time) == written[0])
+    likely = (
+        day + time for time in _TIMES for day in DAY_FORMS if days[0].strftime(day + time) == written[0]
+    )
     return next((form for form in likely if days.strftime(form).tolist() == written), None)
 
 
@@ -107,7 +111,7 @@ def _split(text: pa.Array) -> tuple[pa.Array, NDArray[np.timedelta64]]:
 def _read_days(column: RawColumn, written: list[str], codes: NDArray[Any]) -> list[datetime]:
     key, stated = column.key, column.source.date_format
     # A stated format settles what is in doubt. Other columns may be in ISO form all the same.
-    forms = [_day_part(stated, key), _DAYS[0]] if stated else _DAYS
+    forms = [day_part(stated, key), DAY_FORMS[0]] if stated else DAY_FORMS
     tried = {form: _parse(written, form) for form in forms}
     readings = [(form, days) for form, days in tried.items() if len(days) == len(written)]
     if not readings:
@@ -119,15 +123,17 @@ def _read_days(column: RawColumn, written: list[str], codes: NDArray[Any]) -> li
     (first, days), *others = readings
     for second, other in others:
         if other != days and not stated:
-            raise column.fault(
-                int((codes == np.not_equal(np.array(days), np.array(other)).argmax()).argmax()),
-                f'which can be read as two dates. Set `{key}.date_format` to "{first}" or "{second}".',
-                Ambiguous,
-            )
+            row = int((codes == np.not_equal(np.array(days), np.array(other)).argmax()).argmax())
+            raise two_dates(column, row, first, second)
     return days
 
 
-def _day_part(stated: str, key: str) -> str:
+def two_dates(column: RawColumn, row: int, first: str, second: str) -> DataError:
+    remedy = f'Set `{column.key}.date_format` to "{first}" or "{second}".'
+    return column.fault(row, f"which can be read as two dates. {remedy}", Ambiguous)
+
+
+def day_part(stated: str, key: str) -> str:
     day = re.sub(r"(T|,? +)%[HI]:%M.*", "", stated)
     codes = re.findall("%(.?)", day)
     if not codes or len(set(codes)) < len(codes) or not set(codes) <= set("aAbBdfHIjmMpSyY"):

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.readings import NothingYet, Reader, Reading, Unmeasurable
+from reportgen.audit.readings import NothingYet, Reader, Reading, Unmeasurable, needs_outcome
 from reportgen.common import wording
 from reportgen.common.limits import SMALLEST_SHOWN
+from reportgen.common.metrics import outcome_metrics
 from reportgen.config import CheckConfig
 from reportgen.prose.text import joined
 from reportgen.results import Check, Estimate, Status, WaiverTerms
@@ -31,9 +32,10 @@ def run_checks(evidence: Evidence) -> list[Check]:
 
 
 def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidence: Evidence) -> Check:
-    read = readers[check.scope if check.record.describes == "rows" else check.metric]
+    read = readers[check.scope if check.record.describes == "rows" or check.is_by_period else check.metric]
     limits, readings = Limits.of(check), []
     try:
+        _wait_for_outcomes(check, evidence)
         readings = read(check, evidence)
         decision = _decide(readings, lambda _: limits)
     except Unmeasurable as reason:
@@ -67,6 +69,14 @@ def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidenc
         waiver_expires=waiver.expires if waiver and breaches else None,
         waiver_terms=terms,
     )
+
+
+def _wait_for_outcomes(check: CheckConfig, evidence: Evidence) -> None:
+    data = evidence.results.data
+    if evidence.table.dataset.awaited.all() and needs_outcome(check.metric):
+        if evidence.results.model.task in outcome_metrics()[check.metric].tasks:
+            raise NothingYet(f"No outcome is in yet: all rows are from {data.awaited_from} on.")
+        raise Unmeasurable(f"{check.record.noun} does not apply to a {evidence.results.model.task} model")
 
 
 def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> _Decision:
@@ -137,6 +147,7 @@ def _under_waiver(
     subjects = [evidence.label(subject) for subject in terms.covers if subject]
     scope = f"for {joined(subjects, 4)} " if subjects else ""
     scope = f"where {joined(terms.groups, 4)}, " if terms.groups else scope
+    scope += f"in {joined(terms.periods, 4)}, " if terms.periods else ""
     scope += "while the figure is"
     if again.status == "passed":
         return _adding(replace(failure, status="waived"), f"The waiver holds {scope} {wider}.")
@@ -188,6 +199,7 @@ def _default_name(check: CheckConfig, evidence: Evidence) -> str:
         return f"Change in {check.record.noun}"
     if check.scope == "worst_group":
         return f"{name} in the worst group" + (f" by {group}" if group else "")
+    when = f" in the {check.scope.replace('_', ' ')}" if check.is_by_period else ""
     if check.feature:
-        return f"{name}: {evidence.results.feature(check.feature).label}"
-    return f"{name} by {group}" if group else name
+        return f"{name}{when}: {evidence.results.feature(check.feature).label}"
+    return f"{name} by {group}{when}" if group else name + when

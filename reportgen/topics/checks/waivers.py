@@ -1,7 +1,7 @@
 """What a waiver covers.
 
 Whatever it leaves unsaid is taken from the first failure that it meets, and carried on from run to run.
-So it never spreads to another column, or to a value far worse than the one that was accepted.
+So it never spreads to another column or period, or to a value far worse than the one that was accepted.
 """
 
 import math
@@ -39,14 +39,26 @@ def terms_of(waiver: Waiver, limits: Limits, breaches: list[Reading], last: Chec
     elif low is None and high is None:
         low, high = _around(first or covered, limits)
     groups = [] if waiver.covers else terms.groups or [breach.group for breach in covered if breach.group]
+    periods = terms.periods or list(dict.fromkeys(breach.period for breach in covered if breach.period))
     start = next((breach.start for breach in covered), None) if terms.start is None else terms.start
     return terms.model_copy(
-        update={"covers": covers, "groups": groups, "min": low, "max": high, "start": start}
+        update={
+            "covers": covers,
+            "groups": groups,
+            "periods": periods,
+            "min": low,
+            "max": high,
+            "start": start,
+        }
     )
 
 
 def is_covered(reading: Reading, terms: WaiverTerms) -> bool:
-    return reading.subject in terms.covers and (not terms.groups or reading.group in terms.groups)
+    return (
+        reading.subject in terms.covers
+        and (not terms.groups or reading.group in terms.groups)
+        and (not terms.periods or reading.period in terms.periods)
+    )
 
 
 def widened(limits: Limits, terms: WaiverTerms, start: float | None) -> Limits:

@@ -52,12 +52,14 @@ def rows_set_aside(evidence: Evidence) -> Iterator[Found]:
 
 def missing_outcomes(evidence: Evidence) -> Iterator[Found]:
     data = evidence.results.data
-    if (share := data.rows_unlabelled / data.rows) >= SET_ASIDE:
+    due = data.rows - data.rows_awaited
+    if due and (share := data.rows_unlabelled / due) >= SET_ASIDE:
+        among = f" before {data.awaited_from}" if data.rows_awaited else ""
         yield Found(
             severity="high" if share > MOST else "medium",
             title=f"{'Most' if share > MOST else 'Some'} rows have no observed outcome",
-            detail=f"{wording.count(data.rows_unlabelled)} of {data.rows:,} ({wording.percent(share)}) have "
-            f"none, so performance is measured on the other {data.rows - data.rows_unlabelled:,} alone.",
+            detail=f"{wording.count(data.rows_unlabelled)} of {due:,}{among} ({wording.percent(share)}) have "
+            f"none, so performance is measured on the other {due - data.rows_unlabelled:,} alone.",
             next_step="Find out why their outcome is missing. Unless that is by chance, the figures do not "
             "hold for all rows.",
         )
@@ -140,7 +142,7 @@ AUDIT = Audit(
         FindingRule("unseen_categories", unseen_categories, retested=always, rank=180),
         FindingRule("rows_set_aside", rows_set_aside, retested=always, rank=210),
         FindingRule(
-            "missing_outcomes", missing_outcomes, retested=lambda runs: bool(runs.after.data.target), rank=220
+            "missing_outcomes", missing_outcomes, retested=lambda runs: bool(runs.after.performance), rank=220
         ),
     ),
     doubts=(Rule(unproven_independence, rank=20),),

@@ -6,6 +6,7 @@ from reportgen.audit.evidence import Evidence
 from reportgen.audit.incomplete import IncompleteRows, Lacking
 from reportgen.audit.readings import Reading, Unmeasurable, on_all_rows, why_absent, with_left_out
 from reportgen.common import wording
+from reportgen.common.metrics import outcome_metrics
 from reportgen.common.names import fold
 from reportgen.config import CheckConfig
 from reportgen.prose.text import joined
@@ -51,7 +52,7 @@ def _breakdowns(check: CheckConfig, results: Results) -> list[Breakdown]:
 
 def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidence) -> list[Reading]:
     """A group that cannot be judged might be the worst, so by default it bars a pass."""
-    readings, small = [], []
+    readings, small, waiting = [], [], 0
     for breakdown in breakdowns:
         for group in breakdown.groups:
             estimate = group.disparity if check.metric == "disparity" else group.metrics[check.metric]
@@ -63,6 +64,15 @@ def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidenc
                     estimate, f" {where}", subject=breakdown.columns[0], group=describe(breakdown, group)
                 )
                 readings += _of_group(check, reading, breakdown, group, evidence.incomplete)
+            elif (
+                check.metric in outcome_metrics()
+                and 0 < group.rows == group.rows_awaited
+                and not (
+                    evidence.incomplete
+                    and evidence.incomplete.of_group(breakdown, group).lacking(check.metric)
+                )
+            ):
+                waiting += 1
             elif check.metric in group.withheld:
                 readings.append(
                     Reading.unknown(f"the figure {where} is withheld, since it would reveal a few rows")
@@ -79,6 +89,9 @@ def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidenc
                 f"{breakdown.labels[0]} has too many levels, so {breakdown.levels_left_out:,} were pooled"
             )
             readings.append(Reading.unknown(f"{reason}. Use a coarser column"))
+    if waiting:
+        not_in = f", leaving out {wording.count(waiting, 'group')} whose outcomes are not in yet"
+        readings = [replace(reading, place=reading.place + not_in) for reading in readings]
     if not small:
         return readings
     if check.small_groups == "error" or not readings:
@@ -95,7 +108,8 @@ def _lacking_too_many(
     if evidence.incomplete is None or check.incomplete_rows == "ignore":
         return None
     lacking = evidence.incomplete.of_group(breakdown, group).lacking(check.metric)
-    rows, fewest = group.rows + group.rows_unscored, evidence.thresholds.group_rows
+    awaited = group.rows_awaited if check.metric in outcome_metrics() else 0
+    rows, fewest = group.rows + group.rows_unscored - awaited, evidence.thresholds.group_rows
     would_do = rows >= fewest and (rows - len(lacking) < fewest or len(lacking) >= FEWEST_CASES)
     return lacking if would_do else None
 

@@ -147,6 +147,7 @@ class GroupMeter(Meter):
         sufficient = size >= self.config.thresholds.group_rows
         is_shown = code in self.disclosure.with_decisions[parts]
         unlabelled = 0 if table.target is None else int(np.isnan(table.target[rows]).sum())
+        awaited = int(table.awaited[rows].sum())
         values = prediction_metrics(table, model, self.selection, rows)
         if self.scored is not None:
             values.pop("mean_prediction", None)  # it stands beside the mean outcome, so on the same rows
@@ -162,7 +163,8 @@ class GroupMeter(Meter):
             levels=parts.levels[code],
             rows=len(rows),
             rows_unscored=int(held.sum()) - len(rows),
-            rows_unlabelled=unlabelled,
+            rows_unlabelled=unlabelled - awaited,
+            rows_awaited=awaited,
             rows_pooled=0 if parts.pooled is None else int((held & parts.pooled).sum()),
             sufficient=sufficient,
             withheld=withheld,

@@ -20,7 +20,9 @@ class Group(Result):
     rows_unscored: int = 0
     """Further rows, which the model cannot score."""
     rows_unlabelled: int = 0
-    """Those that were scored, but have no outcome although there is a target."""
+    """Those that were scored, but lack an outcome that is due."""
+    rows_awaited: int = 0
+    """Those that were scored, and whose outcomes are not in yet."""
     rows_pooled: int = 0
     """Those of groups too small to judge, which joined it so that subtraction cannot reveal them."""
     withheld: list[str] = []
@@ -51,9 +53,9 @@ class Group(Result):
             return "withheld"
         if metric == "disparity":
             return "too few rows"  # of the reference
-        if self.rows_unlabelled == self.rows:
+        if (without := self.rows_unlabelled + self.rows_awaited) == self.rows:
             return "no outcomes"
-        return "too few outcomes" if self.rows_unlabelled > self.rows / 2 else "too few rows"
+        return "too few outcomes" if without > self.rows / 2 else "too few rows"
 
 
 class Breakdown(Result):

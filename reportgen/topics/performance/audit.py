@@ -26,7 +26,7 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
     results, scored = evidence.results, evidence.scored
     if scored is None:
         reason = (
-            "no row has an observed outcome"
+            ("the outcomes are not in yet" if results.data.rows_awaited else "no row has an observed outcome")
             if results.data.target
             else "no target is named. Set `data.target`"
         )
