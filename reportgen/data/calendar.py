@@ -57,10 +57,8 @@ def lay_out(
         in_window |= later[(starts - first).astype(np.intp)]
     awaited = np.zeros(total, bool)
     if target is not None:
-        awaited |= in_window
-        awaited[codes[~np.isnan(target) & ~np.append(in_window, False)[codes]].max(initial=NO_DATE) + 1 :] = (
-            True
-        )
+        due = codes[~np.isnan(target) & ~np.append(in_window, False)[codes]]
+        awaited[due.max(initial=NO_DATE) + 1 :] = True
     labels = [_label(start, every) for start in starts.tolist()]
     return Periods(every, labels, first.item(), last.item(), in_window, awaited), codes
 

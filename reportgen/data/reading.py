@@ -271,7 +271,8 @@ class ConformedData:
             absent = np.isnan(self._outcomes["target"])
             if not data.outcome_window and absent[log.scorable].all():
                 raise DataError(
-                    f"Column {data.target!r} of {raw.opened.title} is empty. Remove `data.target`, or fill it."
+                    f"Column {data.target!r} of {raw.opened.title} is empty. Remove `data.target`, or "
+                    "fill it."
                     + (" If its outcomes are not in yet, set `data.outcome_window`." if data.date else "")
                 )
             log.record_no_target(data.target, absent & ~awaited)
