@@ -42,9 +42,9 @@ def lay_out(
     numbers -= numbers[0]
     if (total := int(numbers[-1]) + 1) > MOST_PERIODS:
         raise DataError(
-            f"Column {config.date!r} runs from {first.item().year} to {last.item().year}, which is {total:,} {every}s. At most "
-            f"{MOST_PERIODS:,} periods can be shown. Set a longer `data.every`, or if a date stands for "
-            "a missing one, list it in `data.missing`."
+            f"Column {config.date!r} runs from {first.item().year} to {last.item().year}, which is "
+            f"{total:,} {every}s. At most {MOST_PERIODS:,} periods can be shown. Set a longer `data.every`, "
+            "or if a date stands for a missing one, list it in `data.missing`."
         )
     codes = np.full(len(days), NO_DATE, np.int16)
     codes[dated] = numbers[offsets]

@@ -137,6 +137,9 @@ class History:
         here, failed = place[run.run_id], {each.run_id for each in failures}
         standing = {place[each.run_id]: each.run_id for each in sorted(known, key=lambda each: each.made)}
         all_accepted = [self._runs[run_id] for _, run_id in sorted(standing.items()) if run_id not in failed]
+        # A run without outcomes has passed no check on them, so it neither sets the bar nor closes a failure.
+        measured = [each for each in all_accepted if not each.is_waiting]
+        all_accepted = measured if measured or not run.is_waiting else all_accepted
         accepted = [each for each in all_accepted if place[each.run_id] < here]
 
         def since_last_of(runs: list[RunRecord]) -> list[Failure]:

@@ -24,6 +24,7 @@ def record_of(results: Results) -> RunRecord:
         selection=results.profile.selection if results.profile else None,
         data_sha256=data.sha256,
         sketch=lineage.sketch,
+        is_waiting=data.rows_awaited == data.rows,
         incomplete_share=data.incomplete_share,
         class_shares=list(results.profile.class_shares.values()) if results.profile else [],
         figures=overall_metrics(results.profile, results.performance),

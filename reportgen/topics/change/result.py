@@ -108,6 +108,8 @@ class RunRecord(DatedRun):
     data_sha256: str
     sketch: RowSketch | None = None
     figures: dict[str, Estimate]
+    is_waiting: bool = False
+    """None of its outcomes were in yet."""
     incomplete_share: float = 0.0
     """Of its rows, those without a score or an outcome."""
     class_shares: list[float] = []

@@ -1,0 +1,138 @@
+"""Checks on the latest and the worst period, and outcomes that are not in yet."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from reportgen.topics.change.records import record_of
+from reportgen.topics.data.sentences import left_out
+from tests.audit.cases import codes, draw, run
+
+N = 6000
+MONTH = np.arange(N) // 1000
+DATES = (np.datetime64("2026-01") + MONTH).astype("datetime64[D]")
+SOUND = draw("binary", N).but(dates=DATES, every="month")
+AUC = {"metric": "roc_auc", "min": 0.7}
+LATEST, WORST = {"scope": "latest_period"}, {"scope": "worst_period"}
+
+
+def broken_in(*months, rows=SOUND):
+    return rows.but(y=np.where(np.isin(MONTH, months), rows.y[::-1], rows.y))
+
+
+def undated(rows, where):
+    return rows.but(dates=np.where(where, np.datetime64("NaT", "D"), rows.dates))
+
+
+def statuses(results):
+    return [check.status for check in results.checks]
+
+
+def test_the_check_names_its_period_and_matches_scikit_learn():
+    rows = broken_in(2)
+    overall, latest, worst = run(rows, checks=[AUC, AUC | LATEST, AUC | WORST]).checks
+    assert (overall.status, latest.status, worst.status) == ("passed", "passed", "failed")
+    for check, month in ((latest, 5), (worst, 2)):
+        assert f"in 2026-0{month + 1}" in check.detail
+        own = month == MONTH
+        assert check.measured.value == pytest.approx(roc_auc_score(rows.y[own], rows.predictions[own]))
+
+
+def test_outcomes_that_are_not_in_yet_are_no_error():
+    y = np.where((MONTH >= 4) & (SOUND.y == 0), np.nan, SOUND.y)
+    groups = SOUND.groups.assign(channel=pd.Categorical(np.where(MONTH == 5, "new", "old")))
+    checks = [AUC, AUC | LATEST, AUC | WORST, AUC | {"scope": "worst_group"}]
+    checks.append({"metric": "selection_rate", "min": 0.1} | LATEST)
+    results = run(SOUND.but(y=y, groups=groups, outcome_window="2 months"), checks=checks, groups=["channel"])
+    assert statuses(results) == ["passed"] * 5
+    assert "in 2026-04" in results.checks[1].detail and "in 2026-06" in results.checks[4].detail
+    assert results.performance.rows == 4000 and "missing_outcomes" not in codes(results)
+    assert record_of(results).incomplete_share == 0
+    assert "not in yet for the 2,000 rows from 2026-05 on" in left_out(results)
+
+
+def test_a_table_inside_the_window_skips_and_is_no_baseline():
+    checks = [AUC, AUC | LATEST, {"metric": "roc_auc", "scope": "change", "min": -0.02}]
+    first = run(SOUND, checks=checks)
+    waiting = run(
+        draw("binary", N, 1).but(dates=DATES, outcome_window="1 year"), checks=checks, previous=first
+    )
+    assert statuses(waiting) == ["skipped"] * 3 and waiting.performance is None
+    later = run(broken_in(0, 1, 2, 3), checks=checks, previous=waiting)
+    assert later.checks[2].status == "failed"
+
+
+def test_a_thin_period_is_an_error_and_an_empty_one_is_none():
+    rows = SOUND.take((MONTH != 2) & (np.arange(N) < 5010))
+    ignoring = {"small_groups": "ignore"}
+    results = run(rows, checks=[AUC | LATEST, AUC | WORST, AUC | LATEST | ignoring, AUC | WORST | ignoring])
+    assert statuses(results) == ["error", "error", "passed", "passed"]
+    assert all("2026-06 (10 rows)" in check.detail for check in results.checks)
+    assert statuses(run(SOUND.take(MONTH != 2), checks=[AUC | WORST])) == ["passed"]
+
+
+@pytest.mark.parametrize("gone", [MONTH == 2, (MONTH == 2) & (np.arange(N) % 2 == 0)])
+def test_missing_labels_in_an_earlier_period_count(gone):
+    checks = [
+        AUC | WORST,
+        AUC | WORST | {"small_groups": "ignore"},
+        AUC | WORST | {"incomplete_rows": "ignore"},
+    ]
+    results = run(SOUND.but(y=np.where(gone, np.nan, SOUND.y)), checks=[*checks, AUC | LATEST])
+    assert statuses(results) == ["error", "error", "passed", "passed"]
+
+
+@pytest.mark.parametrize(("rows", "expected"), [(3, "passed"), (900, "error")])
+def test_rows_without_a_date_matter_if_they_could_overturn(rows, expected):
+    limits = [AUC, {"metric": "psi", "max": 0.25, "feature": "x1"}, {"metric": "score_psi", "max": 0.25}]
+    limits += [{"metric": "disparity", "min": 0.8}, {"metric": "selection_rate", "min": 0.35}]
+    checks = [each | LATEST | more for more in ({}, {"incomplete_rows": "ignore"}) for each in limits]
+    data = undated(SOUND, (np.arange(N) % 5 == 0) & (np.arange(N) < 5 * rows))
+    results = run(data, checks=checks, groups=["sex"], favourable="no")
+    assert statuses(results) == [expected] * 5 + ["passed"] * 5
+
+
+def test_drift_in_the_latest_period_fails_only_beyond_chance():
+    rows = SOUND.but(inputs=SOUND.inputs.assign(x2=SOUND.inputs.x2 + (MONTH == 5)))
+    checks = [{"metric": "psi", "max": 0.25}, {"metric": "psi", "max": 0.001, "feature": "x1"}]
+    results = run(rows, checks=[each | LATEST for each in checks])
+    assert statuses(results) == ["failed", "error"]
+    assert "for x2 in 2026-06" in results.checks[0].detail
+
+
+def test_disparity_is_against_the_group_most_favoured_in_that_period():
+    is_woman = (SOUND.groups.sex == "f").to_numpy()
+    refused = np.where(MONTH == 5, is_woman, ~is_woman) & (np.arange(N) % 2 == 0)
+    rows = SOUND.but(predictions=np.where(refused, 0.9, SOUND.predictions))
+    check = {"metric": "disparity", "min": 0.8} | LATEST
+    (found,) = run(rows, checks=[check], groups=["sex"], favourable="no").checks
+    rates = [(rows.predictions[(MONTH == 5) & side] < 0.5).mean() for side in (is_woman, ~is_woman)]
+    assert found.status == "failed" and "in 2026-06 where sex is f" in found.detail
+    assert found.measured.value == pytest.approx(rates[0] / rates[1])
+
+
+def test_a_waiver_keeps_to_its_periods():
+    checks = [AUC | WORST | {"waiver": {"reason": "Known.", "expires": "2031-01-01", "min": 0.3}}]
+    first = run(broken_in(2), checks=checks)
+    assert statuses(first) == ["waived"] and "in 2026-03, while" in first.checks[0].detail
+    assert statuses(run(broken_in(2), checks=checks, previous=first)) == ["waived"]
+    assert statuses(run(broken_in(2, 5), checks=checks, previous=first)) == ["failed"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "check"),
+    [
+        ("regression", {"metric": "mae", "max": 1.2}),
+        ("regression", {"metric": "mean_prediction", "max": 12}),
+        ("counts", {"metric": "bias", "min": -0.5, "max": 0.5}),
+        ("multiclass", {"metric": "accuracy", "min": 0.4}),
+        ("multiclass", {"metric": "score_psi", "max": 0.25}),
+        ("margin", AUC),
+    ],
+)
+def test_other_models_with_weights_and_a_few_incomplete_rows(kind, check):
+    rows = draw(kind, N, weighted=True).but(dates=DATES, outcome_window="1 month")
+    rows = undated(rows.but(unscored=np.arange(N) % 1000 == 7), np.arange(N) == 9)
+    results = run(rows, checks=[check | LATEST, check | WORST])
+    assert statuses(results) == ["passed"] * 2, results.checks
