@@ -45,6 +45,11 @@ class Reading:
     period: str = ""  # its label
     start: float | None = None  # the baseline's value, if this is a change from it
     left_out: LeftOut | None = None
+    is_withheld: bool = False  # it decides, but showing it would reveal a few rows
+
+    @property
+    def shown(self) -> Estimate | None:
+        return None if self.is_withheld else self.estimate
 
     @classmethod
     def unknown(cls, reason: str) -> "Reading":

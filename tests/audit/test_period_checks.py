@@ -112,6 +112,24 @@ def test_disparity_is_against_the_group_most_favoured_in_that_period():
     assert found.measured.value == pytest.approx(rates[0] / rates[1])
 
 
+def test_a_withheld_figure_decides_but_is_not_shown():
+    rows = undated(draw("regression", N).but(dates=DATES), np.arange(N) == 9)
+    (hidden,) = [at for at, period in enumerate(run(rows).periods) if period.withheld]
+    rows = rows.but(y=rows.y + 3 * (hidden == MONTH))
+    waiver = {"reason": "Known.", "expires": "2031-01-01"}
+    (check,) = run(rows, checks=[{"metric": "rmse", "max": 2, "waiver": waiver} | WORST]).checks
+    assert (check.status, check.measured, check.waiver_terms.max) == ("failed", None, None)
+    assert check.detail.startswith(f"RMSE is withheld for privacy in 2026-0{hidden + 1};")
+
+
+def test_a_group_that_is_never_favoured_in_a_period_fails():
+    is_woman = (SOUND.groups.sex == "f").to_numpy()
+    for side in (is_woman, ~is_woman):
+        rows = SOUND.but(predictions=np.where(np.where(MONTH == 5, side, ~side & (MONTH < 2)), 0.9, 0.1))
+        check = {"metric": "disparity", "min": 0.8, "small_groups": "ignore"} | LATEST
+        assert statuses(run(rows, checks=[check], groups=["sex"], favourable="no")) == ["failed"]
+
+
 def test_a_waiver_keeps_to_its_periods():
     checks = [AUC | WORST | {"waiver": {"reason": "Known.", "expires": "2031-01-01", "min": 0.3}}]
     first = run(broken_in(2), checks=checks)

@@ -83,29 +83,31 @@ def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> 
     """A clear breach fails, whatever else is unknown. Short of that, anything unknown bars a pass."""
     known = sorted(
         (each for each in readings if each.estimate.value is not None),
-        key=lambda each: limits_of(each).room(each.estimate.value),
+        key=lambda each: (each.is_withheld, limits_of(each).room(each.estimate.value)),
     )
     doubts = [(each, _why_unsettled(each, limits_of(each))) for each in known]
     clear = [each for each, doubt in doubts if not doubt and not limits_of(each).allow(each.estimate.value)]
     if clear:
         worst, limits = clear[0], limits_of(clear[0])
         others = f" {wording.count(len(clear) - 1, 'other')} also broke it." if len(clear) > 1 else ""
-        return _Decision(
-            "failed", worst.estimate, f"{_sentence(worst, limits)}; the limit is {limits}.{others}"
-        )
+        return _Decision("failed", worst.shown, f"{_sentence(worst, limits)}; the limit is {limits}.{others}")
     for reading, doubt in doubts:
         if doubt:
             return _Decision(
-                "error", reading.estimate, f"{_sentence(reading, limits_of(reading))}, but {doubt}."
+                "error", reading.shown, f"{_sentence(reading, limits_of(reading))}, but {doubt}."
             )
     if reasons := [each.bars_pass for each in readings if each.bars_pass]:
         return _unmeasured(reasons[0])
     if not known:
         return _unmeasured("there is nothing to measure")
     worst = known[0]
-    nearest = ", the nearest to the limit" if len(known) > 1 else ""
+    nearest = ", the nearest to the limit" if len(known) > 1 and not worst.is_withheld else ""
+    if known[-1].is_withheld:
+        nearest += (
+            " of those shown. What is withheld is within it too" if nearest else ", and within the limit"
+        )
     safe = f" The {worst.left_out.rows} could not break the limit." if worst.left_out else ""
-    return _Decision("passed", worst.estimate, f"{_sentence(worst, limits_of(worst))}{nearest}.{safe}")
+    return _Decision("passed", worst.shown, f"{_sentence(worst, limits_of(worst))}{nearest}.{safe}")
 
 
 def _why_unsettled(reading: Reading, limits: Limits) -> str | None:
@@ -118,6 +120,7 @@ def _why_unsettled(reading: Reading, limits: Limits) -> str | None:
     where = "could lie on either side of the limit"
     # A range of amounts, or one that rests on a few rows, would give away those rows' outcomes.
     is_safe = limits.check.record.bounds == (0, 1) or limits.check.metric == "disparity"
+    is_safe &= not reading.is_withheld
     if is_safe and len(reading.left_out.rows) >= SMALLEST_SHOWN and all(map(math.isfinite, extremes)):
         low, high = (limits.write(end, 3) for end in extremes)
         where = f"would be {low}" if low == high else f"could lie anywhere from {low} to {high}"
@@ -166,6 +169,8 @@ def _sentence(reading: Reading, limits: Limits) -> str:
     check, metric, estimate = limits.check, limits.check.record, reading.estimate
     value = estimate.value
     assert value is not None
+    if reading.is_withheld:
+        return f"{metric.label} is withheld for privacy{reading.place}"
     if check.scope == "change":
         return f"{metric.label} changed by {limits.write(value, 3, signed=True)}{reading.place}"
     shown = metric.write(value)

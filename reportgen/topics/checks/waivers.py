@@ -76,8 +76,7 @@ def _around(breaches: list[Reading], limits: Limits) -> tuple[float | None, floa
     """New limits, on the sides that are broken, with room for sampling error."""
     lows, highs = [], []
     least, most = (-math.inf, math.inf) if limits.check.scope == "change" else limits.check.record.bounds
-    for breach in breaches:
-        estimate = breach.estimate
+    for estimate in filter(None, (breach.shown for breach in breaches)):
         assert estimate.value is not None
         error = _WITHOUT_INTERVAL * abs(estimate.value)
         if estimate.low is not None and estimate.high is not None:

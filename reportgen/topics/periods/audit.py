@@ -6,6 +6,7 @@ from reportgen.audit.evidence import Evidence
 from reportgen.audit.rules import Audit, FindingRule, Meter, Retest, Rule
 from reportgen.results import Doubt
 from reportgen.topics.periods import findings
+from reportgen.topics.periods.checks import CHECKS
 from reportgen.topics.periods.measure import PeriodMeter
 
 _CODES = {
@@ -56,6 +57,7 @@ AUDIT = Audit(
         FindingRule(_CODES["score_drift"], findings.score_drift, retested=_covered_again, rank=112),
         FindingRule(_CODES["input_drift"], findings.input_drift, retested=_covered_again, rank=122),
     ),
+    checks=CHECKS,
     not_tested=(Rule(_not_tested, rank=35),),
     doubts=(Rule(_latest, rank=20),),
 )
