@@ -99,7 +99,7 @@ def power(each, runs):
     changes = [measure(with_fall(each, seed))[0].timeline.changes for seed in range(runs)]
     falls = [next((one for one in each if one.kind == "performance"), None) for each in changes]
     off = np.array([abs(np.datetime64(fall.during.first) - month(12)).astype(int) for fall in falls if fall])
-    return len(off) / runs, (off == 0).sum() / runs, (off <= 1).sum() / runs
+    return len(off) / runs, int((off == 0).sum()) / runs, int((off <= 1).sum()) / runs
 
 
 if __name__ == "__main__":

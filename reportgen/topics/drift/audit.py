@@ -75,11 +75,15 @@ def _shift(check: CheckConfig, shift: Shift, place: str) -> Reading:
 def _not_tested(evidence: Evidence) -> Iterator[str]:
     drift = evidence.results.drift
     if drift is None:
-        yield "Drift was not tested: there is no reference data. Set `data.reference`."
+        by_period = any(period.shifts for period in evidence.results.periods)
+        how = "tested only against the first periods" if by_period else "not tested"
+        yield f"Drift was {how}: there is no reference data. Set `data.reference`."
         return
     if not drift.reference_out_of_sample:
+        by_period = any(period.scores for period in evidence.results.periods)
+        how = "judged only against the first periods" if by_period else "not judged"
         yield (
-            "Drift of the predictions was not judged: a model scores its own training rows differently. "
+            f"Drift of the predictions was {how}: a model scores its own training rows differently. "
             "If it was not trained on the reference, set `data.reference.out_of_sample`."
         )
     if unclear := sum(shift.status == "insufficient" for shift in drift.inputs):

@@ -29,6 +29,8 @@ LOSS_RISE = 0.1  # as a share of the lowest level
 BIAS = 0.1  # as a share of the outcome's spread
 DISPARITY_FALL = 0.05
 
+FALL_ALPHA = 4 * ALPHA  # only one side is told, and the bound on neighbouring cuts is about twice too strict
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -125,7 +127,7 @@ def of_performance(
         return []
     errors = [_error(periods[at].metrics[metric]) for at in held]
     borders = series.borders(
-        errors, [outcomes[at].size for at in held], _overall(evidence, metric), 2 * ALPHA
+        errors, [outcomes[at].size for at in held], _overall(evidence, metric), FALL_ALPHA
     )
     if METRICS[metric].better == "higher":
         found = series.worsenings("performance", -1, borders, FALL)

@@ -49,6 +49,10 @@ def _since(change: LastingChange) -> str:
     return _when(change.during) if change.after else f"since {change.during.first}"
 
 
+def _differed(change: LastingChange) -> str:
+    return f"{'' if change.after else 'have '}differed from the reference {_since(change)}"
+
+
 def _severity(changes: list[LastingChange], is_severe: Callable[[LastingChange], bool]) -> Severity:
     return "high" if any(is_severe(change) and not _is_over(change) for change in changes) else "medium"
 
@@ -61,7 +65,7 @@ def _is_over(change: LastingChange) -> bool:
 def _by_chance(evidence: Evidence, change: LastingChange) -> list[str]:
     noise = change.during.noise or 0.0
     is_much = noise >= evidence.thresholds.drift / 4
-    return [f"Sampling alone would give about {_PSI(noise)} while it was shifted."] if is_much else []
+    return [f"Sampling alone would give about {_PSI(noise)} in those periods."] if is_much else []
 
 
 def _others(changes: list[LastingChange]) -> list[str]:
@@ -144,12 +148,18 @@ def score_drift(evidence: Evidence) -> Iterator[Found]:
     own = [change for change in changes if change.subject == main.subject]
     lacks_scores = any(period.rows_unscored > MARGINAL * period.rows for period in evidence.results.periods)
     unscored = ["A change in the share of rows without a score counts too."] if lacks_scores else []
-    large = evidence.thresholds.large_drift
     whose = f"the probability of {main.subject}" if main.subject else "the predictions"
     told = f"Against {_reference(evidence, scores=True)}, the PSI of {whose} averaged {_course(main, _PSI)}."
+    unseen = [period.label for period in evidence.results.periods if period.status == "no_outcomes"]
+
+    def is_severe(change: LastingChange) -> bool:
+        """Where outcomes are in, they show whether the shift did harm."""
+        excess = change.during.value - (change.during.noise or 0.0)
+        return excess >= evidence.thresholds.large_drift and change.during.last in unseen
+
     yield Found(
-        severity=_severity(own, lambda change: change.during.value - (change.during.noise or 0.0) >= large),
-        title=f"The predictions {'were' if main.after else 'have been'} shifted {_since(main)}",
+        severity=_severity(own, is_severe),
+        title=f"The predictions {_differed(main)}",
         detail=" ".join([told, *_by_chance(evidence, main), *unscored, *_others(own)]),
         next_step=f"Look at which inputs moved in {main.during.first}.",
     )
@@ -172,11 +182,11 @@ def input_drift(evidence: Evidence) -> Iterator[Found]:
         f"{label} {_since(change)} (PSI {_PSI(change.during.value)})"
         for label, change in zip(labels[1:], changes[1:], strict=True)
     ]:
-        told.append(f"Also shifted: {joined(others, MOST)}.")
+        told.append(f"Others that differed: {joined(others, MOST)}.")
     matters = any(not _is_over(each) and shares.get(each.subject, 1.0) >= MARGINAL for each in changes)
     yield Found(
         severity="medium" if matters else "low",
-        title=f"The values of {labels[0]} {'were' if main.after else 'have been'} shifted {_since(main)}",
+        title=f"The values of {labels[0]} {_differed(main)}",
         detail=" ".join(told),
         next_step="Find out whether the population changed then, or only the way the inputs are recorded.",
     )
