@@ -29,6 +29,9 @@ from reportgen.topics.periods.result import Period
 def read_disparity(
     check: CheckConfig, period: Period, code: int, evidence: Evidence, found: Gathered
 ) -> None:
+    if period.rows < evidence.thresholds.group_rows:
+        found.thin.append(f"in {period.label} ({wording.count(period.rows)})")
+        return
     for parts, breakdown in zip(evidence.disclosure.singles, evidence.results.single_groups(), strict=True):
         if check.group is None or fold(check.group) == fold(breakdown.columns[0]):
             _Groups(period, code, parts, breakdown, evidence).read(check, found)
@@ -111,10 +114,8 @@ class _Groups:
         return with_left_out(check, reading, lacking, partial(self._extremes, group, rivals))
 
     def _extremes(self, group: int, rivals: list[int]) -> tuple[float, float]:
-        own, best = (
-            self._rate_range(group),
-            np.max([(0.0, 0.0), *map(self._rate_range, rivals)], axis=0)[::-1],
-        )
+        own = self._rate_range(group)
+        best = np.max([np.zeros(2), *map(self._rate_range, rivals)], axis=0)[::-1]
         low, high = own / (best if self.breakdown.reference_declared else np.maximum(best, own))
         return low, high
 
