@@ -67,6 +67,13 @@ def test_a_few_extreme_rows_are_not_put_down_to_another_input():
     np.testing.assert_allclose(split("identity", before, after, most=500).parts[:, 0], [0, 0.3], atol=0.02)
 
 
+def test_a_rare_value_that_a_small_period_lacks_is_no_clear_change():
+    before, after = np.zeros((2000, 1)), np.zeros((35, 1))
+    before[:60] = 1
+    found = split("identity", before, after)
+    assert abs(found.parts[0, 0]) < 1.5 * min(found.errors[0, 0], found.total_errors[0])
+
+
 @pytest.mark.parametrize(
     ("link", "rows", "most", "repeats", "is_panel"),
     [

@@ -45,8 +45,14 @@ class Side:
     def mean(self) -> Floats:
         return np.asarray(weighted.mean(self.predictions, self.shares))
 
+    @cached_property
+    def effective_size(self) -> float:
+        """Of all rows."""
+        return weighted.effective_rows(len(self.shares), self.shares, self.units)
+
     @property
     def effective_rows(self) -> float:
+        """Of those explained."""
         return weighted.effective_rows(len(self.explained), self.weights, self.units[self.explained])
 
 
@@ -145,4 +151,17 @@ def _over_all_rows(
     variance = np.square(by_unit.to_numpy() + np.einsum("su,si->ui", influence[:, seen], slope)).sum(axis=0)
     unseen = np.delete(influence, seen, axis=1)
     variance += np.einsum("si,st,ti->i", slope, np.einsum("su,tu->st", unseen, unseen), slope)
-    return parts, np.sqrt(np.maximum(variance, 0.0)), np.sqrt(np.square(influence.sum(axis=0)).sum())
+    variance += _unseen_spread(sides, effects)
+    of_total = np.square(influence.sum(axis=0)).sum()
+    of_total += _unseen_spread(sides, [side.predictions[side.explained, output] for side in sides])
+    return parts, np.sqrt(np.maximum(variance, 0.0)), np.sqrt(of_total)
+
+
+def _unseen_spread(sides: tuple[Side, Side], effects: list[Floats]) -> Floats:
+    """Variance to add: a small side may lack an input's rare values by chance, and so look steady."""
+    spreads = [
+        weighted.mean(np.square(own - weighted.mean(own, side.weights)), side.weights)
+        for side, own in zip(sides, effects, strict=True)
+    ]
+    small = int(sides[1].effective_size <= sides[0].effective_size)
+    return np.asarray(np.maximum(spreads[1 - small] - spreads[small], 0.0) / sides[small].effective_size)

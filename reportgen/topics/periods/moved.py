@@ -79,7 +79,7 @@ def _why_moved(evidence: Evidence, route: Route) -> WhyMoved:
     spans = [ends[0], *between, ends[1]]
     sides = [span.side(for_end if span in ends else for_each) for span in spans]
     if min(sides[0].effective_rows, sides[-1].effective_rows) < _FEWEST:
-        is_thin = min(end.side(len(end.positions)).effective_rows for end in ends) < _FEWEST
+        is_thin = min(sides[0].effective_size, sides[-1].effective_size) < _FEWEST
         return WhyMoved(not_split="too_few_rows" if is_thin or not further.is_cut else "budget")
     kept = [(span, side) for span, side in zip(spans, sides, strict=True) if side.effective_rows >= _FEWEST]
     if ends[0].table is not evidence.table:  # its rows and entities are others
