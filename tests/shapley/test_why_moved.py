@@ -125,6 +125,17 @@ def test_nothing_is_named_where_nothing_moved():
     assert results.why_moved.importance_moved == []
 
 
+def test_a_part_that_its_error_swamps_is_not_named():
+    frame = months([200] * 12)
+    results = analyzed(linear(frame), frame)
+    moved = results.why_moved.changes[0]
+    unsure = moved.model_copy(
+        update={"parts": [each.model_copy(update={"beyond_chance": False}) for each in moved.parts]}
+    )
+    said = why_sentence(Formatter.of(results), results.why_moved, unsure)
+    assert "With 200 rows in 2025-12, no single input’s part in that rise" in said and "x0" not in said
+
+
 def test_a_thin_last_period_gives_way_to_the_one_before():
     frame = months([200] * 12 + [8])
     assert analyzed(linear(frame), frame).why_moved.spans[-1].last == "2025-12"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from reportgen.common import wording
 from reportgen.prose import shap
 from reportgen.prose.formatter import Caption, Formatter
 from reportgen.prose.text import joined
@@ -59,7 +60,11 @@ def why_sentence(words: Formatter, found: WhyMoved, moved: MeanChange) -> str:
     if along:
         sentence += f" The largest clear {'parts come' if along[1:] else 'part comes'} from {listed(along)}."
     else:
-        sentence += f" No input’s part in that {'rise' if total > 0 else 'fall'} stands out from chance."
+        latest, move = found.spans[-1], "rise" if total > 0 else "fall"
+        sentence += (
+            f" With {wording.count(latest.rows)} in {_name(latest)}, no single input’s part in that {move} "
+            "is certain enough to name."
+        )
     return sentence + (f" It was held back by {listed(against)}." if against else "")
 
 
