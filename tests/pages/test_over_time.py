@@ -82,6 +82,14 @@ def test_a_high_index_that_may_be_chance_is_no_shift():
     assert found == ["small", "may be chance", "moderate", "large"]
 
 
+def test_a_lasting_shift_counts_although_no_single_period_shows_it():
+    during = Stretch(first="2006-01", last="2006-06", value=0.2)
+    change = LastingChange(kind="input_drift", subject="age", during=during, peak=during)
+    results = dated(full(), changes=[change])
+    periods = [each.model_copy(update={"shifts": {"age": shift(0.2, False)}}) for each in results.periods]
+    assert "1 clearly shifted" in html(results.model_copy(update={"periods": periods}))
+
+
 def test_the_printed_table_is_short_and_the_file_is_whole():
     results = dated(full(), 240, changes=[bias_change()])
     shown = [period.label for period in tables.listed(results, 24)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from reportgen.charts import labels, layout, selection
 from reportgen.charts.scales import Form, ValueAxis
@@ -53,7 +54,7 @@ def _span(series: Sequence[Series]) -> tuple[float, float]:
 
 
 def _lines(
-    results: Results, series: Sequence[Series], axis: ValueAxis, write: wording.Format, **options: object
+    results: Results, series: Sequence[Series], axis: ValueAxis, write: wording.Format, **options: Any
 ) -> partial[None]:
     def hover(at: int, period: Period) -> str:
         found = [(each.name, each.estimates[at]) for each in series]
@@ -128,21 +129,27 @@ def _against(source: str | None) -> str:
     return f"PSI against the {'reference data' if source == 'reference' else 'first periods'}"
 
 
+def _score_psi(period: Period) -> float | None:
+    return period.score.psi.value if period.score else None
+
+
 def _score_drift(results: Results, words: Formatter) -> Iterator[Chart]:
     periods, limits, write = results.periods, sentences.drift_limits(results), METRICS["psi"].write
     shifts = [period.score for period in periods]
-    series = [Series("PSI", "model", [shift and shift.psi for shift in shifts])]
+    series = [Series("PSI", "model", [shift.psi if shift else None for shift in shifts])]
     if not _estimates(series):
         return
     assert results.timeline
-    series.append(Series("Chance alone", "chance", [_bare(shift and shift.noise) for shift in shifts]))
+    series.append(
+        Series("Chance alone", "chance", [_bare(shift.noise if shift else None) for shift in shifts])
+    )
     title = "PSI of the class that moved most" if results.model.task == "multiclass" else "PSI of the score"
     axis = ValueAxis.from_zero(max(_span(series)[1], 1.1 * limits[1]), title)
     if found := changes(results, "score_drift"):
         sentence = told(words, found[0])
     else:
-        sentence = f"The PSI {extremes(periods, lambda each: each.score and each.score.psi.value, write)}."
-    sentence += sentences.clear_score_shifts(results)
+        sentence = f"The PSI {extremes(periods, _score_psi, write)}."
+        sentence += sentences.clear_score_shifts(results)
     caption = Caption("Drift of the score, by period", sentence, _against(results.timeline.scores_against))
     yield Chart(_lines(results, series, axis, write, guides=limits), caption)
 
@@ -162,6 +169,8 @@ def _input_drift(results: Results, words: Formatter) -> Iterator[Chart]:
         for name, shift in period.shifts.items()
         if sentences.size_of(shift, limits) in sentences.CLEAR
     ]
+    # Periods in a row can show a shift that none of them shows alone.
+    clear += [(each.peak.value, each.subject, each.peak.first) for each in changes(results, "input_drift")]
     shifted = {name for _, name, _ in clear}
     kept = [names[at] for at in selection.largest([name in shifted for name in names], MAP_ROWS)]
     inputs = wording.count(len(names), "input")
@@ -169,7 +178,7 @@ def _input_drift(results: Results, words: Formatter) -> Iterator[Chart]:
     if clear:
         psi, name, label = max(clear)
         sentence = (
-            f"Of the {inputs}, {len(shifted):,} clearly shifted in at least one period; the largest such "
+            f"Of the {inputs}, {len(shifted):,} clearly shifted at some time; the largest such "
             f"shift is in {words.label(name)}, in {label} (PSI {METRICS['psi'].write(psi)})."
         )
         if name not in kept:
@@ -249,8 +258,8 @@ SECTION = Section(
         ChartKind(
             "period_performance",
             _performance,
-            "A dashed line is the performance that the model’s probabilities imply if they are right; it "
-            "needs no outcomes. If both lines move together, the inputs shifted. If they part, the "
+            "Where a model gives probabilities, a dashed line is the performance that they imply if they are "
+            "right. If both lines move together, the inputs shifted. If they part, the "
             "probabilities no longer hold, which points to a changed relationship with the outcome.",
         ),
         ChartKind(
@@ -270,7 +279,7 @@ SECTION = Section(
             "period_inputs",
             _input_drift,
             "A cell is one input’s PSI in one period. Grey is high, but with so few rows it may be chance. "
-            "White has no figure. A shift is clear if it is at least moderate and beyond chance.",
+            "Several grey cells in a row can still add up to a clear shift. White has no figure.",
         ),
         ChartKind(
             "period_disparity",

@@ -218,7 +218,7 @@ def leading_change(results: Results) -> LastingChange | None:
 
 def without_change(results: Results) -> str:
     """Performance, where no lasting change of it was found."""
-    name = results.timeline and results.timeline.metric
+    name = results.timeline.metric if results.timeline else None
     measured = [period for period in results.periods if value_of(period, name) is not None]
     if not name or not measured:
         return "No period has enough outcomes to measure performance."
@@ -243,9 +243,13 @@ def in_brief(results: Results, words: Formatter) -> str:
     change, worse = leading_change(results), changes(results, "performance")
     if change is None:
         text = without_change(results) + clear_score_shifts(results)
-    elif change.kind == "bias" and worse:
-        text = f"{told(words, change)} {METRICS[worse[0].subject].label} was worse {_when(worse[0].during)}."
-    elif change.kind in ("bias", "performance"):
+    elif change.kind == "bias":
+        text = told(words, change.model_copy(update={"after": None}))  # the chart shows the sequel
+        if worse:
+            during = worse[0].during
+            when = f"was worse {_when(during)}" if worse[0].after else f"has been worse since {during.first}"
+            text += f" {METRICS[worse[0].subject].label} {when}."
+    elif change.kind == "performance":
         text = told(words, change)
     else:
         text = f"{told(words, change)} {without_change(results)}"

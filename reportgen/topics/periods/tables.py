@@ -15,10 +15,10 @@ def is_on_outcome_scale(results: Results) -> bool:
 
 def columns(results: Results) -> list[str]:
     """The metrics in the page's table."""
-    headline = results.performance.headline if results.performance else []
-    main = [results.timeline.metric] if results.timeline and results.timeline.metric else []
-    names = dict.fromkeys([*list(dict.fromkeys([*main, *headline]))[:2], "mean_prediction", "mean_observed"])
-    return [name for name in names if any(value_of(each, name) is not None for each in results.periods)]
+    names = (results.timeline and results.timeline.metric, "mean_prediction", "mean_observed")
+    return [
+        name for name in names if name and any(value_of(each, name) is not None for each in results.periods)
+    ]
 
 
 def listed(results: Results, most: int) -> list[Period]:
