@@ -112,6 +112,13 @@ def test_disparity_is_against_the_group_most_favoured_in_that_period():
     assert found.measured.value == pytest.approx(rates[0] / rates[1])
 
 
+@pytest.mark.parametrize(("error", "expected"), [(0, "passed"), (60, "error")])
+def test_an_undated_amount_counts_by_its_own_size(error, expected):
+    rows = undated(draw("regression", N).but(dates=DATES), np.arange(N) == 9)
+    rows.y[[9, 10]] += error, 500
+    assert statuses(run(rows, checks=[{"metric": "rmse", "max": 1.2} | LATEST])) == [expected]
+
+
 def test_a_withheld_figure_decides_but_is_not_shown():
     rows = undated(draw("regression", N).but(dates=DATES), np.arange(N) == 9)
     (hidden,) = [at for at, period in enumerate(run(rows).periods) if period.withheld]

@@ -141,6 +141,19 @@ def test_the_date_is_part_of_the_hash_and_the_order_of_rows_is_not():
     assert (first.period_codes == turned.period_codes).all()
 
 
+@pytest.mark.parametrize(
+    ("model", "rows", "inputs"),
+    [
+        (LogisticRegression().fit(ROWS[["x"]].to_numpy(), ROWS.y), ROWS[["x"]].to_numpy(), ["x0"]),
+        (lambda rows: rows.to_numpy() @ [2.0], ROWS[["x"]], ["x"]),
+        (lambda rows: rows.x + pd.to_datetime(rows.date).dt.month, ROWS[["x"]], ["x", "date"]),
+    ],
+)
+def test_the_date_is_an_input_only_of_a_function_that_needs_it(model, rows, inputs):
+    given, keys = arguments.sort_out(model, rows, None, None, {"date": DAYS})
+    assert [each.name for each in pipeline.open_model(config_from(keys), given, trust=False).inputs] == inputs
+
+
 def test_init_finds_dates_but_not_amounts(tmp_path):
     columns = {"on": spelt("%d/%m/%Y"), "year": DAYS.dt.year, "rent": 1950 + np.arange(N) % 90, "who": "me"}
     pd.DataFrame(columns).to_csv(tmp_path / "rows.csv", index=False)

@@ -44,14 +44,18 @@ class FunctionAdapter(Adapter):
                     self.classify(range(returned.shape[1]))
                 return
 
+    def _answer(self, rows: pd.DataFrame) -> bytes | None:
+        with suppress_refusal():
+            return np.asarray(self.estimator(rows.copy()), dtype=float).tobytes()
+        return None
+
+    def works_on(self, names: list[str]) -> bool:
+        """Whether it scores made-up rows with just these columns."""
+        return any(self._answer(rows) is not None for rows in _made_up_rows(names))
+
     def needed_among(self, names: list[str]) -> list[str] | None:
         """The columns that it asks for by name, if made-up rows show that those are all that it reads."""
-
-        def answer(rows: pd.DataFrame) -> Any:
-            with suppress_refusal():
-                return np.asarray(self.estimator(rows.copy()), dtype=float).tobytes()
-            return None
-
+        answer = self._answer
         for rows in _made_up_rows(names) if len(names) <= _MOST_TRIED else ():
             if (usual := answer(rows)) is not None:
                 needed = [name for name in names if answer(rows.drop(columns=name)) is None]

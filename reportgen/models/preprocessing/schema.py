@@ -71,7 +71,7 @@ def read_schema(
     if names:
         names = _agreed(names, config.model.inputs)
     elif not (names := config.model.inputs):
-        names = _without_roles(config, columns())
+        names = _without_date(config, _without_roles(config, columns()), final)
         is_free = isinstance(final, FunctionAdapter) and not transformers
         if not (in_memory and (is_free or names == _array_names(width or len(names)))):
             needed = final.needed_among(names) if isinstance(final, FunctionAdapter) and is_free else None
@@ -135,6 +135,14 @@ def _without_roles(config: Config, available: list[str]) -> list[str]:
     roles = config.data.target, config.data.id, config.data.entity, config.data.weight, config.data.exposure
     taken = {find(role, available) for role in roles if role}
     return [name for name in available if name not in taken]
+
+
+def _without_date(config: Config, names: list[str], final: Adapter) -> list[str]:
+    """Unlike the other roles, the date may be an input too. It stays for a function that fails without it."""
+    if not config.data.date or (date := find(config.data.date, names)) is None:
+        return names
+    others = [name for name in names if name != date]
+    return names if isinstance(final, FunctionAdapter) and not final.works_on(others) else others
 
 
 def _request(likely: list[str] | None, width: int | None) -> str:

@@ -48,6 +48,8 @@ def _groups_table(results: Results) -> Iterator[Row]:
         for group in breakdown.groups:
             who = {"columns": " × ".join(breakdown.columns), "group": " × ".join(group.levels)}
             apart = {"group_unscored": group.rows_unscored, "group_unlabelled": group.rows_unlabelled}
+            if results.data.rows_awaited:
+                apart["group_awaited"] = group.rows_awaited
             for name, estimate in (group.metrics | {"disparity": group.disparity}).items():
                 yield who | {"group_rows": group.rows, "metric": name, **estimate_cells(estimate), **apart}
 

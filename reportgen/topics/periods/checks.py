@@ -19,6 +19,7 @@ from reportgen.audit.readings import (
     with_left_out,
 )
 from reportgen.common import wording
+from reportgen.common.names import fold
 from reportgen.config import CheckConfig
 from reportgen.core.periods import NO_DATE
 from reportgen.prose.text import joined
@@ -60,6 +61,9 @@ def _by_period(check: CheckConfig, evidence: Evidence) -> list[Reading]:
         readings.append(Reading.unknown(f"there is insufficient data {joined(found.thin, 3)}. {remedy}"))
     elif found.thin:
         note += f", leaving out insufficient data {joined(found.thin, 3)}"
+    dates = [each.label for each in evidence.results.features if _is_the_date(each.name, evidence)]
+    if check.metric == "psi" and dates and not check.feature:
+        note += f", leaving out {dates[0]}, which dates the rows"
     if found.incomplete:
         note += f", leaving out {joined(found.incomplete, 3)}"
     return [replace(reading, place=reading.place + note) for reading in readings]
@@ -98,16 +102,27 @@ def _metric(check: CheckConfig, period: Period, code: int, evidence: Evidence, f
         _unjudged(check, period, lacking, evidence, found)
         return
 
+    value = estimate.value
+
     def extremes() -> tuple[float, float]:
         """A row without a date may count here or not. Taken as wholly unknown, it covers both."""
         rows = evidence.once(all_rows)[np.concatenate([own, undated])]
         known, dated = rows.known, np.arange(len(own) + len(undated)) < len(own)
-        return replace(
+        if known.scored.task == "regression" and (known.has_score & known.has_outcome).all():
+            # Amounts have long tails, so the undated rows' own range says far more than the table's.
+            maybe = known.scored[np.flatnonzero(~dated)]
+            known = replace(
+                known,
+                outcomes=(maybe.observed.min(), maybe.observed.max()),
+                predictions=(maybe.predicted.min(), maybe.predicted.max()),
+            )
+        low, high = replace(
             rows,
             known=replace(known, has_score=known.has_score & dated, has_outcome=known.has_outcome & dated),
             selected=None if rows.selected is None else rows.selected & dated,
             has_target=uses_outcome,
         ).extremes(check.metric)
+        return min(low, value), max(high, value)
 
     reading = Reading(estimate, f" in {period.label}", period=period.label, is_withheld=shown is None)
     found.readings.append(with_left_out(check, reading, replace(lacking, undated=len(undated)), extremes))
@@ -150,7 +165,7 @@ def _drift(check: CheckConfig, period: Period, _: int, evidence: Evidence, found
         shifts = [
             (each.name, f"for {each.label} ", period.shifts.get(each.name))
             for each in results.features
-            if check.feature in (None, each.name)
+            if check.feature == each.name or not (check.feature or _is_the_date(each.name, evidence))
         ]
     else:
         lacking, several = Lacking(period.rows_unscored, 0, undated), len(period.scores) > 1
@@ -187,6 +202,11 @@ def _drift(check: CheckConfig, period: Period, _: int, evidence: Evidence, found
         found.readings.append(with_left_out(check, reading, lacking, extremes))
     if is_thin:
         found.thin.append(f"in {period.label} ({wording.count(period.rows)})")
+
+
+def _is_the_date(name: str, evidence: Evidence) -> bool:
+    """As an input it differs from period to period by construction."""
+    return fold(name) == fold(evidence.results.data.date or "")
 
 
 def _share(period: Period, lacking: Lacking, evidence: Evidence) -> float:
