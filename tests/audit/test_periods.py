@@ -134,6 +134,12 @@ def test_outcomes_that_leave_the_predictions_both_ways():
     assert "Predictions were too low from 2020-07 to 2020-10" in [each.title for each in found]
 
 
+def test_the_date_as_an_input_is_no_finding():
+    rows, months = monthly("binary", 300, months=8)
+    results, _ = measure(rows.but(inputs=rows.inputs.assign(date=months * 1.0, other=months * 1.0)))
+    assert [change.subject for change in results.timeline.changes] == ["other"]
+
+
 def test_getting_better_is_no_finding():
     rows, months = monthly("regression", 300)
     assert measure(rows.but(y=rows.y + (months < 12)))[1] == []

@@ -11,6 +11,7 @@ from reportgen.audit.predictions import prediction_metrics
 from reportgen.audit.rules import Meter, Update
 from reportgen.audit.subtraction import Published
 from reportgen.common.metrics import HEADLINE_METRICS, METRICS, RankMetric
+from reportgen.common.names import fold
 from reportgen.core.arrays import Mask
 from reportgen.core.table import Table
 from reportgen.results import Estimate
@@ -104,6 +105,8 @@ class PeriodMeter(Meter):
         if self._inputs:
             for name, course in self._courses.items():
                 shifts[name] = self._inputs.shifts(course, len(self._courses))
+                if fold(name) == fold(evidence.results.data.date or ""):
+                    continue  # it differs from period to period by construction
                 spans = self._inputs.stretches(course, len(self._courses), threshold)
                 found += changes.of_drift("input_drift", name, shifts[name], spans, self.labels)
 
