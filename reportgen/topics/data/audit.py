@@ -51,7 +51,20 @@ def rows_set_aside(evidence: Evidence) -> Iterator[Found]:
 
 
 def missing_outcomes(evidence: Evidence) -> Iterator[Found]:
-    data = evidence.results.data
+    data, periods = evidence.results.data, evidence.table.periods
+    if (
+        periods
+        and data.outcome_window
+        and (overdue := np.flatnonzero(periods.awaited & ~periods.in_window)).size
+    ):
+        yield Found(
+            severity="high",
+            subject="overdue",
+            title=f"Outcomes from {periods.labels[overdue[0]]} on are overdue",
+            detail=f"An outcome takes {data.outcome_window}, so those up to "
+            f"{periods.labels[overdue[-1]]} should be in. None is, so no check on performance covers them.",
+            next_step="Find out why they stopped arriving. If they take longer, raise `data.outcome_window`.",
+        )
     due = data.rows - data.rows_awaited
     if due and (share := data.rows_unlabelled / due) >= SET_ASIDE:
         among = f" before {data.awaited_from}" if data.rows_awaited else ""

@@ -150,7 +150,7 @@ def _bias_change(words: Formatter, change: LastingChange) -> str:
 
 def _foreseen(observed: float, predicted: float, peak: str) -> str:
     """Splits the outcome's move into what the predictions followed, through the inputs, and the rest."""
-    if abs(predicted) >= abs(observed):
+    if abs(predicted) >= abs(observed) and predicted * observed >= 0:
         return "The inputs moved the predictions further than the outcomes moved."
     share, move = predicted / observed, f"the {'rise' if observed > 0 else 'fall'} to {peak}"
     cause = f"points to {_CAUSES['relationship']}"
