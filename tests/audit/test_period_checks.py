@@ -129,6 +129,29 @@ def test_a_withheld_figure_decides_but_is_not_shown():
     assert check.detail.startswith(f"RMSE is withheld for privacy in 2026-0{hidden + 1};")
 
 
+def test_a_withheld_ranking_is_rounded_and_its_check_is_exact():
+    rows = undated(SOUND, np.arange(N) == 9)
+    rows = rows.but(y=np.where((MONTH == 0) & (np.arange(N) % 3 == 0), rows.y[::-1], rows.y))
+    own = (MONTH == 0) & (np.arange(N) != 9)
+    exact = roc_auc_score(rows.y[own], rows.predictions[own])
+    limits = [{"min": exact + step, "incomplete_rows": "ignore"} for step in (-1e-9, 1e-9)]
+    results = run(rows, checks=[*(AUC | WORST | each for each in limits), AUC | WORST | {"min": exact}])
+    period = results.periods[0]
+    assert period.withheld and period.metrics["roc_auc"].value == round(exact, 2) != exact
+    shown = [end for each in period.metrics.values() for end in (each.value, each.low, each.high)]
+    assert all(each == round(each, 2) for each in [*shown, *period.implied.values()])
+    assert statuses(results) == ["passed", "failed", "error"]
+    for check in results.checks:
+        assert check.measured is None or check.measured.value > exact + 0.01
+
+
+def test_a_withheld_ranking_of_few_positives_is_left_out():
+    rows = undated(SOUND, np.arange(N) == 9).take((MONTH > 0) | (np.arange(N) < 80))
+    results = run(rows, checks=[AUC | WORST | {"min": 0.5}])
+    assert results.periods[0].withheld and not results.periods[0].metrics
+    assert statuses(results) == ["passed"]
+
+
 def test_a_group_that_is_never_favoured_in_a_period_fails():
     is_woman = (SOUND.groups.sex == "f").to_numpy()
     for side in (is_woman, ~is_woman):

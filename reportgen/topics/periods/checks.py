@@ -19,6 +19,7 @@ from reportgen.audit.readings import (
     with_left_out,
 )
 from reportgen.common import wording
+from reportgen.common.metrics import RankMetric
 from reportgen.common.names import fold
 from reportgen.config import CheckConfig
 from reportgen.core.periods import NO_DATE
@@ -96,8 +97,8 @@ def _metric(check: CheckConfig, period: Period, code: int, evidence: Evidence, f
     unlabelled = period.rows - period.rows_unscored - period.rows_with_outcome if uses_outcome else 0
     lacking = Lacking(period.rows_unscored, unlabelled)
     estimate = shown = period.metrics.get(check.metric)
-    if shown is None and period.withheld:
-        estimate = _withheld(check.metric, period, code, evidence)
+    if period.withheld and (shown is None or isinstance(check.record, RankMetric)):  # absent, or rounded
+        estimate, shown = _withheld(check.metric, period, code, evidence), None
     if estimate is None or estimate.value is None:
         _unjudged(check, period, lacking, evidence, found)
         return

@@ -1,5 +1,6 @@
 """The figures of each period. Rows are divided among the periods once, so time grows with the rows alone."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -17,7 +18,7 @@ from reportgen.core.table import Table
 from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.bins import members
-from reportgen.stats.scored import score
+from reportgen.stats.scored import Scored, score
 from reportgen.stats.weighted import effective_sizes, pick
 from reportgen.topics.periods import changes
 from reportgen.topics.periods.changes import Outcomes
@@ -27,6 +28,8 @@ from reportgen.topics.periods.implied import implied
 from reportgen.topics.periods.result import LastingChange, Period, PeriodShift, Timeline
 
 _BESIDE = ("mean_prediction", "mean_observed", "bias")
+# Of a withheld period. In a rarer class one row moves a ranking metric, or its interval, by whole steps.
+_DECIMALS, _FEWEST_TO_ROUND = 2, 50
 
 
 @dataclass
@@ -208,13 +211,17 @@ class PeriodMeter(Meter):
             names = [name for name in metrics.applicable(part, asked) if name in wanted]
             thin = metrics.too_thin(part, names, evidence.thresholds.group_rows)
             if period not in self._with_means:
-                # A ranking is no sum over rows, so nothing can be subtracted from it.
                 names, withheld = [name for name in names if isinstance(METRICS[name], RankMetric)], True
             values |= metrics.measure(part, [name for name in names if name not in thin])
+            if withheld:
+                values = _coarse_rankings(values, part)
             bias = metrics.bias(part) if "bias" in values else None
             outcomes[period] = Outcomes(part.amount(), part.effective_rows(), bias)
         known = {name: value for name, value in values.items() if value.value is not None}
-        return _Figures(known, self._implied(rows), withheld)
+        expected = self._implied(rows)
+        if withheld:
+            expected = {name: round(value, _DECIMALS) for name, value in expected.items()}
+        return _Figures(known, expected, withheld)
 
     def _implied(self, rows: Positions) -> dict[str, float]:
         table, model = self.table, self.evidence.results.model
@@ -231,6 +238,28 @@ class PeriodMeter(Meter):
         observed = [name for name in names if held[name] and 2 * held[name] >= max(held.values())]
         expected = [name for name in names if any(name in period.implied for period in periods)]
         return next(iter(observed + expected), None)
+
+
+def _coarse_rankings(values: dict[str, Estimate], part: Scored) -> dict[str, Estimate]:
+    """A ranking is no sum over rows, but its digits count the positives P: 2·AUC·P·(n - P) is whole."""
+    kept = {name: each for name, each in values.items() if not isinstance(METRICS[name], RankMetric)}
+    if len(kept) == len(values):
+        return values
+    sizes = part.class_sizes(part.observed)
+    if sizes[sizes > 0].min() < _FEWEST_TO_ROUND:
+        return kept
+    return {name: kept.get(name) or _rounded(each) for name, each in values.items()}
+
+
+def _rounded(exact: Estimate) -> Estimate:
+    """The interval only widens."""
+    steps = 10**_DECIMALS
+    return Estimate(
+        value=None if exact.value is None else round(exact.value, _DECIMALS),
+        low=None if exact.low is None else math.floor(exact.low * steps) / steps,
+        high=None if exact.high is None else math.ceil(exact.high * steps) / steps,
+        rows=exact.rows,
+    )
 
 
 def _scores(table: Table, at: int) -> pd.Series:

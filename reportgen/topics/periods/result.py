@@ -44,7 +44,10 @@ class Period(Result):
     metrics: dict[str, Estimate] = {}
     """One that cannot be given is absent. `mean_prediction` is on the rows of `mean_observed`, if any."""
     withheld: bool = False
-    """Figures are absent despite enough rows, since subtraction would reveal a few rows."""
+    """Figures are absent despite enough rows, since subtraction would reveal a few rows.
+
+    Its ranking metrics and `implied` are rounded to two decimals.
+    """
     implied: dict[str, float] = {}
     """The metrics that its probabilities imply, if they are right. They need no outcome."""
     psi: dict[str, float] = {}
