@@ -11,7 +11,7 @@ from reportgen.prose.text import joined
 from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.intervals import unknown
-from reportgen.stats.scored import FEWEST_CASES
+from reportgen.stats.scored import FEWEST_CASES, Scored
 from reportgen.stats.weighted import effective_rows
 from reportgen.topics import Results
 from reportgen.topics.performance.result import overall_metrics
@@ -102,20 +102,27 @@ def overall(check: CheckConfig, evidence: Evidence) -> list[Reading]:
     reading = Reading(
         estimate, bars_pass="it rests on too few rows, or too few of one class" if is_thin else None
     )
-    if not is_thin and (rare := _rare_classes(check, evidence)):
-        few = f"too few rows of {joined([f'class {name}' for name in rare], 3)}"
-        if check.small_groups == "ignore":
-            reading = replace(reading, place=f", with {few} to judge")
-        else:
-            remedy = "Add rows, or set `small_groups: ignore` on the check"
-            reading = replace(
-                reading, bars_pass=f"it is a mean over the classes, and there are {few}. {remedy}"
-            )
+    if not is_thin:
+        reading = with_rare_classes(check, reading, evidence.scored, evidence)
     return [on_all_rows(check, reading, evidence.incomplete) if evidence.incomplete else reading]
 
 
-def _rare_classes(check: CheckConfig, evidence: Evidence) -> list[str]:
-    scored, record = evidence.scored, outcome_metrics().get(check.metric)
+def with_rare_classes(
+    check: CheckConfig, reading: Reading, scored: Scored | None, evidence: Evidence
+) -> Reading:
+    """`scored` are the rows on which the reading was taken."""
+    rare = _rare_classes(check, scored, evidence)
+    if not rare:
+        return reading
+    few = f"too few rows of {joined([f'class {name}' for name in rare], 3)}"
+    if check.small_groups == "ignore":
+        return replace(reading, place=f"{reading.place}, with {few} to judge")
+    remedy = "Add rows, or set `small_groups: ignore` on the check"
+    return replace(reading, bars_pass=f"it is a mean over the classes, and there are {few}. {remedy}")
+
+
+def _rare_classes(check: CheckConfig, scored: Scored | None, evidence: Evidence) -> list[str]:
+    record = outcome_metrics().get(check.metric)
     if scored is None or scored.task != "multiclass" or record is None or record.rests_on == "all rows":
         return []
     sizes = dict(zip(evidence.results.model.classes, scored.class_sizes(scored.observed), strict=False))

@@ -152,6 +152,21 @@ def test_a_withheld_ranking_of_few_positives_is_left_out():
     assert statuses(results) == ["passed"]
 
 
+@pytest.mark.parametrize(("left", "expected"), [(0, "error"), (9, "error"), (10, "passed")])
+def test_a_period_with_a_rare_class_does_not_pass_a_mean_over_classes(left, expected):
+    rows = draw("multiclass", N).but(dates=DATES, every="month")
+    rare = (MONTH == 5) & (rows.y == 2)
+    rows = rows.take(~rare | (rare.cumsum() <= left))
+    means = [
+        {"metric": name, "min": 0.3} | scope for name in ("roc_auc", "recall") for scope in (LATEST, WORST)
+    ]
+    others = [means[0] | {"small_groups": "ignore"}, {"metric": "accuracy", "min": 0.3} | LATEST]
+    results = run(rows, checks=[*means, *others, means[0] | {"min": 0.99}])
+    assert statuses(results) == [expected] * 4 + ["passed", "passed", "failed"]
+    for check in results.checks[:5]:
+        assert ("too few rows of class" in check.detail) == (expected == "error")
+
+
 def test_a_group_that_is_never_favoured_in_a_period_fails():
     is_woman = (SOUND.groups.sex == "f").to_numpy()
     for side in (is_woman, ~is_woman):

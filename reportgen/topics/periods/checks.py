@@ -17,6 +17,7 @@ from reportgen.audit.readings import (
     needs_outcome,
     why_absent,
     with_left_out,
+    with_rare_classes,
 )
 from reportgen.common import wording
 from reportgen.common.metrics import RankMetric
@@ -27,7 +28,7 @@ from reportgen.prose.text import joined
 from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.drift.index import can_rule_out
-from reportgen.stats.scored import FEWEST_CASES, score
+from reportgen.stats.scored import FEWEST_CASES, Scored, score
 from reportgen.topics.performance.result import overall_metrics
 from reportgen.topics.periods.disparity_check import read_disparity
 from reportgen.topics.periods.gathering import COMPLETE, Gathered, all_rows, rows_by_period
@@ -126,19 +127,29 @@ def _metric(check: CheckConfig, period: Period, code: int, evidence: Evidence, f
         return min(low, value), max(high, value)
 
     reading = Reading(estimate, f" in {period.label}", period=period.label, is_withheld=shown is None)
+    if uses_outcome and evidence.results.model.task == "multiclass":
+        reading = with_rare_classes(check, reading, _with_outcomes(code, evidence), evidence)
     found.readings.append(with_left_out(check, reading, replace(lacking, undated=len(undated)), extremes))
 
 
 def _withheld(name: str, period: Period, code: int, evidence: Evidence) -> Estimate | None:
     """One row without a date can cost a period its figures. That must not cost the check its verdict."""
     table, model, fewest = evidence.table, evidence.results.model, evidence.thresholds.group_rows
-    rows = np.flatnonzero(table.period_codes == code)
     if name == "selection_rate" or (name == "mean_prediction" and period.status != "measured"):
+        rows = np.flatnonzero(table.period_codes == code)
         return prediction_metrics(table, model, evidence.selection, rows).get(name)
-    part = None if table.target is None else score(table, model, rows[~np.isnan(table.target[rows])])
+    part = _with_outcomes(code, evidence)
     if part is None or name not in metrics.applicable(part, [name]) or metrics.too_thin(part, [name], fewest):
         return None
     return metrics.measure(part, [name])[name]
+
+
+def _with_outcomes(code: int, evidence: Evidence) -> Scored | None:
+    table = evidence.table
+    if table.target is None:
+        return None
+    rows = np.flatnonzero(table.period_codes == code)
+    return score(table, evidence.results.model, rows[~np.isnan(table.target[rows])])
 
 
 def _unjudged(
