@@ -152,7 +152,17 @@ def of_bias(evidence: Evidence, periods: list[Period], outcomes: dict[int, Outco
         return []
     errors = [bias.margin / Z for at in held if (bias := outcomes[at].bias)]
     borders = series.borders(errors, [outcomes[at].size for at in held], _overall(evidence, "bias"), ALPHA)
-    return [change for sign in (1, -1) for change in series.worsenings("bias", sign, borders, least, 0.0)]
+    found = [change for sign in (1, -1) for change in series.worsenings("bias", sign, borders, least, 0.0)]
+    stops = [series.labels.index(change.during.last) + 1 for change in found]
+
+    def since_the_last(change: LastingChange) -> LastingChange:
+        """An earlier change to the other side is no part of the calm before this one."""
+        assert change.before is not None
+        since, start = (series.labels.index(each.first) for each in (change.before, change.during))
+        since = max([since, *(stop for stop in stops if stop < start)])
+        return change.model_copy(update={"before": series.stretch(since, start)})
+
+    return list(map(since_the_last, found))
 
 
 def of_disparity(evidence: Evidence, periods: list[Period]) -> Iterator[LastingChange]:

@@ -1,0 +1,26 @@
+"""Courses that are not one clean step: the periods that are named must still be the right ones."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from tests.audit.cases import run
+from tests.audit.period_cases import monthly
+
+ROWS, MONTHS = monthly("binary", 600, months=12)
+
+
+def story(moved=0.0, offset=0.0):
+    """`moved` shifts the input, and `offset` the outcome's log odds."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=len(MONTHS)) + moved
+    y = (rng.random(len(x)) < expit(1.5 * x - 1 + offset)) * 1.0
+    return ROWS.but(inputs=ROWS.inputs[["x1"]].assign(x1=x), predictions=expit(1.5 * x - 1), y=y)
+
+
+def test_before_leaves_out_an_earlier_change_to_the_other_side():
+    rows = story(offset=1.2 * np.isin(MONTHS, [2, 3]) - 1.5 * (MONTHS >= 8))
+    changes = {each.during.first: each for each in run(rows).timeline.changes if each.kind == "bias"}
+    before = changes["2020-09"].before
+    assert (before.first, before.last) == ("2020-05", "2020-08")
+    assert before.observed == pytest.approx(rows.y[(MONTHS >= 4) & (MONTHS < 8)].mean())
