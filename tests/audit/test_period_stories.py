@@ -24,3 +24,12 @@ def test_before_leaves_out_an_earlier_change_to_the_other_side():
     before = changes["2020-09"].before
     assert (before.first, before.last) == ("2020-05", "2020-08")
     assert before.observed == pytest.approx(rows.y[(MONTHS >= 4) & (MONTHS < 8)].mean())
+
+
+@pytest.mark.parametrize("broken", [[], [6], [5, 7, 9], [11], [5, 6, 7]])
+def test_single_months_that_collapsed_are_named_once(broken):
+    rows = story()
+    results = run(rows.but(y=np.where(np.isin(MONTHS, broken), 1 - rows.y, rows.y)))
+    text = " ".join(doubt.text for doubt in results.doubts if doubt.code == "performance_changed")
+    named = [at for at, period in enumerate(results.periods) for _ in range(text.count(period.label))]
+    assert named == ([] if broken == [5, 6, 7] else broken)  # a run of months is a finding

@@ -45,6 +45,8 @@ def _latest(evidence: Evidence) -> Iterator[Doubt]:
             yield Doubt(
                 code=_CODES[change.kind], subject=subject, text=findings.in_latest_period(evidence, change)
             )
+        for text in findings.in_single_periods(evidence, meter.latest):
+            yield Doubt(code=_CODES["performance"], text=text)
 
 
 AUDIT = Audit(

@@ -15,7 +15,7 @@ from reportgen.core.arrays import Floats
 from reportgen.results import Estimate
 from reportgen.stats.changes import levels, rises
 from reportgen.stats.intervals import Sandwich, Z, ends
-from reportgen.stats.significance import ALPHA
+from reportgen.stats.significance import ALPHA, p_above
 from reportgen.topics.periods.result import ChangeKind, LastingChange, Period, PeriodShift, Stretch
 
 FOLLOWED = {
@@ -28,8 +28,10 @@ FALL = 0.02  # of ROC AUC or accuracy
 LOSS_RISE = 0.1  # as a share of the lowest level
 BIAS = 0.1  # as a share of the outcome's spread
 DISPARITY_FALL = 0.05
+SEVERE = 2.5  # times the smallest change that is told
 
 FALL_ALPHA = 4 * ALPHA  # only one side is told, and the bound on neighbouring cuts is about twice too strict
+LAPSE_ALPHA = ALPHA / 5  # for all periods together
 
 
 @dataclass(frozen=True)
@@ -77,14 +79,18 @@ class _Series:
 
     def borders(self, errors: list[float], sizes: list[float], whole: float, alpha: float) -> list[int]:
         """`whole` is the figure's error on all rows, where entities may tie the periods together."""
-        own, rows = np.nan_to_num(np.square(errors)), np.array(sizes)
-        # A period that looks precise by luck gets the variance that is usual for its size.
-        variances = np.maximum(own, np.median(own * rows) / rows)
+        variances = _variances(errors, sizes)
         if not variances.max() > 0:
-            return [0, len(own)]
+            return [0, len(variances)]
         variances = np.where(variances > 0, variances, variances.max())
         if_independent = (np.square(self.weights / self.weights.sum()) * variances).sum()
         return levels(self.values, variances * np.fmax(whole**2 / if_independent, 1.0), alpha)
+
+
+def _variances(errors: list[float], sizes: list[float]) -> Floats:
+    """A period that looks precise by luck gets the variance that is usual for its size."""
+    own, rows = np.nan_to_num(np.square(errors)), np.array(sizes)
+    return np.asarray(np.maximum(own, np.median(own * rows) / rows))
 
 
 def _error(measured: Estimate) -> float:
@@ -135,6 +141,34 @@ def of_performance(
         least = LOSS_RISE * min(series.stretch(*span).value for span in pairwise(borders))
         found = series.worsenings("performance", 1, borders, max(least, math.ulp(0)))
     return [change.model_copy(update={"subject": metric}) for change in found]
+
+
+def lapses(periods: list[Period], metric: str, told: list[LastingChange]) -> tuple[dict[str, float], float]:
+    """Single periods far worse than both neighbours and the median, and that median. `told` are left out."""
+    labels = [period.label for period in periods]
+    spans = [range(labels.index(each.during.first), labels.index(each.during.last) + 1) for each in told]
+    held = {
+        period.label: period.metrics[metric]
+        for at, period in enumerate(periods)
+        if metric in period.metrics and not any(at in span for span in spans)
+    }
+    if len(held) < 3:
+        return {}, math.nan
+    values = np.array([each.value for each in held.values()], dtype=np.float64)
+    variances = _variances(list(map(_error, held.values())), [float(each.rows) for each in held.values()])
+    usual, sign = float(np.median(values)), -1 if METRICS[metric].better == "higher" else 1
+    least = SEVERE * (FALL if sign < 0 else LOSS_RISE * usual)
+
+    def is_worse(at: int, value: float, variance: float) -> bool:
+        excess, error = sign * (values[at] - value), math.sqrt(variances[at] + variance)
+        return bool(excess >= least) and p_above(excess, error) <= LAPSE_ALPHA / len(held)
+
+    return {
+        label: float(values[at])
+        for at, label in enumerate(held)
+        if is_worse(at, usual, float(np.median(variances)))
+        and all(is_worse(at, values[by], variances[by]) for by in (at - 1, at + 1) if 0 <= by < len(held))
+    }, usual
 
 
 def of_bias(evidence: Evidence, periods: list[Period], outcomes: dict[int, Outcomes]) -> list[LastingChange]:

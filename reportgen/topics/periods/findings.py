@@ -7,12 +7,11 @@ from reportgen.audit.rules import Found
 from reportgen.common.metrics import METRICS
 from reportgen.prose.text import joined
 from reportgen.results import Severity
-from reportgen.topics.periods.changes import BIAS, FALL, LOSS_RISE
+from reportgen.topics.periods.changes import BIAS, FALL, LOSS_RISE, SEVERE, lapses
 from reportgen.topics.periods.result import ChangeKind, LastingChange, Stretch
 
 MOST = 3  # changes that one finding spells out
 MARGINAL = 0.01  # a share of the importance, or of rows
-SEVERE = 2.5  # times the smallest change that is told
 
 Write = Callable[[float], str]
 _PSI = METRICS["psi"].write
@@ -227,3 +226,19 @@ def in_latest_period(evidence: Evidence, change: LastingChange) -> str:
         f"{METRICS[name].label}{whose} was {write(change.during.value)} in {change.during.first}{before}. "
         "That is beyond chance, but one period does not show whether it will last."
     )
+
+
+def in_single_periods(evidence: Evidence, latest: list[LastingChange]) -> Iterator[str]:
+    """A doubt's text, if performance lapsed in periods that no change tells."""
+    timeline = evidence.results.timeline
+    if timeline is None or timeline.metric is None:
+        return
+    told = [change for change in (*timeline.changes, *latest) if change.kind == "performance"]
+    found, usual = lapses(evidence.results.periods, timeline.metric, told)
+    if found:
+        metric = METRICS[timeline.metric]
+        each = [f"{metric.write(value)} in {label}" for label, value in found.items()]
+        yield (
+            f"{metric.label} was {joined(each, 2 * MOST)}, against a usual {metric.write(usual)}. "
+            "That is far beyond chance, though it did not last. Find out what happened then."
+        )
