@@ -136,8 +136,9 @@ def test_outcomes_that_leave_the_predictions_both_ways():
 
 def test_the_date_as_an_input_is_no_finding():
     rows, months = monthly("binary", 300, months=8)
-    results, _ = measure(rows.but(inputs=rows.inputs.assign(date=months * 1.0, other=months * 1.0)))
-    assert [change.subject for change in results.timeline.changes] == ["other"]
+    results, found = measure(rows.but(inputs=rows.inputs.assign(date=months * 1.0, other=months * 1.0)))
+    assert not results.timeline.changes
+    assert [each.title for each in found] == ["The first periods disagree among themselves in other"]
 
 
 def test_getting_better_is_no_finding():

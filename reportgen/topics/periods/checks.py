@@ -31,6 +31,7 @@ from reportgen.stats.drift.index import can_rule_out
 from reportgen.stats.scored import FEWEST_CASES, Scored, score
 from reportgen.topics.performance.result import overall_metrics
 from reportgen.topics.periods.disparity_check import read_disparity
+from reportgen.topics.periods.drift import odd_first_periods
 from reportgen.topics.periods.gathering import COMPLETE, Gathered, all_rows, rows_by_period
 from reportgen.topics.periods.result import Period, PeriodShift
 
@@ -203,6 +204,7 @@ def _drift(check: CheckConfig, period: Period, _: int, evidence: Evidence, found
         reading = Reading(
             shift.psi,
             f" {which}in {period.label}",
+            bars_pass=evidence.once(_blended).get(subject),
             bars_failure=None if shift.beyond_chance or shift.psi.value <= limit else chance,
             subject=subject,
             period=period.label,
@@ -214,6 +216,17 @@ def _drift(check: CheckConfig, period: Period, _: int, evidence: Evidence, found
         found.readings.append(with_left_out(check, reading, lacking, extremes))
     if is_thin:
         found.thin.append(f"in {period.label} ({wording.count(period.rows)})")
+
+
+def _blended(evidence: Evidence) -> dict[str, str]:
+    """Why the first periods are no reference, by input. The score's name is empty."""
+    return {
+        name or "": "the first periods, which serve as the reference, disagree among themselves, most of all "
+        f"{max(odd, key=odd.__getitem__)}. Name a reference in `data.reference`"
+        + (", with `out_of_sample: true`" if name is None else "")
+        for name in (None, *(each.name for each in evidence.results.features))
+        if (odd := odd_first_periods(evidence, name))
+    }
 
 
 def _is_the_date(name: str, evidence: Evidence) -> bool:

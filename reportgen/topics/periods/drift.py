@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from reportgen.audit.evidence import Evidence
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.dataset import Dataset
 from reportgen.stats.bins import is_ordered
@@ -14,12 +15,32 @@ from reportgen.stats.drift.alignment import aligned
 from reportgen.stats.drift.bins import Levels, Sizes, Sorted, by_direction, by_level, by_range
 from reportgen.stats.drift.index import STABLE_ROWS, Indices
 from reportgen.stats.drift.sides import Side
+from reportgen.stats.intervals import ends
 from reportgen.stats.significance import ALPHA
 from reportgen.stats.weighted import effective_rows, pick
 from reportgen.topics.periods.result import PeriodShift
 
 Positions = NDArray[np.intp]
 OWN_ALPHA = 0.01  # for the first and last period of a stretch that is beyond chance as a whole
+
+
+def _is_odd(shift: PeriodShift, large: float) -> bool:
+    """Whether one of the first periods clearly differs from the others of them."""
+    value, low, _ = ends(shift.psi)
+    return shift.beyond_chance and value - shift.noise >= large and low >= large / 2
+
+
+def odd_first_periods(evidence: Evidence, name: str | None) -> dict[str, float]:
+    """Their PSI by label, for an input or else the score."""
+    results, timeline, large = evidence.results, evidence.results.timeline, evidence.thresholds.large_drift
+    against = timeline and (timeline.scores_against if name is None else timeline.inputs_against)
+    found: dict[str, float] = {}
+    for period in results.periods:
+        if period.is_reference and against == "first_periods":
+            shifts = period.scores if name is None else [period.shifts.get(name)]
+            if odd := [shift.psi.value or 0.0 for shift in shifts if shift and _is_odd(shift, large)]:
+                found[period.label] = max(odd)
+    return found
 
 
 def first_periods(sizes: Floats, usable: Positions) -> Positions:
@@ -130,7 +151,9 @@ class Comparison:
     def _clear(self, course: Course, columns: int) -> Mask:
         return course.indices.p_values <= ALPHA / (columns * len(self.compared))
 
-    def stretches(self, course: Course, columns: int, threshold: float) -> list[tuple[int, int]]:
+    def stretches(
+        self, course: Course, columns: int, threshold: float, large: float
+    ) -> list[tuple[int, int]]:
         """Where the index stays at the threshold or above, beyond chance: ranges of `compared`."""
         indices = course.indices
         is_raised = (indices.values - indices.noise >= threshold / 2) & ~self._is_first
@@ -151,7 +174,20 @@ class Comparison:
                 )
             if is_found and indices.values[span].mean() >= threshold:
                 found.append((span.start, span.stop))
-        return found
+        first = len(self._first)
+        if first < 2 or not found:
+            return found
+        shifts = self.shifts(course, columns)
+        if not any(_is_odd(shifts[period], large) for period in self._first.tolist()):
+            return found
+        # Every later period differs from a blend, so only a leap among them dates a change.
+        leaps = first + 1 + np.flatnonzero((np.diff(indices.values) >= large)[first:] & clear[first + 1 :])
+        inside = [(leaps[(leaps >= start) & (leaps < stop)], stop) for start, stop in found]
+        return [
+            (int(own[0]), stop)
+            for own, stop in inside
+            if len(own) and (stop - own[0] >= LASTING or stop == len(clear))
+        ]
 
     def _is_clear_pooled(self, course: Course, span: slice, columns: int, threshold: float) -> bool:
         dataset = self._dataset

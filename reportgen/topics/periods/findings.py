@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.rules import Found
 from reportgen.common.metrics import METRICS
+from reportgen.common.names import fold
 from reportgen.prose.text import joined
 from reportgen.results import Severity
 from reportgen.topics.periods.changes import BIAS, FALL, LOSS_RISE, SEVERE, lapses
+from reportgen.topics.periods.drift import odd_first_periods
 from reportgen.topics.periods.result import ChangeKind, LastingChange, Stretch
 
 MOST = 3  # changes that one finding spells out
@@ -140,8 +142,35 @@ def _reference(evidence: Evidence, *, scores: bool) -> str:
     return first if first == last else f"{first} to {last}"
 
 
+def _disagreement(evidence: Evidence, names: list[str | None]) -> Found | None:
+    """Among the first periods, in these inputs. None stands for the score."""
+    shares = evidence.results.importance_shares()
+    odd = {name: found for name in names if (found := odd_first_periods(evidence, name))}
+    if not odd:
+        return None
+    order = sorted(odd, key=lambda name: -shares.get(name or "", 1.0))
+    labels = ["the predictions" if name is None else evidence.label(name) for name in order]
+    main = order[0]
+    period, psi = max(odd[main].items(), key=lambda each: each[1])
+    return Found(
+        severity="medium" if shares.get(main or "", 1.0) >= MARGINAL else "low",
+        title=f"The first periods disagree among themselves in {joined(labels, MOST)}",
+        detail=f"The periods {_reference(evidence, scores=main is None)} serve as the reference, but the PSI "
+        f"of {labels[0]} in {period} is {_PSI(psi)} against the others of them. Later periods are held "
+        "against a blend, so their drift may look smaller or larger than it is.",
+        next_step="Name a reference in `data.reference`"
+        + (", with `out_of_sample: true`." if main is None else "."),
+    )
+
+
+def _also(blend: Found | None) -> list[str]:
+    return [f"{blend.title}."] if blend else []
+
+
 def score_drift(evidence: Evidence) -> Iterator[Found]:
+    blend = _disagreement(evidence, [None])
     if not (changes := _changes(evidence, "score_drift")):
+        yield from [blend] if blend else []
         return
     main = changes[0]
     own = [change for change in changes if change.subject == main.subject]
@@ -159,7 +188,7 @@ def score_drift(evidence: Evidence) -> Iterator[Found]:
     yield Found(
         severity=_severity(own, is_severe),
         title=f"The predictions {_differed(main)}",
-        detail=" ".join([told, *_by_chance(evidence, main), *unscored, *_others(own)]),
+        detail=" ".join([told, *_by_chance(evidence, main), *unscored, *_others(own), *_also(blend)]),
         next_step=f"Look at which inputs moved in {main.during.first}.",
     )
 
@@ -171,7 +200,12 @@ def input_drift(evidence: Evidence) -> Iterator[Found]:
     changes = sorted(
         largest.values(), key=lambda each: -shares.get(each.subject, 1.0) * min(each.during.value, 1)
     )
+    date = fold(evidence.results.data.date or "")  # it differs from period to period by construction
+    blend = _disagreement(
+        evidence, [each.name for each in evidence.results.features if fold(each.name) != date]
+    )
     if not changes:
+        yield from [blend] if blend else []
         return
     main, labels = changes[0], [evidence.label(change.subject) for change in changes]
     against = _reference(evidence, scores=False)
@@ -184,9 +218,9 @@ def input_drift(evidence: Evidence) -> Iterator[Found]:
         told.append(f"Others that differed: {joined(others, MOST)}.")
     matters = any(not _is_over(each) and shares.get(each.subject, 1.0) >= MARGINAL for each in changes)
     yield Found(
-        severity="medium" if matters else "low",
+        severity="medium" if matters else blend.severity if blend else "low",
         title=f"The values of {labels[0]} {_differed(main)}",
-        detail=" ".join(told),
+        detail=" ".join([*told, *_also(blend)]),
         next_step="Find out whether the population changed then, or only the way the inputs are recorded.",
     )
 

@@ -96,13 +96,13 @@ class PeriodMeter(Meter):
         shifts: dict[str, dict[int, PeriodShift]] = {}
         found: list[LastingChange] = []
         scores = []
-        threshold = evidence.thresholds.drift
+        limits = evidence.thresholds.drift, evidence.thresholds.large_drift
         if self._scores:
             for at, output in enumerate(outputs):
                 known = _scores(self._score_reference, at) if self._score_reference else None
                 course = self._scores.course(_scores(self.table, at), known, is_score=True)
                 scores.append(self._scores.shifts(course, len(outputs), output))
-                spans = self._scores.stretches(course, len(outputs), threshold)
+                spans = self._scores.stretches(course, len(outputs), *limits)
                 subject = str(output) if len(outputs) > 1 else ""
                 found += changes.of_drift("score_drift", subject, scores[-1], spans, self.labels)
         if self._inputs:
@@ -110,7 +110,7 @@ class PeriodMeter(Meter):
                 shifts[name] = self._inputs.shifts(course, len(self._courses))
                 if fold(name) == fold(evidence.results.data.date or ""):
                     continue  # it differs from period to period by construction
-                spans = self._inputs.stretches(course, len(self._courses), threshold)
+                spans = self._inputs.stretches(course, len(self._courses), *limits)
                 found += changes.of_drift("input_drift", name, shifts[name], spans, self.labels)
 
         first = self._first.tolist() if self._score_reference is None else []
