@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, get_args
 
@@ -51,6 +51,11 @@ class _Series:
     values: Floats
     weights: Floats
     beside: dict[str, list[float | None]]  # further fields of a stretch
+    smoothed: Floats | None = None  # without single lapses
+
+    @property
+    def judged(self) -> Floats:
+        return self.values if self.smoothed is None else self.smoothed
 
     def stretch(self, start: int, stop: int) -> Stretch:
         def mean(values: Floats | list[float | None]) -> float:
@@ -73,7 +78,7 @@ class _Series:
     def worsenings(
         self, kind: ChangeKind, sign: int, borders: list[int], least: float, floor: float = -math.inf
     ) -> Iterator[LastingChange]:
-        for rise in rises(sign * self.values, self.weights, borders, least, floor):
+        for rise in rises(sign * self.judged, self.weights, borders, least, floor):
             change = self.change(kind, sign, rise.start, rise.stop, rise.until)
             yield change.model_copy(update={"before": self.stretch(rise.since, rise.start)})
 
@@ -84,7 +89,7 @@ class _Series:
             return [0, len(variances)]
         variances = np.where(variances > 0, variances, variances.max())
         if_independent = (np.square(self.weights / self.weights.sum()) * variances).sum()
-        return levels(self.values, variances * np.fmax(whole**2 / if_independent, 1.0), alpha)
+        return levels(self.judged, variances * np.fmax(whole**2 / if_independent, 1.0), alpha)
 
 
 def _variances(errors: list[float], sizes: list[float]) -> Floats:
@@ -132,6 +137,13 @@ def of_performance(
     if len(held) < 2:
         return []
     errors = [_error(periods[at].metrics[metric]) for at in held]
+    # A lapse would cut the sound periods beside it into levels of their own, whose noise then looks lasting.
+    smoothed, worse = series.values.copy(), min if METRICS[metric].better == "higher" else max
+    for at in map(series.labels.index, lapses(periods, metric, [])[0]):
+        if 0 < at < len(held) - 1:
+            smoothed[at] = worse(series.values[at - 1], series.values[at + 1])
+            errors[at] *= 3  # a copy of its neighbour is next to no evidence
+    series = replace(series, smoothed=smoothed)
     borders = series.borders(
         errors, [outcomes[at].size for at in held], _overall(evidence, metric), FALL_ALPHA
     )
