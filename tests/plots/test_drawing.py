@@ -22,10 +22,13 @@ from reportgen.topics.data.result import Profile
 from reportgen.writers.html.comparison import plan_comparison
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, pixels, spec_of
+from tests.shapley.test_why_moved import analyzed, linear, months
 
 
 def test_every_kind_is_planned():
-    specs = [spec for task in ("regression", "multiclass") for spec in plan(card(task), THEME).values()]
+    rows = months([300] * 8)
+    cards = card("regression"), card("multiclass"), analyzed(linear(rows), rows)
+    specs = [spec for results in cards for spec in plan(results, THEME).values()]
     files = Path(reportgen.__file__).parent.glob("topics/*/charts/[a-z]*.py")
     defined = {
         name for file in files for name in re.findall(r"^def (draw_\w+)", file.read_text("utf-8"), re.M)
