@@ -11,8 +11,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from reportgen.stats import intervals, metrics
+from reportgen.stats.drift.index import Indices
 from reportgen.stats.scored import score
-from reportgen.topics.drift import measure as drift
 from tests.audit.cases import HARD_TASKS, TASKS, codes, draw, draw_customers, run, table_of
 
 FAVOURABLE = {"binary": "no", "rare": "yes", "margin": "yes", "multiclass": "a"}
@@ -177,7 +177,8 @@ def ratio_and_psi_coverage(n, runs):
         for _ in range(runs)
     ]
     indices = [
-        drift.psi(rng.multinomial(n, before) / n, rng.multinomial(n, after) / n, n, n, n) for _ in range(runs)
+        Indices.of(rng.multinomial(n, before) / n, rng.multinomial(n, after) / n, n, n).estimate(0, n)
+        for _ in range(runs)
     ]
     return {
         "disparity": float(np.mean([each.low <= 0.75 <= each.high for each in ratios])),
