@@ -18,6 +18,7 @@ Days = NDArray[np.datetime64]  # in whole days; NaT where a row has no date
 MOST_PERIODS = 1000
 _FINEST_FIRST: tuple[Every, ...] = ("day", "week", "month", "quarter", "year")
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_DAY, _MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 _MOST_BY_DEFAULT: dict[Every, int] = {"day": 31, "week": 17, "month": 48, "quarter": 40}
 _USUAL_ROWS = 100  # that the median period should hold
 _FEWEST_BY_DEFAULT = 4  # thin periods say more than no trend at all
@@ -36,7 +37,7 @@ def lay_out(
     dated = ~np.isnat(days)
     first, last = days[dated].min(), days[dated].max()
     offsets = (days[dated] - first).astype(np.intp)
-    calendar, held = np.arange(first, last + 1), np.bincount(offsets)
+    calendar, held = np.arange(first, last + _DAY, _DAY), np.bincount(offsets)
     every = config.every or _usual_step(calendar, held, steps)
     numbers = _numbers(calendar, every)
     numbers -= numbers[0]
@@ -94,9 +95,9 @@ def _counted_back(last: np.datetime64, amount: int, unit: Every) -> np.datetime6
     if unit not in _MONTHS:
         return last - np.timedelta64(amount * (7 if unit == "week" else 1), "D")
     month = last.astype("datetime64[M]")
-    earlier = month - amount * _MONTHS[unit]
-    end = (earlier + 1).astype("datetime64[D]") - 1
-    is_month_end = (last + 1).astype("datetime64[M]") != month
+    earlier = month - amount * _MONTHS[unit] * _MONTH
+    end = (earlier + _MONTH).astype("datetime64[D]") - _DAY
+    is_month_end = (last + _DAY).astype("datetime64[M]") != month
     return end if is_month_end else min(end, earlier + (last - month))  # type: ignore[no-any-return]
 
 
