@@ -22,7 +22,7 @@ MONTHS = 24
 
 
 def month(number):
-    return np.datetime64("2020-01") + np.timedelta64(number, "M")
+    return np.datetime64("2020-01") + number * np.timedelta64(1, "M")
 
 
 def dated(rows, months):
