@@ -13,6 +13,14 @@ from reportgen.config.base import OneOrMore, Section, Text
 
 _ALSO_BY_PERIOD = ("psi", "score_psi", "disparity")
 
+_ROUNDING = 1e-12  # 0.7 - 0.75 must not break a limit of -0.05
+
+
+def room_within(value: float, low: float | None, high: float | None) -> float:
+    """The distance to the nearer limit; negative beyond it."""
+    sides = [(sign, limit) for sign, limit in ((1, low), (-1, high)) if limit is not None]
+    return min((sign * (value - limit) + _ROUNDING * abs(limit) for sign, limit in sides), default=math.inf)
+
 
 class Waiver(Section):
     reason: Annotated[str, Field(pattern=r"\S")]

@@ -12,13 +12,12 @@ from typing import Any, NamedTuple
 from reportgen.common.errors import ConfigError
 from reportgen.common.period import are_alike
 from reportgen.config import CheckConfig
+from reportgen.config.checks import room_within
 from reportgen.topics import Results
 from reportgen.topics.change.comparison import compare, compare_records
 from reportgen.topics.change.movement import measures_the_same, moves
 from reportgen.topics.change.records import lineage_of, record_of
 from reportgen.topics.change.result import DatedRun, Failure, Lineage, RowSketch, RunRecord, positions
-
-_ROUNDING = 1e-12  # as in the checks
 
 
 class _Past(NamedTuple):
@@ -206,11 +205,7 @@ def _breaks(limit: Failure, before: RunRecord, run: RunRecord) -> bool:
     """A metric that the baseline has and the run lacks may be beyond the limit, so it counts."""
     if (move := moves(before, run).get(limit.metric)) is None:
         return limit.metric in before.figures and before.figures[limit.metric].value is not None
-    return any(
-        sign * (move - bound) + _ROUNDING * abs(bound) < 0
-        for sign, bound in ((1, limit.min), (-1, limit.max))
-        if bound is not None
-    )
+    return room_within(move, limit.min, limit.max) < 0
 
 
 def _is_rerun(run: RunRecord, earlier: RunRecord) -> bool:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.common import wording
 from reportgen.config import CheckConfig
-
-_ROUNDING = 1e-12  # 0.7 - 0.75 must not break a limit of -0.05
+from reportgen.config.checks import room_within
 
 
 @dataclass(frozen=True)
@@ -20,13 +19,7 @@ class Limits:
 
     def room(self, value: float | None) -> float:
         """The distance to the nearer limit; negative beyond it."""
-        if value is None:
-            return float("inf")
-        return min(
-            sign * (value - limit) + _ROUNDING * abs(limit)
-            for sign, limit in ((1, self.low), (-1, self.high))
-            if limit is not None
-        )
+        return float("inf") if value is None else room_within(value, self.low, self.high)
 
     def allow(self, *values: float | None) -> bool:
         return all(self.room(value) >= 0 for value in values)
