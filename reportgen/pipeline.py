@@ -9,6 +9,7 @@ import pandas as pd
 
 from reportgen import data, models, trials
 from reportgen.audit.evidence import Evidence
+from reportgen.audit.grading import cut_scale
 from reportgen.audit.outcome import describe_outcome
 from reportgen.audit.partitions import check_groups
 from reportgen.audit.run import audit
@@ -61,7 +62,7 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Adapted
             model = models.adapt_model(given.model, config, columns=columns, sample=given.data)
     # A misspelt feature or class is refused before the data is read.
     with_input_names(loaded, [column.name for column in model.inputs], model.info.unread)
-    describe_outcome(model.info, config, config.data.target)
+    cut_scale(config, model.info, describe_outcome(model.info, config, config.data.target))
     if model.info.task == "binary" and model.info.scale == "probability":
         check_probability_limits(loaded)
     return model

@@ -17,6 +17,7 @@ from reportgen.config.analyses import (
 )
 from reportgen.config.base import FilePath, OneOrMore, Section, Text
 from reportgen.config.checks import CheckConfig, Thresholds
+from reportgen.config.grades import GradesConfig
 from reportgen.config.groups import GroupConfig
 from reportgen.config.model import ModelConfig
 from reportgen.config.presentation import Declared, Framework, Theme
@@ -58,6 +59,8 @@ class Config(Section):
     """Single predictions to take apart."""
     groups: Annotated[list[GroupConfig], OneOrMore, Field(max_length=20)] = []
     """Columns to break performance down by."""
+    grades: GradesConfig | None = None
+    """Rating grades to back-test, from a column or from cuts on the score. A bare value is the `column`."""
     checks: list[CheckConfig] = []
     """Limits that decide the verdict and the exit code."""
     thresholds: Thresholds = Field(default_factory=Thresholds)
@@ -117,6 +120,10 @@ class Config(Section):
         from joblib import cpu_count  # it honours a container's quota
 
         return self.jobs or int(cpu_count())
+
+    @property
+    def grade_column(self) -> str | None:
+        return self.grades.column if self.grades else None
 
     def featured(self, ranked: list[str]) -> list[str]:
         """The inputs that get their own section. `ranked` has them all, the most important first."""

@@ -55,6 +55,9 @@ class Rows:
     periods: Periods | None = field(default=None, kw_only=True)
     period_codes: PeriodCodes | None = field(default=None, kw_only=True)
 
+    # The text of `grades.column`. A reference may lack it.
+    grades: pd.Categorical | None = field(default=None, kw_only=True)
+
     @cached_property
     def awaited(self) -> Mask:
         """The rows whose outcomes are not in yet. They have no target, and lack nothing."""
@@ -98,7 +101,7 @@ class Dataset(Rows):
                 )
             return int(positions.searchsorted(position))
 
-        arrays = ("target", "weights", "exposure", "entities", "fingerprints", "period_codes")
+        arrays = ("target", "weights", "exposure", "entities", "fingerprints", "period_codes", "grades")
         return replace(
             whole,
             column=column,

@@ -48,6 +48,7 @@ from reportgen.data.values.conform import (
     unkept_type,
 )
 from reportgen.data.values.dates import zone_of
+from reportgen.data.values.grades import read_grades
 from reportgen.data.values.missing import declared_by_column
 from reportgen.data.values.outcomes import read_amounts, read_target
 from reportgen.data.values.raw import Ambiguous, RawTable
@@ -106,6 +107,7 @@ class ConformedData:
         self._features: dict[int, Feature] = {}  # inputs, then other groups, by column
         self._outcomes = _read_outcomes(raw, roles, config, model)
         _check_events_have_exposure(raw, roles, self._outcomes)
+        self._grades = None if roles.grade is None else read_grades(raw.column(roles.grade), config.grades)
         self._ids = None if roles.id is None else Ids(raw.column(roles.id))
         for role, name in (("weight", config.data.weight), ("exposure", config.data.exposure)):
             if name and role in self._outcomes:
@@ -184,6 +186,8 @@ class ConformedData:
         entities = None if roles.entity is None else entity_hashes(raw.column(roles.entity))
         if entities is not None:
             hashes = row_hashes([entities], hashes)
+        if self._grades is not None:
+            hashes = row_hashes([self._grades], hashes)
         if dates and periods and codes is not None:
             hashes = row_hashes([dates.days], hashes)
             if "target" in outcomes:
@@ -214,6 +218,7 @@ class ConformedData:
             orders={self._features[at].name: own_order(raw.cells.column(at)) for at in roles.groups},
             periods=periods,
             period_codes=None if codes is None else codes[order],
+            grades=None if self._grades is None else self._grades[order],
             scorable=log.scorable[order],
         )
 
@@ -301,7 +306,9 @@ def _raw_table(
         redacted = {at for at in roles.needed if names.fold(opened.names[at]) in listed}
     # A level or an id such as "1,2" says nothing about the decimal mark.
     texts = [at for at, wanted in zip(roles.inputs, model.inputs, strict=True) if _is_text(wanted)]
-    codes = {roles.id, roles.entity, *roles.identifiers, *texts} | ({roles.date} - set(roles.inputs))
+    codes = {roles.id, roles.entity, *roles.identifiers, *texts} | (
+        {roles.date, roles.grade} - set(roles.inputs)
+    )
     numeric = [at for at in roles.needed if at not in codes]
     return RawTable(opened, cells, redacted, numeric, missing, [*roles.inputs, *roles.groups])
 

@@ -25,19 +25,21 @@ class Roles:
     id: int | None = None
     entity: int | None = None
     date: int | None = None
+    grade: int | None = None
     identifiers: tuple[int, ...] = ()  # columns that may be entities, if the config names none
 
     @property
     def needed(self) -> list[int]:
-        others = (self.target, self.weight, self.exposure, self.id, self.entity, self.date, *self.identifiers)
-        return sorted({*self.inputs, *self.groups, *(at for at in others if at is not None)})
+        others = (self.target, self.weight, self.exposure, self.id, self.entity, self.date, self.grade)
+        listed = (*self.inputs, *self.groups, *self.identifiers)
+        return sorted({*listed, *(at for at in others if at is not None)})
 
 
 def expected_names(config: Config, model: DeclaredModel) -> list[str]:
     data = config.data
     named = [*(i.name for i in model.inputs), *(group.name for group in config.groups)]
     named += filter(None, (data.target, data.weight, data.exposure, data.id, data.entity, data.date))
-    return named
+    return [*named, *filter(None, [config.grade_column])]
 
 
 def expected_words(config: Config, model: DeclaredModel) -> list[str]:
@@ -115,7 +117,10 @@ def find_roles(opened: Opened, config: Config, model: DeclaredModel) -> Roles:
         id=finder.require(data.id, "data.id"),
         entity=finder.require(data.entity, "data.entity"),
         date=finder.require(data.date, "data.date"),
+        grade=finder.require(config.grade_column, "grades.column"),
     )
+    if roles.grade is not None and roles.grade == roles.target:
+        raise ConfigError("`grades.column` names the target. Name the column that holds each row's grade.")
     if roles.target in roles.inputs:
         raise DataError(
             f"The target {data.target!r} is one of the model's inputs, so the model is handed the answer. "
@@ -139,8 +144,9 @@ def with_identifiers(roles: Roles, opened: Opened, among: Iterable[int]) -> Role
 
 def find_reference_roles(opened: Opened, config: Config, model: DeclaredModel) -> Roles:
     finder, data = _Finder(opened), config.data
-    weight, entity = (None if name is None else finder.find(name) for name in (data.weight, data.entity))
-    return Roles(finder.inputs(model.inputs), [], weight=weight, entity=entity)
+    optional = data.weight, data.entity, config.grade_column
+    weight, entity, grade = (None if name is None else finder.find(name) for name in optional)
+    return Roles(finder.inputs(model.inputs), [], weight=weight, entity=entity, grade=grade)
 
 
 def trained_name(wanted: Input, stored: str) -> str:

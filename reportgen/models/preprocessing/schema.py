@@ -133,7 +133,7 @@ def _array_names(width: int) -> list[str]:
 
 def _without_roles(config: Config, available: list[str]) -> list[str]:
     roles = config.data.target, config.data.id, config.data.entity, config.data.weight, config.data.exposure
-    taken = {find(role, available) for role in roles if role}
+    taken = {find(role, available) for role in (*roles, config.grade_column) if role}
     return [name for name in available if name not in taken]
 
 
