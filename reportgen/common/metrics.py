@@ -69,6 +69,7 @@ class OutcomeMetric(Metric):
     rests_on: Literal["all rows", "both classes", "positives", "negatives", "flagged rows"]
     needs_probabilities: bool = False  # of a classifier
     for_counts: bool = False  # other models get it only if a check names it
+    needs_amounts: bool = False  # with a negative outcome, a model gets it only if a check names it
     per_class: bool = False  # also given for each class of a multiclass model
     slow_for: tuple[str, ...] = ()  # the tasks in which groups get it only if a check names it
 
@@ -104,6 +105,21 @@ _RECORDS = (
         undefined_when=_ONE_CLASS,
         per_class=True,
         slow_for=("multiclass",),
+    ),
+    RankMetric(
+        "gini",
+        "Gini coefficient",
+        meaning="How well it ranks; 0 is guessing",
+        form="three decimals",
+        bounds=(-1.0, 1.0),
+        better="higher",
+        tasks=("binary", "regression"),
+        needs_amounts=True,
+        compute=lambda ranking: ranking.gini(),
+        no_skill=lambda rows: 0.0,
+        rests_on="both classes",
+        undefined_when="the outcome never varies, or is negative in some row",
+        slow_for=("regression",),
     ),
     RankMetric(
         "average_precision",

@@ -52,6 +52,8 @@ class PartlyKnown:
             each = [self._against_rest(position).extremes(name) for position in present]
             low, high = np.clip(each, *metric.bounds).mean(axis=0)
             return low, high
+        if isinstance(metric, RankMetric) and self.scored.task == "regression":
+            return self._gini_extreme(is_right=False), self._gini_extreme(is_right=True)
         if isinstance(metric, RankMetric):
             return self._ranking_extreme(metric, is_right=False), self._ranking_extreme(metric, is_right=True)
         completions = self._class_completions() if is_multiclass else self._completions()
@@ -96,6 +98,27 @@ class PartlyKnown:
         ):
             outcomes = np.where(self.has_outcome, scored.observed, np.where(self.has_score, guess, assumed))
             yield self._filled(outcomes, rows[outcomes], outcomes if is_right else -1)
+
+    def _gini_extreme(self, *, is_right: bool) -> float:
+        """Of amounts. Every pair with an unscored row counts as right, or as wrong: a little too wide."""
+        scored, (least, most), sign = self.scored, self.outcomes, 1 if is_right else -1
+        weights = np.ones(len(scored)) if scored.weights is None else scored.weights
+        held = weights if scored.exposure is None else weights * scored.exposure
+        found = np.unique(scored.predicted, return_inverse=True)[1]
+        tied = np.bincount(found, held * self.has_score)
+        below = (tied.cumsum() - tied / 2)[found] + is_right * held[~self.has_score].sum()
+        places = np.where(self.has_score, 2 * below / held.sum() - 1, sign)
+        # The coefficient is the mean of the places, weighted by the amounts (Dinkelbach's iteration).
+        best = -float(sign)
+        while True:
+            guessed = np.where(sign * (places - best) >= 0, most, least)
+            amounts = weights * np.where(self.has_outcome, scored.observed, guessed)
+            if least < 0 or not amounts.any():
+                return sign * np.inf
+            value = float(np.average(places, weights=amounts))
+            if sign * (value - best) <= 0:
+                return best
+            best = value
 
     def _ranking_extreme(self, metric: RankMetric, *, is_right: bool) -> float:
         """However many unlabelled rows are positive, it is best if they score highest, worst if lowest."""

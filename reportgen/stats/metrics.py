@@ -23,6 +23,7 @@ def applicable(scored: Scored, asked: Collection[str] = ()) -> list[str]:
         if scored.task in metric.tasks
         and (scored.has_scale or not metric.needs_probabilities)
         and (scored.counts or name in asked or not metric.for_counts)
+        and (name in asked or not metric.needs_amounts or not (scored.observed < 0).any())
     ]
 
 
@@ -45,9 +46,10 @@ def too_thin(scored: Scored, names: Collection[str], fewest_rows: int) -> set[st
     if scored.effective_rows() < fewest_rows:
         return set(names)
     if scored.task == "regression":
-        return set()
-    observed = scored.class_sizes(scored.observed)
-    sizes = {"both classes": np.sort(observed)[-2]}
+        sizes = {"both classes": scored.effective_rows(scored.observed != 0)}  # the rows with an amount
+    else:
+        observed = scored.class_sizes(scored.observed)
+        sizes = {"both classes": np.sort(observed)[-2]}
     if scored.task == "binary":
         flagged = scored.class_sizes(scored.decided)[1]
         sizes |= {"negatives": observed[0], "positives": observed[1], "flagged rows": flagged}

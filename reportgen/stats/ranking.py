@@ -1,4 +1,4 @@
-"""How well a score puts positive rows above negative ones: ROC AUC, average precision, KS and the curves.
+"""How well a score puts positive rows above negative ones: ROC AUC, Gini, average precision and KS.
 
 scikit-learn has the values, but not each row's influence on them, which the intervals need.
 """
@@ -17,7 +17,7 @@ from reportgen.core.arrays import Floats, Mask
 from reportgen.results import Estimate
 from reportgen.stats.intervals import Sandwich, difference, ends, estimate, unknown, wilson
 from reportgen.stats.scored import Scored
-from reportgen.stats.weighted import Weights, pick, total
+from reportgen.stats.weighted import Weights, pick, product, total
 from reportgen.topics.performance.result import Curve
 
 CURVE_STEPS = 60  # thresholds taken from each class
@@ -27,7 +27,8 @@ CURVE_STEPS = 60  # thresholds taken from each class
 class Ranking:
     """The confusion at every distinct score, highest first.
 
-    A row's influence is a metric's derivative by that row's weight.
+    A row's influence is a metric's derivative by that row's weight. Where outcomes are amounts or counts,
+    each row is a positive that weighs its outcome, and a negative that weighs its exposure.
     """
 
     positive: Mask
@@ -35,10 +36,13 @@ class Ranking:
     hits: Floats  # the weight of the positive rows above each rank, and last that of all
     alarms: Floats  # the same, of the negative rows
     sizes: tuple[float, float]  # the effective positive and negative rows
+    amounts: tuple[Floats, Floats | None] | None = None  # a regression's outcomes and exposures
 
     @classmethod
     def of(cls, scored: Scored) -> "Ranking | None":
-        """None unless both classes occur."""
+        """None unless both classes occur, or the amounts vary and none is negative."""
+        if scored.task == "regression":
+            return cls._of_amounts(scored)
         positive = scored.observed
         if positive.all() or not positive.any():
             return None
@@ -49,6 +53,20 @@ class Ranking:
             above.append(np.cumsum(np.bincount(ranks[rows] + 1, weights, ranks.max() + 2), dtype=np.float64))
             sizes.append(scored.effective_rows(rows))
         return cls(positive, ranks, above[0], above[1], (sizes[0], sizes[1]))
+
+    @classmethod
+    def _of_amounts(cls, scored: Scored) -> "Ranking | None":
+        observed, exposure, weights = scored.observed, scored.exposure, scored.weights
+        rates = observed if exposure is None else observed / exposure
+        if not 0 <= rates.min() < rates.max():
+            return None
+        ranks, positive = _dense_ranks(scored.predicted), observed > 0
+        hits, alarms = (
+            np.cumsum(np.bincount(ranks + 1, product(each, weights)), dtype=np.float64)
+            for each in (observed, exposure)
+        )
+        sizes = scored.effective_rows(positive), scored.effective_rows()
+        return cls(positive, ranks, hits, alarms, sizes, (observed, exposure))
 
     @classmethod
     def expected(cls, probabilities: Floats, weights: Weights) -> "Ranking | None":
@@ -65,10 +83,21 @@ class Ranking:
         """The value, and each row's influence: DeLong's placement values, in which a tie counts half."""
         hits, alarms = self.hits, self.alarms
         area = total(np.diff(alarms), hits[:-1] + hits[1:]) / (2 * hits[-1] * alarms[-1])
+        if self.amounts:
+            outcomes, exposure = self.amounts
+            as_negative = (_share_above(hits, self.ranks) - area) / alarms[-1]
+            as_positive = (1 - _share_above(alarms, self.ranks) - area) / hits[-1]
+            return area, as_positive * outcomes + as_negative * (1.0 if exposure is None else exposure)
         influence = np.empty(len(self.ranks))
         influence[self.positive] = (1 - _share_above(alarms, self.ranks[self.positive]) - area) / hits[-1]
         influence[~self.positive] = (_share_above(hits, self.ranks[~self.positive]) - area) / alarms[-1]
         return area, influence
+
+    def gini(self) -> tuple[float, Floats]:
+        """The value, and each row's influence. For amounts, it is not divided by the best possible."""
+        area, influence = self.roc_auc()
+        influence *= 2
+        return 2 * area - 1, influence
 
     def average_precision(self) -> tuple[float, Floats]:
         """The value, and each row's influence."""
@@ -151,7 +180,7 @@ def rank(scored: Scored, names: Collection[str], outputs: Sequence[str | None] =
         if not metrics or (ranking := Ranking.of(one)) is None:
             continue
         fewest = min(fewest, *ranking.sizes)
-        if outputs:
+        if outputs and scored.task != "regression":
             curves.append(ranking.curves(outputs[position]))
         for metric in metrics:
             name = metric.name

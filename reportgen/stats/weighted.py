@@ -18,6 +18,11 @@ def pick(values: NDArray[_Item] | None, rows: NDArray[Any] | slice) -> NDArray[_
     return None if values is None else values[rows]
 
 
+def product(first: Weights, second: Weights) -> Weights:
+    """None stands for ones."""
+    return second if first is None else first if second is None else first * second
+
+
 def entity_totals(entities: NDArray[np.int32], *amounts: NDArray[Any] | None) -> list[NDArray[np.float64]]:
     """Each of `amounts` summed over every entity that occurs. None counts the rows.
 

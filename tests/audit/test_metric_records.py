@@ -16,49 +16,52 @@ from tests.pages import cards
 
 
 @pytest.fixture
-def gini(monkeypatch):
+def somers_d(monkeypatch):
     def compute(ranking):
         area, influence = ranking.roc_auc()
         return 2 * area - 1, 2 * influence
 
     record = replace(
         METRICS["roc_auc"],
-        name="gini",
-        noun="Gini coefficient",
+        name="somers_d",
+        noun="Somers’ D",
         meaning="Twice the area above guessing",
         bounds=(-1.0, 1.0),
         compute=compute,
         no_skill=lambda rows: 0.0,
     )
-    monkeypatch.setitem(METRICS, "gini", record)
+    monkeypatch.setitem(METRICS, "somers_d", record)
     environment.cache_clear()
     yield
     environment.cache_clear()
 
 
 @pytest.mark.parametrize("kind", ["binary", "multiclass"])
-def test_one_record_gives_a_metric_its_interval_checks_and_place_in_the_card(gini, kind):
+def test_one_record_gives_a_metric_its_interval_checks_and_place_in_the_card(somers_d, kind):
     rows = draw(kind, 600)
-    checks = [{"metric": "gini", "min": 0.99}, {"metric": "gini", "scope": "worst_group", "min": -0.5}]
+    checks = [
+        {"metric": "somers_d", "min": 0.99},
+        {"metric": "somers_d", "scope": "worst_group", "min": -0.5},
+    ]
     results = run(rows, groups="sex", checks=checks)
-    found, area = (results.performance.metrics[name] for name in ("gini", "roc_auc"))
+    found, area = (results.performance.metrics[name] for name in ("somers_d", "roc_auc"))
     assert (found.value, found.low, found.high, found.baseline) == pytest.approx(
         [2 * each - 1 for each in (area.value, area.low, area.high, area.baseline)]
     )
     assert [check.status for check in results.checks] == ["failed", "passed"]
-    assert results.checks[0].detail.startswith(f"Gini coefficient is {found.value:.3f}")
+    assert results.checks[0].detail.startswith(f"Somers’ D is {found.value:.3f}")
     partly = lacking(rows, scores=range(9), outcomes=range(5, 40))
-    assert extremes(partly, "gini") == pytest.approx([2 * end - 1 for end in extremes(partly, "roc_auc")])
+    assert extremes(partly, "somers_d") == pytest.approx([2 * end - 1 for end in extremes(partly, "roc_auc")])
     assert "Twice the area above guessing" in cards.html(results, sections=["performance"])
 
 
 def test_an_unknown_name_raises():
     rows = draw("binary", 200)
     scored = score(table_of(rows), rows.model, slice(None))
-    with pytest.raises(KeyError, match="gini"):
-        metrics.measure(scored, ["gini"])
-    with pytest.raises(KeyError, match="gini"):
-        metrics.too_thin(scored, ["gini"], 30)
+    with pytest.raises(KeyError, match="somers_d"):
+        metrics.measure(scored, ["somers_d"])
+    with pytest.raises(KeyError, match="somers_d"):
+        metrics.too_thin(scored, ["somers_d"], 30)
 
 
 def test_the_short_lists_name_only_metrics():

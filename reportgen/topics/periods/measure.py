@@ -245,7 +245,7 @@ def _coarse_rankings(values: dict[str, Estimate], part: Scored) -> dict[str, Est
     kept = {name: each for name, each in values.items() if not isinstance(METRICS[name], RankMetric)}
     if len(kept) == len(values):
         return values
-    sizes = part.class_sizes(part.observed)
+    sizes = part.class_sizes(part.observed > 0 if part.task == "regression" else part.observed)
     if sizes[sizes > 0].min() < _FEWEST_TO_ROUND:
         return kept
     return {name: kept.get(name) or _rounded(each) for name, each in values.items()}
