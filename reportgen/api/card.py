@@ -137,7 +137,7 @@ class Card:
     def __repr__(self) -> str:
         results = self.results
         counts = f"{wording.count(len(results.findings), 'finding')}, {len(results.doubts)} not settled"
-        return f"<Card {results.title!r}: {self.verdict}, {counts}>"
+        return f"<Card {results.title!r}: {results.shown_verdict}, {counts}>"
 
 
 def add_to_history(results: Results, card_json: bytes, output: Path, renderer: Renderer) -> Path:

@@ -46,6 +46,10 @@ class Reading:
     start: float | None = None  # the baseline's value, if this is a change from it
     left_out: LeftOut | None = None
     is_withheld: bool = False  # it decides, but showing it would reveal a few rows
+    note: str = ""  # follows the place: ", leaving out 2 groups with insufficient data"
+
+    def noting(self, note: str) -> "Reading":
+        return replace(self, note=self.note + note)
 
     @property
     def shown(self) -> Estimate | None:
@@ -71,7 +75,7 @@ def with_left_out(
     if not rows or reading.estimate.value is None:
         return reading
     if check.incomplete_rows == "ignore":
-        return replace(reading, place=f"{reading.place}, leaving out {rows}")
+        return reading.noting(f", leaving out {rows}")
     low, high = extremes()
     return replace(
         reading, left_out=LeftOut(rows, low - reading.estimate.value, high - reading.estimate.value)
@@ -116,7 +120,7 @@ def with_rare_classes(
         return reading
     few = f"too few rows of {joined([f'class {name}' for name in rare], 3)}"
     if check.small_groups == "ignore":
-        return replace(reading, place=f"{reading.place}, with {few} to judge")
+        return reading.noting(f", with {few} to judge")
     remedy = "Add rows, or set `small_groups: ignore` on the check"
     return replace(reading, bars_pass=f"it is a mean over the classes, and there are {few}. {remedy}")
 

@@ -48,7 +48,9 @@ def build_many(paths: list[Path], output: Path, options: BuildOptions, *, as_jso
         typer.echo(reports.json_line(entries, list(map(_run_folder, jobs, entries))))
     else:
         codes = Counter(entry.exit_code for entry in entries)
-        typer.echo(f"Cards: {codes[0]} without a failed check, {codes[1]} with one, {codes[2]} not built.")
+        amber = sum(entry.run.shown_verdict == "amber" for entry in entries if entry.run)
+        passed = f"{codes[0]} without a failed check" + (f" ({amber} amber)" if amber else "")
+        typer.echo(f"Cards: {passed}, {codes[1]} with one, {codes[2]} not built.")
         typer.echo(reports.shown(output / "index.html"))
     return max(entry.exit_code for entry in entries)
 

@@ -30,7 +30,8 @@ def entry_line(entry: OverviewEntry) -> str:
         for name, metric in entry.run.metrics.items()
         if metric.value is not None
     ]
-    verdict = VERDICTS[entry.run.verdict] + (f" ({entry.run.waived} waived)" if entry.run.waived else "")
+    reserves = [f"{n} {word}" for n, word in ((entry.run.amber, "AMBER"), (entry.run.waived, "waived")) if n]
+    verdict = VERDICTS[entry.run.verdict] + (f" ({', '.join(reserves)})" if reserves else "")
     parts = [verdict, *main[:1], wording.count(len(entry.run.findings), "finding")]
     name = f"{entry.id}, {entry.run.period}" if entry.run.period else entry.id
     return f"{name}: {', '.join(parts)}" + (" (unchanged)" if entry.unchanged else "")
@@ -39,8 +40,8 @@ def entry_line(entry: OverviewEntry) -> str:
 def card_lines(entry: OverviewEntry, results: Results) -> Iterator[str]:
     yield entry_line(entry)
     for check in results.checks:
-        if check.status in ("failed", "error", "waived"):
-            yield f"  {check.status}: {check.named_detail}"
+        if check.shown_status in ("failed", "error", "waived", "amber"):
+            yield f"  {check.shown_status}: {check.named_detail}"
     for finding in results.findings[:MOST_FINDINGS]:
         yield f"  {finding.severity} finding: {finding.title}"
     if more := results.findings[MOST_FINDINGS:]:
@@ -63,6 +64,7 @@ def _card_summary(entry: OverviewEntry, folder: Path | None) -> dict[str, Any]:
         "id": entry.id,
         "exit_code": entry.exit_code,
         "verdict": run and run.verdict,
+        "amber": run and run.amber,
         "run_id": run and run.run_id,
         "period": run and run.period,
         "baseline": run.lineage.baseline if run and run.lineage else None,

@@ -29,6 +29,7 @@ SCALE_LABELS = {
 _CHECK_OUTCOMES = {
     "failed": "failed",
     "error": "could not be evaluated",
+    "amber": "in the amber band",
     "passed": "passed",
     "waived": "waived",
     "skipped": "skipped",

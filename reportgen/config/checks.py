@@ -2,9 +2,9 @@
 
 import math
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from reportgen.common import limits
 from reportgen.common.errors import suggest
@@ -20,6 +20,17 @@ def room_within(value: float, low: float | None, high: float | None) -> float:
     """The distance to the nearer limit; negative beyond it."""
     sides = [(sign, limit) for sign, limit in ((1, low), (-1, high)) if limit is not None]
     return min((sign * (value - limit) + _ROUNDING * abs(limit) for sign, limit in sides), default=math.inf)
+
+
+def _as_levels(written: Any) -> Any:
+    return [written] if isinstance(written, str | int | float) else written
+
+
+Levels = Annotated[
+    list[float],
+    Field(min_length=1, max_length=2),
+    BeforeValidator(_as_levels, json_schema_input_type=float | list[float]),
+]
 
 
 class Waiver(Section):
@@ -59,6 +70,8 @@ class CheckConfig(Section):
     """The lowest value that passes."""
     max: float | None = None
     """The highest value that passes. For `monotone`, the share of rows, by default 0."""
+    warn: Levels | None = None
+    """From here to the limit the check passes, but shows amber. With both limits: `[low, high]`."""
     scope: Literal["overall", "worst_group", "change", "latest_period", "worst_period"] = "overall"
     """`change` limits this run's value minus the baseline's. The two by period need `data.date`."""
     group: Text | None = None
@@ -103,7 +116,31 @@ class CheckConfig(Section):
             self._check_waiver(self.waiver)
         if problem := self.out_of_range(*self.record.bounds):
             raise ValueError(problem)
+        if self.warn:
+            self._check_warn(self.warn)
         return self
+
+    def _check_warn(self, warn: list[float]) -> None:
+        low, high = self.min, self.highest
+        if low is not None and high is not None:
+            if len(warn) == 1:
+                raise ValueError(
+                    "this check has two limits, so `warn` needs two levels. Write `warn: [low, high]`, and "
+                    "repeat the limit on a side that needs no amber band"
+                )
+            if not low <= warn[0] <= warn[1] <= high or warn == [low, high]:
+                raise ValueError(
+                    f"`warn` must lie inside the limits of {low:g} and {high:g}, the lower level first. "
+                    "Correct it"
+                )
+        elif len(warn) == 2:
+            raise ValueError("this check has one limit, so `warn` takes one number. Remove the other")
+        elif low is not None and warn[0] <= low:
+            raise ValueError(f"`warn` must be above `min` ({low:g}), as amber comes before failing. Raise it")
+        elif high is not None and warn[0] >= high:
+            raise ValueError(
+                f"`warn` must be below `max` ({high:g}), as amber comes before failing. Lower it"
+            )
 
     def _check_waiver(self, waiver: Waiver) -> None:
         if waiver.covers and not self.is_by_group and self.record.describes != "input":
@@ -144,7 +181,7 @@ class CheckConfig(Section):
         given = {"min": self.min, "max": self.max}
         if self.waiver:
             given |= {"waiver.min": self.waiver.min, "waiver.max": self.waiver.max}
-        for key, limit in given.items():
+        for key, limit in [*given.items(), *(("warn", level) for level in self.warn or ())]:
             if limit is not None and not low <= limit <= high:
                 side = f"below {low:g}" if limit < low else f"above {high:g}"
                 is_percent = math.isfinite(high - low) and low <= limit / 100 <= high

@@ -13,6 +13,7 @@ Every = Literal["day", "week", "month", "quarter", "year"]
 Task = Literal["regression", "binary", "multiclass"]
 Scale = Literal["probability", "log_odds", "log", "margin", "response"]
 Status = Literal["passed", "failed", "error", "waived", "skipped"]
+ShownStatus = Literal[Status, "amber"]
 Severity = Literal["high", "medium", "low"]  # in the card's order
 Verdict = Literal["passed", "failed", "no_checks"]
 
@@ -204,6 +205,15 @@ class Check(Result):
     waiver_reason: str | None = None
     waiver_expires: date | None = None
     waiver_terms: WaiverTerms | None = None
+    is_amber: bool = False
+    """It passed, but lies between the warning level and the limit."""
+    amber_band: str | None = None
+    """In words: "below 0.45"."""
+
+    @property
+    def shown_status(self) -> ShownStatus:
+        """For people. Programs read `status`, to which amber is a pass."""
+        return "amber" if self.is_amber else self.status
 
     @property
     def named_detail(self) -> str:

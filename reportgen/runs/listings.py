@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Self
+from typing import Literal, Self
 
 from reportgen.results import Estimate, Finding, Result, Verdict
 from reportgen.topics import Results
@@ -20,12 +20,18 @@ class RunSummary(DatedRun):
     verdict: Verdict
     waived: int = 0
     """Checks that failed under a waiver, which the verdict counts as passed."""
+    amber: int = 0
+    """Checks that passed in their amber band."""
     metrics: dict[str, Estimate]
     """The headline metrics, the main one first."""
     findings: list[Finding]
     record: RunRecord | None = None
     lineage: Lineage | None = None
     """With `record`, it spares a new run from reading every card.json. Release 0.2.0 wrote neither."""
+
+    @property
+    def shown_verdict(self) -> Verdict | Literal["amber"]:
+        return "amber" if self.verdict == "passed" and self.amber else self.verdict
 
     @classmethod
     def of(cls, results: Results) -> Self:
@@ -42,6 +48,7 @@ class RunSummary(DatedRun):
             model_sha256=results.model.sha256,
             verdict=results.verdict,
             waived=sum(check.status == "waived" for check in results.checks),
+            amber=results.amber,
             metrics={name: performance.metrics[name] for name in performance.headline} if performance else {},
             findings=results.findings,
             record=record_of(results),

@@ -37,7 +37,7 @@ def compare(before: Results, after: Results) -> Comparison:
     comparison = compare_records(record_of(before), record_of(after))
     if comparison.not_comparable:
         return comparison
-    old, new = ({check.name: check.status for check in run.checks} for run in (before, after))
+    old, new = ({check.name: check.shown_status for check in run.checks} for run in (before, after))
     return comparison.model_copy(
         update={
             "figures_only": False,

@@ -9,7 +9,7 @@ from reportgen.results import (
     Estimate,
     Finding,
     Result,
-    Status,
+    ShownStatus,
     Task,
     Value,
 )
@@ -74,7 +74,7 @@ class Comparison(Result):
     """Most changed first."""
     new_findings: list[Finding] = []
     resolved_findings: list[Finding] = []
-    changed_checks: dict[str, tuple[Status | None, Status | None]] = {}
+    changed_checks: dict[str, tuple[ShownStatus | None, ShownStatus | None]] = {}
 
 
 class DatedRun(Result):

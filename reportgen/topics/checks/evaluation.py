@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.readings import NothingYet, Reader, Reading, Unmeasurable, needs_outcome
@@ -15,6 +16,8 @@ from reportgen.results import Check, Estimate, Status, WaiverTerms
 from reportgen.topics import load
 from reportgen.topics.checks import waivers
 from reportgen.topics.checks.limits import Limits
+
+MOST_NAMED = 30  # of the further inputs, groups or periods that broke a limit
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,9 @@ def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidenc
             decision = _adding(decision, f"Its waiver expired on {waiver.expires.isoformat()}.")
         elif decision.status == "error":
             decision = _adding(decision, "A waiver covers only a measured failure.")
+    clear = limits.clear_of_amber()
+    amber = _amber(readings, limits, clear) if clear and decision.status == "passed" else None
+    decision = amber or decision
     estimate = decision.measured if decision.status == "passed" and check.metric != "monotone" else None
     is_close = estimate is not None and not limits.allow(estimate.low, estimate.high)
     return Check(
@@ -68,6 +74,8 @@ def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidenc
         waiver_reason=waiver.reason if waiver and breaches else None,
         waiver_expires=waiver.expires if waiver and breaches else None,
         waiver_terms=terms,
+        is_amber=amber is not None,
+        amber_band=clear.outside() if clear else None,
     )
 
 
@@ -89,7 +97,7 @@ def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> 
     clear = [each for each, doubt in doubts if not doubt and not limits_of(each).allow(each.estimate.value)]
     if clear:
         worst, limits = clear[0], limits_of(clear[0])
-        others = f" {wording.count(len(clear) - 1, 'other')} also broke it." if len(clear) > 1 else ""
+        others = _others(clear[1:], limits, "also broke it")
         return _Decision("failed", worst.shown, f"{_sentence(worst, limits)}; the limit is {limits}.{others}")
     for reading, doubt in doubts:
         if doubt:
@@ -108,6 +116,41 @@ def _decide(readings: list[Reading], limits_of: Callable[[Reading], Limits]) -> 
         )
     safe = f" The {worst.left_out.rows} could not break the limit." if worst.left_out else ""
     return _Decision("passed", worst.shown, f"{_sentence(worst, limits_of(worst))}{nearest}.{safe}")
+
+
+def _amber(readings: list[Reading], limits: Limits, clear: Limits) -> _Decision | None:
+    """For a check that passed. Rows that are left out must not be what keeps it clear of the band."""
+    known = sorted(
+        (each for each in readings if each.estimate.value is not None),
+        key=lambda each: (each.is_withheld, clear.room(each.estimate.value)),
+    )
+    band = f"the amber band ({clear.outside()})"
+    if inside := [each for each in known if not clear.allow(each.estimate.value)]:
+        others = _others(inside[1:], clear, f"{'is' if len(inside) == 2 else 'are'} in it too")
+        detail = f"{_sentence(inside[0], clear)}, which is in {band}; the limit is {limits}.{others}"
+        return _Decision("passed", inside[0].shown, detail)
+    for each in known:
+        if each.left_out and not clear.allow(*each.extremes()):
+            detail = f"{_sentence(each, clear)}, but with the {each.left_out.rows} it could lie in {band}"
+            return _Decision("passed", each.shown, f"{detail}; the limit is {limits}.")
+    return None
+
+
+def _others(readings: list[Reading], limits: Limits, what: str) -> str:
+    """The worst first. An input or group is named once, so that its periods crowd out no other."""
+    if not readings:
+        return ""
+    alike: dict[tuple[str, str], list[Reading]] = {}
+    for each in readings:
+        alike.setdefault(
+            (each.subject, each.group if each.period and each.subject else each.place), []
+        ).append(each)
+    named = []
+    for worst, *more in alike.values():
+        figure = "withheld" if worst.is_withheld else _figure(worst, limits)
+        periods = f", and in {wording.count(len(more), 'other period')}" if more else ""
+        named.append(f"{worst.place.strip()} ({figure}{periods})".strip())
+    return f" {wording.count(len(readings), 'other')} {what}: {joined(named, MOST_NAMED)}."
 
 
 def _why_unsettled(reading: Reading, limits: Limits) -> str | None:
@@ -167,20 +210,27 @@ def _adding(decision: _Decision, sentence: str) -> _Decision:
 
 def _sentence(reading: Reading, limits: Limits) -> str:
     check, metric, estimate = limits.check, limits.check.record, reading.estimate
-    value = estimate.value
-    assert value is not None
+    shown, place = _figure(reading, limits), reading.place + reading.note
     if reading.is_withheld:
-        return f"{metric.label} is withheld for privacy{reading.place}"
+        return f"{metric.label} is withheld for privacy{place}"
     if check.scope == "change":
-        return f"{metric.label} changed by {limits.write(value, 3, signed=True)}{reading.place}"
-    shown = metric.write(value)
+        return f"{metric.label} changed by {shown}{place}"
     if check.metric == "monotone":
-        return f"{shown} of {wording.count(estimate.rows)} go against the declared direction{reading.place}"
-    rounded_limits = [metric.write(bound) for bound in (limits.low, limits.high) if bound is not None]
-    if shown in rounded_limits and not limits.allow(value):
-        shown = limits.write(value, 7)
+        return f"{shown} of {wording.count(estimate.rows)} go against the declared direction{place}"
     interval = wording.interval_in_brackets(estimate.low, estimate.high, metric.write)
-    return f"{metric.label} is {shown}{interval}{reading.place}"
+    return f"{metric.label} is {shown}{interval}{place}"
+
+
+def _figure(reading: Reading, limits: Limits) -> str:
+    """With more digits where it is beyond a limit that it would round to."""
+    check, value = limits.check, reading.estimate.value
+    assert value is not None
+    is_change = check.scope == "change"
+    write = partial(limits.write, digits=3, signed=True) if is_change else check.record.write
+    rounded_limits = [write(bound) for bound in (limits.low, limits.high) if bound is not None]
+    if write(value) in rounded_limits and not limits.allow(value):
+        return limits.write(value, 7, signed=is_change)
+    return write(value)
 
 
 def _names(checks: list[CheckConfig], evidence: Evidence) -> list[str]:

@@ -17,6 +17,20 @@ class Limits:
     def of(cls, check: CheckConfig) -> "Limits":
         return cls(check, check.min, check.highest)
 
+    def clear_of_amber(self) -> "Limits | None":
+        """The range within the warning levels, if there are any. A level at the limit makes no band."""
+        if not (warn := self.check.warn):
+            return None
+        sides = ((self.low, warn[0]), (self.high, warn[-1]))
+        return Limits(self.check, *(None if limit in (None, level) else level for limit, level in sides))
+
+    def outside(self) -> str:
+        """In words: "below 0.45"."""
+        sides = {"below": self.low, "above": self.high}
+        return " or ".join(
+            f"{side} {self.write(bound)}" for side, bound in sides.items() if bound is not None
+        )
+
     def room(self, value: float | None) -> float:
         """The distance to the nearer limit; negative beyond it."""
         return float("inf") if value is None else room_within(value, self.low, self.high)

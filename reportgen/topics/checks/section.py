@@ -7,16 +7,19 @@ from reportgen.sections import Row, Section, Table, estimate_cells
 from reportgen.topics import Results
 
 _NOT_IN_TABLE = {"measured", "waiver_terms"}
-_CHECK_COLUMNS = [*(key for key in Check.model_fields if key not in _NOT_IN_TABLE), *estimate_cells(None)]
+_LAST = ("is_amber", "amber_band")  # so that the others keep their places
+_FIRST = [key for key in Check.model_fields if key not in (*_NOT_IN_TABLE, *_LAST)]
+_CHECK_COLUMNS = [*_FIRST, *estimate_cells(None), *_LAST]
 
 
 def _failing_first(checks: list[Check]) -> list[Check]:
-    return sorted(checks, key=lambda check: check.status not in ("failed", "error"))
+    return sorted(checks, key=lambda check: (check.status not in ("failed", "error"), not check.is_amber))
 
 
 def _checks_table(results: Results) -> Iterator[Row]:
     for check in results.checks:
-        yield check.model_dump(exclude=_NOT_IN_TABLE) | estimate_cells(check.measured)
+        cells = check.model_dump() | estimate_cells(check.measured)
+        yield {key: cells[key] for key in _CHECK_COLUMNS}
 
 
 def _findings_table(results: Results) -> Iterator[Row]:

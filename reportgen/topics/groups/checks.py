@@ -1,7 +1,5 @@
 """The checks that every group must pass."""
 
-from dataclasses import replace
-
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.incomplete import IncompleteRows, Lacking
 from reportgen.audit.readings import Reading, Unmeasurable, on_all_rows, why_absent, with_left_out
@@ -91,14 +89,14 @@ def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidenc
             readings.append(Reading.unknown(f"{reason}. Use a coarser column"))
     if waiting:
         not_in = f", leaving out {wording.count(waiting, 'group')} whose outcomes are not in yet"
-        readings = [replace(reading, place=reading.place + not_in) for reading in readings]
+        readings = [reading.noting(not_in) for reading in readings]
     if not small:
         return readings
     if check.small_groups == "error" or not readings:
         remedy = ". Add rows, merge groups, or set `small_groups: ignore` on the check" if readings else ""
         return [*readings, Reading.unknown(f"there is insufficient data {joined(small, 3)}{remedy}")]
     left_out = f", leaving out {wording.count(len(small), 'group')} with insufficient data"
-    return [replace(reading, place=reading.place + left_out) for reading in readings]
+    return [reading.noting(left_out) for reading in readings]
 
 
 def _lacking_too_many(

@@ -69,7 +69,7 @@ def _by_period(check: CheckConfig, evidence: Evidence) -> list[Reading]:
         note += f", leaving out {dates[0]}, which dates the rows"
     if found.incomplete:
         note += f", leaving out {joined(found.incomplete, 3)}"
-    return [replace(reading, place=reading.place + note) for reading in readings]
+    return [reading.noting(note) for reading in readings]
 
 
 def _check_applies(check: CheckConfig, evidence: Evidence) -> None:

@@ -46,9 +46,11 @@ class Summary:
 
 
 def _heading_and_text(check: Check) -> tuple[str, str]:
-    """Of a check that did not pass. The text runs on from the heading."""
+    """Of a check that is not all clear. The text runs on from the heading."""
     if check.status == "error":
         return "Not evaluated.", check.named_detail
+    if check.is_amber:
+        return "Amber.", check.named_detail
     if check.status == "waived":
         until = f" to {day(check.waiver_expires)}" if check.waiver_expires else ""
         return f"Waived{until}.", check.named_detail
@@ -63,6 +65,7 @@ def summarise(results: Results, words: Formatter, sections: Sequence[str], size:
 
     checks = [check for check in results.checks if check.status in ("failed", "error")]
     checks += [check for check in results.checks if check.status == "waived"]
+    checks += [check for check in results.checks if check.is_amber]
     failing = [
         (cut(heading, 90), cut(text, 300)) for heading, text in map(_heading_and_text, checks[: size.checks])
     ]
@@ -81,7 +84,7 @@ def summarise(results: Results, words: Formatter, sections: Sequence[str], size:
         title=cut(results.title, 120),
         description=cut(plain(results.declared.get("description", "")), 300),
         intended_use=cut(plain(results.declared.get("intended_use", "")), 300),
-        verdict=wording.check_tally(check.status for check in results.checks),
+        verdict=results.check_tally,
         failing=failing,
         more_failing=len(checks) - len(failing),
         limits=cut("; ".join(f"{check.name} {check.limit}" for check in results.checks) + ".", 200),

@@ -38,6 +38,7 @@ def _model(results: Results, dataset_refs: list[str]) -> dict[str, Any]:
     known = {"period": results.provenance.period, "code_sha256": model.code_sha256}
     properties += [(name, value) for name, value in known.items() if value]
     properties += [(f"check:{check.name}", check.status) for check in results.checks]
+    properties += [(f"amber:{check.name}", check.detail) for check in results.checks if check.is_amber]
     properties += [(f"finding:{finding.code}", finding.title) for finding in results.findings]
     properties += [(f"declared:{key}", text) for key, text in declared.items()]
     return {

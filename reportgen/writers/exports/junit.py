@@ -24,12 +24,15 @@ def junit(results: Results) -> bytes:
     suite = SubElement(
         root, "testsuite", totals, name=results.title, skipped=str(counts["skipped"]), timestamp=timestamp
     )
-    SubElement(SubElement(suite, "properties"), "property", name="run_id", value=results.provenance.run_id)
+    properties = SubElement(suite, "properties")
+    SubElement(properties, "property", name="run_id", value=results.provenance.run_id)
+    if results.amber:
+        SubElement(properties, "property", name="amber", value=str(results.amber))
     for check in results.checks:
         case = SubElement(suite, "testcase", name=check.name, classname=results.id)
         reason = with_waiver(check)
         if check.status == "passed":
-            SubElement(case, "system-out").text = reason
+            SubElement(case, "system-out").text = f"Amber: {reason}" if check.is_amber else reason
         else:  # Jenkins shows the message, and GitLab the text
             SubElement(case, ELEMENTS[check.status], message=reason).text = reason
     indent(root)

@@ -53,7 +53,7 @@ def _blocks(results: Results) -> Iterator[str]:
     period = f", for period {_text(provenance.period)}" if provenance.period else ""
     yield f"# {_text(results.title)}"
     yield (
-        f"**{wording.check_tally(check.status for check in results.checks)}.** {_text(model.estimator)}, "
+        f"**{results.check_tally}.** {_text(model.estimator)}, "
         f"predicting {_text(results.outcome.label)}, "
         f"audited on {wording.count(data.rows)} of {_text(wording.data_source(data.source))} "
         f"on {provenance.created:%Y-%m-%d}{period}."
@@ -65,7 +65,7 @@ def _blocks(results: Results) -> Iterator[str]:
     if results.checks:
         yield "## Checks"
         yield _table(
-            ["Check", "Status", "Detail"], ([c.name, c.status, with_waiver(c)] for c in results.checks)
+            ["Check", "Status", "Detail"], ([c.name, c.shown_status, with_waiver(c)] for c in results.checks)
         )
     yield "## Findings"
     yield (

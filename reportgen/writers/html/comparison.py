@@ -5,7 +5,6 @@ from functools import partial
 
 from reportgen.charts.drawing import ChartKey
 from reportgen.charts.spec import ChartSpec
-from reportgen.common import wording
 from reportgen.config import Theme
 from reportgen.prose.formatter import Formatter
 from reportgen.sections.plan import plan_kinds
@@ -33,7 +32,7 @@ def comparison_page(
     return render_page(
         "comparison.html",
         theme,
-        runs=[(run, wording.check_tally(check.status for check in run.checks)) for run in (before, after)],
+        runs=[(run, run.check_tally) for run in (before, after)],
         changed=sentences.in_brief(comparison),
         **variables(results, Formatter.of(results), PageCharts(drawings, paged=False), paged=False),
     )

@@ -100,8 +100,9 @@ def index_page(runs: list[RunSummary]) -> str:
 def overview_page(entries: list[OverviewEntry]) -> str:
     """A portfolio's models, those that need attention first."""
 
-    def urgency(entry: OverviewEntry) -> tuple[int, int, str]:
-        return -entry.exit_code, -len(entry.run.findings) if entry.run else 0, entry.id
+    def urgency(entry: OverviewEntry) -> tuple[int, int, int, str]:
+        amber, findings = (entry.run.amber, len(entry.run.findings)) if entry.run else (0, 0)
+        return -entry.exit_code, -bool(amber), -findings, entry.id
 
-    tally = Counter(entry.run.verdict if entry.run else "no_card" for entry in entries)
+    tally = Counter(entry.run.shown_verdict if entry.run else "no_card" for entry in entries)
     return render_page("overview.html", Theme(), entries=sorted(entries, key=urgency), tally=tally)
