@@ -70,7 +70,7 @@ def _prepare(loaded: LoadedConfig, renderer: Renderer, trust_model: bool) -> "Su
 
     model = pipeline.open_model(loaded, pipeline.InMemory(), trust=is_trusted(trust_model))
     renderer.check()
-    return pipeline.prepare(loaded, model, pipeline.InMemory())
+    return pipeline.prepare(loaded, model, pipeline.InMemory(), trust=is_trusted(trust_model))
 
 
 def analyze(
@@ -79,6 +79,7 @@ def analyze(
     target: Any = None,
     *,
     reference: Any = None,
+    challenger: Any = None,
     previous: Card | str | Path | None = None,
     baseline: Card | str | Path | None = None,
     **settings: Any,
@@ -90,12 +91,15 @@ def analyze(
     stands. `baseline` is a card or a run folder to compare with, whatever its verdict. Other arguments
     are the config's keys, with those under `model` and `data` given directly: `features=["age"]`,
     `positive_class="bad"`, `weight="w"`.
+
+    `challenger` is a second model to compare on the same rows. To give it keys of its own, pass a
+    mapping: `{"model": candidate, "threshold": 0.3}`.
     """
     from reportgen import pipeline
     from reportgen.api import arguments
     from reportgen.topics.change.history import History
 
-    given, keys = arguments.sort_out(model, data, target, reference, settings)
+    given, keys = arguments.sort_out(model, data, target, reference, challenger, settings)
     loaded = config_from(keys)
     for name, run in (("previous", previous), ("baseline", baseline)):
         if not isinstance(run, Card | str | Path | None):

@@ -1,5 +1,6 @@
 """The arguments of `analyze`, sorted into objects in memory and config keys."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ from reportgen.pipeline import InMemory
 
 
 def sort_out(
-    model: Any, data: Any, target: Any, reference: Any, settings: dict[str, Any]
+    model: Any, data: Any, target: Any, reference: Any, challenger: Any, settings: dict[str, Any]
 ) -> tuple[InMemory, dict[str, Any]]:
-    if model is None or any(isinstance(given, str | Path) for given in (model, data, reference)):
+    if model is None or any(isinstance(given, str | Path) for given in (model, data, reference, challenger)):
         raise ConfigError(
             "`analyze` takes a fitted model and DataFrames. For files, use `build` with a config."
         )
@@ -30,7 +31,14 @@ def sort_out(
     if reference is not None:
         data_keys["reference"] = {"out_of_sample": out_of_sample}
         reference = _as_frame(reference, model_keys.get("inputs"))
-    return InMemory(model, frame, reference), keys | {"model": model_keys, "data": data_keys}
+    if isinstance(challenger, Mapping):
+        keys["challenger"] = {key: value for key, value in challenger.items() if key != "model"}
+        challenger = challenger.get("model")
+    elif challenger is not None:
+        keys["challenger"] = {}
+    if challenger is not None and "inputs" in model_keys and not isinstance(data, pd.DataFrame):
+        keys["challenger"].setdefault("inputs", model_keys["inputs"])  # they name the array's columns
+    return InMemory(model, frame, reference, challenger), keys | {"model": model_keys, "data": data_keys}
 
 
 def _as_frame(data: Any, names: list[str] | None) -> pd.DataFrame:

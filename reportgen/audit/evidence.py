@@ -17,6 +17,7 @@ from reportgen.audit.predictions import Selection, prediction_metrics, select, s
 from reportgen.audit.subtraction import Published
 from reportgen.common import wording
 from reportgen.config import CheckConfig, Config
+from reportgen.core.challenger import Challenger
 from reportgen.core.table import Table
 from reportgen.results import Estimate
 from reportgen.stats.scored import Scored, labelled_rows, score
@@ -47,6 +48,7 @@ class Evidence:
         *,
         history: EarlierRuns,
         today: date,
+        challenger: Challenger | None = None,
     ) -> None:
         self.results = results  # as far as they are known
         self.config, self.thresholds = config, config.thresholds
@@ -54,6 +56,7 @@ class Evidence:
         self.weight_unit = _weight_unit(table)  # what the table's weights were divided by
         self.table, self.copies = with_copies_together(_rescaled(table))
         self.reference = with_copies_together(_rescaled(reference))[0] if reference else None
+        self.challenger = challenger
         self.labelled = labelled_rows(self.table)
         self._computed: dict[Callable[[Evidence], Any], Any] = {}
 
@@ -74,6 +77,11 @@ class Evidence:
     def scored(self) -> Scored | None:
         """The `labelled` rows, if there are any."""
         return score(self.table, self.results.model, self.labelled)
+
+    @cached_property
+    def paired(self) -> tuple[Table, Table] | None:
+        """With a challenger, the rows that both models can score: the champion's table, then its own."""
+        return self.challenger.paired_with(self.table) if self.challenger else None
 
     @cached_property
     def selection(self) -> Selection | None:

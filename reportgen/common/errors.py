@@ -2,7 +2,8 @@
 
 import os
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -69,3 +70,13 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return (
         f"Did you mean {by_folded[close[0]]!r}?" if close else f"Choose from {listing(by_folded.values())}."
     )
+
+
+@contextmanager
+def about_challenger() -> Iterator[None]:
+    """The challenger goes through the champion's code, whose messages name the champion's keys."""
+    try:
+        yield
+    except ReportgenError as error:
+        text = str(error).replace("`model.", "`challenger.").replace("`model`", "`challenger`")
+        raise type(error)(f"Challenger: {text}") from error

@@ -10,14 +10,21 @@ from reportgen.config.problems import validated
 from reportgen.config.root import Config
 
 
-def with_input_names(loaded: LoadedConfig, inputs: Collection[str], unread: Collection[str] = ()) -> Config:
-    """The config with each feature spelt as in `inputs`. Refuses a name that is not among them."""
+def with_input_names(
+    loaded: LoadedConfig, inputs: Collection[str], unread: Collection[str] = (), others: Collection[str] = ()
+) -> Config:
+    """The config with each feature spelt as in `inputs`. Refuses a name that is not among them.
+
+    `others` are a challenger's inputs, which can be redacted too.
+    """
     config, known = loaded.config, dict.fromkeys(inputs)
 
     def exact(name: str, *location: str | int) -> str:
         if (found := find(name, known)) is not None:
             return found
         key = ".".join(part for part in location if isinstance(part, str))
+        if key == "redact" and (found := find(name, others)) is not None:
+            return found
         opening = f"{loaded.place(*location)}: `{key}` names {name!r}, which"
         if (dropped := find(name, unread)) is None:
             raise LocatedConfigError(f"{opening} is not an input of the model. {suggest(name, known)}")

@@ -41,6 +41,8 @@ class Config(Section):
     """The run folder to compare with. Default: the newest accepted run of an earlier period."""
     model: ModelConfig
     """The trained model. A bare value is its `path`."""
+    challenger: ModelConfig | None = None
+    """A second model to compare with it on the same rows. It takes the keys of `model`."""
     data: DataConfig
     """The rows to audit it on. A bare value is their `path`."""
     outcome: OutcomeConfig = Field(default_factory=OutcomeConfig)
@@ -124,6 +126,11 @@ class Config(Section):
     @property
     def grade_column(self) -> str | None:
         return self.grades.column if self.grades else None
+
+    def of_challenger(self, **keys: object) -> Self:
+        """The config with the challenger, and these keys of it, in the model's place."""
+        assert self.challenger is not None
+        return self.model_copy(update={"model": self.challenger.model_copy(update=keys), "challenger": None})
 
     def featured(self, ranked: list[str]) -> list[str]:
         """The inputs that get their own section. `ranked` has them all, the most important first."""

@@ -20,12 +20,12 @@ def card_names(stored: Sequence[str], relabelled: Mapping[str, str]) -> list[str
     """
     positions = _positions(stored, relabelled)
     labels = [[label for label, at in positions.items() if at == own] for own in range(len(stored))]
-    clashes = any(_position(label, stored) not in (None, at) for label, at in positions.items())
+    clashes = any(position_among(label, stored) not in (None, at) for label, at in positions.items())
     are_codes = all(as_number(name) is not None or fold(name) in YES + _NO for name in stored)
     if not clashes and not (are_codes and all(labels)):
         return list(stored)
     if not all(labels):  # so the data uses some of the model's own names too
-        taken = {_position(label, stored) for label in positions}
+        taken = {position_among(label, stored) for label in positions}
         labels = [own if at in taken else [stored[at], *own] for at, own in enumerate(labels)]
     return [" or ".join(own) or f"the model's {name}" for own, name in zip(labels, stored, strict=True)]
 
@@ -60,12 +60,20 @@ def find_class(
     return positions[found]
 
 
+def data_labels(stored: Sequence[str], relabelled: Mapping[str, str]) -> list[str]:
+    """What the data calls each class."""
+    labels = {at: label for label, at in _positions(stored, relabelled).items()}
+    return [labels.get(at, name) for at, name in enumerate(stored)]
+
+
 def _positions(stored: Sequence[str], relabelled: Mapping[str, str]) -> dict[str, int]:
     """The class of each label. Reading the target refuses a label that has none."""
-    return {label: at for label, meant in relabelled.items() if (at := _position(meant, stored)) is not None}
+    return {
+        label: at for label, meant in relabelled.items() if (at := position_among(meant, stored)) is not None
+    }
 
 
-def _position(name: str, stored: Sequence[str]) -> int | None:
+def position_among(name: str, stored: Sequence[str]) -> int | None:
     if (found := find_label(name, stored)) is None and sorted(stored) == ["False", "True"]:
         found = "True" if fold(name) in YES else "False" if fold(name) in _NO else None
     return None if found is None else stored.index(found)

@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 
 from reportgen.common import names, progress
-from reportgen.common.errors import DataError
+from reportgen.common.errors import DataError, about_challenger
 from reportgen.common.wording import count
 from reportgen.config import Config, Source
 from reportgen.config.sources import ReferenceConfig
-from reportgen.core.arrays import Floats
+from reportgen.core.arrays import Floats, Mask
 from reportgen.core.dataset import Dataset
 from reportgen.core.model import DeclaredModel, Input
 from reportgen.data.calendar import describe, lay_out, without_awaited
@@ -58,11 +58,17 @@ from reportgen.results import DataInfo, Feature, Kind
 
 @contextmanager
 def open_data(
-    config: Config, model: DeclaredModel, frame: pd.DataFrame | None = None, *, like: Dataset | None = None
+    config: Config,
+    model: DeclaredModel,
+    frame: pd.DataFrame | None = None,
+    *,
+    like: Dataset | None = None,
+    challenger: DeclaredModel | None = None,
 ) -> Iterator["ConformedData"]:
     """The rows of `config.data`, or of `frame`, conformed to what the model declares.
 
     With `like` they are the reference's: its inputs and any weights, in the kinds that `like` has.
+    A `challenger`'s columns are read in the same pass, so that both models get the very same rows.
     """
     source = config.data if like is None else _reference_source(config)
     path = source.path if frame is None else None
@@ -84,7 +90,11 @@ def open_data(
             with suppress(Ambiguous):
                 _read_outcomes(raw_table(start), roles, config, model)
 
-        cells = opened.read(roles.needed, preview)
+        needed = roles.needed
+        if challenger:
+            with about_challenger():
+                needed = sorted({*needed, *find_roles(opened, config, challenger).inputs})
+        cells = opened.read(needed, preview)
         if not cells.rows:
             raise DataError(f"There are no rows in {opened.title}. Check the export or query behind it.")
         yield ConformedData(config, model, raw_table(cells), roles, like, sha256 or cells.sha256)
@@ -101,9 +111,13 @@ class ConformedData:
         roles: Roles,
         like: Dataset | None,
         sha256: str | None,
+        *,
+        kept: Mask | None = None,
     ) -> None:
         self._config, self._raw, self._roles, self._sha256 = config, raw, roles, sha256
         self._log = ReadingLog(raw.cells.rows)
+        if kept is not None:
+            self._log.kept, self._log.scorable = kept.copy(), kept.copy()
         self._features: dict[int, Feature] = {}  # inputs, then other groups, by column
         self._outcomes = _read_outcomes(raw, roles, config, model)
         _check_events_have_exposure(raw, roles, self._outcomes)
@@ -126,6 +140,14 @@ class ConformedData:
         self._wanted = dict(zip(inputs, model.inputs, strict=True))
         self._position = dict(zip(inputs, roles.inputs, strict=True))
         self.inputs = self._conform_inputs(like)
+
+    def for_challenger(self, model: DeclaredModel) -> "ConformedData":
+        """The same rows, with that model's inputs. `to_challengers` uses it up."""
+        config, opened, cells = self._config, self._raw.opened, self._raw.cells
+        roles = Roles(find_roles(opened, config, model).inputs, [])
+        raw = _raw_table(opened, cells, roles, declared_by_column(opened, inherited=False), config, model)
+        raw.redacted.update(at for at in (self._roles.id, self._roles.entity) if at is not None)
+        return ConformedData(config, model, raw, roles, None, self._sha256, kept=self._log.kept)
 
     def _conform_inputs(self, like: Dataset | None) -> InputColumns:
         raw, position, features = self._raw, self._position, self._config.features or []
@@ -195,7 +217,7 @@ class ConformedData:
         order = seeded_order(hashes, config.seed, None if ids is None else ids.hashes)
         order = order[log.kept[order]]
         info = self._info(hashes)
-        del hashes
+        self._hashes = hashes
         for role in outcomes:
             outcomes[role] = outcomes[role][order]
         pa.default_memory_pool().release_unused()
@@ -219,6 +241,30 @@ class ConformedData:
             periods=periods,
             period_codes=None if codes is None else codes[order],
             grades=None if self._grades is None else self._grades[order],
+            scorable=log.scorable[order],
+        )
+
+    def to_challengers(self, reading: Reading, champion: "ConformedData", like: Dataset) -> Dataset:
+        """`like`, which is the champion's data set, with these inputs. It has no target."""
+        inputs, log = self._reread(reading), self._log
+        log.check_enough_left(self._raw.opened.title)
+        # Rows that are alike in all that the champion sees are interchangeable, so content orders them too.
+        ties = inputs.fingerprints if champion._ids is None else champion._ids.hashes
+        order = seeded_order(champion._hashes, self._config.seed, ties)
+        order = order[log.kept[order]]
+        store = inputs.store
+        store.keep(order)
+        rows = int(log.scorable.sum())
+        counts = {"rows": rows, "rows_unscored": len(order) - rows, "notes": log.notes()}
+        return replace(
+            like,
+            info=like.info.model_copy(update=counts),
+            features=tuple(self._features[self._position[name]] for name in inputs.names),
+            groups=(),
+            column=lambda name: pd.Series(store.get(name), name=name, copy=False),
+            take=partial(store.take, inputs.names),
+            target=None,
+            fingerprints=inputs.fingerprints[order],
             scorable=log.scorable[order],
         )
 

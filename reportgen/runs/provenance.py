@@ -33,6 +33,7 @@ PRIVATE_SOURCE = {"path": True, "query": True, "url_env": True}
 NOT_SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("card", "theme", "jobs", "id", "title", "period", "baseline"), True),
     "model": {"path"},
+    "challenger": {"path"},
     "data": {**PRIVATE_SOURCE, "reference": PRIVATE_SOURCE},
 }
 
