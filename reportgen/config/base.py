@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, WithJsonSchema, model_validator
+from pydantic import BaseModel, BeforeValidator, PlainValidator, WithJsonSchema, model_validator
 
+from reportgen.common.stores import checked_address, is_address
 from reportgen.config.written import Written
 from reportgen.results import Result
 
@@ -22,10 +23,18 @@ def _anchored(written: Any) -> Any:
     return written.file.parent / Path(written).expanduser() if isinstance(written, Written) else written
 
 
+def as_place(written: Any) -> Path | str:
+    """A path on this machine, or the address in an object store as text."""
+    if not isinstance(written, str | Path):
+        raise ValueError("give a path or an address")
+    return checked_address(str(written)) if is_address(written) else Path(_anchored(written))
+
+
 # Other YAML readers, such as an editor's, type a scalar before they hold it against the JSON Schema.
 ANY_SCALAR = ["string", "number", "boolean"]
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema({"type": ANY_SCALAR})]
 FilePath = Annotated[Path, BeforeValidator(_anchored)]
+Place = Annotated[Path | str, PlainValidator(as_place), WithJsonSchema({"type": "string"})]
 OneOrMore = BeforeValidator(_as_list)
 
 
