@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen import data, models, trials
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.grading import cut_scale
-from reportgen.audit.outcome import describe_outcome
+from reportgen.audit.outcome import describe_outcome, with_family
 from reportgen.audit.partitions import check_groups
 from reportgen.audit.run import audit
 from reportgen.common import progress
@@ -162,7 +162,7 @@ def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attrib
         provenance=record_run(subject.loaded),
         declared=config.card.model_dump(exclude_none=True),
         frameworks=list(dict.fromkeys(config.frameworks)),
-        model=subject.model.info,
+        model=with_family(subject.model.info, config),
         outcome=subject.outcome,
         data=table.info,
         reference=subject.reference.info if subject.reference else None,

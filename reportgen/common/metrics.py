@@ -18,6 +18,14 @@ _CLASSIFIERS = ("binary", "multiclass")
 _SHARE, _NOT_NEGATIVE, _ANY = (0.0, 1.0), (0.0, math.inf), (-math.inf, math.inf)
 _ONE_CLASS = "the data holds only one class"
 
+FAMILY_POWERS = {"gaussian": 0.0, "poisson": 1.0, "gamma": 2.0}  # any other power is "tweedie"
+PRICED = ("poisson", "gamma", "tweedie")
+DEVIANCES = tuple(f"{family}_deviance" for family in PRICED)
+
+
+def family_of(power: float) -> str:
+    return next((family for family, own in FAMILY_POWERS.items() if own == power), "tweedie")
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -68,7 +76,7 @@ class OutcomeMetric(Metric):
     """Its value for a model that gives every row the average outcome, and decides at random."""
     rests_on: Literal["all rows", "both classes", "positives", "negatives", "flagged rows"]
     needs_probabilities: bool = False  # of a classifier
-    for_counts: bool = False  # other models get it only if a check names it
+    families: tuple[str, ...] = ()  # if any, other regressions get it only if a check names it
     needs_amounts: bool = False  # with a negative outcome, a model gets it only if a check names it
     per_class: bool = False  # also given for each class of a multiclass model
     slow_for: tuple[str, ...] = ()  # the tasks in which groups get it only if a check names it
@@ -256,11 +264,66 @@ _RECORDS = (
         bounds=_NOT_NEGATIVE,
         better="lower",
         tasks=("regression",),
-        for_counts=True,
+        families=("poisson",),
         compute=lambda rows: rows.poisson_deviance(),
         no_skill=lambda rows: rows.without_skill().poisson_deviance().value,
         rests_on="all rows",
         undefined_when="an outcome is negative or a prediction is not above zero",
+    ),
+    RowMetric(
+        "gamma_deviance",
+        "Gamma deviance",
+        meaning="Relative error of amounts; 0 is perfect",
+        form="number",
+        bounds=_NOT_NEGATIVE,
+        better="lower",
+        tasks=("regression",),
+        families=("gamma",),
+        compute=lambda rows: rows.mean_deviance(2.0),
+        no_skill=lambda rows: rows.without_skill().mean_deviance(2.0).value,
+        rests_on="all rows",
+        undefined_when="an outcome or a prediction is not above zero",
+    ),
+    RowMetric(
+        "tweedie_deviance",
+        "Tweedie deviance",
+        meaning="Error for amounts; 0 is perfect",
+        form="number",
+        bounds=_NOT_NEGATIVE,
+        better="lower",
+        tasks=("regression",),
+        families=("tweedie",),
+        compute=lambda rows: rows.mean_deviance(rows.power),
+        no_skill=lambda rows: rows.without_skill().mean_deviance(rows.power).value,
+        rests_on="all rows",
+        undefined_when="an outcome is outside the family’s range or a prediction is not above zero",
+    ),
+    RowMetric(
+        "deviance_explained",
+        "deviance explained",
+        meaning="Share of a flat rate’s error that it removes",
+        form="percent",
+        bounds=(-math.inf, 1.0),
+        better="higher",
+        tasks=("regression",),
+        families=PRICED,
+        compute=lambda rows: rows.deviance_explained(),
+        no_skill=lambda rows: 0.0,
+        rests_on="all rows",
+        undefined_when="the outcome never varies, or it or a prediction is outside the family’s range",
+    ),
+    RowMetric(
+        "actual_to_expected",
+        "actual over expected",
+        meaning="Observed total over predicted; 1 is right",
+        form="three decimals",
+        bounds=_NOT_NEGATIVE,
+        tasks=("regression",),
+        families=PRICED,
+        compute=lambda rows: rows.actual_to_expected(),
+        no_skill=lambda rows: None,
+        rests_on="all rows",
+        undefined_when="the predictions do not add up to more than zero",
     ),
     RowMetric(
         "rmse",
@@ -359,7 +422,7 @@ METRICS: dict[str, Metric] = {metric.name: metric for metric in _RECORDS}  # in 
 HEADLINE_METRICS = {
     "binary": ("roc_auc", "average_precision", "brier", "accuracy", "recall"),
     "multiclass": ("accuracy", "roc_auc", "log_loss", "recall"),
-    "regression": ("poisson_deviance", "rmse", "mae", "r2", "bias"),
+    "regression": (*DEVIANCES, "deviance_explained", "actual_to_expected", "rmse", "mae", "r2", "bias"),
 }
 GROUP_METRICS = {
     "binary": ("selection_rate", "false_positive_rate", "false_negative_rate", "roc_auc", "mean_prediction"),

@@ -1,10 +1,11 @@
 """What to compute."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from reportgen.common import limits
+from reportgen.common.metrics import FAMILY_POWERS
 from reportgen.config.base import OneOrMore, Section, Text
 
 DEFAULT_ROWS = 1000
@@ -20,6 +21,20 @@ class OutcomeConfig(Section):
     """The unit of a regression's predictions."""
     favourable: Text | None = None
     """The class that people want, or `high` or `low` for regression. Disparity ratios need it."""
+    family: Literal["gaussian", "poisson", "gamma", "tweedie"] | None = None
+    """The distribution whose deviance judges a regression, where the model does not say."""
+    power: Annotated[float, Field(ge=1, le=10)] | None = None
+    """The variance power of `family: tweedie`: between 1 and 2 for amounts that are often zero."""
+
+    @model_validator(mode="after")
+    def _power_goes_with_tweedie(self) -> Self:
+        if self.power is not None and self.family != "tweedie":
+            raise ValueError("`power` belongs to `family: tweedie`. Set that, or remove `power`")
+        return self
+
+    @property
+    def stated_power(self) -> float | None:
+        return FAMILY_POWERS.get(self.family or "", self.power)
 
 
 class FeatureConfig(Section):

@@ -9,6 +9,7 @@ from reportgen.common.errors import listing
 from reportgen.common.names import find
 from reportgen.common.wording import count
 from reportgen.models.columns import Column, is_missing
+from reportgen.models.families import power_of
 from reportgen.models.files.formats import Loaded
 from reportgen.models.inspection import package_of
 from reportgen.models.libraries.adapter import Adapter
@@ -30,6 +31,7 @@ def describe_model(
     columns: Sequence[Column],
     notes: Sequence[str],
 ) -> ModelInfo:
+    power = power_of(parts.final) if outputs.task == "regression" else None
     return ModelInfo(
         source=loaded.source,
         format=loaded.format,
@@ -46,7 +48,8 @@ def describe_model(
         outputs=outputs.names,
         scale=final.scale,
         threshold=outputs.threshold,
-        counts=final.counts,
+        counts=power == 1,
+        power=power,
         version_gaps=list(loaded.version_mismatches),
         unread=[column.name for column in columns if not column.is_input],
         notes=[

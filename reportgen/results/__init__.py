@@ -137,7 +137,9 @@ class ModelInfo(Result):
     threshold: float | None = None
     """Where a binary model's decision turns, on `scale`, if that is known."""
     counts: bool = False
-    """It was fitted to counts, with a Poisson loss."""
+    """It was fitted to counts, with a Poisson loss, or `outcome.family` says so."""
+    power: float | None = None
+    """The Tweedie power of its loss, or else of `outcome.family`: 0 is Gaussian, 1 Poisson and 2 Gamma."""
     unread: list[str] = []
     """Columns that it is handed but drops. They are no features, and their values are not shown."""
     version_gaps: list[str] = []

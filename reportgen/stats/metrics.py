@@ -22,7 +22,7 @@ def applicable(scored: Scored, asked: Collection[str] = ()) -> list[str]:
         for name, metric in outcome_metrics().items()
         if scored.task in metric.tasks
         and (scored.has_scale or not metric.needs_probabilities)
-        and (scored.counts or name in asked or not metric.for_counts)
+        and (not metric.families or scored.family in metric.families or name in asked)
         and (name in asked or not metric.needs_amounts or not (scored.observed < 0).any())
     ]
 

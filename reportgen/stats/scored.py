@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
+from reportgen.common.metrics import family_of
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.table import Table
 from reportgen.results import Estimate, ModelInfo, Task
 from reportgen.stats import weighted
+from reportgen.stats.deviance import actual_to_expected, deviance
 from reportgen.stats.intervals import Sandwich, ends, estimate, proportion, rate, unknown
 from reportgen.stats.weighted import (
     Clusters,
@@ -46,6 +47,7 @@ class Scored:
     weights: Weights
     exposure: Floats | None
     entities: Clusters = None
+    stated_power: float | None = None  # by the model or the config
 
     def __len__(self) -> int:
         return len(self.observed)
@@ -65,6 +67,15 @@ class Scored:
     def has_scale(self) -> bool:
         """Whether a prediction can be set against the outcome, which a decision function's cannot."""
         return self.probabilities or self.task == "regression"
+
+    @property
+    def power(self) -> float:
+        """Of the Tweedie deviance that judges a regression."""
+        return float(self.counts) if self.stated_power is None else self.stated_power
+
+    @property
+    def family(self) -> str | None:
+        return family_of(self.power) if self.task == "regression" else None
 
     def expected(self) -> Floats:
         return self.predicted if self.exposure is None else self.predicted * self.exposure
@@ -153,7 +164,28 @@ class Scored:
 
     def poisson_deviance(self) -> Estimate:
         """Undefined where a count is negative, or was predicted to be impossible."""
-        return self.average(2 * special.kl_div(self.observed, self.expected())).skewed()
+        return self.average(self.deviances(1.0)).skewed()
+
+    def deviances(self, power: float) -> Floats:
+        return deviance(self.observed, self.expected(), power, self.exposure)
+
+    def mean_deviance(self, power: float) -> Estimate:
+        """Per unit of any exposure, so a total with an exposure equals a rate with that weight."""
+        return self.average(self.deviances(power), self.exposure).skewed()
+
+    def deviance_explained(self) -> Estimate:
+        """The flat rate minimises its own deviance, so that it is estimated adds nothing to the error."""
+        if np.allclose(self.observed, (flat := self.without_skill()).expected(), rtol=1e-9, atol=0):
+            return unknown(len(self))
+        value, low, high = ends(
+            self.average(self.deviances(self.power), flat.deviances(self.power)).on_log_scale()
+        )
+        return estimate(1 - value, 1 - high, 1 - low, len(self))
+
+    def actual_to_expected(self) -> Estimate:
+        return actual_to_expected(
+            self.observed, self.expected(), self.weights, self.entities, counts=self.counts
+        )
 
     def mae(self) -> Estimate:
         return self.average(np.abs(self.expected() - self.observed)).skewed()
@@ -206,7 +238,8 @@ class Scored:
             return self.share(self.observed)
         if self.counts:
             return rate(self.observed, self.weights, self.exposure, self.entities)
-        return self.average(self.observed).symmetric()
+        mean = self.average(self.observed, self.exposure)
+        return mean.skewed() if self.power > 1 and self.observed.min() >= 0 else mean.symmetric()
 
     def claimed_variance(self) -> float:
         """The binomial or Poisson variance of the weighted total of events, if the predictions are right."""
@@ -271,7 +304,8 @@ def score(table: Table, model: ModelInfo, rows: NDArray[Any] | slice) -> Scored 
     return Scored(
         task=model.task,
         probabilities=model.scale == "probability" and model.task != "regression",
-        counts=model.counts or table.exposure is not None,
+        counts=model.counts or (table.exposure is not None and model.power is None),
+        stated_power=model.power,
         predicted=predictions[rows],
         observed=observed,
         decided=decided,

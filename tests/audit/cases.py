@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, softmax
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.outcome import describe_outcome
+from reportgen.audit.outcome import describe_outcome, with_family
 from reportgen.audit.run import audit
 from reportgen.config import Config, DataConfig
 from reportgen.core.dataset import Dataset
@@ -220,7 +220,7 @@ def explained(rows, table, reference, config, run_id="run", **changes):
         "id": "card",
         "title": "Card",
         "provenance": provenance,
-        "model": rows.model,
+        "model": with_family(rows.model, config),
         "outcome": describe_outcome(rows.model, config, table.info.target),
         "data": table.info,
         "reference": reference and reference.info,

@@ -38,7 +38,6 @@ class Adapter:
     margin_columns = 1
     # The second class is decided above this, or among several the highest. None: only `decide` knows.
     threshold: float | None = None
-    counts = False
     may_classify = False  # without `classes`, it still may return a probability or a score
     reads_float32 = False  # it rounds its input to that
     single_precision = False  # it sums in float32

@@ -84,7 +84,7 @@ class CatBoostAdapter(Adapter):
         model = self.estimator
         if loss.startswith(_SEVERAL_TARGETS):
             refuse_several_targets()
-        self.link, self.counts = _LINKS.get(loss, "identity"), loss == "Poisson"
+        self.link = _LINKS.get(loss, "identity")
         if self.link == "log" and not self.config.data.exposure:
             self.notes += (OFFSET_NOTE,)
         classes = [] if model.classes_ is None else list(model.classes_)

@@ -29,7 +29,6 @@ class GlumAdapter(Adapter):
         if link and self.has_internals:
             self.linear = Linear(np.asarray(model.coef_, float)[:, None], np.array([float(model.intercept_)]))
         family = model.family_instance
-        self.counts = getattr(family, "power", None) == 1 or type(family).__name__.startswith("Poisson")
         self.may_classify = type(family).__name__ == "BinomialDistribution"
         if self.may_classify and config.model.task != "regression":
             self.classify(range(2))

@@ -88,7 +88,7 @@ class LightGBMAdapter(Adapter):
         self._objective = name
         self.link = "signed_square" if "sqrt" in options else _LINKS.get(name, "identity")
         self.factor = next((float(o.partition(":")[2]) for o in options if o.startswith("sigmoid:")), 1.0)
-        self.margin_columns, self.counts = n_classes, name == "poisson"
+        self.margin_columns = n_classes
         if self.link == "log" and not self.config.data.exposure:
             self.notes += (OFFSET_NOTE,)
         self.may_classify = self.link == "logit" or name == "custom"

@@ -37,7 +37,6 @@ class EstimatorAdapter(Adapter):
         is_known = package_of(estimator) in ("sklearn", "imblearn")
         self.may_classify = not is_known
         self.library = "scikit-learn" if is_known else type(estimator).__module__.partition(".")[0]
-        self.counts = "poisson" in (getattr(estimator, "loss", None), getattr(estimator, "criterion", None))
         # A dummy reads nothing, and a wrapper whose parts we cannot find may read anything.
         reads_numbers = is_known and not is_a(estimator, "DummyClassifier", "DummyRegressor")
         is_wrapper = is_a(estimator, "MetaEstimatorMixin") and not is_a(estimator, "BaseEnsemble")
@@ -129,7 +128,6 @@ class LinearAdapter(EstimatorAdapter):
 
     def __init__(self, estimator: Any, config: Config) -> None:
         super().__init__(estimator, config)
-        self.counts = is_a(estimator, "PoissonRegressor") or getattr(estimator, "power", None) == 1
         weights = estimator.coef_.toarray() if sparse.issparse(estimator.coef_) else estimator.coef_
         coefficients = np.atleast_2d(np.asarray(weights, dtype=float)).T
         outputs = coefficients.shape[1]

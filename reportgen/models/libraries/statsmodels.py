@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.common.errors import ModelError
 from reportgen.config import Config
 from reportgen.core.model import Link
+from reportgen.models.families import power_of
 from reportgen.models.inspection import is_a
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.formulas import check_response, formula_columns
@@ -39,7 +40,6 @@ class StatsmodelsAdapter(Adapter):
         self.link = _LINKS.get(type(model if family is None else family.link).__name__, "identity")
         if type(model).__name__ == "NegativeBinomial":  # also the name of a link, which is another
             self.link = "log"
-        self.counts = is_a(model, "CountModel") or is_a(family, "Poisson", "NegativeBinomial")
         if is_a(model, "MultinomialModel", "OrderedModel"):
             labels = model.labels if is_a(model, "OrderedModel") else model._ynames_map.values()
             self.classify([_level_in(label) for label in labels])
@@ -89,7 +89,7 @@ class StatsmodelsAdapter(Adapter):
             getattr(model, f"_has_{name}", False) or np.any(getattr(model, name, None))
             for name in ("offset", "exposure")
         )
-        if has_offset and self.link != "log" and not self.counts:
+        if has_offset and self.link != "log" and power_of(self.estimator) != 1:
             raise ModelError(
                 "The model was fitted with an offset, and does not say from which column. "
                 "Give `model.callable` a function that passes it to `predict`."

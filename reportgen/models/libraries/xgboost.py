@@ -84,7 +84,6 @@ class XGBoostAdapter(Adapter):
 
     def _read_task(self, saved_by: str | None, n_classes: int) -> None:
         objective = self._objective
-        self.counts = objective == "count:poisson"
         self.link = "logit" if objective in _LOGIT else "log" if objective in _LOG else "identity"
         # A Booster that was trained with an objective of its author's records the default one.
         self.may_classify = self.link == "logit" or (saved_by is None and objective == "reg:squarederror")

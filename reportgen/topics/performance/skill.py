@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy import special
 
-from reportgen.core.arrays import Floats
+from reportgen.common.metrics import METRICS, family_of
 from reportgen.results import Estimate
 from reportgen.stats import weighted
+from reportgen.stats.deviance import deviance, in_range
 from reportgen.stats.intervals import ends, estimate, unknown
 from reportgen.stats.metrics import UNLUCKIEST, bias
 from reportgen.stats.scored import Scored
@@ -55,7 +56,7 @@ def _regression_gains(scored: Scored) -> Iterator[Gain]:
     level = scored.mean(observed)
     deviations = observed - level
     variance = scored.mean(np.square(deviations))
-    is_skewed = observed.min() >= 0 and (scored.counts or scored.mean(deviations**3) > variance**1.5)
+    is_skewed = observed.min() >= 0 and (scored.power > 0 or scored.mean(deviations**3) > variance**1.5)
     del deviations
     flat = scored.mean_prediction() * (np.ones(1) if scored.exposure is None else scored.exposure)
     is_near = level / UNLUCKIEST < scored.mean(expected) < level * UNLUCKIEST
@@ -63,37 +64,31 @@ def _regression_gains(scored: Scored) -> Iterator[Gain]:
         guess = flat  # the mean of a few large amounts is luck, and would give the guess an unfair start
     powers = [0.0]
     if is_skewed and level > 0 and expected.min() > 0:
-        powers = [1.0, 0.0] if scored.counts else [2.0 if observed.min() > 0 else 1.5, 0.0]
+        if scored.power and in_range(observed, scored.power).all():
+            powers = [scored.power, 0.0]
+        elif scored.stated_power != 0:
+            powers = [2.0 if observed.min() > 0 else 1.5, 0.0]
     for power in powers:
-        guessed = deviance(observed, guess, power)
+        loss = partial(deviance, power=power, exposure=scored.exposure if power else None)
+        guessed = loss(observed, guess)
         if not (whole := scored.mean(guessed)) > 0:
             return
-        gain = scored.average((guessed - deviance(observed, expected, power)) / whole).symmetric()
+        gain = scored.average((guessed - loss(observed, expected)) / whole).symmetric()
         # If the predictions were right, this much would be gained. Noise may hide it, and that is no fault.
-        claimed = scored.mean(deviance(expected, flat, power)) / whole
-        least = min(SLIGHT, SLIGHT_SPREAD**2 * level ** (2 - power) / whole) if is_skewed else SLIGHT
+        claimed = scored.mean(loss(expected, flat)) / whole
+        size = level ** (2 - power) * (
+            scored.mean(scored.exposure) ** (power - 1) if power and scored.exposure is not None else 1.0
+        )
+        least = min(SLIGHT, SLIGHT_SPREAD**2 * size / whole) if is_skewed else SLIGHT
         useful = min(USEFUL, max(claimed, least)) if is_skewed else USEFUL
         slight = min(USEFUL, max(claimed / 2, least))
-        yield Gain(_NAMES[power], gain, useful, slight, decides=power == powers[0])
+        yield Gain(_name(power), gain, useful, slight, decides=power == powers[0])
     if scored.exposure is None:  # a median has no rate
         yield from _median_gain(scored, is_skewed=is_skewed)
 
 
-_NAMES = {0.0: "squared error", 1.0: "Poisson deviance", 1.5: "Tweedie deviance", 2.0: "Gamma deviance"}
-
-
-def deviance(observed: Floats, expected: Floats, power: float) -> Floats:
-    """Each row's Tweedie deviance. scikit-learn has only the mean."""
-    match power:
-        case 0.0:
-            return np.square(observed - expected)
-        case 1.0:
-            return np.asarray(2 * special.kl_div(observed, expected))
-        case 1.5:
-            return np.asarray(4 * np.square(np.sqrt(observed) - np.sqrt(expected)) / np.sqrt(expected))
-        case 2.0:
-            return np.asarray(2 * (np.log(expected / observed) + observed / expected - 1))
-    raise ValueError(power)
+def _name(power: float) -> str:
+    return METRICS[f"{family_of(power)}_deviance"].noun if power else "squared error"
 
 
 def _median_gain(scored: Scored, *, is_skewed: bool) -> Iterator[Gain]:

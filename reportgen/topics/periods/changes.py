@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from reportgen.audit.evidence import Evidence
-from reportgen.common.metrics import METRICS
+from reportgen.common.metrics import DEVIANCES, METRICS
 from reportgen.core.arrays import Floats
 from reportgen.results import Estimate
 from reportgen.stats.changes import levels, rises
@@ -21,7 +21,7 @@ from reportgen.topics.periods.result import ChangeKind, LastingChange, Period, P
 FOLLOWED = {
     "binary": ("roc_auc", "brier", "accuracy"),
     "multiclass": ("roc_auc", "accuracy"),
-    "regression": ("poisson_deviance", "mae"),
+    "regression": (*DEVIANCES, "mae"),
 }
 # The smallest changes that are worth telling.
 FALL = 0.02  # of ROC AUC or accuracy
