@@ -5,7 +5,7 @@ methods of what they are given.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -429,6 +429,14 @@ GROUP_METRICS = {
     "multiclass": ("selection_rate", "accuracy", "log_loss", "brier", "mean_prediction"),
     "regression": ("mean_prediction", "bias", "mae", "selection_rate", "rmse"),
 }
+
+
+def regression_headline(known: Collection[str]) -> list[str]:
+    """The family's deviance leads where it is defined, and else the errors that any regression has."""
+    priced = (*DEVIANCES, "deviance_explained", "actual_to_expected", "gini")
+    plain = [name for name in HEADLINE_METRICS["regression"] if name not in priced]
+    leads = priced if any(name in known for name in DEVIANCES) else ()
+    return [name for name in (*leads, *plain) if name in known][:4]
 
 
 def outcome_metrics() -> dict[str, OutcomeMetric]:

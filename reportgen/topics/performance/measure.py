@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.audit.rules import Meter, Update
-from reportgen.common.metrics import HEADLINE_METRICS, outcome_metrics
+from reportgen.common.metrics import HEADLINE_METRICS, outcome_metrics, regression_headline
 from reportgen.results import Estimate, ModelInfo
 from reportgen.stats import metrics
 from reportgen.stats.privacy import people
@@ -65,7 +65,9 @@ class PerformanceMeter(Meter):
             rows=len(scored),
             effective_rows=scored.effective_rows(),
             entities=None if scored.entities is None else people(scored),
-            headline=[name for name in HEADLINE_METRICS[scored.task] if name in known][:4],
+            headline=regression_headline(known)
+            if is_regression
+            else [name for name in HEADLINE_METRICS[scored.task] if name in known][:4],
             metrics=measured,
             per_class=per_class,
             roc=[roc for roc, _ in ranked.curves],
