@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from reportgen import data, models, trials
+from reportgen.audit.codes import check_codes
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.grading import cut_scale
 from reportgen.audit.outcome import describe_outcome, with_family
@@ -24,12 +25,15 @@ from reportgen.explain import shapley
 from reportgen.explain.route import Route, choose_route
 from reportgen.explain.run import explain
 from reportgen.models import AdaptedModel
-from reportgen.models.matching import in_champions_terms, inherited_keys
+from reportgen.models.matching import class_positions, in_champions_terms, inherited_keys
 from reportgen.results import Outcome
 from reportgen.runs.provenance import record_run
 from reportgen.topics import Results
+from reportgen.topics.challenger.disagreement import Explainable, with_disagreement
 from reportgen.topics.change.history import History
 from reportgen.topics.periods.moved import with_why_moved
+from reportgen.topics.stress.changes import check_scenarios
+from reportgen.topics.stress.measure import add_stress
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +145,7 @@ def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory, *, trust
         loaded, [feature.name for feature in table.features], model.info.unread, its_inputs
     )
     check_groups(table, config)
+    check_codes(table, config, partial(data.peek_columns, config.data, given.data))
     has_reference = config.data.reference is not None or given.reference is not None
     reference = None
     if has_reference:
@@ -148,6 +153,7 @@ def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory, *, trust
         reference = data.score(rows, model, "Scoring the reference data")
     route = choose_route(model, table, config, has_reference=has_reference)
     shapley.check_request(route, table, config)
+    check_scenarios(route.model, table, config)
     outcome = describe_outcome(model.info, config, table.info.target)
     return Subject(loaded, config, model, outcome, table, reference, route, rival)
 
@@ -177,7 +183,14 @@ def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attrib
     evidence = Evidence(
         explained, table, subject.reference, config, history=history, today=today, challenger=challenger
     )
+    add_stress(evidence, route)
     audited = audit(evidence)
     if audited.periods:
         audited = with_why_moved(evidence, route)
+    if rival:
+        is_multiclass = audited.model.task == "multiclass"
+        outputs = class_positions(audited.model, rival.model.info, config) if is_multiclass else [0]
+        champion = Explainable(route, table)
+        with about_challenger():
+            audited = with_disagreement(audited, champion, rival.model, rival.table, outputs, config)
     return audited, attribution

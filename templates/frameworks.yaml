@@ -112,6 +112,7 @@ topics:
     us_model_risk: III, V
     nist_ai_rmf: Map 2.2, 5.1, Manage 1.4
   - topic: Robustness and security
+    computed: [{name: stress scenarios, needs: scenarios, section: stress}]
     declared: [security]
     eu_ai_act: 2(g), 2(h)
     us_model_risk: IV

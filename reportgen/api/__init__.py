@@ -99,7 +99,7 @@ def analyze(
     from reportgen.api import arguments
     from reportgen.topics.change.history import History
 
-    given, keys = arguments.sort_out(model, data, target, reference, challenger, settings)
+    given, keys = arguments.sort_out(model, data, target, reference, settings, challenger)
     loaded = config_from(keys)
     for name, run in (("previous", previous), ("baseline", baseline)):
         if not isinstance(run, Card | str | Path | None):

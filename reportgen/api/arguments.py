@@ -13,7 +13,7 @@ from reportgen.pipeline import InMemory
 
 
 def sort_out(
-    model: Any, data: Any, target: Any, reference: Any, challenger: Any, settings: dict[str, Any]
+    model: Any, data: Any, target: Any, reference: Any, settings: dict[str, Any], challenger: Any = None
 ) -> tuple[InMemory, dict[str, Any]]:
     if model is None or any(isinstance(given, str | Path) for given in (model, data, reference, challenger)):
         raise ConfigError(

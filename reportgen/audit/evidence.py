@@ -19,6 +19,7 @@ from reportgen.common import wording
 from reportgen.config import CheckConfig, Config
 from reportgen.core.challenger import Challenger
 from reportgen.core.table import Table
+from reportgen.prose.names import Names
 from reportgen.results import Estimate
 from reportgen.stats.scored import Scored, labelled_rows, score
 from reportgen.topics import Results
@@ -108,6 +109,10 @@ class Evidence:
     def incomplete(self) -> IncompleteRows | None:
         return incomplete_rows(self.table, self.results.model, self.selection, self.disclosure.singles)
 
+    @property
+    def names(self) -> Names:
+        return Names.of(self.results)
+
     def label(self, column: str | None) -> str:
         """Of an input or a group column."""
         labels = {each.columns[0]: each.labels[0] for each in self.results.groups}
@@ -136,7 +141,9 @@ class Evidence:
     def predicted(self, output: str | None) -> str:
         """Completes "the predicted ..."."""
         is_one_of_many = self.results.model.task == "multiclass"
-        return f"probability of {output}" if is_one_of_many else self.results.outcome.label
+        return (
+            f"probability of {self.names.of_class(output)}" if is_one_of_many else self.results.outcome.label
+        )
 
 
 class Column:

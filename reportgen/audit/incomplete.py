@@ -27,16 +27,22 @@ class Lacking:
     unscored: int
     unlabelled: int  # of those that have a score
     undated: int = 0  # they may belong to the period that is judged
+    ungraded: int = 0  # or to the grade
 
     def __len__(self) -> int:
-        return self.unscored + self.unlabelled + self.undated
+        return self.unscored + self.unlabelled + self.undated + self.ungraded
 
     def __str__(self) -> str:
         """
         >>> str(Lacking(1, 0)), str(Lacking(2, 3))
         ('1 row without a score', '5 rows without a score or an outcome')
         """
-        kinds = {"a score": self.unscored, "an outcome": self.unlabelled, "a date": self.undated}
+        kinds = {
+            "a score": self.unscored,
+            "an outcome": self.unlabelled,
+            "a date": self.undated,
+            "a grade": self.ungraded,
+        }
         absent = [what for what, rows in kinds.items() if rows]
         return f"{wording.count(len(self))} without {' or '.join(absent)}"
 

@@ -1,5 +1,6 @@
 """What is predicted, and which way is favourable. That is the author's to declare, never ours to guess."""
 
+from reportgen.audit.codes import class_names
 from reportgen.common import names, wording
 from reportgen.common.errors import ConfigError, suggest
 from reportgen.common.metrics import family_of
@@ -13,10 +14,13 @@ def describe_outcome(model: ModelInfo, config: Config, target: str | None) -> Ou
     with_family(model, config)
     given = config.outcome.label
     column = target and config.labels.get(names.find(target, config.labels) or target, target)
+    named = class_names(model, config, target)
     if model.task == "binary":
         positive = str(model.outputs[0])
-        if column:
-            event = column if positive.casefold() in YES else f"{column} = {positive}"
+        if positive in named and named[positive].casefold() not in YES:
+            event = named[positive]
+        elif column:
+            event = column if named.get(positive, positive).casefold() in YES else f"{column} = {positive}"
         else:
             event = f"class {positive}"
         label = f"{wording.class_noun(model.scale)} {given or event}"

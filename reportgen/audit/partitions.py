@@ -1,6 +1,6 @@
 """Which group each row belongs to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import numpy as np
@@ -37,6 +37,7 @@ class Partition:
     levels_left_out: int = 0
     in_order: int = 0  # the first so many groups have an order of their own
     pooled: Mask | None = None  # rows of tiny groups, which now belong to a larger one
+    pools: dict[str, list[str]] = field(default_factory=dict)  # the levels in each such group, by its own
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -154,15 +155,22 @@ def _pool_remainder(parts: Partition, dataset: Dataset, rows: Mask, fewest: int)
         lookup[guest] = (
             neighbours[np.abs(neighbours - guest).argmin()] if is_placed else hosts[held[hosts].argmax()]
         )
-    levels, reference = list(parts.levels), parts.reference
+    levels, reference, pools = list(parts.levels), parts.reference, dict(parts.pools)
     for host in np.unique(lookup[guests]):
         names = [parts.levels[code][0] for code in np.flatnonzero(lookup == host)]
-        levels[host] = [(", or " if any(" " in name for name in names) else " or ").join(names)]
+        levels[host] = [any_of(names)]
+        pools[levels[host][0]] = [each for name in names for each in pools.get(name, [name])]
         reference = levels[host] if parts.reference == parts.levels[host] else reference
     pooled = moved if parts.pooled is None else moved | parts.pooled
-    merged = replace(parts, levels=levels, codes=lookup[parts.codes], reference=reference, pooled=pooled)
+    merged = replace(
+        parts, levels=levels, codes=lookup[parts.codes], reference=reference, pooled=pooled, pools=pools
+    )
     # One row with a huge weight would leave its new group too small as well.
     return merged if large_enough(merged, dataset, rows, fewest)[hosts].all() else parts
+
+
+def any_of(names: list[str]) -> str:
+    return (", or " if any(" " in name for name in names) else " or ").join(names)
 
 
 def _reference(written: str, feature: Feature, binning: Binning) -> str:

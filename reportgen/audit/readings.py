@@ -118,7 +118,7 @@ def with_rare_classes(
     rare = _rare_classes(check, scored, evidence)
     if not rare:
         return reading
-    few = f"too few rows of {joined([f'class {name}' for name in rare], 3)}"
+    few = f"too few rows of {joined([f'class {evidence.names.of_class(name)}' for name in rare], 3)}"
     if check.small_groups == "ignore":
         return reading.noting(f", with {few} to judge")
     remedy = "Add rows, or set `small_groups: ignore` on the check"

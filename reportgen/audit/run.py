@@ -7,6 +7,7 @@ from typing import get_args
 
 import numpy as np
 
+from reportgen.audit.codes import class_names, level_names
 from reportgen.audit.evidence import Column, Evidence
 from reportgen.audit.rules import Audit, Rule, T
 from reportgen.common import progress
@@ -23,6 +24,7 @@ def audit(evidence: Evidence) -> Results:
     audits = [topics[name] for name in order]
     # Whatever is undefined becomes NaN on the way, and "insufficient data" in the results.
     with np.errstate(all="ignore"):
+        _name_codes(evidence)
         _measure(audits, evidence)
         _find(audits, evidence)
         for topic in audits:
@@ -32,6 +34,14 @@ def audit(evidence: Evidence) -> Results:
             evidence.update(topic.record(evidence))
     evidence.release()
     return evidence.results
+
+
+def _name_codes(evidence: Evidence) -> None:
+    table, config = evidence.table, evidence.config
+    if config.codes:
+        levels = level_names(table, config, evidence.disclosure.singles)
+        classes = class_names(evidence.results.model, config, table.info.target)
+        evidence.update({"level_names": levels, "class_names": classes})
 
 
 def _measure(audits: list[Audit], evidence: Evidence) -> None:

@@ -55,7 +55,8 @@ def set_x_axis(ax: "Axes", axis: ValueAxis, apart: Sequence[str] = (), within: S
         ax.set_xlim(axis.low, to_data(ax, "x", left + (right - left) ** 2 / (end - left))[0])
         places, within = to_data(ax, "x", end + slot * (np.arange(len(names)) + 0.55)), (0, end + em() / 2)
         ax.axvline(axis.high, -0.01, clip_on=False, **blank_line(ax))
-    values, texts = _ticks_that_fit(ax, axis, within or (0, layout.chart_width(ax)))
+    ticks = _named_ticks if axis.names else _ticks_that_fit
+    values, texts = ticks(ax, axis, within or (0, layout.chart_width(ax)))
     ax.set_xticks([*values, *places], [*texts, *names])
     return places
 
@@ -78,6 +79,32 @@ def _ticks_that_fit(ax: "Axes", axis: ValueAxis, within: Span) -> tuple[list[flo
     else:
         kept = kept[:1]
     return [values[i] for i in kept], [texts[i] for i in kept]
+
+
+def _named_ticks(ax: "Axes", axis: ValueAxis, within: Span) -> tuple[list[float], list[str]]:
+    """Names at their codes, and numbers wherever they leave room. Names with no room are thinned."""
+    measure = text_width("xtick.labelsize")
+    codes, names = zip(*axis.names, strict=True)
+    middles = to_points(ax, "x", codes)
+    edge = 2 * min(middles[0] - within[0], within[1] - middles[-1]) - 2
+    room = max(min(edge, np.diff(middles).min(initial=12 * em()) - em() / 2), 3.5 * em())
+    wrapped = labels.wrap_all(names, room, measure)
+    ticks = [
+        (code, layout.joined(lines), max(map(measure, lines)))
+        for code, lines in zip(codes, wrapped, strict=True)
+    ]
+    if axis.has_numbers:
+        ticks += [
+            (at, text, measure(text)) for at, text in zip(*_ticks_that_fit(ax, axis, within), strict=True)
+        ]
+    placed: dict[float, str] = {}
+    taken = [(-math.inf, within[0]), (within[1], math.inf)]
+    for at, text, width in ticks:
+        left, right = to_points(ax, "x", [at])[0] + np.array([-width, width]) / 2
+        if all(right < start or left > end for start, end in taken):
+            placed[at] = text
+            taken.append((left - em() / 3, right + em() / 3))
+    return sorted(placed), [placed[at] for at in sorted(placed)]
 
 
 def along_feature(plot: Plot, feature: str, positions: Positions) -> tuple[ValueAxis, Floats]:

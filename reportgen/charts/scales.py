@@ -46,6 +46,8 @@ class ValueAxis:
     form: Form = "number"
     bend: float | None = None  # the scale is even up to about this size, and logarithmic beyond
     separators: bool = True  # of thousands
+    names: tuple[tuple[float, str], ...] = ()  # of codes, ascending
+    has_numbers: bool = True  # some of its values have no name
 
     @classmethod
     def around(cls, span: Span, title: str, form: Form = "number", *, margin: float = 0.05) -> Self:
@@ -78,6 +80,12 @@ class ValueAxis:
         )
 
     @classmethod
+    def of_rare_shares(cls, span: Span, title: str, smallest: float) -> Self:
+        """Logarithmic from about `smallest` up, yet with a place for a share of 0."""
+        axis = cls._compressed(span, title, "percent", smallest, 0.04)
+        return replace(axis, low=max(axis.low, -smallest / 8))
+
+    @classmethod
     def of_contributions(
         cls, span: Span, usual: float, words: Formatter, scale: Scale, *, margin: float
     ) -> Self:
@@ -99,11 +107,16 @@ class ValueAxis:
         form: Form = "date" if words.is_date(name) else "whole" if (known % 1 == 0).all() else "number"
         span = (known.min(), known.max()) if known.size else (0, 0)
         margin = 0.025 if known.size > 6 else 0.09
+        names = {at: text for at, text in words.names.numbers(name).items() if span[0] <= at <= span[1]}
+        has_numbers = not names or not names.keys() >= set(known.tolist())
+        if names:  # each needs room on either side
+            margin = max(margin, 0.5 / max(len(np.unique(known)) - 1, 1))
         if form != "date" and (bend := _bend_for(known)):
             axis = cls._compressed(span, words.title(name), form, bend, margin)
         else:
             axis = cls.around(span, words.title(name), form, margin=margin)
-        return replace(axis, separators=name not in words.codes_and_years)
+        separators = name not in words.codes_and_years
+        return replace(axis, separators=separators, names=tuple(names.items()), has_numbers=has_numbers)
 
     def ticks(self, most: int) -> tuple[list[float], list[str]]:
         """About `most` round values, written in full: no offset, and no factor set apart."""
@@ -113,6 +126,9 @@ class ValueAxis:
             in_points = ValueAxis(100 * self.low, 100 * self.high, "", bend=self.bend and 100 * self.bend)
             values, written = in_points.ticks(most)
             return [value / 100 for value in values], written
+        if self.form == "percent" and self.bend:
+            values, written = replace(self, form="points", high=min(self.high, 1.0)).ticks(most)
+            return values, [f"{text}%" for text in written]
         values, written = self._compressed_ticks(most, self.bend) if self.bend else self._even_ticks(most)
         return values, written if self.separators else [text.replace(",", "") for text in written]
 

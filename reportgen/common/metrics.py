@@ -20,6 +20,7 @@ _ONE_CLASS = "the data holds only one class"
 
 FAMILY_POWERS = {"gaussian": 0.0, "poisson": 1.0, "gamma": 2.0}  # any other power is "tweedie"
 PRICED = ("poisson", "gamma", "tweedie")
+GRADE_METRICS = ("jeffreys_p", "grade_concentration", "grade_psi")
 DEVIANCES = tuple(f"{family}_deviance" for family in PRICED)
 
 
@@ -40,6 +41,7 @@ class Metric:
     describes: Literal["rows", "group", "input", "scores"] = "rows"  # a check on rows takes a `scope`
     default_max: float | None = None  # of a check
     undefined_when: str | None = None
+    needs_decisions: bool = False  # of a classifier
 
     @property
     def label(self) -> str:
@@ -198,6 +200,7 @@ _RECORDS = (
         compute=lambda rows: rows.share(rows.decided == rows.observed),
         no_skill=lambda rows: float(rows.class_shares(rows.observed).max()),  # always the commonest class
         rests_on="all rows",
+        needs_decisions=True,
     ),
     RowMetric(
         "precision",
@@ -211,6 +214,7 @@ _RECORDS = (
         compute=lambda rows: rows.hit_rate(by=rows.decided),
         no_skill=lambda rows: rows.positive_share(rows.observed),
         rests_on="flagged rows",
+        needs_decisions=True,
         undefined_when="no row was given the positive class",
         per_class=True,
     ),
@@ -226,6 +230,7 @@ _RECORDS = (
         compute=lambda rows: rows.hit_rate(by=rows.observed),
         no_skill=lambda rows: rows.positive_share(rows.decided),
         rests_on="positives",
+        needs_decisions=True,
         undefined_when=_ONE_CLASS,
         per_class=True,
     ),
@@ -240,6 +245,7 @@ _RECORDS = (
         compute=lambda rows: rows.share(rows.decided, among=~rows.observed),
         no_skill=lambda rows: rows.positive_share(rows.decided),
         rests_on="negatives",
+        needs_decisions=True,
         undefined_when=_ONE_CLASS,
         per_class=True,
     ),
@@ -254,6 +260,7 @@ _RECORDS = (
         compute=lambda rows: rows.share(~rows.decided, among=rows.observed),
         no_skill=lambda rows: 1 - rows.positive_share(rows.decided),
         rests_on="positives",
+        needs_decisions=True,
         undefined_when=_ONE_CLASS,
     ),
     RowMetric(
@@ -401,8 +408,43 @@ _RECORDS = (
         no_skill=lambda rows: 0.0,
         rests_on="all rows",
     ),
+    RowMetric(
+        "calibration_slope",
+        "calibration slope",
+        meaning="1 is right; below 1 is overconfident",
+        form="three decimals",
+        bounds=_ANY,
+        tasks=("binary",),
+        needs_probabilities=True,
+        compute=lambda rows: rows.calibration_slope().symmetric(),
+        no_skill=lambda rows: None,
+        rests_on="both classes",
+        undefined_when="the scores never vary or are only labels, or one threshold parts the classes",
+        slow_for=_CLASSIFIERS,
+    ),
+    RowMetric(
+        "calibration_intercept",
+        "calibration intercept",
+        meaning="0 is right; above 0 predicts too few",
+        form="three decimals",
+        bounds=_ANY,
+        tasks=("binary",),
+        needs_probabilities=True,
+        compute=lambda rows: rows.calibration_intercept().symmetric(),
+        no_skill=lambda rows: None,
+        rests_on="both classes",
+        undefined_when=f"{_ONE_CLASS}, or the scores are only labels",
+        slow_for=_CLASSIFIERS,
+    ),
     # These need no outcome. Each is measured by its own topic.
-    Metric("selection_rate", "selection rate", "percent", _SHARE, meaning="Share of rows selected"),
+    Metric(
+        "selection_rate",
+        "selection rate",
+        "percent",
+        _SHARE,
+        meaning="Share of rows selected",
+        needs_decisions=True,
+    ),
     Metric("disparity", "disparity ratio", "three decimals", _NOT_NEGATIVE, describes="group"),
     Metric("psi", "input drift (PSI)", "three decimals", _NOT_NEGATIVE, describes="input"),
     Metric("score_psi", "score drift (PSI)", "three decimals", _NOT_NEGATIVE, describes="scores"),
@@ -414,6 +456,11 @@ _RECORDS = (
         describes="input",
         default_max=0.0,
     ),
+    Metric("jeffreys_p", "Jeffreys p-value", "number", _SHARE, describes="scores"),
+    Metric("grade_concentration", "concentration of grades", "three decimals", _SHARE, describes="scores"),
+    Metric("grade_psi", "drift of grades (PSI)", "three decimals", _NOT_NEGATIVE, describes="scores"),
+    Metric("flip_rate", "share of decisions flipped by noise", "percent", _SHARE, describes="scores"),
+    Metric("scenario_shift", "shift of the mean prediction", "number", _ANY, (-1.0, 1.0), describes="scores"),
     Metric("importance_share", "share of importance", "percent", _SHARE, describes="input"),
 )
 METRICS: dict[str, Metric] = {metric.name: metric for metric in _RECORDS}  # in the card's order
@@ -424,6 +471,7 @@ HEADLINE_METRICS = {
     "multiclass": ("accuracy", "roc_auc", "log_loss", "recall"),
     "regression": (*DEVIANCES, "deviance_explained", "actual_to_expected", "rmse", "mae", "r2", "bias"),
 }
+HEADLINE_WITHOUT_THRESHOLD = ("roc_auc", "gini", "average_precision", "brier", "ks")
 GROUP_METRICS = {
     "binary": ("selection_rate", "false_positive_rate", "false_negative_rate", "roc_auc", "mean_prediction"),
     "multiclass": ("selection_rate", "accuracy", "log_loss", "brier", "mean_prediction"),

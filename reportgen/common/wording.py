@@ -16,7 +16,8 @@ ELLIPSIS = "…"
 _LONGEST = 400  # characters: no label has room for more
 
 UNPAIRED = {
-    "shared": "The runs share rows, so whether a change is chance was not judged.",
+    "shared": "The runs share rows, so whether a change is chance was not judged. To judge two models on the "
+    "same rows, name one as the other’s `challenger`.",
     "unknown": "The runs may share rows, so whether a change is chance was not judged.",
 }
 SCALE_LABELS = {

@@ -41,6 +41,7 @@ OneOrMore = BeforeValidator(_as_list)
 class Section(BaseModel):
     model_config = Result.model_config
     short_form: ClassVar[str | None] = None  # the key that a bare value stands for
+    keeps_null: ClassVar[bool] = False  # within it, an empty value does not ask for the default
 
     @model_validator(mode="before")
     @classmethod

@@ -72,8 +72,10 @@ class CheckConfig(Section):
     """The highest value that passes. For `monotone`, the share of rows, by default 0."""
     warn: Levels | None = None
     """From here to the limit the check passes, but shows amber. With both limits: `[low, high]`."""
-    scope: Literal["overall", "worst_group", "change", "latest_period", "worst_period"] = "overall"
-    """`change` limits this run's value minus the baseline's. The two by period need `data.date`."""
+    scope: Literal["overall", "worst_group", "change", "challenger", "latest_period", "worst_period"] = (
+        "overall"
+    )
+    """`change` limits this run's value minus the baseline's; `challenger`, its value minus the model's."""
     group: Text | None = None
     """For `disparity` and `worst_group`: one of `groups`. Default: each of them."""
     small_groups: Literal["error", "ignore"] = "error"
@@ -82,6 +84,8 @@ class CheckConfig(Section):
     """`ignore` lets the check be decided although rows without a score, outcome or date could overturn it."""
     feature: Text | None = None
     """For `psi`, `monotone` and `importance_share`: one input. Default: the worst."""
+    scenario: Text | None = None
+    """For `scenario_shift`: the name of one of `scenarios`. Default: the worst."""
     name: Text | None = None
     """Its name in the card."""
     waiver: Waiver | None = None
@@ -102,6 +106,8 @@ class CheckConfig(Section):
             raise ValueError("`min` is above `max`, so nothing could pass. Swap them")
         if self.feature and self.record.describes != "input":
             raise ValueError(f"`feature` does not apply to {self.metric}. Remove it")
+        if self.scenario and self.metric != "scenario_shift":
+            raise ValueError(f"`scenario` does not apply to {self.metric}. Remove it")
         if self.scope != "overall" and self.record.describes != "rows":
             if self.metric not in _ALSO_BY_PERIOD:
                 raise ValueError(f"`scope` does not apply to {self.metric}. Remove it")
@@ -170,14 +176,22 @@ class CheckConfig(Section):
         return self.record.describes == "group" or self.scope == "worst_group"
 
     @property
+    def is_difference(self) -> bool:
+        return self.scope in ("change", "challenger")
+
+    @property
     def is_by_period(self) -> bool:
         return self.scope in ("latest_period", "worst_period")
 
     def out_of_range(self, low: float, high: float) -> str | None:
         """What is wrong, if a limit lies outside these values that the metric can take."""
         what = self.metric
-        if self.scope == "change":
-            what, low, high = f"a change in {what}", low - high, high - low
+        if self.is_difference:
+            what, low, high = (
+                f"a {'change' if self.scope == 'change' else 'difference'} in {what}",
+                low - high,
+                high - low,
+            )
         given = {"min": self.min, "max": self.max}
         if self.waiver:
             given |= {"waiver.min": self.waiver.min, "waiver.max": self.waiver.max}

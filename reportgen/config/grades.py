@@ -37,7 +37,7 @@ class GradesConfig(Section):
     cuts: Cuts | None = None
     """In place of `column`: the scores at which grades meet. A score on a cut goes with the higher scores."""
     order: Annotated[list[Text], Field(min_length=2, max_length=MOST_GRADES)] | None = None
-    """The grades from the best to the worst. With `cuts` it names them. Default: 1, 2, 3, or the column's."""
+    """The grades from the best to the worst. With `cuts` it names them; by default they are 1, 2, 3."""
     rates: dict[Text, Number] | list[Number] | None = None
     """A master scale: each grade's rate, by name or in order. Default: the mean prediction of its rows."""
 

@@ -116,6 +116,8 @@ def _merged(shared: dict[str, Any], own: dict[str, Any], schema: type[BaseModel]
             )
         if isinstance(value, dict):
             merged[key] = _merged(inherited if isinstance(inherited, dict) else {}, value, section)
+        elif isinstance(value, list) and getattr(section, "keeps_null", False):
+            merged[key] = value
         elif isinstance(value, list):
             merged[key] = [_merged({}, item, section) if isinstance(item, dict) else item for item in value]
         elif value is not None:  # an empty key asks for the default

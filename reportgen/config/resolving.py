@@ -44,6 +44,13 @@ def with_input_names(
         covers = (check.get("waiver") or {}).get("covers")
         if covers and METRICS[check["metric"]].describes == "input":
             check["waiver"]["covers"] = [exact(name, "checks", n, "waiver", "covers") for name in covers]
+    for n, scenario in enumerate(written.get("scenarios", [])):
+        changes = scenario["change"]
+        scenario["change"] = {exact(name, "scenarios", n, "change"): each for name, each in changes.items()}
+        if len(scenario["change"]) < len(changes):
+            raise LocatedConfigError(
+                f"{loaded.place('scenarios', n)}: the scenario changes one input twice. Remove one spelling."
+            )
     if config.interactions.pairs:
         written["interactions"]["pairs"] = [
             [exact(name, "interactions", "pairs", n) for name in pair]

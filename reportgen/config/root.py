@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from reportgen.common import limits
+from reportgen.common.metrics import GRADE_METRICS
 from reportgen.common.period import period_key
 from reportgen.config.analyses import (
     FeatureConfig,
@@ -21,6 +22,7 @@ from reportgen.config.grades import GradesConfig
 from reportgen.config.groups import GroupConfig
 from reportgen.config.model import ModelConfig
 from reportgen.config.presentation import Declared, Framework, Theme
+from reportgen.config.scenarios import Scenarios, check_scenario_exists
 from reportgen.config.sources import DataConfig
 
 DEFAULT_SECTIONS = 8
@@ -51,6 +53,8 @@ class Config(Section):
     """The inputs that get their own section. Default: the eight most important."""
     labels: dict[Text, Text] = {}
     """Names in the card for any other columns."""
+    codes: dict[Text, dict[Text, Annotated[Text, Field(pattern=r"\S", max_length=200)]]] = {}
+    """Names in the card for the values of inputs, groups and the target: `SEX: {1: male, 2: female}`."""
     pdp: PdpConfig = Field(default_factory=PdpConfig)
     """Partial dependence."""
     interactions: InteractionsConfig = Field(default_factory=InteractionsConfig)
@@ -63,6 +67,8 @@ class Config(Section):
     """Columns to break performance down by."""
     grades: GradesConfig | None = None
     """Rating grades to back-test, from a column or from cuts on the score. A bare value is the `column`."""
+    scenarios: Scenarios = []
+    """Changes to the inputs of every row, under which to score the data again."""
     checks: list[CheckConfig] = []
     """Limits that decide the verdict and the exit code."""
     thresholds: Thresholds = Field(default_factory=Thresholds)
@@ -80,7 +86,7 @@ class Config(Section):
     cross_check: bool = False
     """Recompute a sample with the reference engine and print the differences."""
     max_predictions: Annotated[int, Field(ge=10_000)] | None = None
-    """The most predictions for all explanations. Default: by the model's size; 300,000 for a function."""
+    """The most predictions for explanations and stress. Default: by model size; 300,000 for a function."""
     jobs: Annotated[int, Field(ge=1, le=1024)] | None = None
     """The most threads to use. Default: one per core. Results do not depend on it."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
@@ -106,6 +112,14 @@ class Config(Section):
             if first == second:
                 raise ValueError(f"`interactions.pairs` pairs {first!r} with itself. Name two features")
         for check in self.checks:
+            if check.metric == "scenario_shift":
+                check_scenario_exists(check.scenario, self.scenarios)
+            if check.scope == "challenger" and self.challenger is None:
+                raise ValueError(
+                    "a check has `scope: challenger`, but there is none. Name it in `challenger`"
+                )
+            if check.metric in GRADE_METRICS and self.grades is None:
+                raise ValueError(f"a check limits `{check.metric}`, which needs `grades`. Add them")
             if check.is_by_period and self.data.date is None:
                 raise ValueError(
                     f"a check has `scope: {check.scope}`, which needs the rows' dates. Name their column in "

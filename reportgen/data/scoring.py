@@ -19,10 +19,7 @@ def score(dataset: Dataset, model: Model, label: str = "Scoring the data") -> Ta
     """Rows are scored in their final order, so not even the last bit depends on how they arrived."""
     scorable = dataset.subset(dataset.scorable)
     rows = len(scorable)
-    levels = [len(wanted.levels) if wanted.levels else 1 for wanted in model.inputs]
-    width = sum(count if wanted.spreads else 1 for wanted, count in zip(model.inputs, levels, strict=True))
-    # An encoder goes through all its levels on every call, so many levels need long chunks.
-    size = min(max(_ENCODED_CELLS // width, _FEWEST_ROWS), max(MOST_ROWS, *levels))
+    size = chunk_rows(model)
     predictions = np.empty((rows, len(model.info.outputs)))
     decisions = np.empty(rows, np.int16) if model.info.classes else None
     # A short first chunk gives an early estimate of the time left.
@@ -40,6 +37,14 @@ def score(dataset: Dataset, model: Model, label: str = "Scoring the data") -> Ta
                 decisions[start:stop] = model.decide(chunk, scores)
             advance(stop - start)
     return Table.of(dataset, Scores(dataset.scorable, predictions, decisions))
+
+
+def chunk_rows(model: Model) -> int:
+    """How many rows to give the model in one call."""
+    levels = [len(wanted.levels) if wanted.levels else 1 for wanted in model.inputs]
+    width = sum(count if wanted.spreads else 1 for wanted, count in zip(model.inputs, levels, strict=True))
+    # An encoder goes through all its levels on every call, so many levels need long chunks.
+    return min(max(_ENCODED_CELLS // width, _FEWEST_ROWS), max(MOST_ROWS, *levels))
 
 
 @contextmanager

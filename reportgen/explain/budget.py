@@ -1,4 +1,4 @@
-"""How many predictions a run's explanations may ask of the model. No clock decides, so reruns agree."""
+"""How many predictions a run's explanations and stress tests may ask for. No clock decides: reruns agree."""
 
 import threading
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from reportgen.common.errors import ConfigError
 from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Internals, Model
+from reportgen.core.table import Table
 from reportgen.explain import cost
 
 Analysis = Literal[
@@ -20,6 +21,11 @@ _MOST, _SLOW_JOBS = 30_000_000, 10
 _RAISES = {"exact": 10, "kernel": 4, "reference": 4}  # asking for a dearer method by name raises the default
 _SHARE_OF_SLOW = 3  # a job that would be slow is cut to one part in this many of a slow one
 _CHECKS = 4000  # kept back for the checks of SHAP's sums
+NOISE_ROWS = 4000
+_NOISE_PARTS = 25  # noise takes at most one part in this many
+TRIAL_ROWS = 4  # on which each scenario is tried before the long work
+# By default scenarios have a budget of their own: some passes over the data, or else this for a function.
+_SCENARIO_PASSES, _OPAQUE_SCENARIOS = 5, 1_000_000
 _WEIGHTS: dict[Analysis, int] = {
     "shap": 6,
     "curves": 5,
@@ -50,9 +56,14 @@ class Budget:
     shares: dict[Analysis, int]
     raised: int
     work: int | None  # of a prediction, where that sets the pace; see `cost`
+    noise: int
+    scenarios: int
+    held_back: int  # for what is asked after the stress tests
 
     @classmethod
-    def of(cls, config: Config, work: int | None, spent: int, *, has_reference: bool) -> "Budget":
+    def of(
+        cls, config: Config, table: Table, work: int | None, spent: int, *, has_reference: bool
+    ) -> "Budget":
         """`work` is None for an opaque model. `spent` predictions have gone into checking the route."""
         raised = max(_RAISES.get(config.shap.method, 1), _RAISES.get(config.engine, 1))
         default = OPAQUE if work is None else min(_MOST, round_number(_SLOW_JOBS * cost.SLOW // work))
@@ -68,11 +79,29 @@ class Budget:
             "cross_check": config.cross_check,
         }
         parts = sum(weight for name, weight in _WEIGHTS.items() if runs.get(name, True))
-        part = max(0, total - spent - _CHECKS) / parts
-        shares = {name: int(part * weight) for name, weight in _WEIGHTS.items()}
+        noise = 0 if table.decisions is None else min(NOISE_ROWS, total // _NOISE_PARTS)
+        left, scenarios = max(0, total - spent - _CHECKS - noise), 0
         if config.max_predictions:
-            return cls(total, "set", shares, raised, None)
-        return cls(total, "opaque" if work is None else "size", shares, raised, work)
+            scenarios = min(len(config.scenarios) * (len(table) + TRIAL_ROWS), left // 2)
+            left -= scenarios
+        elif config.scenarios:
+            scenarios = max(_SCENARIO_PASSES * len(table), _OPAQUE_SCENARIOS if work is None else default)
+            total += scenarios + len(config.scenarios) * TRIAL_ROWS
+        shares = {name: int(left / parts * weight) for name, weight in _WEIGHTS.items()}
+        stress = noise, scenarios, shares["periods"] if config.data.date else 0
+        if config.max_predictions:
+            return cls(total, "set", shares, raised, None, *stress)
+        return cls(total, "opaque" if work is None else "size", shares, raised, work, *stress)
+
+    def for_noise(self, spent: int) -> int:
+        return max(1, min(self.noise, self.total - spent)) if self.basis == "set" else max(1, self.noise)
+
+    def for_scenarios(self, spent: int) -> int:
+        """Of a set budget they also get what the explanations left: all rows are better than a sample."""
+        left = self.total - spent
+        return (
+            max(left - self.held_back, min(self.scenarios, left)) if self.basis == "set" else self.scenarios
+        )
 
     def allowance(self, analysis: Analysis) -> Allowance:
         share = self.shares[analysis]
@@ -111,8 +140,8 @@ class Metered:
                 if self._limit is not None and self.spent > self._limit:
                     raise ConfigError(
                         f"`max_predictions` is {self._limit:,}, too few for the explanations that the config "
-                        "asks for. Raise it, or ask for fewer `features`, `interactions` or `samples`, or a "
-                        "cheaper `shap.method`."
+                        "asks for. Raise it, or ask for fewer `features`, `interactions`, `samples` or "
+                        "`scenarios`, or a cheaper `shap.method`."
                     )
             return score(rows)
 

@@ -95,7 +95,7 @@ def choose_route(model: Model, table: Table, config: Config, *, has_reference: b
         rows = first_rows(table, max(config.pdp.rows or DEFAULT_ROWS, config.shap.rows or DEFAULT_ROWS))
         real = ScoredRows("the explained rows", rows, table.predictions[: len(rows)])
         meter = Metered(model, config.max_predictions)
-        budget = partial(Budget.of, config, has_reference=has_reference)
+        budget = partial(Budget.of, config, table, has_reference=has_reference)
         tolerance = tolerance_of(real.predictions)
         route = Route(
             cast(Model, meter), config.threads, method.Route(name="model"), tolerance, meter, budget(None, 0)

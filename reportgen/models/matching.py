@@ -9,7 +9,7 @@ from reportgen.common.errors import ModelError, listing
 from reportgen.config import Config
 from reportgen.core.challenger import Challenger
 from reportgen.core.class_names import data_labels, position_among
-from reportgen.core.table import Scores
+from reportgen.core.table import Table
 from reportgen.results import ModelInfo
 
 
@@ -64,7 +64,7 @@ def inherited_keys(champion: ModelInfo, challenger: ModelInfo, config: Config) -
     return keys
 
 
-def in_champions_terms(scores: Scores, own: ModelInfo, champion: ModelInfo, config: Config) -> Challenger:
+def in_champions_terms(scores: Table, own: ModelInfo, champion: ModelInfo, config: Config) -> Challenger:
     positions = class_positions(champion, own, config)
     return Challenger(
         has_score=scores.has_score,
@@ -73,4 +73,6 @@ def in_champions_terms(scores: Scores, own: ModelInfo, champion: ModelInfo, conf
         if scores.decisions is None
         else np.argsort(positions).astype(np.int16)[scores.decisions],
         info=own.model_copy(update={"classes": champion.classes, "outputs": champion.outputs}),
+        features=scores.features,
+        notes=tuple(note.text for note in scores.info.notes),
     )

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from reportgen.common import wording
+from reportgen.prose.names import label_as_number
 from reportgen.prose.text import quoted
 from reportgen.results import Bin
 from reportgen.stats.bin_labels import numerals
@@ -41,7 +42,7 @@ def bin_names(bins: Sequence[Bin], unit: str | None = None, *, in_percent: bool 
 
 
 def _name(held: Bin, texts: dict[Any, str], unit: str, in_percent: bool) -> BinName:
-    if held.kind == "level" and isinstance(held.level, str | None):
+    if held.kind == "level" and (isinstance(held.level, str | None) or _has_name(held)):
         return BinName(held.label, quoted(held.label))
     if held.kind == "level":
         label = _percent(texts[held.level]) if in_percent else held.label
@@ -57,6 +58,10 @@ def _name(held: Bin, texts: dict[Any, str], unit: str, in_percent: bool) -> BinN
                 low, high = _percent(low), _percent(high)
             return BinName(label.format(low=low, high=high), phrase.format(low=low, high=high, unit=unit))
     return BinName(held.label, f"{'values from' if low and high else 'values'} {held.label}{unit}")
+
+
+def _has_name(held: Bin) -> bool:
+    return not isinstance(held.level, bool) and label_as_number(held.label) is None
 
 
 def _percent(number: str) -> str:

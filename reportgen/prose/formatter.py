@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from reportgen.common import wording
 from reportgen.common.wording import Format, alike, shorten
+from reportgen.prose.names import Names
 from reportgen.prose.text import clean, quoted
 from reportgen.results import Feature, Outcome, Scale, Task, Value
 from reportgen.topics import Results
@@ -31,6 +32,7 @@ class Formatter:
     output: str | None = None  # the class, shortened, on a chart of one class of many
     positive: str | None = field(default=None, repr=False)  # the class that a binary model predicts
     negligible: float = 0.0  # a move in the mean prediction too small to see beside the rows' spread
+    names: Names = field(default_factory=Names)
 
     @classmethod
     def of(cls, results: Results) -> Self:
@@ -44,13 +46,20 @@ class Formatter:
             results.codes_and_years(),
             positive=model.outputs[0] if model.task == "binary" else None,
             negligible=0.02 * max(spreads, default=0.0),
+            names=Names.of(results),
         )
 
     def for_chart(self, names: Iterable[str], output: str | None) -> Self:
         """With only the features that a chart names, since its fonts are chosen to cover their letters."""
         features = {name: self.features[name] for name in names if name in self.features}
         codes_and_years = self.codes_and_years.intersection(features)
-        return replace(self, features=features, codes_and_years=codes_and_years, output=output)
+        return replace(
+            self,
+            features=features,
+            codes_and_years=codes_and_years,
+            output=output,
+            names=self.names.only(features),
+        )
 
     # Features and their values
 
@@ -71,14 +80,17 @@ class Formatter:
         return name in self.features and self.features[name].kind == "date"
 
     def bare_value(self, name: str, raw: Value) -> str:
-        return wording.value(raw, separators=name not in self.codes_and_years)
+        return self.names.find(name, raw) or wording.value(raw, separators=name not in self.codes_and_years)
 
     def value(self, name: str, raw: Value) -> str:
         """A value with its unit."""
+        if named := self.names.find(name, raw):
+            return named
         return wording.value(raw, self.unit(name), separators=name not in self.codes_and_years)
 
     def quoted_value(self, name: str, raw: Value) -> str:
         """A value as it reads in a sentence."""
+        raw = self.names.find(name, raw) or raw
         return quoted(raw) if isinstance(raw, str) and not self.is_date(name) else self.value(name, raw)
 
     # What is predicted

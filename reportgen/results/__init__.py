@@ -136,6 +136,8 @@ class ModelInfo(Result):
     """Of the predictions: probability, response, or margin if there is only a decision function."""
     threshold: float | None = None
     """Where a binary model's decision turns, on `scale`, if that is known."""
+    threshold_is_default: bool = False
+    """Neither the config nor the model sets one, so decisions turn at 0.5, or at a margin of 0."""
     counts: bool = False
     """It was fitted to counts, with a Poisson loss, or `outcome.family` says so."""
     power: float | None = None
@@ -253,6 +255,9 @@ class Run(Result):
     data: DataInfo
     reference: DataInfo | None = None
     features: list[Feature]
+    level_names: dict[str, dict[str, str]] = {}
+    """The author's names for codes: by column, and then by the label of the level or group."""
+    class_names: dict[str, str] = {}
 
     def feature(self, name: str) -> Feature:
         return next(feature for feature in self.features if feature.name == name)

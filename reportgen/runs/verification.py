@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from reportgen.common import wording
 from reportgen.common.digests import file_sha256
-from reportgen.common.errors import OutputError
-from reportgen.config import Config
+from reportgen.common.errors import OutputError, about_challenger
+from reportgen.config import Config, ModelConfig
 from reportgen.config.loading import load_config
+from reportgen.results import ModelInfo
 from reportgen.runs import store
 from reportgen.runs.seal import seal_of
 from reportgen.topics import Results
@@ -71,20 +72,30 @@ def check_files(folder: Path) -> Iterator[Observation]:
 
 def check_inputs(results: Results, config: Config) -> Iterator[Observation]:
     from reportgen.data import source_sha256
-    from reportgen.models import current_code, model_sha256
 
-    yield _same("the model", results.model.sha256, model_sha256(config.model))
-    if recorded := results.model.code:
-        for name, found in current_code(config.model, recorded).items():
-            module = f"the model's module {name!r}"
-            if found is None:
-                yield Observation(False, f"{module} cannot be confirmed: it is not on PYTHONPATH")
-            else:
-                yield _same(module, recorded[name], found)
+    yield from _check_model("the model", results.model, config.model)
+    if results.challenger or config.challenger:
+        with about_challenger():
+            yield from _check_model(
+                "the challenger", results.challenger.model if results.challenger else None, config.challenger
+            )
     yield _same("the data", results.data.sha256, source_sha256(config.data))
     if results.reference or config.data.reference:
         now = source_sha256(config.data.reference) if config.data.reference else None
         yield _same("the reference data", results.reference.sha256 if results.reference else None, now)
+
+
+def _check_model(what: str, audited: ModelInfo | None, stated: ModelConfig | None) -> Iterator[Observation]:
+    from reportgen.models import current_code, model_sha256
+
+    yield _same(what, audited.sha256 if audited else None, model_sha256(stated) if stated else None)
+    if stated and audited and (recorded := audited.code):
+        for name, found in current_code(stated, recorded).items():
+            module = f"{what}'s module {name!r}"
+            if found is None:
+                yield Observation(False, f"{module} cannot be confirmed: it is not on PYTHONPATH")
+            else:
+                yield _same(module, recorded[name], found)
 
 
 def _same(what: str, recorded: str | None, now: str | None) -> Observation:

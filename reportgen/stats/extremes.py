@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 
 from reportgen.common.metrics import RankMetric, outcome_metrics
 from reportgen.core.arrays import Floats, Mask
-from reportgen.stats import metrics
+from reportgen.stats import metrics, recalibration
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.scored import Scored
+from reportgen.stats.weighted import pick
 
 _CUTS, _ROUNDS = 17, 3  # of the search for the cut that moves a ranking most
+_PLACES, _REFITS = 257, 6  # of the search for the scores and outcomes that move a slope most
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,8 @@ class PartlyKnown:
             return self._gini_extreme(is_right=False), self._gini_extreme(is_right=True)
         if isinstance(metric, RankMetric):
             return self._ranking_extreme(metric, is_right=False), self._ranking_extreme(metric, is_right=True)
+        if name == "calibration_slope":
+            return self._slope_extreme(-1), self._slope_extreme(1)
         completions = self._class_completions() if is_multiclass else self._completions()
         values = np.array([metrics.measure(each, [name])[name].value for each in completions], float)
         return (-np.inf, np.inf) if np.isnan(values).any() else (values.min(), values.max())
@@ -98,6 +102,25 @@ class PartlyKnown:
         ):
             outcomes = np.where(self.has_outcome, scored.observed, np.where(self.has_score, guess, assumed))
             yield self._filled(outcomes, rows[outcomes], outcomes if is_right else -1)
+
+    def _slope_extreme(self, sign: int) -> float:
+        """Each row takes the outcome and the score that pull hardest on the line, which is fitted again."""
+        scored, (low, high) = self.scored, self.predictions
+        odds = recalibration.log_odds(np.append(np.where(self.has_score, scored.predicted, low), [low, high]))
+        odds, places, events = odds[:-2], np.linspace(odds[-2], odds[-1], _PLACES), scored.observed.copy()
+        complete = self.has_score & self.has_outcome
+        line = recalibration.fit(
+            odds[complete], events[complete], pick(scored.weights, complete), free_slope=True
+        )
+        slopes: list[float] = []
+        while line and len(slopes) < _REFITS and line.slope not in slopes:
+            slopes.append(line.slope)
+            pulls = sign * (np.array([[0], [1]]) - line.chance(places)) * (places - line.centre)
+            guessed = np.where(self.has_score, sign * (odds - line.centre) > 0, pulls.max(axis=1).argmax())
+            events = np.where(self.has_outcome, events, guessed).astype(bool)
+            odds = np.where(self.has_score, odds, places[pulls.argmax(axis=1)][events.astype(np.intp)])
+            line = recalibration.fit(odds, events, scored.weights, free_slope=True)
+        return sign * max(sign * each for each in [*slopes, line.slope]) if line else sign * np.inf
 
     def _gini_extreme(self, *, is_right: bool) -> float:
         """Of amounts. Every pair with an unscored row counts as right, or as wrong: a little too wide."""

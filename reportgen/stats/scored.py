@@ -12,7 +12,7 @@ from reportgen.common.metrics import family_of
 from reportgen.core.arrays import Floats, Mask
 from reportgen.core.table import Table
 from reportgen.results import Estimate, ModelInfo, Task
-from reportgen.stats import weighted
+from reportgen.stats import recalibration, weighted
 from reportgen.stats.deviance import actual_to_expected, deviance
 from reportgen.stats.intervals import Sandwich, ends, estimate, proportion, rate, unknown
 from reportgen.stats.weighted import (
@@ -240,6 +240,14 @@ class Scored:
             return rate(self.observed, self.weights, self.exposure, self.entities)
         mean = self.average(self.observed, self.exposure)
         return mean.skewed() if self.power > 1 and self.observed.min() >= 0 else mean.symmetric()
+
+    def calibration_slope(self) -> Sandwich:
+        fitted = recalibration.slope(self.predicted, self.observed, self.weights)
+        return Sandwich.of(*fitted, self.weights, self.entities)
+
+    def calibration_intercept(self) -> Sandwich:
+        fitted = recalibration.intercept(self.predicted, self.observed, self.weights)
+        return Sandwich.of(*fitted, self.weights, self.entities)
 
     def claimed_variance(self) -> float:
         """The binomial or Poisson variance of the weighted total of events, if the predictions are right."""

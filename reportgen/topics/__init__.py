@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from typing import Any, Literal
 
 from reportgen.results import Run
+from reportgen.topics.challenger.result import Fields as ChallengerFields
 from reportgen.topics.change.result import Fields as ChangeFields
 from reportgen.topics.checks.result import Fields as ChecksFields
 from reportgen.topics.data.result import Fields as DataFields
@@ -16,14 +17,17 @@ from reportgen.topics.drift.result import Fields as DriftFields
 from reportgen.topics.drivers.result import Fields as DriversFields
 from reportgen.topics.features.result import Fields as FeaturesFields
 from reportgen.topics.frameworks.result import Fields as FrameworksFields
+from reportgen.topics.grades.result import Fields as GradesFields
 from reportgen.topics.groups.result import Fields as GroupsFields
 from reportgen.topics.interactions.result import Fields as InteractionsFields
 from reportgen.topics.method.result import Fields as MethodFields
 from reportgen.topics.performance.result import Fields as PerformanceFields
 from reportgen.topics.periods.result import Fields as PeriodsFields
+from reportgen.topics.pricing.result import Fields as PricingFields
 from reportgen.topics.purpose.result import Fields as PurposeFields
 from reportgen.topics.samples.result import Fields as SamplesFields
 from reportgen.topics.signoff.result import Fields as SignoffFields
+from reportgen.topics.stress.result import Fields as StressFields
 from reportgen.topics.summary.result import Fields as SummaryFields
 
 
@@ -33,7 +37,11 @@ class Results(
     PurposeFields,
     DataFields,
     PerformanceFields,
+    GradesFields,
+    PricingFields,
+    ChallengerFields,
     PeriodsFields,
+    StressFields,
     DriversFields,
     FeaturesFields,
     InteractionsFields,

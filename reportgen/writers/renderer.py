@@ -79,9 +79,11 @@ class Renderer(AbstractContextManager["Renderer"]):
 
     def pages(self, results: "Results", card_json: bytes) -> "CardPages":
         from reportgen.charts.draw import theme_notice
+        from reportgen.prose.names import in_words
         from reportgen.sections.plan import plan
         from reportgen.writers.html.card import CardPages
 
+        results = in_words(results)
         fonts = self._worker.submit(theme_notice, results, self._theme)
         drawings = self._draw(plan(results, self._theme))
         notices = [notice] if (notice := fonts.result()) else []

@@ -93,7 +93,7 @@ def test_every_output_says_amber_and_none_fails():
     assert '"verdict warn">\n<p class="outcome">2 of 2 checks in the amber band' in card
     for page in (card, index_page([entry.run]), overview_page([entry]).partition("<table")[2]):
         assert ">Amber<" in page
-        assert ">Passed<" not in page
+        assert ">Passed<" not in page.partition("Checks whose status changed")[0]
 
 
 @pytest.mark.parametrize("inputs", [3, 8])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.common.metrics import METRICS
+from reportgen.common.metrics import GRADE_METRICS, METRICS
 from tests.audit.cases import TODAY, draw, effect, importance, run
 
 ROWS = draw("binary", 1000)
@@ -55,7 +55,8 @@ def test_what_cannot_be_evaluated_is_an_error_with_its_reason(settings, rows, re
 
 @pytest.mark.parametrize("kind", ["binary", "multiclass", "margin", "counts"])
 def test_every_metric_in_every_scope_gets_a_status_and_a_name_of_its_own(kind):
-    special = {"psi", "score_psi", "disparity", "monotone", "importance_share"}
+    special = {name for name, metric in METRICS.items() if metric.describes != "rows"}
+    need_more = {*GRADE_METRICS, "scenario_shift"} | ({"tweedie_deviance"} if kind == "counts" else set())
     checks = [
         {
             "metric": metric,
@@ -63,6 +64,7 @@ def test_every_metric_in_every_scope_gets_a_status_and_a_name_of_its_own(kind):
             "min": -1 if scope == "change" else max(-9, METRICS[metric].bounds[0]),
         }
         for metric in METRICS
+        if metric not in need_more
         for scope in (["overall"] if metric in special else ["overall", "worst_group", "change"])
     ]
     rows = draw(kind, 600)

@@ -100,7 +100,7 @@ def test_empty_and_thin_periods_have_no_figures_and_cannot_be_subtracted():
     assert [each.status for each in periods] == ["measured"] * 2 + ["thin", "empty"] + ["measured"] * 2
     assert not (periods[2].metrics or periods[2].psi or periods[2].implied or periods[2].scores)
     assert [each.label for each in periods if each.withheld] == ["2020-02"]
-    assert set(periods[1].metrics) == {"roc_auc", "average_precision"}
+    assert set(periods[1].metrics) == {"roc_auc", "gini", "average_precision"}
 
 
 @pytest.mark.parametrize("stop", [24, 18])

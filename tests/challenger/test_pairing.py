@@ -21,7 +21,7 @@ def frame():
 
 
 def paired(champion, challenger, frame, target="y", **settings):
-    given, keys = arguments.sort_out(champion, frame, target, None, challenger, settings)
+    given, keys = arguments.sort_out(champion, frame, target, None, settings, challenger)
     loaded = config_from(keys)
     subject = pipeline.prepare(loaded, pipeline.open_model(loaded, given, trust=False), given)
     rival = subject.challenger

@@ -20,6 +20,7 @@ from reportgen.config import Theme
 from reportgen.sections.plan import plan
 from reportgen.topics.data.result import Profile
 from reportgen.writers.html.comparison import plan_comparison
+from tests.examples import example
 from tests.plots.cards import card
 from tests.plots.measuring import THEME, pixels, spec_of
 from tests.shapley.test_why_moved import analyzed, linear, months
@@ -28,6 +29,7 @@ from tests.shapley.test_why_moved import analyzed, linear, months
 def test_every_kind_is_planned():
     rows = months([300] * 8)
     cards = card("regression"), card("multiclass"), analyzed(linear(rows), rows)
+    cards += example("credit"), example("insurance")
     specs = [spec for results in cards for spec in plan(results, THEME).values()]
     files = Path(reportgen.__file__).parent.glob("topics/*/charts/[a-z]*.py")
     defined = {

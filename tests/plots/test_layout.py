@@ -7,6 +7,7 @@ from matplotlib.transforms import Affine2D
 from reportgen.charts import labels, layout
 from reportgen.config import Theme
 from reportgen.sections.plan import plan
+from tests.examples import example
 from tests.plots.cards import card, long_names, sample
 from tests.plots.measuring import THEME, spec_of, texts, untidiness
 
@@ -14,6 +15,8 @@ AWKWARD = ["cost_$_usd_$", "$10 to $20", "_x", "two\nlines\tand\x00\x1b", "<&>{{
 CARDS = {
     "binary": lambda: card(),
     "regression": lambda: card("regression"),
+    "credit": lambda: example("credit"),
+    "insurance": lambda: example("insurance"),
     "two features": lambda: card(names=["a", "b"], levels=["x"]),
     "awkward": lambda: card("multiclass", AWKWARD, AWKWARD, AWKWARD[:3], sections=2),
     "huge": lambda: card("multiclass", long_names(500), long_names(30, "level"), long_names(30, "class"), 2),

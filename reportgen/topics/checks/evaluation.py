@@ -163,7 +163,7 @@ def _why_unsettled(reading: Reading, limits: Limits) -> str | None:
     where = "could lie on either side of the limit"
     # A range of amounts, or one that rests on a few rows, would give away those rows' outcomes.
     is_safe = limits.check.record.bounds == (0, 1) or limits.check.metric == "disparity"
-    is_safe &= not reading.is_withheld
+    is_safe &= not reading.is_withheld and limits.check.metric != "jeffreys_p"
     if is_safe and len(reading.left_out.rows) >= SMALLEST_SHOWN and all(map(math.isfinite, extremes)):
         low, high = (limits.write(end, 3) for end in extremes)
         where = f"would be {low}" if low == high else f"could lie anywhere from {low} to {high}"
@@ -192,7 +192,12 @@ def _under_waiver(
     again = _decide(readings, lambda each: wider if waivers.is_covered(each, terms) else limits)
     subjects = [evidence.label(subject) for subject in terms.covers if subject]
     scope = f"for {joined(subjects, 4)} " if subjects else ""
-    scope = f"where {joined(terms.groups, 4)}, " if terms.groups else scope
+    named = {
+        each.describe(group, named=False): each.describe(group)
+        for each in evidence.results.groups
+        for group in each.groups
+    }
+    scope = f"where {joined((named.get(pin, pin) for pin in terms.groups), 4)}, " if terms.groups else scope
     scope += f"in {joined(terms.periods, 4)}, " if terms.periods else ""
     scope += "while the figure is"
     if again.status == "passed":
@@ -215,6 +220,10 @@ def _sentence(reading: Reading, limits: Limits) -> str:
         return f"{metric.label} is withheld for privacy{place}"
     if check.scope == "change":
         return f"{metric.label} changed by {shown}{place}"
+    if check.scope == "challenger":
+        write = partial(limits.write, digits=2, signed=True)
+        interval = wording.interval_in_brackets(estimate.low, estimate.high, write)
+        return f"The challenger’s {metric.noun} minus this model’s is {shown}{interval}{place}"
     if check.metric == "monotone":
         return f"{shown} of {wording.count(estimate.rows)} go against the declared direction{place}"
     interval = wording.interval_in_brackets(estimate.low, estimate.high, metric.write)
@@ -225,7 +234,7 @@ def _figure(reading: Reading, limits: Limits) -> str:
     """With more digits where it is beyond a limit that it would round to."""
     check, value = limits.check, reading.estimate.value
     assert value is not None
-    is_change = check.scope == "change"
+    is_change = check.is_difference
     write = partial(limits.write, digits=3, signed=True) if is_change else check.record.write
     rounded_limits = [write(bound) for bound in (limits.low, limits.high) if bound is not None]
     if write(value) in rounded_limits and not limits.allow(value):
@@ -252,9 +261,13 @@ def _default_name(check: CheckConfig, evidence: Evidence) -> str:
     group = check.group and evidence.label(check.group)
     if check.scope == "change":
         return f"Change in {check.record.noun}"
+    if check.scope == "challenger":
+        return f"{name}, challenger minus champion"
     if check.scope == "worst_group":
         return f"{name} in the worst group" + (f" by {group}" if group else "")
     when = f" in the {check.scope.replace('_', ' ')}" if check.is_by_period else ""
+    if check.scenario:
+        return f"{name}: {check.scenario}"
     if check.feature:
         return f"{name}{when}: {evidence.results.feature(check.feature).label}"
     return f"{name} by {group}{when}" if group else name + when

@@ -46,7 +46,7 @@ class Limits:
         """By default with every digit that the author gave."""
         if not self.check.record.is_share:
             return wording.number(value, digits, signed=signed)
-        unit = " points" if self.check.scope == "change" else "%"
+        unit = " points" if self.check.is_difference else "%"
         return wording.number(100 * value, digits, signed=signed) + unit
 
     def __str__(self) -> str:

@@ -75,7 +75,7 @@ def widened(limits: Limits, terms: WaiverTerms, start: float | None) -> Limits:
 def _around(breaches: list[Reading], limits: Limits) -> tuple[float | None, float | None]:
     """New limits, on the sides that are broken, with room for sampling error."""
     lows, highs = [], []
-    least, most = (-math.inf, math.inf) if limits.check.scope == "change" else limits.check.record.bounds
+    least, most = (-math.inf, math.inf) if limits.check.is_difference else limits.check.record.bounds
     for estimate in filter(None, (breach.shown for breach in breaches)):
         assert estimate.value is not None
         error = _WITHOUT_INTERVAL * abs(estimate.value)

@@ -53,7 +53,11 @@ def _score_drift(check: CheckConfig, evidence: Evidence) -> list[Reading]:
             "the model may have been trained on the reference. If it was not, set "
             "`data.reference.out_of_sample`"
         )
-    return [_shift(check, shift, f" for class {shift.output}" if len(shifts) > 1 else "") for shift in shifts]
+    named = evidence.names.of_class
+    return [
+        _shift(check, shift, f" for class {named(shift.output)}" if len(shifts) > 1 else "")
+        for shift in shifts
+    ]
 
 
 def _shifts(results: Results, *, scores: bool) -> list[Shift]:

@@ -71,7 +71,9 @@ def input_drift(evidence: Evidence) -> Iterator[Found]:
     for shift in _inputs(evidence):
         label = evidence.label(shift.feature)
         surges = [surge for surge in shift.surges if surge.kind != "gaps"]
-        told = [_surge(shift, surge) for surge in surges[:1]]  # a stuck value is often an outlying one too
+        told = [
+            _surge(evidence, shift, surge) for surge in surges[:1]
+        ]  # a stuck value is often an outlying one too
         if shift.has_shifted:
             title = f"The values of {label} have shifted from the reference data"
             told.insert(0, _movement(evidence, shift, "it"))
@@ -132,9 +134,9 @@ def _added(shift: Shift, surge: Surge) -> float:
     return surge.rows / shift.psi.rows - surge.reference_share
 
 
-def _surge(shift: Shift, surge: Surge) -> str:
+def _surge(evidence: Evidence, shift: Shift, surge: Surge) -> str:
     what = "have no value" if surge.kind == "gaps" else _SURGES[surge.kind][1]
-    what = f"have the value {surge.value}" if surge.value else what
+    what = f"have the value {evidence.names.of_label(shift.feature, surge.value)}" if surge.value else what
     before = wording.percent(surge.reference_share)
     return f"{_rows(shift, surge.rows)} {what}, against {before} of the reference."
 
@@ -147,7 +149,10 @@ def score_drift(evidence: Evidence) -> Iterator[Found]:
             severity="high" if worst.status == "large" else "medium",
             title="Predictions have shifted from the reference data",
             detail=_movement(
-                evidence, worst, "the prediction" + (f" for {worst.output}" if len(scores) > 1 else "")
+                evidence,
+                worst,
+                "the prediction"
+                + (f" for {evidence.names.of_class(worst.output)}" if len(scores) > 1 else ""),
             ),
             next_step="See which inputs moved, and check performance and any cut-offs on recent outcomes.",
         )
@@ -173,6 +178,7 @@ def _movement(evidence: Evidence, shift: Shift, what: str) -> str:
     most = int(np.argmax(np.abs(np.subtract(shift.shares, shift.reference_shares))))
     is_probability = shift.feature is None and evidence.results.model.scale == "probability"
     label = bin_names(shift.bins, in_percent=is_probability)[most].label
+    label = evidence.names.of_label(shift.feature, label)
     weighted = "weighted " if evidence.results.data.weight else ""
     return (
         f"The {weighted}share of rows where {what} {_holds(shift.bins[most], label)} went from "
@@ -205,7 +211,8 @@ def new_categories(evidence: Evidence) -> Iterator[Found]:
     for shift in _inputs(evidence):
         share = shift.new_level_rows / shift.psi.rows
         if "new_levels" in shift.flags and share >= AFFECTED and shift.feature not in told:
-            examples = f", such as {joined(shift.new_levels[:3])}" if shift.new_levels else ""
+            new = [evidence.names.of_label(shift.feature, label) for label in shift.new_levels[:3]]
+            examples = f", such as {joined(new)}" if new else ""
             yield Found(
                 severity="high" if share >= WIDESPREAD and _is_relied_on(shift) else "medium",
                 subject=str(shift.feature),
@@ -224,7 +231,7 @@ def newly_missing(evidence: Evidence) -> Iterator[Found]:
                 f"{_rows(shift, shift.new_gap_rows)} have no value. In the reference data every row has one."
             )
         elif surge := next((each for each in shift.surges if each.kind == "gaps"), None):
-            how, detail, added = "more often", _surge(shift, surge), _added(shift, surge)
+            how, detail, added = "more often", _surge(evidence, shift, surge), _added(shift, surge)
         else:
             continue
         yield Found(

@@ -41,6 +41,7 @@ _HOLDS: dict[str, Callable[[Results], object]] = {
         )
         > 1
     ),
+    "scenarios": lambda results: any(scenario.means for scenario in results.scenarios),
     "change": lambda results: results.change and not results.change.not_comparable,
 }
 _ON_PAGE_ONE = ("owner", "version")

@@ -10,7 +10,6 @@ from reportgen.config import CheckConfig
 from reportgen.prose.text import joined
 from reportgen.stats.scored import FEWEST_CASES
 from reportgen.topics import Results
-from reportgen.topics.groups.findings import describe
 from reportgen.topics.groups.result import Breakdown, Group
 
 
@@ -54,12 +53,15 @@ def _by_group(check: CheckConfig, breakdowns: list[Breakdown], evidence: Evidenc
     for breakdown in breakdowns:
         for group in breakdown.groups:
             estimate = group.disparity if check.metric == "disparity" else group.metrics[check.metric]
-            where = f"where {describe(breakdown, group)}"
+            where = f"where {breakdown.describe(group)}"
             if group.rows_pooled:
                 small.append(f"for {wording.count(group.rows_pooled)} of those {where}")
             if estimate is not None and estimate.value is not None:
                 reading = Reading(
-                    estimate, f" {where}", subject=breakdown.columns[0], group=describe(breakdown, group)
+                    estimate,
+                    f" {where}",
+                    subject=breakdown.columns[0],
+                    group=breakdown.describe(group, named=False),
                 )
                 readings += _of_group(check, reading, breakdown, group, evidence.incomplete)
             elif (

@@ -9,9 +9,9 @@ from reportgen.audit.evidence import Evidence
 from reportgen.audit.rules import TOO_WEAK, Found
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
+from reportgen.prose.names import selection_words
 from reportgen.prose.text import joined, with_interval
 from reportgen.results import Doubt
-from reportgen.stats.bin_labels import OTHER
 from reportgen.stats.intervals import difference, ends, quotient
 from reportgen.stats.losses import loss_metric
 from reportgen.topics import Results
@@ -33,15 +33,6 @@ _UNJUDGED = {
 }
 
 
-def describe(breakdown: Breakdown, group: Group) -> str:
-    """Follows "where": "sex is female and age is 25 to 34"."""
-    if group.levels == [OTHER] * 2:
-        return f"{joined(breakdown.labels)} are in one of the rarer combinations"
-    return " and ".join(
-        f"{label} is {level}" for label, level in zip(breakdown.labels, group.levels, strict=True)
-    )
-
-
 def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Group]]]:
     """A crossing is passed over where its columns already tell of each kind of difference that it has."""
     told: dict[str, set[str]] = {}
@@ -59,7 +50,7 @@ def _flagged(evidence: Evidence, code: str) -> Iterator[tuple[Breakdown, list[Gr
 
 def _also(opening: str, breakdown: Breakdown, groups: Sequence[Group], value: Callable[[Group], str]) -> str:
     """A sentence that names each further group, with its value."""
-    places = [f"where {describe(breakdown, group)} ({value(group)})" for group in groups]
+    places = [f"where {breakdown.describe(group)} ({value(group)})" for group in groups]
     return f" {opening} {joined(places)}." if places else ""
 
 
@@ -79,6 +70,7 @@ def disparity(evidence: Evidence) -> Iterator[Found]:
         worst, *others = sorted(groups, key=lambda group: ends(group.metrics["selection_rate"]))
         own = worst.metrics["selection_rate"]
         reference = next(group for group in breakdown.groups if group.levels == breakdown.reference)
+        selected = selection_words(evidence.results)
         rivals = [reference] if breakdown.reference_declared else breakdown.groups
         ratios = [(quotient(own, rival.metrics["selection_rate"]), rival) for rival in rivals]
         limit = evidence.thresholds.disparity
@@ -87,16 +79,16 @@ def disparity(evidence: Evidence) -> Iterator[Found]:
             (each for each in ratios if ends(each[0])[0] < limit), key=lambda each: ends(each[0])[2]
         )
         assert profile is not None and worst.disparity is not None
-        also = f" Against those where {describe(breakdown, rival)} it is "
+        also = f" Against those where {breakdown.describe(rival)} it is "
         also += f"{with_interval('disparity', surest)}."
         yield Found(
             severity="high" if ends(surest)[2] < limit else "medium",
             subject=breakdown.subject,
-            title=f"{FLAGS['disparity'].clause} where {describe(breakdown, worst)}",
+            title=f"{FLAGS['disparity'].clause} where {breakdown.describe(worst)}",
             detail=f"{wording.percent(ends(own)[0])} of these {wording.count(worst.rows)} are "
-            f"{profile.selection}{' by weight' if evidence.results.data.weight else ''}, against "
+            f"{selected}{' by weight' if evidence.results.data.weight else ''}, against "
             f"{wording.percent(ends(reference.metrics['selection_rate'])[0])} "
-            f"of the {reference.rows:,} where {describe(breakdown, reference)}. The disparity ratio is "
+            f"of the {reference.rows:,} where {breakdown.describe(reference)}. The disparity ratio is "
             f"{_ratio(worst, limit)}, below {evidence.threshold('disparity')}."
             f"{also if ends(surest)[2] < limit <= ends(worst.disparity)[2] else ''}"
             + _also(
@@ -123,10 +115,10 @@ def unequal_error_rates(evidence: Evidence) -> Iterator[Found]:
             if (flagged := [group for group in groups if flag in group.flags])
         ]
         first, *rest = sorted(unequal, key=lambda each: (each.name != adverse, each.ratio))
-        title = f"The {METRICS[first.name].noun} is higher where {describe(breakdown, first.worst)}"
+        title = f"The {METRICS[first.name].noun} is higher where {breakdown.describe(first.worst)}"
         detail = first.sentence("It", breakdown)
         for other in rest:
-            rate, where = METRICS[other.name].noun, describe(breakdown, other.worst)
+            rate, where = METRICS[other.name].noun, breakdown.describe(other.worst)
             title += f", and the {rate} where {where}"
             detail = first.sentence(f"The {METRICS[first.name].noun}", breakdown)
             detail += " " + other.sentence(f"Where {where}, the {rate}", breakdown)
@@ -168,7 +160,7 @@ class _UnequalRate:
         value = _value(self.name)
         return (
             f"{opening} is {with_interval(self.name, self.worst.metrics[self.name])}, against "
-            f"{value(self.best)} where {describe(breakdown, self.best)}."
+            f"{value(self.best)} where {breakdown.describe(self.best)}."
         ) + _also("It is also higher", breakdown, self.others, value)
 
 
@@ -181,7 +173,7 @@ def group_weakness(evidence: Evidence) -> Iterator[Found]:
         yield Found(
             severity="medium",
             subject=breakdown.subject,
-            title=f"The model does worse where {describe(breakdown, worst)}",
+            title=f"The model does worse where {breakdown.describe(worst)}",
             detail=f"{LOSS_NAMES[name]} is {with_interval(name, worst.metrics[name])} for these "
             f"{wording.count(worst.metrics[name].rows)}, against "
             f"{METRICS[name].write(ends(performance.metrics[name])[0])} "
@@ -209,7 +201,7 @@ def group_bias(evidence: Evidence) -> Iterator[Found]:
             severity="medium",
             subject=breakdown.subject,
             title=f"Predictions run too {'high' if 'overpredicted' in worst.flags else 'low'} where "
-            f"{describe(breakdown, worst)}",
+            f"{breakdown.describe(worst)}",
             detail=f"For these {wording.count(worst.metrics['bias'].rows)} the predicted "
             f"{evidence.results.outcome.label} "
             f"averages {predicted}, but {observed} was observed."
@@ -236,14 +228,14 @@ def unconfirmed_differences(evidence: Evidence) -> Iterator[Doubt]:
                 hints = [hint for hint in hints if hint[1] == hints[0][1]]  # two kinds of rate do not compare
                 hints.sort(key=lambda hint: -ends(hint[0].metrics[rates[hint[1]]])[0])
             if hints:
-                alike = [describe(breakdown, group) for group, flag in hints[1:] if flag == hints[0][1]]
+                alike = [breakdown.describe(group) for group, flag in hints[1:] if flag == hints[0][1]]
                 also = f" The same holds where {joined(alike, 3)}." if alike else ""
                 text = f"{_difference(evidence, breakdown, *hints[0])}, but {TOO_WEAK}.{also}"
                 yield Doubt(code=code, subject=breakdown.columns[0], text=text)
 
 
 def _difference(evidence: Evidence, breakdown: Breakdown, group: Group, flag: str) -> str:
-    where = f"where {describe(breakdown, group)}"
+    where = f"where {breakdown.describe(group)}"
     if flag == "disparity":
         return (
             f"The disparity ratio is {_ratio(group, evidence.thresholds.disparity)} {where}. "
@@ -272,7 +264,7 @@ def unjudged(results: Results, most: int) -> Iterator[str]:
     places: defaultdict[str, list[str]] = defaultdict(list)
     for breakdown in results.single_groups():
         for group in breakdown.groups:
-            where = describe(breakdown, group)
+            where = breakdown.describe(group)
             # Every kind of model has one of these wherever a group has enough outcomes.
             errors = group.metrics.get("accuracy") or group.metrics.get("mae")
             if group.withheld:
@@ -293,7 +285,7 @@ def weak_spot(evidence: Evidence) -> Iterator[Found]:
             continue
         told.add(spot.subject)
         where = " and ".join(
-            f"{evidence.label(condition.feature)} {condition.text}" for condition in spot.conditions
+            f"{evidence.label(condition.feature)} {condition.words}" for condition in spot.conditions
         )
         rows = f"this {wording.percent(spot.share)} of rows"
         if spot.predicted is None:

@@ -159,8 +159,10 @@ class GroupMeter(Meter):
         decision_shares = {}
         if is_shown and model.task == "multiclass" and table.decisions is not None:
             decision_shares = class_shares(table.decisions[rows], weights, model)
+        names = list(map(self.evidence.names.of_label, parts.names, parts.levels[code]))
         return Group(
             levels=parts.levels[code],
+            names=[] if names == parts.levels[code] else names,
             rows=len(rows),
             rows_unscored=int(held.sum()) - len(rows),
             rows_unlabelled=unlabelled - awaited,

@@ -15,6 +15,8 @@ Unknown = Literal[
 class Group(Result):
     levels: list[str]
     """One for each of the breakdown's columns."""
+    names: list[str] = []
+    """The same in the author's words, if any of them is a code with a name."""
     rows: int
     """Those that were scored."""
     rows_unscored: int = 0
@@ -83,6 +85,13 @@ class Breakdown(Result):
         """Its name in a finding."""
         return " × ".join(self.columns)
 
+    def describe(self, group: Group, *, named: bool = True) -> str:
+        """Follows "where": "sex is female and age is 25 to 34". Without names it identifies the group."""
+        if group.levels == ["other"] * 2:
+            return f"{' and '.join(self.labels)} are in one of the rarer combinations"
+        levels = (named and group.names) or group.levels
+        return " and ".join(f"{label} is {level}" for label, level in zip(self.labels, levels, strict=True))
+
     def telling_metrics(self, task: Task) -> list[str]:
         """Those that say most about its groups, in order. Bands of the score are judged by calibration."""
         first = ("mean_prediction", "mean_observed", "bias") if self.follows_score else ()
@@ -93,6 +102,12 @@ class Condition(Result):
     feature: str
     text: str
     """Follows the feature's label: "is rent", "is below 25"."""
+    named: str | None = None
+    """The same with the author's names for codes."""
+
+    @property
+    def words(self) -> str:
+        return self.named or self.text
 
 
 class WeakSpot(Result):

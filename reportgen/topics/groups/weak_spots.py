@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.audit.evidence import Column, Evidence
+from reportgen.audit.partitions import any_of
 from reportgen.core.arrays import Floats, Mask
 from reportgen.stats import metrics
 from reportgen.stats.bins import Binning, Codes, binned, count_distinct, is_ordered
@@ -28,6 +29,7 @@ BEAM = 6  # single conditions that are tried with a second
 CANDIDATES = 4
 RARE = 0.1  # below this rate, a loss hardly shows that the rate is misjudged
 RARE_CLASSES = 3
+MOST_NAMED = 6  # codes in one condition
 
 
 @dataclass(frozen=True)
@@ -183,6 +185,20 @@ class Search:
             for promise, rule in sorted(found, key=lambda pair: -pair[0])[:keep]
         ]
 
+    def _named(self, rule: Rule) -> str | None:
+        """A run of numeric codes is listed by name, if every value in it has one."""
+        names, binning = self.evidence.names, self.binnings[rule.feature]
+        if not names.within(rule.feature):
+            return None
+        if not binning.ordered:
+            return f"is {names.of_bin(rule.feature, binning.bins[rule.first]).label}"
+        column = Column(rule.feature, self.evidence).labelled
+        known = pd.Series(list(names.numbers(rule.feature)), dtype=float)
+        held = known[rule.holds(binning.codes(known))].tolist()
+        if not 0 < len(held) <= MOST_NAMED or not column[rule.holds(binning.codes(column))].isin(held).all():
+            return None
+        return f"is {any_of([names.of_value(rule.feature, code) for code in held])}"
+
     def _spot(self, segment: Segment, inside: Mask, scored: Scored, metric: str, **more: Any) -> WeakSpot:
         within, rest = (
             metrics.measure(scored[rows], [metric])[metric] for rows in (inside, self.confirming & ~inside)
@@ -192,6 +208,7 @@ class Search:
                 Condition(
                     feature=rule.feature,
                     text=f"is {self.binnings[rule.feature].describe(rule.first, rule.last)}",
+                    named=self._named(rule),
                 )
                 for rule in segment.rules
             ],

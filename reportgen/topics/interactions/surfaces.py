@@ -83,7 +83,7 @@ def _axis(words: Formatter, name: str, grid: list[Value], ordered: bool) -> dict
         "title": with_unit(shorten(words.full_label(name), 36), words.unit(name)),
         "at": grid if numeric else list(range(len(grid))),
         "labels": [shorten(words.bare_value(name, value), 24) for value in grid],
-        "ticks": None if numeric else thin(grid, True, 12),
+        "ticks": None if numeric and not words.names.within(name) else thin(grid, True, 12),
     }
 
 

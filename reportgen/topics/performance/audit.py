@@ -47,6 +47,7 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
 
 
 AUDIT = Audit(
+    needs=("grades",),
     measure=PerformanceMeter,
     findings=(
         FindingRule(

@@ -10,7 +10,7 @@ from scipy import special
 from reportgen.audit.subtraction import Published
 from reportgen.common import limits
 from reportgen.stats import metrics, weighted
-from reportgen.stats.bins import Codes, members
+from reportgen.stats.bins import Binning, Codes, members
 from reportgen.stats.events import Events, dispersion, has_events
 from reportgen.stats.privacy import binned_by_people, inner_range, people
 from reportgen.stats.scored import Scored
@@ -40,14 +40,16 @@ class Misfit:
     p_far_off: float
 
 
-def calibrate(
-    scored: Scored, output: str | None, published: Published
-) -> tuple[Calibration, Misfit, Codes] | None:
+def score_bins(scored: Scored, published: Published) -> tuple[Binning, Codes] | None:
     """Also each row's bin, which is BINS for a row in none."""
-    if not scored.has_scale or people(scored) < limits.SMALLEST_SHOWN:
+    if people(scored) < limits.SMALLEST_SHOWN:
         return None
-    _, codes = binned_by_people(scored.predicted, scored, BINS, BIN_ROWS)
+    binning, codes = binned_by_people(scored.predicted, scored, BINS, BIN_ROWS)
     codes[~published.usable_rows(codes)] = BINS
+    return (binning, codes) if codes.min() < BINS else None
+
+
+def calibrate(scored: Scored, output: str | None, codes: Codes) -> tuple[Calibration, Misfit]:
     scale = dispersion(scored) if has_events(scored) else None
     bins, biases, amounts, events = [], [], [], []
     for part in (scored[rows] for code, rows in members(codes) if code < BINS):
@@ -56,8 +58,6 @@ def calibrate(
         amounts.append(part.amount())
         if scale:
             events.append(Events.of(part, scale))
-    if not bins:
-        return None
     p_bins = [each.p_off() for each in events] or [p_nonzero(bias) for bias in biases]
     if scored.entities is None:
         # Each bin's own p-value makes the sum a chi-square even where its errors are heavy-tailed.
@@ -83,7 +83,7 @@ def calibrate(
         # Runs overlap so much that they count as about two tests for each bin.
         p_far_off=far_off.p_off() * min(len(runs), 2 * len(bins)) if far_off else 1.0,
     )
-    return Calibration(output=output, bins=bins), misfit, codes
+    return Calibration(output=output, bins=bins), misfit
 
 
 def residuals(scored: Scored) -> list[ResidualBin]:

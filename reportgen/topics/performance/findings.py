@@ -104,7 +104,8 @@ def _worst_misfit(evidence: Evidence, alpha: float) -> Iterator[tuple[str, Found
         return
     misfit, is_biased, is_far = max(found, key=lambda each: each[0].distance / (each[0].spread or 1e-12))
     what = evidence.predicted(misfit.output)
-    of_class = f" for class {misfit.output}" if evidence.results.model.task == "multiclass" else ""
+    name = evidence.names.of_class(misfit.output)
+    of_class = f" for class {name}" if evidence.results.model.task == "multiclass" else ""
     if is_biased:
         predicted, observed = evidence.amounts(misfit.predicted, misfit.observed)
         title = f"Predictions{of_class} run too {'high' if misfit.predicted > misfit.observed else 'low'}"
@@ -132,6 +133,7 @@ def one_decision(evidence: Evidence) -> Iterator[Doubt]:
         return
     label, share = min(profile.decision_shares.items(), key=lambda pair: pair[1])
     if share < SELDOM * profile.class_shares.get(label, SELDOM):
+        label = evidence.names.of_class(label)
         how_many = f"only {wording.percent(share)} of rows" if share else "no row"
         yield Doubt(
             code="one_decision",

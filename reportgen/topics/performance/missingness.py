@@ -65,7 +65,11 @@ class MissingnessTests:
             return
         among = [float(weighted.mean(missing[rows], pick(weights, rows))) for rows in (hits, ~hits)]
         share = float(weighted.mean(missing, weights))
-        outcome = f"“{self.model.classes[position]}”" if self.model.classes else "above the median"
+        outcome = (
+            f"“{self.evidence.names.of_class(self.model.classes[position])}”"
+            if self.model.classes
+            else "above the median"
+        )
         text = (
             f"{self.evidence.label(feature)} is missing in {percent(share)} of rows. "
             f"The outcome is {outcome} for {percent(rates[0][0])} of those, against "

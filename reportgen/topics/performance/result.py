@@ -1,6 +1,6 @@
 """How well the model does."""
 
-from reportgen.results import Estimate, Result
+from reportgen.results import Bin, Estimate, Result
 from reportgen.topics.data.result import Profile
 
 
@@ -36,6 +36,37 @@ class ResidualBin(Result):
     rows: int
 
 
+class GainsBand(Result):
+    """One bin of the prediction. Shares are of the weight, times any exposure."""
+
+    scores: Bin
+    rows: int
+    events: float
+    """The weighted total of the outcome."""
+    predicted: float | None
+    observed: float
+    lift: float
+    """The observed rate over that of all bands."""
+    cumulative_share: float
+    """Of this band and those with higher scores, as are the next two."""
+    cumulative_events: float
+    """Their share of the events."""
+    cumulative_lift: float
+
+
+class AtThreshold(Result):
+    """What it gives to flag the rows that score this or more."""
+
+    threshold: float | None
+    """None if the model decides by a rule of its own."""
+    in_use: bool
+    flagged: float
+    recall: float
+    precision: float | None
+    false_positive_rate: float
+    accuracy: float
+
+
 class Performance(Result):
     rows: int
     effective_rows: float | None = None
@@ -53,6 +84,11 @@ class Performance(Result):
     """Weighted counts, [observed][predicted], in the order of the model's classes."""
     residuals: list[ResidualBin] = []
     """Of the target itself: with an exposure, the prediction is multiplied by it."""
+    gains: list[GainsBand] = []
+    """The highest scores first."""
+    thresholds: list[AtThreshold] = []
+    has_certain_predictions: bool = False
+    """Some probabilities are exactly 0 or 1."""
 
 
 def overall_metrics(profile: Profile | None, performance: Performance | None) -> dict[str, Estimate]:

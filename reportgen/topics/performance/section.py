@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
+from reportgen.charts.spec import Span
 from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.common.wording import alike
 from reportgen.prose.agreement import agreement
+from reportgen.prose.bins import bin_names
 from reportgen.prose.formatter import Caption, Formatter
-from reportgen.prose.text import TOO_LITTLE, quoted
+from reportgen.prose.text import TOO_LITTLE, point, quoted
 from reportgen.sections import Chart, ChartKind, Row, Section, Table, estimate_cells
 from reportgen.sections.classes import colored_first
 from reportgen.topics import Results
@@ -18,7 +20,9 @@ from reportgen.topics.performance.charts.calibration import draw_calibration
 from reportgen.topics.performance.charts.confusion import draw_confusion
 from reportgen.topics.performance.charts.rate_curve import draw_rate_curve
 from reportgen.topics.performance.charts.residuals import draw_residuals
-from reportgen.topics.performance.result import Metric, Performance
+from reportgen.topics.performance.result import Curve, Metric, Performance
+
+_RARE = 0.05  # the share of true cases under which only the precision shows how many flags are false
 
 
 def lacks_skill(name: str, metric: Metric) -> bool:
@@ -46,6 +50,24 @@ def _across_classes(performance: Performance, name: str) -> str:
     return f"{opening} ranges from {low} for {quoted(worst)} to {high} for {quoted(best)}."
 
 
+def _rate_curve(
+    results: Results, curves: list[Curve], across: str, up: str, no_skill: Span | None
+) -> partial[None]:
+    """`across` and `up` name metrics. A threshold that nobody chose gets no mark."""
+    assert results.performance
+    metrics = {} if results.model.threshold_is_default else results.performance.metrics
+    return partial(
+        draw_rate_curve,
+        curves=curves,
+        classes=colored_first(results),
+        names=(METRICS[across].label, METRICS[up].label),
+        no_skill=no_skill,
+        decision=(metrics[across].value, metrics[up].value)
+        if {across, up} <= metrics.keys()
+        else (None, None),
+    )
+
+
 def _roc(results: Results, words: Formatter) -> Iterator[Chart]:
     performance = results.performance
     if not performance or not performance.roc:
@@ -60,8 +82,7 @@ def _roc(results: Results, words: Formatter) -> Iterator[Chart]:
             f"Given one {quoted(str(words.positive))} row and one other, the model ranks them correctly "
             f"{wording.percent(area.value)} of the time, counting a tie as half; guessing would reach 50%."
         )
-    draw = partial(draw_rate_curve, metrics=performance.metrics, classes=colored_first(results))
-    draw = partial(draw, curves=performance.roc, across="false_positive_rate", up="recall", no_skill=(0, 1))
+    draw = _rate_curve(results, performance.roc, "false_positive_rate", "recall", no_skill=(0, 1))
     yield Chart(draw, Caption("ROC curve", sentence, words.basis("Every threshold", performance.rows)))
 
 
@@ -72,6 +93,8 @@ def _precision_recall(results: Results, words: Formatter) -> Iterator[Chart]:
     average = performance.metrics.get(name)
     # Without skill, precision is the class's share of the rows. Many classes have no one such line.
     share = average.baseline if average and words.task != "multiclass" else None
+    if performance.gains and (share or 0) >= _RARE:  # the CAP curve and the thresholds say it
+        return
     if words.task == "multiclass":
         sentence = _across_classes(performance, name)
     elif average is None or average.value is None:
@@ -82,11 +105,93 @@ def _precision_recall(results: Results, words: Formatter) -> Iterator[Chart]:
             f"Precision averages {METRICS[name].write(average.value)} over all levels of recall{guessing}."
         )
     level = None if share is None else (share, share)
-    draw = partial(draw_rate_curve, metrics=performance.metrics, classes=colored_first(results))
-    draw = partial(draw, curves=performance.precision_recall, across="recall", up="precision", no_skill=level)
+    draw = _rate_curve(results, performance.precision_recall, "recall", "precision", no_skill=level)
     yield Chart(
         draw, Caption("Precision and recall", sentence, words.basis("Every threshold", performance.rows))
     )
+
+
+def _gini(performance: Performance) -> str:
+    return f"The Gini coefficient is {point(performance.metrics['gini'], 'gini')}."
+
+
+def _cap(results: Results, words: Formatter) -> Iterator[Chart]:
+    performance = results.performance
+    if not performance or not performance.gains or not performance.roc:
+        return
+    roc, share = performance.roc[0], performance.metrics["mean_observed"].value or 0.0
+    flagged = [share * caught + (1 - share) * alarms for alarms, caught in zip(roc.x, roc.y, strict=True)]
+    draw = partial(
+        draw_rate_curve,
+        curves=[Curve(output=roc.output, x=flagged, y=roc.y)],
+        classes=[],
+        names=("Share of rows from the highest score", "Share of true cases"),
+        no_skill=(0, 1),
+        perfect=Curve(output=roc.output, x=[0, share, 1], y=[0, 1, 1]),
+    )
+    sentence = (
+        f"{_gini(performance)} It is the area between the model and guessing, over that of a perfect model."
+    )
+    yield Chart(draw, Caption("CAP curve", sentence, words.basis("Every threshold", performance.rows)))
+
+
+def _lorenz(results: Results, words: Formatter) -> Iterator[Chart]:
+    """Only where the order of the predictions is at issue: a plain regression has no use for it."""
+    performance = results.performance
+    if not performance or not performance.gains or words.task != "regression":
+        return
+    is_checked = any(check.metric == "gini" for check in results.checks)
+    if not (is_checked or results.data.exposure or performance.headline[0].endswith("deviance")):
+        return
+    bands, of = performance.gains[::-1], _shares_of(results)
+    curve = Curve(
+        output=None,
+        x=[*(1 - band.cumulative_share for band in bands), 1],
+        y=[*(1 - band.cumulative_events for band in bands), 1],
+    )
+    names = f"Share of {of} from the lowest prediction", "Share of the total"
+    draw = partial(draw_rate_curve, curves=[curve], classes=[], names=names, no_skill=(0, 1))
+    basis = words.basis("Bins of the prediction", sum(band.rows for band in bands))
+    yield Chart(draw, Caption("Lorenz curve", f"{top_band(results)} {_gini(performance)}", basis))
+
+
+def _shares_of(results: Results) -> str:
+    return "exposure" if results.data.exposure else "weight" if results.data.weight else "rows"
+
+
+def top_band(results: Results) -> str:
+    assert results.performance
+    top = results.performance.gains[0]
+    whole = "true cases" if results.model.task == "binary" else "observed total"
+    return (
+        f"The highest scores, {wording.percent(top.cumulative_share)} of the {_shares_of(results)}, hold "
+        f"{wording.percent(top.cumulative_events)} of the {whole}: {top.lift:,.2f} times the average rate."
+    )
+
+
+def band_names(results: Results) -> list[str]:
+    assert results.performance
+    bins = [band.scores for band in results.performance.gains]
+    return [name.label for name in bin_names(bins, in_percent=results.model.scale == "probability")]
+
+
+def threshold_name(results: Results, threshold: float | None) -> str:
+    if threshold is None and not results.model.threshold_is_default:
+        return "Its own rule"
+    if results.model.scale != "probability":
+        return wording.number(threshold or 0.0, 10)
+    return wording.number(100 * (0.5 if threshold is None else threshold), 6) + "%"
+
+
+def listed_metrics(results: Results) -> dict[str, Metric]:
+    """Those at a threshold that nobody chose are left to the table of thresholds."""
+    assert results.performance
+    is_left = results.model.threshold_is_default and results.performance.thresholds
+    return {
+        name: each
+        for name, each in results.performance.metrics.items()
+        if not (is_left and METRICS[name].needs_decisions)
+    }
 
 
 def _calibration(results: Results, words: Formatter) -> Iterator[Chart]:
@@ -110,7 +215,12 @@ def _confusion(results: Results, words: Formatter) -> Iterator[Chart]:
     counts, names = performance.confusion, [quoted(name) for name in model.classes]
     right = sum(row[at] for at, row in enumerate(counts)) / (sum(map(sum, counts)) or 1)
     by_weight = ", by weight" if results.data.weight else ""
-    sentence = f"The model’s decision is right for {wording.percent(right)} of rows{by_weight}."
+    subject = "The model’s decision"
+    if model.threshold_is_default:
+        subject = (
+            f"At {threshold_name(results, model.threshold)}, a threshold that nobody chose, the decision"
+        )
+    sentence = f"{subject} is right for {wording.percent(right)} of rows{by_weight}."
     errors = sorted(permutations(range(len(counts)), 2), key=lambda at: -counts[at[0]][at[1]])
     (observed, decided), runner_up = errors[:2]
     if counts[observed][decided] > 0:
@@ -172,6 +282,15 @@ def _confusion_table(results: Results) -> Iterator[Row]:
             yield {"observed": observed, "predicted": predicted, "count": count}
 
 
+def _gains_table(results: Results) -> Iterator[Row]:
+    for band in results.performance.gains if results.performance else ():
+        yield {**dict(band), "scores": band.scores.label}
+
+
+def _thresholds_table(results: Results) -> Iterator[Row]:
+    yield from map(dict, results.performance.thresholds if results.performance else ())
+
+
 SECTION = Section(
     "Performance",
     charts=[
@@ -181,6 +300,16 @@ SECTION = Section(
             "Each point is one threshold: the share of true cases caught, against the share of other rows "
             "wrongly flagged. The nearer the top left corner, the better; the dashed diagonal is "
             "guessing.",
+        ),
+        ChartKind(
+            "cap",
+            _cap,
+            "The cumulative accuracy profile: the sooner it rises, the fewer rows hold the true cases.",
+        ),
+        ChartKind(
+            "lorenz",
+            _lorenz,
+            "The further it sags below the diagonal, the better the model tells low outcomes from high.",
         ),
         ChartKind(
             "precision_recall",
@@ -205,6 +334,17 @@ SECTION = Section(
             "and 90% of errors.",
         ),
     ],
-    tables=[Table("metrics", _metrics_table), Table("confusion", _confusion_table)],
-    view={"lacks_skill": lacks_skill},
+    tables=[
+        Table("metrics", _metrics_table),
+        Table("confusion", _confusion_table),
+        Table("gains", _gains_table),
+        Table("thresholds", _thresholds_table),
+    ],
+    view={
+        "lacks_skill": lacks_skill,
+        "listed_metrics": listed_metrics,
+        "top_band": top_band,
+        "band_names": band_names,
+        "threshold_name": threshold_name,
+    },
 )

@@ -182,7 +182,10 @@ def _drift(check: CheckConfig, period: Period, _: int, evidence: Evidence, found
         ]
     else:
         lacking, several = Lacking(period.rows_unscored, 0, undated), len(period.scores) > 1
-        shifts = [("", f"for class {each.output} " if several else "", each) for each in period.scores]
+        shifts = [
+            ("", f"for class {evidence.names.of_class(each.output)} " if several else "", each)
+            for each in period.scores
+        ]
     if all(shift is None for _, _, shift in shifts):
         is_the_reference = results.timeline and results.timeline.first_periods == [period.label]
         if not is_the_reference:

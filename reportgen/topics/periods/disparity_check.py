@@ -95,7 +95,8 @@ class _Groups:
                 found.readings.append(reading)
 
     def _name(self, group: int) -> str:
-        return f"{self.breakdown.labels[0]} is {self.parts.levels[group][0]}"
+        level = self.evidence.names.of_label(self.breakdown.columns[0], self.parts.levels[group][0])
+        return f"{self.breakdown.labels[0]} is {level}"
 
     def _reading(self, check: CheckConfig, group: int, base: int, rivals: list[int]) -> Reading:
         column, label, rate = self.breakdown.columns[0], self.period.label, self.rates[group]
@@ -104,7 +105,7 @@ class _Groups:
             Estimate(value=1.0, rows=rate.rows) if group == base else quotient(rate, self.rates[base]),
             f" in {label} where {self._name(group)}",
             subject=column,
-            group=self._name(group),
+            group=f"{self.breakdown.labels[0]} is {self.parts.levels[group][0]}",
             period=label,
             is_withheld=not {self.parts.levels[each][0] for each in (group, base)} <= shown,
         )

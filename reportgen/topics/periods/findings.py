@@ -133,6 +133,10 @@ def _side(change: LastingChange) -> str:
     return "high" if change.during.value > 0 else "low"
 
 
+def _level(evidence: Evidence, change: LastingChange) -> str:
+    return evidence.names.of_label(change.column, str(change.level))
+
+
 def _reference(evidence: Evidence, *, scores: bool) -> str:
     timeline = evidence.results.timeline
     assert timeline is not None
@@ -176,7 +180,9 @@ def score_drift(evidence: Evidence) -> Iterator[Found]:
     own = [change for change in changes if change.subject == main.subject]
     lacks_scores = any(period.rows_unscored > MARGINAL * period.rows for period in evidence.results.periods)
     unscored = ["A change in the share of rows without a score counts too."] if lacks_scores else []
-    whose = f"the probability of {main.subject}" if main.subject else "the predictions"
+    whose = (
+        f"the probability of {evidence.names.of_class(main.subject)}" if main.subject else "the predictions"
+    )
     told = f"Against {_reference(evidence, scores=True)}, the PSI of {whose} averaged {_course(main, _PSI)}."
     unseen = [period.label for period in evidence.results.periods if period.status == "no_outcomes"]
 
@@ -231,9 +237,10 @@ def disparity(evidence: Evidence) -> Iterator[Found]:
         if not (own := [change for change in changes if change.subject == breakdown.subject]):
             continue
         main, label = own[0], breakdown.labels[0]
+        reference = evidence.names.of_label(breakdown.columns[0], (breakdown.reference or [""])[0])
         told = [
-            f"Where {label} is {change.level}, the rate of the favourable outcome over that of "
-            f"{joined(breakdown.reference or [])} averaged {_course(change, METRICS['disparity'].write)}."
+            f"Where {label} is {_level(evidence, change)}, the rate of the favourable outcome over that of "
+            f"{reference} averaged {_course(change, METRICS['disparity'].write)}."
             for change in own[:MOST]
         ]
         yield Found(
@@ -253,7 +260,7 @@ def in_latest_period(evidence: Evidence, change: LastingChange) -> str:
     write = evidence.amount if name == "bias" else METRICS[name].write
     whose = {
         "input_drift": f" of {evidence.label(change.subject)}",
-        "disparity": f" where {evidence.label(change.subject)} is {change.level}",
+        "disparity": f" where {evidence.label(change.subject)} is {_level(evidence, change)}",
     }.get(change.kind, "")
     before = f", against {write(change.before.value)} before" if change.before else ""
     return (

@@ -27,7 +27,7 @@ from reportgen.topics.periods.drift import Comparison, Course, Positions, first_
 from reportgen.topics.periods.implied import implied
 from reportgen.topics.periods.result import LastingChange, Period, PeriodShift, Timeline
 
-_BESIDE = ("mean_prediction", "mean_observed", "bias")
+_BESIDE = ("mean_prediction", "mean_observed", "bias", "gini")
 # Of a withheld period. In a rarer class one row moves a ranking metric, or its interval, by whole steps.
 _DECIMALS, _FEWEST_TO_ROUND = 2, 50
 

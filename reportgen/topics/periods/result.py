@@ -95,6 +95,11 @@ class LastingChange(Result):
     """The periods since it ended. None if it lasts to the latest that has this figure."""
 
     @property
+    def column(self) -> str | None:
+        """The one that `level` belongs to."""
+        return self.subject if self.kind == "disparity" else None
+
+    @property
     def cause(self) -> Literal["inputs", "relationship", "both"] | None:
         """By the share of a change of performance that the probabilities imply.
 

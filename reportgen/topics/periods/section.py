@@ -201,6 +201,7 @@ def _disparities(results: Results, words: Formatter) -> Iterator[Chart]:
     found = [
         (at, each) for at, each in found if each.ratio.value is not None and each.level != each.reference
     ]
+    labels_of = {each.columns[0]: each.labels[0] for each in results.groups}
     for column in list(dict.fromkeys(each.column for _, each in found))[:GROUP_COLUMNS]:
         own = sorted(
             (pair for pair in found if pair[1].column == column), key=lambda x: x[1].ratio.value or 0
@@ -221,7 +222,7 @@ def _disparities(results: Results, words: Formatter) -> Iterator[Chart]:
         if lasting := [change for change in changes(results, "disparity") if change.subject == column]:
             sentence += f" {told(words, lasting[0])}"
         basis = selection.among(wording.count(len(levels), "group"), len(series), len(levels), "lowest")
-        title = words.small_title("disparity by period", column, None)
+        title = words.small_title("disparity by period", labels_of.get(column, column), None)
         caption = Caption(title, sentence, f"{basis} · with 95% intervals")
         yield Chart(_lines(results, series, axis, write, guides=[1.0]), caption, (column,))
 

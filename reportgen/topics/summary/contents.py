@@ -1,6 +1,6 @@
 """Page one: what goes on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.common import wording
@@ -9,10 +9,14 @@ from reportgen.prose.statements import plain
 from reportgen.prose.text import clip, day
 from reportgen.results import Check, Finding
 from reportgen.topics import Results
+from reportgen.topics.challenger import sentences as challenger
 from reportgen.topics.change import sentences as changes
 from reportgen.topics.data import sentences as rows
 from reportgen.topics.features import sentences as effects
+from reportgen.topics.grades import sentences as grades
 from reportgen.topics.periods import sentences as periods
+from reportgen.topics.pricing import sentences as pricing
+from reportgen.topics.stress import sentences as stress
 from reportgen.topics.summary.fitting import SummarySize
 
 
@@ -39,6 +43,7 @@ class Summary:
     more_points: list[str]  # counts of the findings and doubts that did not fit
     untested: list[str]
     drivers: list[Driver]
+    reviews: list[tuple[str, str]]  # a sentence on each of grades, pricing, challenger and scenarios
     trend: str
     has_trend_chart: bool
     change: str
@@ -57,6 +62,17 @@ def _heading_and_text(check: Check) -> tuple[str, str]:
     if check.detail.startswith(f"{check.name} "):  # the name is not said twice
         return check.name, check.detail.removeprefix(check.name)
     return f"{check.name}.", check.detail
+
+
+def _reviews(results: Results, words: Formatter, sections: Sequence[str]) -> Iterator[tuple[str, str]]:
+    if "grades" in sections:
+        yield "Grades", grades.in_brief(results)
+    if "pricing" in sections and results.pricing:
+        yield "Factors", pricing.in_brief(results.pricing)
+    if "challenger" in sections and results.challenger:
+        yield "Challenger", challenger.in_brief(results.challenger)
+    if "stress" in sections:
+        yield "Stress", stress.lead(results, words)
 
 
 def summarise(results: Results, words: Formatter, sections: Sequence[str], size: SummarySize) -> Summary:
@@ -102,6 +118,7 @@ def summarise(results: Results, words: Formatter, sections: Sequence[str], size:
             )
             for name, share in shares[: size.drivers]
         ],
+        reviews=[(title, cut(text, 420)) for title, text in _reviews(results, words, sections)],
         trend=cut(periods.in_brief(results, words), 700) if "periods" in sections else "",
         has_trend_chart=size.trend_chart,
         change=cut(changes.in_brief(results.change), 340),

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from reportgen.common import bidi, wording
 from reportgen.common.metrics import METRICS
 from reportgen.prose.formatter import Formatter
+from reportgen.prose.names import in_words
 from reportgen.prose.statements import TITLES
 from reportgen.prose.text import interval, no_skill, point, with_waiver
 from reportgen.topics import Results
@@ -24,7 +25,7 @@ HUB_LIBRARIES = {"scikit-learn": "sklearn"}
 
 def markdown(results: Results) -> str:
     front = yaml.safe_dump(_front_matter(results), sort_keys=False, allow_unicode=True)
-    return f"---\n{bidi.without_controls(front)}---\n\n" + "\n\n".join(_blocks(results)) + "\n"
+    return f"---\n{bidi.without_controls(front)}---\n\n" + "\n\n".join(_blocks(in_words(results))) + "\n"
 
 
 def _front_matter(results: Results) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from reportgen.charts.drawing import ChartKey
 from reportgen.charts.spec import ChartSpec
 from reportgen.config import Theme
 from reportgen.prose.formatter import Formatter
+from reportgen.prose.names import in_words
 from reportgen.sections.plan import plan_kinds
 from reportgen.topics import Results
 from reportgen.topics.change import section, sentences
@@ -21,14 +22,14 @@ COMPARED_CURVES = 8
 def plan_comparison(comparison: Comparison, after: Results) -> dict[ChartKey, ChartSpec]:
     (kind,) = section.SECTION.charts
     longer = replace(kind, charts=partial(section.curve_changes, most=COMPARED_CURVES))
-    return plan_kinds(after.model_copy(update={"change": comparison}), [longer])
+    return plan_kinds(in_words(after.model_copy(update={"change": comparison})), [longer])
 
 
 def comparison_page(
     before: Results, after: Results, comparison: Comparison, drawings: Drawings, theme: Theme
 ) -> str:
     features = {feature.name: feature for feature in (*before.features, *after.features)}
-    results = after.model_copy(update={"change": comparison, "features": list(features.values())})
+    results = in_words(after.model_copy(update={"change": comparison, "features": list(features.values())}))
     return render_page(
         "comparison.html",
         theme,

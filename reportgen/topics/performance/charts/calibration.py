@@ -11,6 +11,9 @@ from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import span_of
 from reportgen.topics.performance.result import Calibration
 
+_CROWDED = 6  # half of the bins lie within one part in this many of an even axis
+_WIDEST = 1000  # the ratio that the logarithmic part of an axis spans at most
+
 
 def draw_calibration(plot: Plot, *, calibrations: list[Calibration], classes: list[str | None]) -> None:
     ax, words = plot.ax, plot.words
@@ -18,6 +21,9 @@ def draw_calibration(plot: Plot, *, calibrations: list[Calibration], classes: li
     span = span_of(v for b in bins for v in (b.predicted, b.observed.value, b.observed.low, b.observed.high))
     x = ValueAxis.of_predictions(span, words)
     observed = f"Observed share of {words.subject}" if words.in_percent else f"Observed {words.quantity()}"
+    middles = sorted(bin.predicted for bin in bins if bin.predicted > 0)
+    if words.task == "binary" and len(middles) > 3 and _CROWDED * middles[len(middles) // 2] < span[1]:
+        x = ValueAxis.of_rare_shares(span, x.title, max(middles[0], span[1] / _WIDEST))
     frames.set_y_axis(ax, replace(x, title=observed), frames.TALL)
     frames.set_x_axis(ax, x)
     perfect = marks.guide(ax, [x.low, x.high], [x.low, x.high])

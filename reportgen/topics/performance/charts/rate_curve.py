@@ -1,4 +1,4 @@
-"""The ROC or precision-recall curve: one rate against another, as the decision threshold moves."""
+"""The ROC, precision-recall, CAP or Lorenz curve: one share against another, along the scores."""
 
 import numpy as np
 
@@ -7,8 +7,7 @@ from reportgen.charts.plot import Plot
 from reportgen.charts.scales import ValueAxis
 from reportgen.charts.spec import Span
 from reportgen.common import wording
-from reportgen.common.metrics import METRICS
-from reportgen.topics.performance.result import Curve, Metric
+from reportgen.topics.performance.result import Curve
 
 
 def draw_rate_curve(
@@ -16,14 +15,13 @@ def draw_rate_curve(
     *,
     curves: list[Curve],
     classes: list[str | None],
-    metrics: dict[str, Metric],
-    across: str,
-    up: str,
+    names: tuple[str, str],
     no_skill: Span | None,
+    decision: tuple[float | None, float | None] = (None, None),
+    perfect: Curve | None = None,
 ) -> None:
-    """`across` and `up` name metrics. `no_skill` is the height of that line at each end."""
+    """`names` are those of x and y. `no_skill` is the height of that line at each end."""
     ax, words = plot.ax, plot.words
-    names = METRICS[across].label, METRICS[up].label
     frames.set_y_axis(ax, ValueAxis(0, 1, f"{names[1]} for {words.subject}", "percent"), frames.TALL)
     frames.set_x_axis(ax, ValueAxis(0, 1, names[0], "percent"))
     guide = [(marks.guide(ax, [0, 1], no_skill), "No skill")] if no_skill else []
@@ -38,9 +36,10 @@ def draw_rate_curve(
 
     x, y = np.array([curves[0].x, curves[0].y])
     plot.key(marks.line(ax, x, y, plot.colors.accent, clip_on=False), "Model")
-    decision = [metrics[name].value if name in metrics else None for name in (across, up)]
     if decision[0] is not None and decision[1] is not None:
         plot.key(marks.rings(ax, decision[0], decision[1], plot.colors.accent, 1.4), "At the threshold")
+    if perfect:
+        plot.key(marks.line(ax, perfect.x, perfect.y, palette.CONTEXT, 0.57, clip_on=False), "Perfect")
     plot.legend += guide
     if not x.size:
         return

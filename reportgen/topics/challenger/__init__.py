@@ -1,0 +1,1 @@
+"""A second model beside the champion, on the same rows."""

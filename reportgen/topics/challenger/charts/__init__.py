@@ -1,0 +1,1 @@
+"""This topic's charts, one to a file."""

@@ -1,0 +1,1 @@
+"""Actual against expected totals, for a model of counts or amounts."""
