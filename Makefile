@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 # PDPbox declares sphinx and a GPU build of XGBoost, and uses neither; its real needs are in the dev group.
-INSTALL_DEV := --editable '.[skops,sql,dask]' --group dev
+INSTALL_DEV := --editable '.[skops,sql,dask,onnx,excel,sign]' --group dev
 DATA ?= $(error Set DATA to the folder of benchmark data; see docs/benchmarks.md)
 
 .PHONY: report examples install format lint types test test-full test-versions bench verapdf docs
@@ -12,7 +12,7 @@ report: $(VENV)/.runtime  ## The demo card, in output/lending/latest
 	$(BIN)/python -m reportgen.demo configs
 	$(BIN)/reportgen build configs/lending.yaml --trust-model
 
-examples: $(VENV)/.runtime  ## The binary, regression and multiclass cards, and their overview
+examples: $(VENV)/.runtime  ## The cards of configs/, and their overview
 	$(BIN)/python -m reportgen.demo configs
 	$(BIN)/reportgen build configs --trust-model
 
@@ -33,6 +33,8 @@ test: lint types
 	$(BIN)/pytest -n auto
 
 test-full: test  ## Also simulations, large data, packaging and other versions
+	$(INSTALL) --group models
+	$(BIN)/pytest -n auto tests/models
 	$(BIN)/pytest -n auto -m slow
 	$(MAKE) test-versions
 

@@ -1,5 +1,6 @@
 """The stages that compute a card, in order."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -21,19 +22,25 @@ from reportgen.config.loading import LoadedConfig
 from reportgen.config.resolving import check_probability_limits, with_input_names
 from reportgen.core.dataset import Dataset
 from reportgen.core.table import Table
+from reportgen.data.inputs import InputColumns, Reading
+from reportgen.data.stored_scores import look_at_scores
 from reportgen.explain import shapley
 from reportgen.explain.route import Route, choose_route
 from reportgen.explain.run import explain
 from reportgen.models import AdaptedModel
 from reportgen.models.matching import class_positions, in_champions_terms, inherited_keys
-from reportgen.results import Outcome
+from reportgen.models.stored import StoredModel, stored_model
+from reportgen.results import ModelInfo, Outcome
 from reportgen.runs.provenance import record_run
 from reportgen.topics import Results
 from reportgen.topics.challenger.disagreement import Explainable, with_disagreement
 from reportgen.topics.change.history import History
+from reportgen.topics.coefficients.reading import read_coefficients
 from reportgen.topics.periods.moved import with_why_moved
 from reportgen.topics.stress.changes import check_scenarios
 from reportgen.topics.stress.measure import add_stress
+
+Predictor = AdaptedModel | StoredModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +57,7 @@ class InMemory:
 class Rival:
     """A challenger, with its own inputs on the champion's rows."""
 
-    model: AdaptedModel
+    model: Predictor
     table: Table
 
 
@@ -60,22 +67,40 @@ class Subject:
 
     loaded: LoadedConfig
     config: Config  # with features spelt as the model spells them
-    model: AdaptedModel
+    model: Predictor
     outcome: Outcome
     table: Table
     reference: Table | None
-    route: Route
+    route: Route | None  # None for stored predictions
     challenger: Rival | None = None
 
 
-def _load(config: Config, obj: Any, frame: pd.DataFrame | None, *, trust: bool) -> AdaptedModel:
+def _load(
+    config: Config, obj: Any, frame: pd.DataFrame | None, *, trust: bool, like: ModelInfo | None = None
+) -> Predictor:
     columns = partial(data.peek_columns, config.data, frame)
+    if config.model.column:
+        found = look_at_scores(config, frame)
+        return stored_model(config, found.scores, found.labels, like)
     if obj is None:
         return models.load_model(config, trust=trust, columns=columns)
     return models.adapt_model(obj, config, columns=columns, sample=frame)
 
 
-def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> AdaptedModel:
+def _described(model: Predictor, inputs: InputColumns) -> tuple[Predictor, Reading]:
+    if isinstance(model, StoredModel):
+        return model, Reading(
+            refused=tuple((inputs.names[0], gap) for gap in (math.nan, math.inf, -math.inf))
+        )
+    description = trials.describe(model, inputs)
+    return description.applied_to(model), description.reading
+
+
+def score(dataset: Dataset, model: Predictor, label: str = "Scoring the data") -> Table:
+    return model.score(dataset) if isinstance(model, StoredModel) else data.score(dataset, model, label)
+
+
+def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Predictor:
     config = loaded.config
     with progress.step("Loading the model"):
         model = _load(config, given.model, given.data, trust=trust)
@@ -88,50 +113,50 @@ def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Adapted
     return model
 
 
-def open_challenger(config: Config, champion: AdaptedModel, given: InMemory, *, trust: bool) -> AdaptedModel:
+def open_challenger(config: Config, champion: Predictor, given: InMemory, *, trust: bool) -> Predictor:
     with progress.step("Loading the challenger"), about_challenger():
-        model = _load(config.of_challenger(), given.challenger, given.data, trust=trust)
+        model = _load(config.of_challenger(), given.challenger, given.data, trust=trust, like=champion.info)
         if keys := inherited_keys(champion.info, model.info, config):  # a model is fixed once it is made
-            model = _load(config.of_challenger(**keys), given.challenger, given.data, trust=trust)
+            model = _load(
+                config.of_challenger(**keys), given.challenger, given.data, trust=trust, like=champion.info
+            )
     return model
 
 
 def read_data(
-    config: Config, model: AdaptedModel, frame: pd.DataFrame | None = None
-) -> tuple[AdaptedModel, Dataset]:
+    config: Config, model: Predictor, frame: pd.DataFrame | None = None
+) -> tuple[Predictor, Dataset]:
     """The model and its data, each as the trials describe it."""
     with data.open_data(config, model, frame) as conformed:
-        description = trials.describe(model, conformed.inputs)
-        return description.applied_to(model), conformed.to_dataset(description.reading)
+        model, reading = _described(model, conformed.inputs)
+        return model, conformed.to_dataset(reading)
 
 
 def read_for_both(
-    config: Config, model: AdaptedModel, challenger: AdaptedModel, frame: pd.DataFrame | None
-) -> tuple[AdaptedModel, Dataset, Rival]:
+    config: Config, model: Predictor, challenger: Predictor, frame: pd.DataFrame | None
+) -> tuple[Predictor, Dataset, Rival]:
     with data.open_data(config, model, frame, challenger=challenger) as conformed:
-        description = trials.describe(model, conformed.inputs)
-        dataset = conformed.to_dataset(description.reading)
+        model, reading = _described(model, conformed.inputs)
+        dataset = conformed.to_dataset(reading)
         with about_challenger():
             other = conformed.for_challenger(challenger)
-            its = trials.describe(challenger, other.inputs)
-            challenger, rows = (
-                its.applied_to(challenger),
-                other.to_challengers(its.reading, conformed, dataset),
-            )
+            challenger, reading = _described(challenger, other.inputs)
+            rows = other.to_challengers(reading, conformed, dataset)
     with about_challenger():
-        rival = Rival(challenger, data.score(rows, challenger, "Scoring with the challenger"))
-    return description.applied_to(model), dataset, rival
+        return model, dataset, Rival(challenger, score(rows, challenger, "Scoring with the challenger"))
 
 
 def read_reference(
-    config: Config, model: AdaptedModel, like: Dataset, frame: pd.DataFrame | None = None
+    config: Config, model: Predictor, like: Dataset, frame: pd.DataFrame | None = None
 ) -> Dataset:
     """`model` and `like` are those of `read_data`."""
     with data.open_data(config, model, frame, like=like) as conformed:
+        if isinstance(model, StoredModel):
+            return conformed.to_dataset(_described(model, conformed.inputs)[1])
         return conformed.to_dataset(trials.describe_reference(model, conformed.inputs))
 
 
-def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory, *, trust: bool = False) -> Subject:
+def prepare(loaded: LoadedConfig, model: Predictor, given: InMemory, *, trust: bool = False) -> Subject:
     rival, its_inputs = None, []
     if loaded.config.challenger is None:
         model, dataset = read_data(loaded.config, model, given.data)
@@ -139,8 +164,9 @@ def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory, *, trust
         challenger = open_challenger(loaded.config, model, given, trust=trust)
         model, dataset, rival = read_for_both(loaded.config, model, challenger, given.data)
         its_inputs = [*(feature.name for feature in rival.table.features), *rival.model.info.unread]
-    table = data.score(dataset, model)
-    models.check_target(model, table)
+    table = score(dataset, model)
+    if isinstance(model, AdaptedModel):
+        models.check_target(model, table)
     config = with_input_names(
         loaded, [feature.name for feature in table.features], model.info.unread, its_inputs
     )
@@ -150,17 +176,19 @@ def prepare(loaded: LoadedConfig, model: AdaptedModel, given: InMemory, *, trust
     reference = None
     if has_reference:
         rows = read_reference(config, model, dataset, given.reference)
-        reference = data.score(rows, model, "Scoring the reference data")
-    route = choose_route(model, table, config, has_reference=has_reference)
-    shapley.check_request(route, table, config)
-    check_scenarios(route.model, table, config)
+        reference = score(rows, model, "Scoring the reference data")
+    route = None
+    if isinstance(model, AdaptedModel):
+        route = choose_route(model, table, config, has_reference=has_reference)
+        shapley.check_request(route, table, config)
+        check_scenarios(route.model, table, config)
     outcome = describe_outcome(model.info, config, table.info.target)
     return Subject(loaded, config, model, outcome, table, reference, route, rival)
 
 
-def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attribution]:
+def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attribution | None]:
     config, route, table = subject.config, subject.route, subject.table
-    fields, attribution = explain(route, table, subject.reference, config)
+    fields, attribution = explain(route, table, subject.reference, config) if route else ({}, None)
     explained = Results(
         id=subject.loaded.id,
         title=config.title
@@ -173,6 +201,7 @@ def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attrib
         data=table.info,
         reference=subject.reference.info if subject.reference else None,
         features=list(table.features),
+        coefficients=read_coefficients(subject.model) if isinstance(subject.model, AdaptedModel) else None,
         **fields,
     )
     today = datetime.now(UTC).date()
@@ -183,11 +212,12 @@ def compute(subject: Subject, history: History) -> tuple[Results, shapley.Attrib
     evidence = Evidence(
         explained, table, subject.reference, config, history=history, today=today, challenger=challenger
     )
-    add_stress(evidence, route)
+    if route:
+        add_stress(evidence, route)
     audited = audit(evidence)
-    if audited.periods:
+    if audited.periods and route:
         audited = with_why_moved(evidence, route)
-    if rival:
+    if rival and route and isinstance(rival.model, AdaptedModel):
         is_multiclass = audited.model.task == "multiclass"
         outputs = class_positions(audited.model, rival.model.info, config) if is_multiclass else [0]
         champion = Explainable(route, table)

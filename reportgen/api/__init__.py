@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.api.card import Card, add_to_history
 from reportgen.common.errors import ConfigError
+from reportgen.common.run_scope import run_scope
 from reportgen.common.trust import is_trusted
 from reportgen.config.loading import LoadedConfig, config_from, load_config, load_theme
 from reportgen.config.presentation import Theme
@@ -39,6 +40,7 @@ def build(
     return build_loaded(loaded, folder, trust_model=trust_model, pdf=pdf)
 
 
+@run_scope()
 def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: bool) -> Card:
     store.check_writable(output)
     with (
@@ -54,9 +56,12 @@ def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: 
         results, attribution = compute(subject, history)
         card_json = store.to_json(results)
         folder = add_to_history(results, card_json, output, renderer)
-    return Card(results, card_json, loaded.config.theme, folder, attribution.explanation)
+    return Card(
+        results, card_json, loaded.config.theme, folder, attribution.explanation if attribution else None
+    )
 
 
+@run_scope()
 def validate(config: str | Path, *, trust_model: bool = False) -> "Subject":
     """Do all that `build` does before the analyses, and raise what it would raise."""
     loaded = load_config(Path(config))
@@ -73,6 +78,7 @@ def _prepare(loaded: LoadedConfig, renderer: Renderer, trust_model: bool) -> "Su
     return pipeline.prepare(loaded, model, pipeline.InMemory(), trust=is_trusted(trust_model))
 
 
+@run_scope()
 def analyze(
     model: Any,
     data: Any,
@@ -91,6 +97,8 @@ def analyze(
     stands. `baseline` is a card or a run folder to compare with, whatever its verdict. Other arguments
     are the config's keys, with those under `model` and `data` given directly: `features=["age"]`,
     `positive_class="bad"`, `weight="w"`.
+
+    To audit stored predictions, pass `None` as the model and name their `column`.
 
     `challenger` is a second model to compare on the same rows. To give it keys of its own, pass a
     mapping: `{"model": candidate, "threshold": 0.3}`.
@@ -112,7 +120,13 @@ def analyze(
     history.check_period(loaded.config.period)
     subject = pipeline.prepare(loaded, pipeline.open_model(loaded, given, trust=False), given)
     results, attribution = pipeline.compute(subject, history)
-    return Card(results, store.to_json(results), loaded.config.theme, None, attribution.explanation)
+    return Card(
+        results,
+        store.to_json(results),
+        loaded.config.theme,
+        None,
+        attribution.explanation if attribution else None,
+    )
 
 
 def load(run_folder: str | Path, *, theme: str | Path | None = None) -> Card:

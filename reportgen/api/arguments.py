@@ -15,9 +15,13 @@ from reportgen.pipeline import InMemory
 def sort_out(
     model: Any, data: Any, target: Any, reference: Any, settings: dict[str, Any], challenger: Any = None
 ) -> tuple[InMemory, dict[str, Any]]:
-    if model is None or any(isinstance(given, str | Path) for given in (model, data, reference, challenger)):
+    if model is not None and settings.get("column"):
+        raise ConfigError("`column` takes the place of a model. Pass None as the model.")
+    if (model is None and not settings.get("column")) or any(
+        isinstance(given, str | Path) for given in (model, data, reference, challenger)
+    ):
         raise ConfigError(
-            "`analyze` takes a fitted model and DataFrames. For files, use `build` with a config."
+            "`analyze` takes DataFrames, and a fitted model or a `column`. For files, use `build`."
         )
     keys = dict(settings)
     out_of_sample = keys.pop("out_of_sample", False)

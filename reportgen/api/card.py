@@ -83,6 +83,8 @@ class Card:
 
     def explanation(self) -> Any:
         """The SHAP values of the explained rows, in raw features, as a `shap.Explanation`."""
+        if self.results.model.column:
+            raise ReportgenError("Stored predictions have no SHAP values. Those need the model.")
         if self._explain is None:
             raise ReportgenError("A stored run keeps no row's SHAP values. Build the card again to get them.")
         return self._explain()

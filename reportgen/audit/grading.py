@@ -63,7 +63,7 @@ def cut_scale(config: Config, model: ModelInfo, outcome: Outcome) -> CutScale | 
                 f"`grades.cuts` makes {len(cuts) + 1} grades, but `grades.{key}` has {len(listed)}. Give "
                 "only the scores at which two grades meet: one fewer than there are grades."
             )
-    is_negated = _is_negated(config, model)
+    is_negated = model.is_negated
     high_is_best = is_negated == (event_class(model, outcome) == model.outputs[0])
     cuts_start_worst = len(cuts) > 1 and (cuts[0] < cuts[1]) == high_is_best
     if rates[0] > rates[-1] if rates else cuts_start_worst and _are_falling_letters(names or []):
@@ -81,11 +81,6 @@ def _inner_cuts(cuts: list[float], model: ModelInfo) -> list[float]:
             "`grades.cuts` must lie between 0 and 1, since the model gives probabilities. Write 5% or 0.05."
         )
     return inner
-
-
-def _is_negated(config: Config, model: ModelInfo) -> bool:
-    """Points on which the positive class lies low are turned round, so that predictions rise with it."""
-    return config.model.score is not None and model.outputs[0] == model.classes[0]
 
 
 def _are_falling_letters(names: list[str]) -> bool:

@@ -32,7 +32,7 @@ def select(table: Table, model: ModelInfo, outcome: Outcome) -> Selection | None
         label = outcome.favourable
         if label is None and model.task == "binary":
             label = model.outputs[0]
-        if label is None:
+        if label is None or table.decisions is None:
             return None
         return Selection(
             np.asarray(table.decisions == model.classes.index(label)), f"classed as {label}", label

@@ -16,6 +16,8 @@ from reportgen.stats.weighted import effective_rows
 from reportgen.topics import Results
 from reportgen.topics.performance.result import overall_metrics
 
+NO_THRESHOLD = "the score has no threshold, so it decides nothing. Set `model.threshold`"
+
 
 class Unmeasurable(Exception):
     """The message completes "Could not be evaluated: ..."."""
@@ -136,6 +138,8 @@ def _rare_classes(check: CheckConfig, scored: Scored | None, evidence: Evidence)
 
 def why_absent(metric: str, results: Results) -> str:
     model = results.model
+    if not model.decides and METRICS[metric].needs_decisions and model.task == "binary":
+        return NO_THRESHOLD
     if metric == "selection_rate":
         return "no favourable outcome is declared. Set `outcome.favourable`"
     if results.performance is None:

@@ -125,20 +125,33 @@ def demo(
 
 @app.command()
 def init(
-    model: Annotated[Path, Argument(metavar="MODEL", help="The trained model's file.")],
-    data: Annotated[Path, Argument(metavar="DATA", help="The rows to audit it on.")],
+    model: Annotated[
+        str, Argument(metavar="MODEL", help="The model's file or address, or a column of DATA.")
+    ],
+    data: Annotated[str, Argument(metavar="DATA", help="The rows to audit it on: a file, folder or glob.")],
     target: Annotated[
         str | None, Option(help="The outcome's column. Default: the only one that is not an input.")
     ] = None,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The config to write.")] = Path(
         "card.yaml"
     ),
+    python: Annotated[
+        Path | None, Option(metavar="FILE", help="The interpreter of the model's own environment.")
+    ] = None,
+    keys: Annotated[
+        list[str] | None,
+        Option("--set", metavar="LINE", help="A further line under `model`, such as 'rounds: best'."),
+    ] = None,
     trust_model: TrustModel = False,
 ) -> None:
     """Write a short, commented config for a model and its data."""
     from reportgen.cli.starter import write_starter
 
-    typer.echo(write_starter(model, data, output, target=target, trust=is_trusted(trust_model)))
+    typer.echo(
+        write_starter(
+            model, data, output, target=target, trust=is_trusted(trust_model), python=python, lines=keys or []
+        )
+    )
 
 
 @app.command()
@@ -190,7 +203,7 @@ def compare(
         "output/comparison.html"
     ),
 ) -> None:
-    """Set two runs side by side, such as champion and challenger."""
+    """Set two runs side by side. To compare two models on the same rows, use the config's `challenger`."""
     from reportgen.api import load
     from reportgen.cli.reports import comparison_lines, shown
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +11,22 @@ from reportgen import pipeline
 from reportgen.cli.reports import NO_TARGET, shown
 from reportgen.common.errors import DataError, ModelError, OutputError, listing, suggest
 from reportgen.common.names import find
+from reportgen.common.run_scope import run_scope
+from reportgen.common.stores import is_address
 from reportgen.config.loading import LoadedConfig, config_from
+from reportgen.config.model import is_in_registry
+from reportgen.config.written import parse
 from reportgen.core.table import Table
-from reportgen.data import peek_columns, score
+from reportgen.data import peek_columns
 from reportgen.data.date_columns import date_columns
 from reportgen.data.entities import is_named_like_an_id
-from reportgen.models import AdaptedModel
+from reportgen.stats.scored import labelled_rows, score
 
 TEMPLATE = """\
 # `reportgen schema` lists every key. Paths are relative to this file.
 title: {title}
 model:
-  path: {model}
-{positive_class}data:
+{model}{positive_class}data:
   path: {data}
   {target}
 {entity}{date}{exposure}  # reference: training.csv    # drift is measured against it
@@ -49,28 +53,50 @@ model:
 EXPOSURE = "  # exposure: years            # if the model predicts a rate: the column of time at risk\n"
 
 
-def write_starter(model_file: Path, data_file: Path, config: Path, *, target: str | None, trust: bool) -> str:
-    """Write the config, and return what to tell the user."""
+@run_scope()
+def write_starter(
+    named: str,
+    place: str,
+    config: Path,
+    *,
+    target: str | None,
+    trust: bool,
+    python: Path | None,
+    lines: list[str],
+) -> str:
+    """Write the config, and return what to tell the user. `lines` are further keys of `model`, as YAML."""
     if config.exists():
         raise OutputError(f"{config.name} already exists. Choose another name with --output.")
-    loaded = config_from({"model": model_file, "data": {"path": data_file, "target": target}})
+    source = {"path": place, "target": target}
+    columns = peek_columns(config_from({"model": {}, "data": source}).config.data)
+    is_column = not Path(named).exists() and find(named, columns) is not None
+    given = {"column" if is_column else "path": named} | ({"python": str(python)} if python else {})
+    keys = parse("\n".join(lines).encode(), Path("--set")) if lines else {}
+    loaded = config_from({"model": given | keys, "data": source})
     model = pipeline.open_model(loaded, pipeline.InMemory(), trust=trust)
-    columns = peek_columns(loaded.config.data)
     inputs = {find(column.name, columns) for column in model.inputs}
     spare = [column for column in columns if column not in inputs]
     if target is not None and find(target, columns) is None:
-        raise DataError(f"{data_file.name} has no column {target!r}. {suggest(target, spare or columns)}")
-    if target is None and len(spare) == 1 and _fits_as_target(spare[0], loaded, model):
+        raise DataError(f"{Path(place).name} has no column {target!r}. {suggest(target, spare or columns)}")
+    if target is None and len(spare) == 1 and not is_column and _fits_as_target(spare[0], loaded, model):
         target = spare[0]
+    if is_column and target is not None:  # only the target shows what the column stands for
+        loaded = config_from({"model": given | keys, "data": source | {"target": target}})
+        model = pipeline.open_model(loaded, pipeline.InMemory(), trust=trust)
+        lines = [*lines, *_direction_line(loaded, model, keys)]
     info = model.info
+    stated = [
+        f"{key}: {_quoted(text if key == 'column' else _relative(text, config))}"
+        for key, text in given.items()
+    ]
     positive = f"  positive_class: {_quoted(info.outputs[0])}    # one of {listing(info.classes)}\n"
     no_target = "# target: the observed outcome" + (f"; one of {listing(spare, most=60)}" if spare else "")
     outcomes = info.classes or ["low", "high"]
     text = TEMPLATE.format(
-        title=_quoted(model_file.stem),
-        model=_quoted(_relative(model_file, config)),
-        positive_class=positive if info.task == "binary" else "",
-        data=_quoted(_relative(data_file, config)),
+        title=_quoted(named if is_column else Path(named).stem),
+        model="".join(f"  {line}\n" for line in (*stated, *lines)),
+        positive_class=positive if info.task == "binary" and "positive_class" not in keys else "",
+        data=_quoted(_relative(place, config)),
         target=f"target: {_quoted(target)}" if target else no_target,
         entity=_entity_line(spare, loaded, model),
         date=_date_line([name for name in spare if name != target], loaded),
@@ -89,17 +115,17 @@ def write_starter(model_file: Path, data_file: Path, config: Path, *, target: st
     return f"{NO_TARGET}\n{written}" if target is None else written
 
 
-def _table_with(loaded: LoadedConfig, model: AdaptedModel, **keys: str | None) -> Table | None:
+def _table_with(loaded: LoadedConfig, model: pipeline.Predictor, **keys: str | None) -> Table | None:
     """The data under these keys of `data`, if it can be read so."""
     config = loaded.config.model_copy(update={"data": loaded.config.data.model_copy(update=keys)})
     try:
         model, dataset = pipeline.read_data(config, model)
-        return score(dataset, model)
+        return pipeline.score(dataset, model)
     except (DataError, ModelError):  # `build` will say what is wrong
         return None
 
 
-def _entity_line(spare: list[str], loaded: LoadedConfig, model: AdaptedModel) -> str:
+def _entity_line(spare: list[str], loaded: LoadedConfig, model: pipeline.Predictor) -> str:
     """Names an identifier that repeats. One with empty cells is only suggested, since it would be refused."""
     table = _table_with(loaded, model, target=None) if any(map(is_named_like_an_id, spare)) else None
     if table is None or not table.identifiers:
@@ -118,7 +144,7 @@ def _date_line(spare: list[str], loaded: LoadedConfig) -> str:
     return f"  # date: {_quoted(found[0])}    # when each row was scored, to audit period by period{others}\n"
 
 
-def _fits_as_target(column: str, loaded: LoadedConfig, model: AdaptedModel) -> bool:
+def _fits_as_target(column: str, loaded: LoadedConfig, model: pipeline.Predictor) -> bool:
     """Whether the one column left over could be the outcome, and is not, say, an id."""
     table = _table_with(loaded, model, target=column)
     if table is None:
@@ -130,8 +156,30 @@ def _fits_as_target(column: str, loaded: LoadedConfig, model: AdaptedModel) -> b
     return bool(np.nanmean(errors**2) < np.nanvar(table.target))  # the model beats a constant on it
 
 
-def _relative(file: Path, config: Path) -> str:
-    return Path(os.path.relpath(file.resolve(), config.resolve().parent)).as_posix()
+def _direction_line(loaded: LoadedConfig, model: pipeline.Predictor, keys: Mapping[str, object]) -> list[str]:
+    """Points usually run against the risk."""
+    if (
+        model.info.scale != "margin"
+        or keys.keys() & {"reverse", "score"}
+        or not (table := _table_with(loaded, model))
+    ):
+        return []
+    scored = score(table, model.info, labelled_rows(table))
+    if (
+        scored
+        and scored.observed.any()
+        and scored.predicted[scored.observed].mean() < scored.predicted.mean()
+    ):
+        return ["reverse: true    # in these rows, a low score goes with the positive class"]
+    return []
+
+
+def _relative(place: str, config: Path) -> str:
+    """A link keeps its own name: an environment's interpreter is one."""
+    if is_address(place) or is_in_registry(place):
+        return place
+    file = Path(place).expanduser()
+    return Path(os.path.relpath(file.parent.resolve() / file.name, config.resolve().parent)).as_posix()
 
 
 def _quoted(text: object) -> str:

@@ -1,16 +1,18 @@
 """Object stores, through pyarrow. Credentials come from the environment, and reach no message."""
 
-import atexit
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from glob import has_magic
+from itertools import takewhile
 from pathlib import Path
 
 from reportgen.common.errors import ReportgenError
+from reportgen.common.run_scope import once, scratch_folder
 
 _SCHEMES = {"s3": "s3", "s3a": "s3", "gs": "gs", "gcs": "gs", "abfs": "abfs", "abfss": "abfss"}
 _DOWNLOADS_AT_ONCE = 8
@@ -108,21 +110,27 @@ class Bucket:
 
 
 def local_copy(address: str, key: str, fault: type[ReportgenError]) -> Path:
-    """Download an object or a folder, under its own name. The copy lasts as long as the process."""
-    bucket, path = Bucket(address, key, fault), address.partition("://")[2].partition("/")[2]
-    name, is_folder = address.rpartition("/")[2], bucket.is_folder(path)
-    if is_folder is None or name in (".", ".."):
-        raise fault(f"`{key}` names {name}, which the store does not have. Check the address.")
-    scratch = tempfile.mkdtemp(prefix="reportgen-")
-    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    """Download an object, a folder or what a glob matches. The path keeps any wildcards."""
+    return once(address, lambda: _download(address, key, fault))
 
-    def targets(path: str, target: Path, is_folder: bool) -> Iterator[tuple[str, Path]]:
+
+def _download(address: str, key: str, fault: type[ReportgenError]) -> Path:
+    bucket, (name, *parts) = Bucket(address, key, fault), address.partition("://")[2].split("/")
+    fixed = list(takewhile(lambda part: not has_magic(part), parts))
+    name, pattern, is_folder = [name, *fixed][-1], parts[len(fixed) :], bucket.is_folder("/".join(fixed))
+    if is_folder is None or {".", ".."} & {name, *pattern}:
+        raise fault(f"`{key}` names {name}, which the store does not have. Check the address.")
+
+    def targets(path: str, target: Path, is_folder: bool, rest: list[str]) -> Iterator[tuple[str, Path]]:
         if not is_folder:
             yield path, target
             return
         target.mkdir()
+        rest = [] if rest[:1] == ["**"] else rest
         for child, holds_more in bucket.children(path).items():
-            yield from targets(f"{path}/{child}".lstrip("/"), target / child, holds_more)
+            if not rest or fnmatchcase(child, rest[0]) or child.startswith(("_", ".")):
+                yield from targets(f"{path}/{child}".lstrip("/"), target / child, holds_more, rest[1:])
 
-    bucket.download(dict(targets(path, Path(scratch, name), is_folder)))
-    return Path(scratch, name)
+    copy = scratch_folder() / name
+    bucket.download(dict(targets("/".join(fixed), copy, is_folder, pattern)))
+    return copy.joinpath(*pattern)

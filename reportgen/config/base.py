@@ -3,7 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, PlainValidator, WithJsonSchema, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    WithJsonSchema,
+    model_validator,
+)
 
 from reportgen.common.stores import checked_address, is_address
 from reportgen.config.written import Written
@@ -34,7 +39,6 @@ def as_place(written: Any) -> Path | str:
 ANY_SCALAR = ["string", "number", "boolean"]
 Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema({"type": ANY_SCALAR})]
 FilePath = Annotated[Path, BeforeValidator(_anchored)]
-Place = Annotated[Path | str, PlainValidator(as_place), WithJsonSchema({"type": "string"})]
 OneOrMore = BeforeValidator(_as_list)
 
 

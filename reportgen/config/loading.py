@@ -44,8 +44,10 @@ def load_config(file: Path, **overrides: Any) -> LoadedConfig:
     chain = read_chain(file)
     written = _combined(chain) | {key: value for key, value in overrides.items() if value is not None}
     config = validated(Config, written, file.name)
-    if not (config.model.path or config.model.callable):
-        raise ConfigError(f"{place(written, ['model'], file.name)}: `model` needs a `path` or a `callable`.")
+    for key, stated in (("model", config.model), ("challenger", config.challenger)):
+        if stated and not (stated.path or stated.callable or stated.column):
+            where = place(written, [key], file.name)
+            raise ConfigError(f"{where}: `{key}` needs a `path`, a `callable` or a `column`.")
     if not (config.data.path or config.data.query):
         raise ConfigError(f"{place(written, ['data'], file.name)}: `data` needs a `path` or a `query`.")
     digest = hashlib.sha256(b"".join(content for content, _ in chain.values())).hexdigest()

@@ -108,6 +108,10 @@ class Config(Section):
             for name, times in Counter(names).items():
                 if times > 1:
                     raise ValueError(f"`{key}` lists {name!r} twice. Remove one")
+        if self.model.column and self.scenarios:
+            raise ValueError(
+                "`scenarios` needs a model to score the changed rows, and `model.column` has none"
+            )
         for first, second in self.interactions.pairs or []:
             if first == second:
                 raise ValueError(f"`interactions.pairs` pairs {first!r} with itself. Name two features")

@@ -1,22 +1,39 @@
 """Where the data comes from."""
 
 import re
-from typing import Annotated, Literal, Self, cast
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, field_validator, model_validator
 
-from reportgen.config.base import FilePath, OneOrMore, Section, Text
+from reportgen.config.base import OneOrMore, Section, Text, as_place
 from reportgen.results import Every
 
 Spellings = Annotated[list[Text], OneOrMore]
+
+
+def _as_places(written: Any) -> Path | str | list[Path | str]:
+    return (
+        list(map(as_place, written)) if isinstance(written, list | tuple) and written else as_place(written)
+    )
+
+
+Places = Annotated[
+    Path | str | list[Path | str],
+    PlainValidator(_as_places),
+    PlainSerializer(str),
+    WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
+]
 _WINDOW = re.compile(r"\s*([1-9]\d{0,3})\s*(day|week|month|quarter|year)s?\s*", re.IGNORECASE)
 
 
 class Source(Section):
     short_form = "path"
 
-    path: FilePath | None = None
-    """A CSV, TSV, Parquet or xlsx file. Text files may be gzipped."""
+    path: Places | None = None
+    """A file, a folder, a glob or a list of them, here or in an object store such as `s3://`."""
+    where: dict[Text, Annotated[Spellings, Field(min_length=1)]] = {}
+    """Keeps only the rows in which each of these columns has the value, or one of a list: `{split: test}`."""
     query: str | None = None
     """A SQL query, run read-only, in place of `path`."""
     url_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")] | None = None
@@ -37,6 +54,11 @@ class Source(Section):
     """Further spellings of a missing value: `[-999]` for every column, or `{income: [0]}` by column."""
     keep_totals: bool = False
     """Read rows that are the sum of other rows as data."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _list_is_its_path(cls, written: Any) -> Any:
+        return {"path": written} if isinstance(written, list) else written
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

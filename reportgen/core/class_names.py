@@ -7,7 +7,7 @@ from reportgen.common.names import as_number, find_label, fold
 from reportgen.config.sources import DataConfig
 
 YES = ("1", "1.0", "true", "yes", "y")
-_NO = ("0", "0.0", "false", "no", "n")
+NO = ("0", "0.0", "false", "no", "n")
 
 
 def card_names(stored: Sequence[str], relabelled: Mapping[str, str]) -> list[str]:
@@ -21,7 +21,7 @@ def card_names(stored: Sequence[str], relabelled: Mapping[str, str]) -> list[str
     positions = _positions(stored, relabelled)
     labels = [[label for label, at in positions.items() if at == own] for own in range(len(stored))]
     clashes = any(position_among(label, stored) not in (None, at) for label, at in positions.items())
-    are_codes = all(as_number(name) is not None or fold(name) in YES + _NO for name in stored)
+    are_codes = all(as_number(name) is not None or fold(name) in YES + NO for name in stored)
     if not clashes and not (are_codes and all(labels)):
         return list(stored)
     if not all(labels):  # so the data uses some of the model's own names too
@@ -75,5 +75,5 @@ def _positions(stored: Sequence[str], relabelled: Mapping[str, str]) -> dict[str
 
 def position_among(name: str, stored: Sequence[str]) -> int | None:
     if (found := find_label(name, stored)) is None and sorted(stored) == ["False", "True"]:
-        found = "True" if fold(name) in YES else "False" if fold(name) in _NO else None
+        found = "True" if fold(name) in YES else "False" if fold(name) in NO else None
     return None if found is None else stored.index(found)

@@ -83,14 +83,23 @@ def from_objects(values: Sequence[object]) -> pa.Array:
     return _mixed(values)
 
 
+_COMMON_TYPES = (
+    ((pa.types.is_signed_integer,), pa.int64()),
+    ((pa.types.is_integer, pa.types.is_floating), pa.float64()),
+    ((pa.types.is_string, pa.types.is_large_string), pa.large_string()),
+    ((lambda kind: pa.types.is_timestamp(kind) and kind.tz is None,), pa.timestamp("us")),
+)
+
+
 def joined(chunks: list[pa.Array]) -> pa.ChunkedArray:
     """One column of one type, which does not depend on where it was cut into chunks."""
     types = {chunk.type for chunk in chunks} - {pa.null()}
     if len(types) <= 1:
         common = types.pop() if types else pa.null()
         return pa.chunked_array([chunk.cast(common) for chunk in chunks], common)
-    if types == {pa.int64(), pa.float64()}:
-        return pa.chunked_array([chunk.cast(pa.float64(), safe=False) for chunk in chunks])
+    for tests, common in _COMMON_TYPES:
+        if all(any(test(kind) for test in tests) for kind in types):
+            return pa.chunked_array([chunk.cast(common, safe=False) for chunk in chunks])
     return pa.chunked_array([_mixed(chunk.to_pylist()) for chunk in chunks])
 
 

@@ -35,7 +35,7 @@ from reportgen.data.roles import (
 )
 from reportgen.data.row_names import Ids, RowNames
 from reportgen.data.scoring import naming_source
-from reportgen.data.sources.base import Cells, Opened, key_of
+from reportgen.data.sources.base import Cells, Opened
 from reportgen.data.sources.files import unchanging
 from reportgen.data.sources.opening import open_source
 from reportgen.data.storage import ColumnStore, Values
@@ -71,10 +71,10 @@ def open_data(
     A `challenger`'s columns are read in the same pass, so that both models get the very same rows.
     """
     source = config.data if like is None else _reference_source(config)
-    path = source.path if frame is None else None
+    has_files = frame is None and source.path is not None
     with (
         progress.step("Reading the data" if like is None else "Reading the reference data"),
-        nullcontext() if path is None else unchanging(path, key_of(source)) as sha256,
+        unchanging(source) if has_files else nullcontext() as sha256,
         open_source(source, frame, expected_names(config, model), expected_words(config, model)) as opened,
         naming_source(opened.name, opened.format),
     ):
@@ -297,6 +297,7 @@ class ConformedData:
             source=raw.opened.name,
             format=raw.opened.format,
             sha256=self._sha256 or self._frame_sha256(hashes),
+            where=raw.opened.source.where,
             rows_read=raw.cells.rows,
             rows=int(log.scorable.sum()),
             rows_unscored=int((log.kept & ~log.scorable).sum()),

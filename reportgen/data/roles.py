@@ -47,7 +47,7 @@ def expected_words(config: Config, model: DeclaredModel) -> list[str]:
     return [*levels, *model.info.classes, *config.data.target_labels]
 
 
-class _Finder:
+class Finder:
     """`names.find` over a header, in constant time for each name, minding names that stand twice."""
 
     def __init__(self, opened: Opened) -> None:
@@ -107,7 +107,7 @@ class _Finder:
 
 
 def find_roles(opened: Opened, config: Config, model: DeclaredModel) -> Roles:
-    finder, data = _Finder(opened), config.data
+    finder, data = Finder(opened), config.data
     roles = Roles(
         inputs=finder.inputs(model.inputs),
         groups=[finder.require(group.name, "groups") or 0 for group in config.groups],
@@ -143,7 +143,7 @@ def with_identifiers(roles: Roles, opened: Opened, among: Iterable[int]) -> Role
 
 
 def find_reference_roles(opened: Opened, config: Config, model: DeclaredModel) -> Roles:
-    finder, data = _Finder(opened), config.data
+    finder, data = Finder(opened), config.data
     optional = data.weight, data.entity, config.grade_column
     weight, entity, grade = (None if name is None else finder.find(name) for name in optional)
     return Roles(finder.inputs(model.inputs), [], weight=weight, entity=entity, grade=grade)

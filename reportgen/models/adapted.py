@@ -17,7 +17,13 @@ from reportgen.core.model import Input, Internals, Linear, Link, Unsupported
 from reportgen.models.columns import Column, as_level
 from reportgen.models.converter import Converter, Score
 from reportgen.models.description import describe_model
-from reportgen.models.failures import describe, failing_as, missing_values_remedy, scoring_remedy
+from reportgen.models.failures import (
+    OWN_ENVIRONMENT,
+    describe,
+    failing_as,
+    missing_values_remedy,
+    scoring_remedy,
+)
 from reportgen.models.files.formats import Loaded
 from reportgen.models.inspection import nested
 from reportgen.models.libraries.adapter import Adapter, positions_in
@@ -178,7 +184,7 @@ class AdaptedModel:
             raise
         except (Exception, SystemExit) as error:
             if mismatches := self.loaded.version_mismatches:
-                remedy = " ".join([*mismatches, "Install the version that saved it."])
+                remedy = " ".join([*mismatches, OWN_ENVIRONMENT])
             else:
                 remedy = scoring_remedy(error, pd.DataFrame(rows), self.inputs)
             # A library's words may quote the values that it was given.

@@ -1,6 +1,5 @@
 """What the card says a model is."""
 
-import inspect
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,9 +7,11 @@ from typing import Any
 from reportgen.common.errors import listing
 from reportgen.common.names import find
 from reportgen.common.wording import count
+from reportgen.models import portable
 from reportgen.models.columns import Column, is_missing
 from reportgen.models.families import power_of
 from reportgen.models.files.formats import Loaded
+from reportgen.models.host.environment import environment_of
 from reportgen.models.inspection import package_of
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.outputs import Outputs
@@ -48,6 +49,8 @@ def describe_model(
         outputs=outputs.names,
         scale=final.scale,
         threshold=outputs.threshold,
+        is_negated=bool(final.config.model.score) and outputs.positive == 0,
+        environment=loaded.environment,
         counts=power == 1,
         power=power,
         version_gaps=list(loaded.version_mismatches),
@@ -98,11 +101,7 @@ def _parameters(estimator: Any) -> dict[str, str]:
     """Only a known library's: any other object's settings may hold a secret."""
     if package_of(estimator) is None or not hasattr(estimator, "get_params"):
         return {}
-    defaults = {
-        name: parameter.default
-        for base in reversed(type(estimator).__mro__[:-1])
-        for name, parameter in inspect.signature(vars(base).get("__init__", lambda: None)).parameters.items()
-    }
+    defaults = environment_of(estimator).run(portable.default_settings, estimator)
     try:
         settings = estimator.get_params(deep=False)
     except AttributeError:  # pickled before its library gained a setting

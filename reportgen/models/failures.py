@@ -11,9 +11,14 @@ import pandas as pd
 from reportgen.common.errors import ModelError, ReportgenError, listing
 from reportgen.core.model import Input, Unsupported
 
+OWN_ENVIRONMENT = "Name the interpreter of the environment that saved the model in `model.python`."
 _FOLDERS = re.compile(r"(?<![\w.<])(?:[A-Za-z]:)?(?:[/\\][^\s/\\'\"]+)+[/\\](?=[^\s/\\])")
 _CREDENTIALS = re.compile(r"(?<=://)\S+(?=@)|\b(?:password|pwd|token|secret|api_?key)=\S+", re.IGNORECASE)
 _CPP_PREFIX = re.compile(r"^(\[[\d:]+\] )?\S+\.(cc|cpp|h):\d+: ")
+
+
+def without_secrets(text: str) -> str:
+    return _FOLDERS.sub("", _CREDENTIALS.sub("***", text))
 
 
 def describe(error: BaseException) -> str:
@@ -23,8 +28,7 @@ def describe(error: BaseException) -> str:
     'OSError: no model.bin'
     """
     line = str(error).strip().partition("\n")[0]
-    line = _CREDENTIALS.sub("***", line)
-    line = _FOLDERS.sub("", _CPP_PREFIX.sub("", line)).rstrip(". :")
+    line = without_secrets(_CPP_PREFIX.sub("", line)).rstrip(". :")
     return f"{type(error).__name__}: {line[:300]}" if line else type(error).__name__
 
 

@@ -1,6 +1,5 @@
 """What can be read off any estimator or transformer, without importing its library."""
 
-import copy
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -8,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from reportgen.common.errors import ModelError
+from reportgen.models import portable
+from reportgen.models.host.environment import environment_of
 
 _KNOWN_PACKAGES = frozenset(
     {"sklearn", "imblearn", "category_encoders", "xgboost", "lightgbm", "catboost"}
@@ -65,14 +66,7 @@ def stored_width(estimator: Any) -> int | None:
 def check_fitted(estimator: Any) -> None:
     match package_of(estimator):
         case "sklearn" | "imblearn":
-            from sklearn.exceptions import NotFittedError
-            from sklearn.utils.validation import check_is_fitted
-
-            try:
-                check_is_fitted(estimator)
-                is_fitted = True
-            except NotFittedError:
-                is_fitted = False
+            is_fitted = environment_of(estimator).run(portable.is_fitted, estimator)
         case "catboost":
             is_fitted = estimator.is_fitted()
         case _:  # others need not mark themselves as fitted
@@ -98,8 +92,6 @@ def nested(objects: Iterable[Any]) -> list[Any]:
     return [each for each in found.values() if each is not None]
 
 
-def changed(estimator: Any, /, **attributes: Any) -> Any:
+def changed(estimator: Any, /, *without: str, **attributes: Any) -> Any:
     """A shallow copy: the user's object is never altered."""
-    twin = copy.copy(estimator)
-    vars(twin).update(attributes)
-    return twin
+    return environment_of(estimator).run(portable.changed, estimator, attributes, without)

@@ -11,6 +11,7 @@ from reportgen.models.converter import Converter
 from reportgen.models.failures import failing_as
 from reportgen.models.files.formats import Loaded
 from reportgen.models.files.reading import load_callable, load_path
+from reportgen.models.host.environment import environment_for
 from reportgen.models.libraries import BOOSTERS, adapter_for
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.function import FunctionAdapter
@@ -25,11 +26,12 @@ _IN_MEMORY = "Python object"
 def load_model(config: Config, *, trust: bool, columns: DataColumns) -> AdaptedModel:
     """Load the config's model. `columns` gives the data's column names, and is called only if needed."""
     stated = config.model
+    where = environment_for(stated, config.threads, trust=trust)
     if stated.path is not None:
-        loaded = load_path(stated.path, stated.sha256, trust=trust)
+        loaded = load_path(stated.path, stated.sha256, where, trust=trust)
     elif stated.callable is not None:
         _refuse_pin(stated)
-        loaded = load_callable(stated.callable, stated.folder, trust=trust)
+        loaded = load_callable(stated.callable, stated.folder, where, trust=trust)
     else:
         raise ModelError("`model` needs a `path` or a `callable`.")
     try:
@@ -43,6 +45,10 @@ def adapt_model(
 ) -> AdaptedModel:
     """Adapt an object in memory. A `sample` of the data shows whether a plain function is a classifier."""
     _refuse_pin(config.model)
+    if config.model.python:
+        raise ModelError(
+            "`python` is for a model in a file, and this one is in memory. Use `build` with a config."
+        )
     return _adapt(Loaded(obj, "in memory", _IN_MEMORY), config, columns, sample)
 
 

@@ -57,6 +57,7 @@ def inherited_keys(champion: ModelInfo, challenger: ModelInfo, config: Config) -
     has_no_cut = stated.threshold is None and challenger.threshold == 0.5
     if (
         has_no_cut
+        and not (stated.reverse or config.model.reverse)
         and champion.scale == challenger.scale == "probability"
         and config.model.threshold is not None
     ):

@@ -6,6 +6,7 @@ from typing import Self
 
 from reportgen.api import build_loaded
 from reportgen.common.errors import ConfigError, reportable
+from reportgen.common.run_scope import run_scope
 from reportgen.config.loading import default_id, load_config
 from reportgen.portfolio.unchanged import run_that_still_holds
 from reportgen.runs.listings import OverviewEntry, RunSummary
@@ -44,6 +45,7 @@ class Job:
         return OverviewEntry(id=self.id, error=reason)
 
 
+@run_scope()
 def run_job(job: Job) -> OverviewEntry:
     options = job.options
     try:

@@ -15,6 +15,8 @@ from reportgen.topics.change.records import lineage_of
 
 def run_that_still_holds(loaded: LoadedConfig, output: Path, *, pdf: bool) -> Results | None:
     config = loaded.config
+    if any(stated and stated.python for stated in (config.model, config.challenger)):
+        return None  # another environment may have changed in any way
     named = named_baseline(config.baseline, output)
     runs = [run for run, _ in store.history_in(output, loaded.id)]
     if config.period:

@@ -70,7 +70,9 @@ class DataInfo(Result):
     """The file's name without its folder, "SQL query", or "in memory"."""
     format: str
     sha256: str
-    """Of the file's bytes; for a query or a frame, of its rows in any order."""
+    """Of the file's bytes, or of several files' hashes; for a query or a frame, of its rows in any order."""
+    where: dict[str, list[str]] = {}
+    """The values by which the rows were chosen. The hash covers the other rows too."""
     rows_read: int
     rows: int
     """Those that were scored."""
@@ -87,6 +89,12 @@ class DataInfo(Result):
     awaited_from: str | None = None  # the first period whose outcomes are not in yet
     entity: str | None = None
     notes: list[DataNote] = []
+
+    @property
+    def rows_sha256(self) -> str:
+        """Equal only if the same rows were read."""
+        chosen = f"{self.sha256} {sorted(self.where.items())}"
+        return hashlib.sha256(chosen.encode()).hexdigest() if self.where else self.sha256
 
     @property
     def rows_unlabelled(self) -> int:
@@ -142,12 +150,23 @@ class ModelInfo(Result):
     """It was fitted to counts, with a Poisson loss, or `outcome.family` says so."""
     power: float | None = None
     """The Tweedie power of its loss, or else of `outcome.family`: 0 is Gaussian, 1 Poisson and 2 Gamma."""
+    column: str | None = None
+    """The data's column of stored predictions, if no model was run."""
+    is_negated: bool = False
+    """Its score is low for the positive class, so predictions and `threshold` are minus that score."""
+    environment: dict[str, str] = {}
+    """With `model.python`: the versions of Python and the libraries that ran it."""
     unread: list[str] = []
     """Columns that it is handed but drops. They are no features, and their values are not shown."""
     version_gaps: list[str] = []
     """Where the library that runs it is not the one that saved it."""
     notes: list[str] = []
     """What a reviewer should know about how it was loaded, those versions included."""
+
+    @property
+    def decides(self) -> bool:
+        """A stored score does only if it has a threshold."""
+        return self.task != "regression" and (self.column is None or self.threshold is not None)
 
     @property
     def code_sha256(self) -> str | None:

@@ -32,8 +32,8 @@ IF_IMPORTED = (
 PRIVATE_SOURCE = {"path": True, "query": True, "url_env": True}
 NOT_SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("card", "theme", "jobs", "id", "title", "period", "baseline"), True),
-    "model": {"path"},
-    "challenger": {"path"},
+    "model": {"path", "python"},
+    "challenger": {"path", "python"},
     "data": {**PRIVATE_SOURCE, "reference": PRIVATE_SOURCE},
 }
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from reportgen.common import wording
 from reportgen.common.digests import file_sha256
 from reportgen.common.errors import OutputError, about_challenger
+from reportgen.common.run_scope import run_scope
 from reportgen.config import Config, ModelConfig
 from reportgen.config.loading import load_config
 from reportgen.results import ModelInfo
@@ -48,7 +49,8 @@ def verify(path: Path, config: Path | None) -> Iterator[Observation]:
         yield from _check_folder(folder)
         card_json = _read(folder / "card.json") if (folder / "card.json").is_file() else None
     if config is not None and card_json is not None:
-        yield from check_inputs(store.from_json(card_json, "card.json"), load_config(config).config)
+        with run_scope():
+            yield from check_inputs(store.from_json(card_json, "card.json"), load_config(config).config)
 
 
 def check_files(folder: Path) -> Iterator[Observation]:
@@ -80,6 +82,9 @@ def check_inputs(results: Results, config: Config) -> Iterator[Observation]:
                 "the challenger", results.challenger.model if results.challenger else None, config.challenger
             )
     yield _same("the data", results.data.sha256, source_sha256(config.data))
+    for read, source in ((results.data, config.data), (results.reference, config.data.reference)):
+        if read and source and read.where != source.where:
+            yield Observation(False, f"`where` chooses other rows of {read.source} than were audited")
     if results.reference or config.data.reference:
         now = source_sha256(config.data.reference) if config.data.reference else None
         yield _same("the reference data", results.reference.sha256 if results.reference else None, now)
@@ -88,6 +93,9 @@ def check_inputs(results: Results, config: Config) -> Iterator[Observation]:
 def _check_model(what: str, audited: ModelInfo | None, stated: ModelConfig | None) -> Iterator[Observation]:
     from reportgen.models import current_code, model_sha256
 
+    if audited and audited.column:  # the data's hash covers it
+        yield _same(what, audited.column, stated.column if stated else None)
+        return
     yield _same(what, audited.sha256 if audited else None, model_sha256(stated) if stated else None)
     if stated and audited and (recorded := audited.code):
         for name, found in current_code(stated, recorded).items():

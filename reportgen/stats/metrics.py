@@ -21,6 +21,7 @@ def applicable(scored: Scored, asked: Collection[str] = ()) -> list[str]:
         name
         for name, metric in outcome_metrics().items()
         if scored.task in metric.tasks
+        and (scored.decides or not metric.needs_decisions)
         and (scored.has_scale or not metric.needs_probabilities)
         and (not metric.families or scored.family in metric.families or name in asked)
         and (name in asked or not metric.needs_amounts or not (scored.observed < 0).any())

@@ -48,6 +48,7 @@ class Scored:
     exposure: Floats | None
     entities: Clusters = None
     stated_power: float | None = None  # by the model or the config
+    decides: bool = True  # false for a score without a threshold, whose `decided` means nothing
 
     def __len__(self) -> int:
         return len(self.observed)
@@ -67,6 +68,11 @@ class Scored:
     def has_scale(self) -> bool:
         """Whether a prediction can be set against the outcome, which a decision function's cannot."""
         return self.probabilities or self.task == "regression"
+
+    @property
+    def has_losses(self) -> bool:
+        """Whether a single row can be judged right or wrong, and not only ranked."""
+        return self.has_scale or self.decides
 
     @property
     def power(self) -> float:
@@ -314,6 +320,7 @@ def score(table: Table, model: ModelInfo, rows: NDArray[Any] | slice) -> Scored 
         probabilities=model.scale == "probability" and model.task != "regression",
         counts=model.counts or (table.exposure is not None and model.power is None),
         stated_power=model.power,
+        decides=table.decisions is not None,
         predicted=predictions[rows],
         observed=observed,
         decided=decided,

@@ -12,6 +12,7 @@ from reportgen.results import Run
 from reportgen.topics.challenger.result import Fields as ChallengerFields
 from reportgen.topics.change.result import Fields as ChangeFields
 from reportgen.topics.checks.result import Fields as ChecksFields
+from reportgen.topics.coefficients.result import Fields as CoefficientsFields
 from reportgen.topics.data.result import Fields as DataFields
 from reportgen.topics.drift.result import Fields as DriftFields
 from reportgen.topics.drivers.result import Fields as DriversFields
@@ -43,6 +44,7 @@ class Results(
     PeriodsFields,
     StressFields,
     DriversFields,
+    CoefficientsFields,
     FeaturesFields,
     InteractionsFields,
     SamplesFields,

@@ -1,5 +1,6 @@
 """What every source gives: its column names, then the needed columns as they are stored."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -36,6 +37,7 @@ class Cells:
     sha256: str | None = None  # of a query's rows
     spare: Sequence[int] = ()  # other columns that it can give at no cost
     quick_ends: Callable[[int], pa.ChunkedArray] | None = None  # where a whole column is costly
+    files: Sequence[tuple[int, str]] = ()  # of several: the number of each one's first row, and its name
 
     def ends(self, position: int) -> pa.ChunkedArray:
         """A column's first and last rows."""
@@ -47,6 +49,14 @@ class Cells:
     def row_number(self, row: int) -> int:
         return row if self.row_numbers is None else int(self.row_numbers[row])
 
+    def place(self, row: int) -> str:
+        """Follows "in"."""
+        number = self.row_number(row)
+        if not self.files:
+            return f"data row {number} (counted from 0)"
+        start, name = self.files[bisect_right(self.files, number, key=lambda file: file[0]) - 1]
+        return f"data row {number - start} (counted from 0) of {name}"
+
 
 Preview = Callable[[Cells], None]  # sees the start of a long source, and may refuse it
 
@@ -57,7 +67,9 @@ class Opened:
 
     source: Source
     name: str
-    format: Literal["CSV", "TSV", "Excel", "Parquet", "SQL", "DataFrame"]
+    format: Literal[
+        "CSV", "TSV", "Excel", "Parquet", "Feather", "JSON Lines", "SAS", "Stata", "SQL", "DataFrame"
+    ]
     names: list[str]
     read: Callable[[list[int], Preview], Cells]
     suggests_point: bool = True  # nothing about it suggests decimal commas
@@ -68,7 +80,7 @@ class Opened:
     @property
     def typed(self) -> bool:
         """Its text is text: "NA" is not missing and "01" is no number, unless the model says so."""
-        return self.format in ("Parquet", "DataFrame")
+        return self.format not in ("CSV", "TSV", "Excel", "SQL")
 
     @property
     def numbered(self) -> bool:

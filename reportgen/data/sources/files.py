@@ -1,4 +1,4 @@
-"""Checks that a data file can be read, and that it does not change while it is read."""
+"""Checks that data files can be read, and that they do not change while they are read."""
 
 import os
 import stat
@@ -8,26 +8,41 @@ from pathlib import Path
 
 from reportgen.common.digests import file_sha256
 from reportgen.common.errors import DataError, suggest
+from reportgen.config import Source
+from reportgen.data.sources.base import key_of
+from reportgen.data.sources.listing import Listing, list_files
 
 
 @contextmanager
-def unchanging(path: Path, key: str) -> Iterator[str]:
-    """Yield the file's hash, and refuse whatever was read inside if the file did not stay the same."""
-    changed = DataError(f"{path.name} changed while it was being read. Run again once it has been written.")
-    with readable(path, key):
-        before = _stamp(path)
-        sha256 = file_sha256(path)
+def unchanging(source: Source) -> Iterator[str]:
+    """Yield the files' hash, and refuse whatever was read inside if they did not stay the same."""
+    listing = list_files(source)
+    changed = DataError(
+        f"{listing.name} changed while it was being read. Run again once it has been written."
+    )
+    before, sha256 = _stamps(listing), files_sha256(listing, key_of(source))
     try:
         yield sha256
     except DataError:
-        if _stamp(path) != before:  # the likelier cause of whatever went wrong
+        if _stamps(listing) != before:  # the likelier cause of whatever went wrong
             raise changed from None
         raise
-    if _stamp(path) != before:  # also shows a change that was undone
+    if _stamps(list_files(source)) != before:  # also shows a change that was undone
         raise changed
-    with readable(path, key):
-        if file_sha256(path) != sha256:  # a change that the file system's clock missed
-            raise changed
+    if files_sha256(listing, key_of(source)) != sha256:  # a change that the file system's clock missed
+        raise changed
+
+
+def files_sha256(listing: Listing, key: str) -> str:
+    hashes = {}
+    for name, path in listing.files.items():
+        with readable(path, key):
+            hashes[name] = file_sha256(path)
+    return listing.sha256(hashes)
+
+
+def _stamps(listing: Listing) -> dict[str, tuple[int, ...] | None]:
+    return {name: _stamp(path) for name, path in listing.files.items()}
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:
@@ -42,7 +57,7 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
 def readable(path: Path, key: str) -> Iterator[None]:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
-            raise DataError(f"`{key}` names {path.name}, which is a folder or a stream. Name one file.")
+            raise DataError(f"`{key}` names {path.name}, which is a stream. Save it as a file.")
         yield
     except FileNotFoundError:
         beside = sorted(other.name for other in path.parent.glob("*"))

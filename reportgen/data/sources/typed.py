@@ -1,9 +1,12 @@
-"""Sources that state their own types: Parquet files and frames in memory."""
+"""Sources that state their own types: Parquet, Feather, JSON Lines, SAS, Stata, and frames in memory."""
 
 import re
-from collections.abc import Collection
-from contextlib import ExitStack
-from functools import partial
+import struct
+import warnings
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -15,8 +18,10 @@ from reportgen.common.errors import DataError
 from reportgen.common.names import fold
 from reportgen.config import Source
 from reportgen.data.cells import CHUNK_ROWS, as_text, from_objects
-from reportgen.data.sources.base import FIRST_ROWS, LAST_ROWS, Cells, Opened, Preview
+from reportgen.data.sources.base import FIRST_ROWS, LAST_ROWS, Cells, Opened, Preview, key_of
 from reportgen.data.sources.staging import from_columns
+
+_READ_AT_ONCE = 20_000  # cells; in a folder of small files, each call of Arrow counts
 
 
 def open_parquet(path: Path, source: Source, stack: ExitStack) -> Opened:
@@ -37,13 +42,19 @@ def open_parquet(path: Path, source: Source, stack: ExitStack) -> Opened:
     ranges = _named_ranges(file.schema_arrow, file.metadata.num_rows)
     names = [*(field.name for field in fields), *ranges]
 
+    whole = cache(lambda: file.read(use_threads=False))
+    is_small = file.metadata.num_rows * len(fields) <= _READ_AT_ONCE
+
     def column(position: int, *, first_only: bool = False) -> pa.ChunkedArray:
         name = names[position]
         if position >= len(fields):
             return pa.chunked_array([np.arange(ranges[name].start, ranges[name].stop, ranges[name].step)])
         try:
-            batches = file.iter_batches(FIRST_ROWS if first_only else CHUNK_ROWS, columns=[name])
-            chunks = [batch.column(name) for batch in islice(batches, 1 if first_only else None)]
+            if is_small:
+                chunks = whole().column(name).chunks
+            else:
+                batches = file.iter_batches(FIRST_ROWS if first_only else CHUNK_ROWS, columns=[name])
+                chunks = [batch.column(name) for batch in islice(batches, 1 if first_only else None)]
         except (pa.ArrowException, OSError):
             raise damaged from None
         cells = pa.chunked_array(chunks, fields[position].type)
@@ -72,6 +83,64 @@ def _named_ranges(schema: pa.Schema, rows: int) -> dict[str, range]:
     return {
         name: numbers for name, numbers in ranges.items() if len(numbers) == rows and name not in schema.names
     }
+
+
+@contextmanager
+def _read_as(path: Path, format: str, remedy: str = "Export or copy it again.") -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (pa.ArrowException, ValueError, TypeError, LookupError, OSError, EOFError, struct.error):
+        raise DataError(f"{path.name} cannot be read as {format}. {remedy}") from None
+
+
+def _of_table(table: pa.Table, path: Path, source: Source) -> Opened:
+    def read(needed: list[int], _: Preview) -> Cells:
+        return from_columns(Cells(table.column, table.num_rows), table.num_columns, needed)
+
+    return Opened(source, path.name, "Feather", table.column_names, read)
+
+
+def open_feather(path: Path, source: Source) -> Opened:
+    import pyarrow.feather
+
+    with _read_as(path, "Feather"):
+        return _of_table(pyarrow.feather.read_table(str(path), memory_map=False), path, source)
+
+
+def open_json_lines(path: Path, compression: str | None, source: Source) -> Opened:
+    import pyarrow.json
+
+    remedy = "Each line must be one object, and a key must not hold numbers in some and text in others."
+    with _read_as(path, "JSON Lines", remedy), pa.input_stream(str(path), compression) as stream:
+        table = pyarrow.json.read_json(stream, pyarrow.json.ReadOptions(block_size=16 << 20))
+    return replace(_of_table(table, path, source), format="JSON Lines")
+
+
+def open_sas(path: Path, source: Source, *, is_transport: bool) -> Opened:
+    encoding = source.encoding or ("utf-8" if is_transport else "infer")
+    with _read_as(path, "a SAS file", f"Export it again, or set `{key_of(source)}.encoding`."):
+        frame = pd.read_sas(path, format="xport" if is_transport else "sas7bdat", encoding=encoding)
+    for name, column in frame.items():
+        if column.dtype.kind == "f" and is_transport:  # pandas reads its 0 as the least number it has
+            frame[name] = column.mask(column.abs() < 1e-78, 0.0)
+    return replace(open_frame(_without_blanks(frame), source, ()), name=path.name, format="SAS")
+
+
+def open_stata(path: Path, source: Source) -> Opened:
+    with _read_as(path, "a Stata file", "Export it again, with no value label given twice."):
+        frame = pd.read_stata(path)
+    return replace(open_frame(_without_blanks(frame), source, ()), name=path.name, format="Stata")
+
+
+def _without_blanks(frame: pd.DataFrame) -> pd.DataFrame:
+    """SAS and Stata store a missing text as an empty one."""
+    texts = {
+        name: column
+        for name, column in frame.items()
+        if column.dtype.kind == "O" and column.dtype != "category"
+    }
+    return frame.assign(**{name: column.mask(column == "") for name, column in texts.items()})
 
 
 def open_frame(frame: pd.DataFrame, source: Source, expected: Collection[str]) -> Opened:

@@ -85,7 +85,7 @@ class RawColumn:
         if cell is None and self.unblanked[int(row)].is_valid:
             shown = f"a value that `{self.key}.missing` lists"
         if self.table.opened.numbered:
-            shown += f" in data row {self.table.cells.row_number(int(row))} (counted from 0)"
+            shown += f" in {self.table.cells.place(int(row))}"
         return kind(f"{self.title} holds {shown}, {problem}")
 
     def unreadable(self, row: int, expected: str) -> DataError:

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -12,6 +11,7 @@ from reportgen.common.errors import ModelError
 from reportgen.common.trust import require_trust
 from reportgen.models.failures import failing_as
 from reportgen.models.files.formats import Loaded, load_content, require_package
+from reportgen.models.host.environment import Environment
 from reportgen.models.signature import Signature, read_signature
 
 MANIFEST = "MLmodel"
@@ -23,18 +23,18 @@ _FILE_KEYS = {
 }
 
 
-def load_directory(folder: Path, files: dict[str, bytes], *, trust: bool) -> Loaded:
+def load_directory(folder: Path, files: dict[str, bytes], where: Environment, *, trust: bool) -> Loaded:
     """`files` holds the directory's content, as it was hashed."""
     name, flavour, signature = _read_manifest(folder, files[MANIFEST])
     if name not in _FILE_KEYS:
-        return _pyfunc(folder, signature, trust)
+        return _pyfunc(folder, signature, where, trust)
     inner = _inside(flavour.get(_FILE_KEYS[name]))
     if inner not in files:
         raise ModelError(
             f"{folder.name}/{MANIFEST} names a model file that is not in its directory. Copy it whole."
         )
     # Its list of trusted types is the sender's word, so it is ignored.
-    loaded = load_content(f"{folder.name}/{inner}", files[inner], trust=trust)
+    loaded = load_content(f"{folder.name}/{inner}", files[inner], where, trust=trust)
     return replace(loaded, source=folder.name, format=f"MLflow, {loaded.format}", signature=signature)
 
 
@@ -63,12 +63,12 @@ def _inside(written: Any) -> str:
     return PurePosixPath(str(written)).as_posix()
 
 
-def _pyfunc(folder: Path, signature: Signature, trust: bool) -> Loaded:
+def _pyfunc(folder: Path, signature: Signature, where: Environment, trust: bool) -> Loaded:
     require_trust(trust, f"{folder.name} is an MLflow pyfunc model, which runs its own code")
-    require_package("mlflow", folder.name)
+    require_package("mlflow", folder.name, where)
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     with failing_as(f"MLflow cannot load {folder.name}", "Install what its requirements.txt lists."):
-        model = import_module("mlflow.pyfunc").load_model(str(folder.resolve()))
+        model = where.module("mlflow.pyfunc").load_model(str(folder.resolve()))
 
     def predict(rows: Any) -> Any:
         return model.predict(signature.enforced(rows))

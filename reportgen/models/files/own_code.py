@@ -1,4 +1,9 @@
-"""Which of the user's own modules a model runs, and their hashes. A pickle holds only their names."""
+"""Which of the user's own modules a model runs, and their hashes. A pickle holds only their names.
+
+This module also runs in a host, so it keeps to Python 3.8 and imports nothing of ours.
+"""
+
+from __future__ import annotations
 
 import ast
 import dis
@@ -74,7 +79,7 @@ def is_own(spec: ModuleSpec) -> bool:
         return False
     file = Path(str(spec.origin))
     is_installed = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
-    return not is_installed and not file.is_relative_to(sysconfig.get_path("stdlib"))
+    return not is_installed and Path(sysconfig.get_path("stdlib")) not in file.parents
 
 
 def search(name: str) -> ModuleSpec | None:
@@ -109,23 +114,22 @@ def _source(spec: ModuleSpec) -> bytes | None:
 def _imports_in(source: bytes, spec: ModuleSpec) -> Iterator[str]:
     """Those inside functions too, which have not run yet."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             tree = ast.parse(source)
     except (SyntaxError, ValueError):  # compiled code
         return
     for node in ast.walk(tree):
         with suppress(ImportError):  # a relative import that leads nowhere
-            match node:
-                case ast.Import(names=names):
-                    yield from (alias.name for alias in names)
-                case ast.ImportFrom(module=module, names=names, level=level):
-                    package = resolve_name("." * level + (module or ""), spec.parent)
-                    yield from (f"{package}.{alias.name}" for alias in names)
-                case ast.Call(
-                    func=ast.Name(id=called) | ast.Attribute(attr=called),
-                    args=[ast.Constant(value=str(module)), *_],
-                ) if called in _IMPORTERS:
-                    yield resolve_name(module, spec.parent)
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                package = resolve_name("." * node.level + (node.module or ""), spec.parent)
+                yield from (f"{package}.{alias.name}" for alias in node.names)
+            elif isinstance(node, ast.Call) and node.args and isinstance(first := node.args[0], ast.Constant):
+                called = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
+                if called in _IMPORTERS and isinstance(first.value, str):
+                    yield resolve_name(first.value, spec.parent)
 
 
 def _modules_behind(root: Any, visited: dict[int, Any]) -> set[str]:
@@ -135,7 +139,7 @@ def _modules_behind(root: Any, visited: dict[int, Any]) -> set[str]:
     while waiting:
         each = waiting.pop()
         kind = type(each)
-        if kind in _PLAIN or id(each) in visited or issubclass(kind, FrameType | logging.Logger):
+        if kind in _PLAIN or id(each) in visited or issubclass(kind, (FrameType, logging.Logger)):
             continue
         visited[id(each)] = each
         if issubclass(kind, ModuleType):

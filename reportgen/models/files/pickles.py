@@ -1,49 +1,44 @@
 """Restoring a saved Python object, and saying which version or module it lacks."""
 
 import re
-import warnings
-from collections.abc import Callable
-from importlib.metadata import version
-from importlib.util import find_spec
 from typing import Any
 
 from reportgen.common.errors import ModelError
-from reportgen.models.failures import describe
+from reportgen.models import portable
+from reportgen.models.failures import OWN_ENVIRONMENT, describe
+from reportgen.models.host.environment import Environment
 
 _SAVED_VERSION = re.compile(rb"_sklearn_version.{1,12}?(\d+\.\d+(?:\.\d+)?)", re.DOTALL)
 _LIBRARY_MODULES = ("sklearn", "_loss", "numpy", "scipy", "pandas", "xgboost", "lightgbm", "catboost")
 
 
-def restore(name: str, content: bytes, load: Callable[[], Any]) -> tuple[Any, tuple[str, ...]]:
+def restore(
+    name: str, content: bytes, where: Environment, trusted_types: list[str] | None = None
+) -> tuple[Any, tuple[str, ...]]:
     """The object, and a note on each mismatch between the library that saved it and the installed one."""
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    obj, warned, error = where.run(portable.unpickle, content, trusted_types)
+    versions = re.search(r"from version (\S+) when using version (\S+?)\.? ", " ".join(warned))
+    if error is not None:
         try:
-            obj = load()
+            where.run(portable.throw, error)
         except MemoryError:
             raise
-        except (Exception, SystemExit) as error:
-            raise ModelError(_why_not(name, error, _saved_version(caught or [], content))) from error
+        except (Exception, SystemExit) as cause:
+            stored = _SAVED_VERSION.search(content)
+            saved = versions[1] if versions else stored[1].decode() if stored else None
+            raise ModelError(_why_not(name, cause, saved, where)) from cause
     notes = []
-    if saved := _saved_version(caught or [], b""):
+    if versions:
         notes.append(
-            f"The model was saved by scikit-learn {saved} and is run by {version('scikit-learn')}, "
+            f"The model was saved by scikit-learn {versions[1]} and is run by {versions[2]}, "
             "so it may not predict as it did."
         )
-    if any("older version of XGBoost" in str(warning.message) for warning in caught or []):
+    if any("older version of XGBoost" in text for text in warned):
         notes.append("The model was pickled by an older version of XGBoost, so it may not predict as it did.")
     return obj, tuple(notes)
 
 
-def _saved_version(caught: list[warnings.WarningMessage], content: bytes) -> str | None:
-    """The scikit-learn that saved the model, if it is not the installed one."""
-    for warning in caught:
-        if saved := getattr(warning.message, "original_sklearn_version", None):
-            return str(saved)
-    found = _SAVED_VERSION.search(content)
-    return found[1].decode() if found and found[1].decode() != version("scikit-learn") else None
-
-
-def _why_not(name: str, error: BaseException, saved_by: str | None) -> str:
+def _why_not(name: str, error: BaseException, saved_by: str | None, where: Environment) -> str:
     module, symbol = _missing(error)
     package = (module or "").partition(".")[0]
     if package == "__main__":
@@ -51,27 +46,26 @@ def _why_not(name: str, error: BaseException, saved_by: str | None) -> str:
             f"{name} needs {symbol!r}, which was defined in the training script itself. Move it to a module, "
             "import it from there, save the model again, and put the module's folder on PYTHONPATH."
         )
-    if module and package != "_loss" and (package not in _LIBRARY_MODULES or find_spec(package) is None):
+    if (
+        module
+        and package != "_loss"
+        and (package not in _LIBRARY_MODULES or not where.run(portable.is_installed, package))
+    ):
         needed = f"{symbol!r} from the module {module!r}" if symbol else f"the module {module!r}"
-        return (
-            f"{name} needs {needed}, which cannot be imported. Install the version that the model was "
-            "trained with, or put your own module's folder on PYTHONPATH."
+        place = (
+            "your own module beside the config" if where.is_host else "your own module's folder on PYTHONPATH"
         )
-    if saved_by:
+        return f"{name} needs {needed}, which cannot be imported. {OWN_ENVIRONMENT} Or put {place}."
+    installed = where.run(portable.versions, ["sklearn"], True).get("sklearn")
+    if saved_by and saved_by != installed:
         return (
-            f"{name} was saved by scikit-learn {saved_by} and cannot be loaded by {version('scikit-learn')} "
-            f"({describe(error)}). Run `pip install scikit-learn=={saved_by}`, or train the model again."
+            f"{name} was saved by scikit-learn {saved_by} and cannot be loaded by {installed} "
+            f"({describe(error)}). {OWN_ENVIRONMENT}"
         )
     if module:
         library = "scikit-learn" if package in ("sklearn", "_loss") else package
-        return (
-            f"{name} was saved by another version of {library} "
-            f"({describe(error)}). Install the version that saved it, or train the model again."
-        )
-    return (
-        f"{name} cannot be loaded ({describe(error)}). If the file is whole, install the library versions "
-        "that saved it; otherwise save it again."
-    )
+        return f"{name} was saved by another version of {library} ({describe(error)}). {OWN_ENVIRONMENT}"
+    return f"{name} cannot be loaded ({describe(error)}). If it is whole: {OWN_ENVIRONMENT}"
 
 
 def _missing(error: BaseException) -> tuple[str | None, str | None]:

@@ -8,6 +8,7 @@ from reportgen.config import Config
 from reportgen.models.inspection import check_fitted, is_a, package_of
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.function import FunctionAdapter
+from reportgen.models.libraries.onnx import OnnxAdapter, OnnxGraph
 from reportgen.models.libraries.sklearn_estimators import EstimatorAdapter, LinearAdapter, OutlierAdapter
 from reportgen.models.libraries.sklearn_trees import BoostingAdapter, ForestAdapter, HistogramAdapter
 
@@ -16,6 +17,8 @@ BOOSTERS = ("xgboost", "lightgbm", "catboost")
 
 def adapter_for(estimator: Any, config: Config) -> Adapter:
     adapt: Callable[[Any, Config], Adapter]
+    if isinstance(estimator, OnnxGraph):
+        return OnnxAdapter(estimator, config)
     match package_of(estimator):
         case "xgboost":
             from reportgen.models.libraries.xgboost import XGBoostAdapter as adapt
@@ -65,7 +68,7 @@ def _by_interface(estimator: Any, config: Config) -> Adapter:
     return EstimatorAdapter(estimator, config)
 
 
-def load_native(package: str, content: bytes) -> Any:
+def load_native(package: str, content: bytes, library: Any) -> Any:
     match package:
         case "xgboost":
             from reportgen.models.libraries.xgboost import load
@@ -75,4 +78,4 @@ def load_native(package: str, content: bytes) -> Any:
             from reportgen.models.libraries.catboost import load
         case _:
             raise ValueError(f"{package} has no native files")
-    return load(content)
+    return load(content, library)

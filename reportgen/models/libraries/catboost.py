@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import catboost
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -18,6 +17,7 @@ from reportgen.config import Config
 from reportgen.core.arrays import Floats
 from reportgen.core.model import Link, respond
 from reportgen.models.columns import MISSING_SPELLINGS, NUMERIC, ColumnSpec
+from reportgen.models.host.environment import beside
 from reportgen.models.libraries.adapter import OFFSET_NOTE, Adapter, refuse_several_targets, rounds_note
 from reportgen.models.libraries.catboost_categories import CategoryTables
 from reportgen.models.libraries.matrices import Matrix, as_float32, dense
@@ -36,7 +36,7 @@ _FILLERS = (*MISSING_SPELLINGS, "MISSING", "Unknown", "unknown", "UNKNOWN", "-99
 _UNSEEN = "\N{REPLACEMENT CHARACTER} unseen"
 
 
-def load(content: bytes) -> Any:
+def load(content: bytes, catboost: Any, /) -> Any:
     is_binary = content.startswith(b"CBM1")
     if not is_binary:
         json.loads(content)  # CatBoost would accept a file that is cut short
@@ -59,6 +59,7 @@ class CatBoostAdapter(Adapter):
                 model = model.copy()
                 model.shrink(best + 1)
         super().__init__(model, config)
+        self._catboost = beside(model, "catboost")
         names = list(model.feature_names_)
         self.width = len(names)
         self.names = None if names == [str(i) for i in range(len(names))] or not all(names) else names
@@ -134,7 +135,7 @@ class CatBoostAdapter(Adapter):
             matrix = pd.DataFrame(matrix).set_axis(self.estimator.feature_names_, axis=1).copy()
             for position in unread:
                 matrix.isetitem(position, np.full(len(matrix), _UNSEEN))
-        return catboost.Pool(
+        return self._catboost.Pool(
             matrix, cat_features=self._categories, text_features=self._texts, thread_count=self.jobs
         )
 
@@ -148,7 +149,7 @@ class CatBoostAdapter(Adapter):
 
     def _score(self, matrix: Matrix, prediction_type: str) -> Any:
         # The base class's method, since a ranker's takes no prediction type.
-        return catboost.CatBoost.predict(
+        return self._catboost.CatBoost.predict(
             self.estimator, self._pool(matrix), prediction_type, thread_count=self.jobs, verbose=False
         )
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import catboost
 import numpy as np
+
+from reportgen.models.host.environment import beside
 
 # Later trees add mostly tables of combined columns, which can take seconds to export.
 _TREES_READ = 200
@@ -51,7 +52,9 @@ class CategoryTables:
             return set()
         rows = np.zeros((len(words), len(self._model.feature_names_)), dtype=object)
         rows[:, position] = words
-        pool = catboost.Pool(rows, cat_features=self._model.get_cat_feature_indices(), thread_count=1)
+        pool = beside(self._model, "catboost").Pool(
+            rows, cat_features=self._model.get_cat_feature_indices(), thread_count=1
+        )
         hashed = _exported(self._model, pool)["features_info"]["cat_features_hash"]
         return {entry["value"] for entry in hashed if _key(entry["hash"]) in self._keys[position]} & set(
             words

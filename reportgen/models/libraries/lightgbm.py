@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-import lightgbm
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -15,6 +16,8 @@ from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.core.model import Link, Unsupported
 from reportgen.models.columns import NUMERIC, ColumnSpec, categorical
+from reportgen.models.host.environment import beside
+from reportgen.models.inspection import is_a
 from reportgen.models.libraries.adapter import OFFSET_NOTE, Adapter, rounds_note
 from reportgen.models.libraries.matrices import Matrix, with_codes
 from reportgen.models.libraries.treelite import flatten
@@ -32,7 +35,7 @@ _AS_NAN_SPLIT = {"4": "8", "6": "10"}  # bits 2 and 3 of a split's type say what
 _ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as zero
 
 
-def load(content: bytes) -> Any:
+def load(content: bytes, lightgbm: Any, /) -> Any:
     text = content.decode().replace("\r\n", "\n")
     if "\nend of parameters" not in text:
         raise ValueError("the file is cut short")
@@ -45,18 +48,20 @@ class LightGBMAdapter(Adapter):
     has_trees = mangles_names = True
 
     def __init__(self, shipped: Any, config: Config) -> None:
-        if isinstance(shipped, lightgbm.CVBooster):
+        if is_a(shipped, "CVBooster"):
             raise ModelError(
                 "A CVBooster holds one model for each fold. Save one of its `boosters`, "
                 "or give `model.callable` a function that combines them."
             )
-        wrapper = shipped if isinstance(shipped, lightgbm.LGBMModel) else None
+        wrapper = shipped if is_a(shipped, "LGBMModel") else None
         booster = shipped if wrapper is None else wrapper.booster_
         best, rounds = booster.best_iteration, booster.current_iteration()
         if 0 < best < rounds:  # its `predict` stops at the best, unless it is told otherwise
             self.notes += (rounds_note(best, rounds, uses_best=config.model.rounds != "all"),)
             if config.model.rounds == "all":
-                booster = load(booster.model_to_string(num_iteration=-1).encode())
+                booster = load(
+                    booster.model_to_string(num_iteration=-1).encode(), beside(booster, "lightgbm")
+                )
         super().__init__(booster, config)
         text = booster.model_to_string(num_iteration=1)
         header = dict(line.partition("=")[::2] for line in text.partition("\n\n")[0].split("\n"))
@@ -93,7 +98,7 @@ class LightGBMAdapter(Adapter):
             self.notes += (OFFSET_NOTE,)
         self.may_classify = self.link == "logit" or name == "custom"
         is_named = self.config.model.classes is not None and self.link == "logit"
-        if isinstance(wrapper, lightgbm.LGBMClassifier):
+        if is_a(wrapper, "LGBMClassifier"):
             classes = list(wrapper.classes_)
         elif n_classes > 1 or (wrapper is None and (name == "binary" or is_named)):
             classes = list(range(max(2, n_classes)))
@@ -191,13 +196,15 @@ class LightGBMAdapter(Adapter):
             raise Unsupported("its leaves hold linear models")
         if self._objective == "cross_entropy_lambda":
             raise Unsupported("its objective has no standard link")
-        if not self._zero_is_missing and self._objective != "custom":
-            return flatten(treelite.frontend.from_lightgbm(self.estimator))
-        text = re.sub(r"(?m)^decision_type=(.*)$", _zeros_as_nan, self.estimator.model_to_string())
+        text = self.estimator.model_to_string()
+        if self._zero_is_missing:
+            text = re.sub(r"(?m)^decision_type=(.*)$", _zeros_as_nan, text)
         if self._objective == "custom":  # treelite insists on one, and margins do not depend on it
             plain = f"multiclass num_class:{self.margin_columns}" if self.margin_columns > 1 else "regression"
             text = re.sub(r"\n(objective=.*\n)?(?=feature_names=)", f"\nobjective={plain}\n", text, count=1)
-        return flatten(treelite.frontend.from_lightgbm(load(text.encode())))
+        with TemporaryDirectory() as folder:  # from memory, treelite would need LightGBM in this process
+            (file := Path(folder, "model")).write_bytes(text.encode())
+            return flatten(treelite.frontend.load_lightgbm_model(file))
 
 
 def _zeros_as_nan(line: re.Match[str]) -> str:

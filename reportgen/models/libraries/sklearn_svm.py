@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from reportgen.core.arrays import Floats
+from reportgen.models.host.environment import environment_of
 from reportgen.models.inspection import changed, is_a, nested, package_of
 
 _KERNEL_CELLS = 2**20
@@ -20,6 +21,8 @@ def quickened(estimator: Any) -> tuple[Any, int | None]:
 
     libsvm takes one distance at a time, which is about five times slower. It still does all the rest.
     """
+    if environment_of(estimator).is_host:  # a kernel of ours cannot cross
+        return estimator, None
     parts = nested([estimator])
     twins = {id(part): twin for part in parts if (twin := _radial_twin(part)) is not None}
     if not twins or not all(map(package_of, parts)):

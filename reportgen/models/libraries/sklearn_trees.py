@@ -12,6 +12,7 @@ from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.core.model import Unsupported
 from reportgen.models.columns import CUSTOM_CODE, ColumnSpec, categorical
+from reportgen.models.host.posing import as_local
 from reportgen.models.inspection import changed, is_a, nested
 from reportgen.models.libraries.matrices import Matrix, dense
 from reportgen.models.libraries.sklearn_estimators import EstimatorAdapter
@@ -52,15 +53,13 @@ class ForestAdapter(EstimatorAdapter):
         return super().encode(matrix)
 
     def encoded_margins(self, encoded: Floats) -> Any:
-        nameless = changed(self.estimator)
-        vars(nameless).pop("feature_names_in_", None)
-        return self._scores(nameless, encoded)
+        return self._scores(changed(self.estimator, "feature_names_in_"), encoded)
 
     def read_forest(self) -> Forest:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         self._refuse_categories()
-        trees = getattr(self.estimator, "estimators_", [self.estimator])
+        trees = as_local(getattr(self.estimator, "estimators_", [self.estimator]))
         forest = (RandomForestClassifier if self.classes else RandomForestRegressor)(len(trees))
         vars(forest).update(
             estimators_=trees, n_features_in_=self.width, n_outputs_=1, n_classes_=len(self.classes or ())
@@ -135,4 +134,4 @@ def _own_categories(estimator: Any) -> dict[int, ColumnSpec]:
 def _imported(estimator: Any) -> Forest:
     import treelite.sklearn
 
-    return flatten(treelite.sklearn.import_model(estimator))
+    return flatten(treelite.sklearn.import_model(as_local(estimator)))

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import xgboost
 from scipy import sparse
 
 from reportgen.common.errors import ModelError
@@ -15,17 +14,18 @@ from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
 from reportgen.core.model import Unsupported, respond
 from reportgen.models.columns import NUMERIC, ColumnSpec, categorical
+from reportgen.models.host.environment import beside
+from reportgen.models.inspection import is_a
 from reportgen.models.libraries.adapter import OFFSET_NOTE, Adapter, refuse_several_targets, rounds_note
 from reportgen.models.libraries.matrices import Matrix, as_float32, check_width, with_codes
 from reportgen.models.libraries.treelite import flatten
 
 _LOGIT = ("binary:logistic", "reg:logistic")
 _LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
-_INSTALLED = tuple(int(part) for part in xgboost.__version__.split(".")[:2])
 _KEEPS_ANY_NAME = (3, 4)  # the first version that stores any category's name whole
 
 
-def load(content: bytes) -> Any:
+def load(content: bytes, xgboost: Any, /) -> Any:
     is_binary = content[1:2] in b"LlIiU"
     if is_binary and not (b"version" in content[-200:] and content.endswith(b"}")):
         raise ValueError("the file is cut short")  # XGBoost would read past its end, and crash
@@ -42,7 +42,9 @@ class XGBoostAdapter(Adapter):
     has_trees = reads_float32 = single_precision = True
 
     def __init__(self, shipped: Any, config: Config) -> None:
-        wrapper = shipped if isinstance(shipped, xgboost.XGBModel) else None
+        self._xgboost = beside(shipped, "xgboost")
+        self._version = tuple(int(part) for part in self._xgboost.__version__.split(".")[:2])
+        wrapper = shipped if is_a(shipped, "XGBModel") else None
         booster = shipped if wrapper is None else wrapper.get_booster()
         learner = json.loads(booster.save_config())["learner"]
         if int(learner["learner_model_param"].get("num_target", 1)) > 1:
@@ -59,7 +61,7 @@ class XGBoostAdapter(Adapter):
         self._levels: dict[int, list[Any]] = {}
         offset = self._was_given_offset()
         if self._coded or offset:
-            self._rewrite(getattr(booster, "written_by", _INSTALLED), drop_intercept=offset)
+            self._rewrite(getattr(booster, "written_by", self._version), drop_intercept=offset)
         # Last, since a slice loses the categories' names.
         self._keep_best_rounds(is_wrapper=saved_by is not None)
         self.estimator.set_param({"nthread": self.jobs, "device": "cpu", "verbosity": 0})
@@ -133,7 +135,7 @@ class XGBoostAdapter(Adapter):
         stored.update({key: [] for key in stored})
         if drop_intercept:  # a base margin replaces it in training; log(1) is 0
             document["learner"]["learner_model_param"]["base_score"] = "1E0"
-        self.estimator = load(json.dumps(document).encode())
+        self.estimator = load(json.dumps(document).encode(), self._xgboost)
 
     def column_spec(self, position: int) -> ColumnSpec:
         if position in self._levels:
@@ -154,7 +156,7 @@ class XGBoostAdapter(Adapter):
     def _score(self, matrix: Matrix, *, margin: bool) -> Any:
         values = matrix.tocsr() if sparse.issparse(matrix) else with_codes(matrix, self._levels)
         if self._kind == "gblinear":
-            rows = xgboost.DMatrix(values, missing=self._missing, nthread=self.jobs)
+            rows = self._xgboost.DMatrix(values, missing=self._missing, nthread=self.jobs)
             return self.estimator.predict(rows, output_margin=margin, validate_features=False)
         return self.estimator.inplace_predict(
             values,
@@ -183,13 +185,15 @@ class XGBoostAdapter(Adapter):
 
         if self._kind == "gblinear":
             raise Unsupported("its booster is linear")
-        return flatten(treelite.frontend.from_xgboost(self.estimator))
+        if self._version < (2, 1):
+            return flatten(treelite.frontend.from_xgboost_json(self.estimator.save_raw("json")))
+        return flatten(treelite.frontend.from_xgboost_ubjson(self.estimator.save_raw("ubj")))
 
 
 def _wrapper_type(wrapper: Any, booster: Any) -> str | None:
     """What kind of scikit-learn wrapper holds the booster, or saved its file. None for a plain Booster."""
     if wrapper is not None:
-        return "classifier" if isinstance(wrapper, xgboost.XGBClassifier) else "regressor"
+        return "classifier" if is_a(wrapper, "XGBClassifier") else "regressor"
     marks = booster.attr("scikit_learn")
     return marks and json.loads(marks).get("_estimator_type", "regressor")  # type: ignore[no-any-return]
 

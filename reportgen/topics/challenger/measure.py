@@ -97,6 +97,9 @@ class _Comparison:
             groups=groups,
             decided_differently=self._decided_differently(slice(None)),
             swaps=self._swaps(),
+            not_explained="that needs both models, not only their scores"
+            if own.info.column or self.model.column
+            else None,
             **self._curves(),
         )
 

@@ -55,7 +55,10 @@ def reading(name: str, metric: PairedMetric) -> str:
 
 def in_brief(found: Challenger) -> str:
     """Page one's sentence. A lead in the main metric must not stand for a loss in another."""
-    opening, left_out = f"The challenger ({wording.shorten(found.model.estimator, 36)})", ""
+    opening, left_out = (
+        f"The challenger ({wording.shorten(found.model.column or found.model.estimator, 36)})",
+        "",
+    )
     if found.rows_unpaired:
         left_out = f"; this leaves out {wording.count(found.rows_unpaired)} that only one model can score"
     if not found.headline:
@@ -91,7 +94,9 @@ def decisions(results: Results) -> str:
     by_weight = ", by weight" if results.data.weight else ""
     said = f"The challenger would decide {wording.percent(share)} of rows differently{by_weight}."
     cuts = [
-        None if each.threshold is None else wording.number(each.threshold, 10)
+        None
+        if each.threshold is None
+        else wording.number(-each.threshold if each.is_negated else each.threshold, 10)
         for each in (results.model, found.model)
     ]
     if all(cuts) and cuts[0] == cuts[1] and not found.ranking_only:

@@ -25,7 +25,9 @@ _INCOMPLETE = 0.05  # the share of a baseline's rows from which it is a finding 
 
 class ChangeMeter(Meter):
     def finish(self) -> Update:
-        placed = self.evidence.history.placed(self.evidence.results, sketch_rows(self.evidence.table))
+        # A row's fingerprint holds any stored score, so another score of the same rows would not match it.
+        sketch = None if self.evidence.results.model.column else sketch_rows(self.evidence.table)
+        placed = self.evidence.history.placed(self.evidence.results, sketch)
         return {"change": placed.change, "lineage": placed.lineage}
 
 

@@ -81,6 +81,7 @@ def _ingredients(results: Results) -> dict[Part, dict[str, str | None]]:
             "steps": ", ".join(model.steps) or None,
             "library": model.library,
             "threshold": None if model.threshold is None else f"{model.threshold:.10g}",
+            **{f"its {name}": version for name, version in model.environment.items()},
             **{f"parameter {name}": value for name, value in model.parameters.items()},
             **{f"input {feature.name}": feature.kind for feature in results.features},
         },
@@ -92,12 +93,15 @@ def _ingredients(results: Results) -> dict[Part, dict[str, str | None]]:
 
 
 def _data_facts(data: DataInfo) -> dict[str, str | None]:
-    return {"file": data.source, "SHA-256": data.sha256, "rows": f"{data.rows:,}"}
+    chosen = {f"where {name}": ", ".join(values) for name, values in data.where.items()}
+    return {"file": data.source, "SHA-256": data.sha256, "rows": f"{data.rows:,}", **chosen}
 
 
 def _drivers(before: Results, after: Results) -> list[DriverChange]:
     """The inputs that lead in either run."""
     old, new = before.importance_shares(), after.importance_shares()
+    if not old or not new:  # stored predictions have none
+        return []
     old_rank, new_rank = ({name: rank for rank, name in enumerate(shares, 1)} for shares in (old, new))
     leading = {*list(old)[:LEADING_DRIVERS], *list(new)[:LEADING_DRIVERS]}
     return [

@@ -22,7 +22,7 @@ def record_of(results: Results) -> RunRecord:
         task=model.task,
         outputs=model.stored_outputs,
         selection=results.profile.selection if results.profile else None,
-        data_sha256=data.sha256,
+        data_sha256=data.rows_sha256,
         sketch=lineage.sketch,
         is_waiting=data.rows_awaited == data.rows,
         incomplete_share=data.incomplete_share,

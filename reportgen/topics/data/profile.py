@@ -38,7 +38,9 @@ class ProfileMeter(Meter):
         decided = {} if table.decisions is None else class_shares(table.decisions, table.weights, model)
         profile = Profile(
             columns=self._columns,
-            duplicate_rows=len(table.dataset) - count_distinct(np.sort(table.dataset.fingerprints)),
+            duplicate_rows=0
+            if model.column
+            else len(table.dataset) - count_distinct(np.sort(table.dataset.fingerprints)),
             class_shares=observed,
             target_mean=mean,
             predicted=self.evidence.prediction_metrics,

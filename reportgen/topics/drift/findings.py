@@ -48,7 +48,9 @@ def reference_overlap(evidence: Evidence) -> Iterator[Found]:
     rows = data.rows + data.rows_unscored
     share, chance = drift.overlapping_rows / rows, drift.chance_overlap
     # A hash is of the whole file, which two worksheets can share.
-    is_same = data.sha256 == reference.sha256 and share == 1 and data.rows_read == reference.rows_read
+    is_same = (
+        data.rows_sha256 == reference.rows_sha256 and share == 1 and data.rows_read == reference.rows_read
+    )
     if is_same or (share - chance >= AFFECTED and drift.overlap_beyond_chance):
         unchanged = " They may be the same entities with unchanged inputs." if data.entity else ""
         by_chance = f"; coincidence would explain {wording.percent(chance)}" if chance else ""

@@ -55,7 +55,7 @@ def _not_tested(evidence: Evidence) -> Iterator[str]:
         yield f"The declared direction of {results.feature(name).label} was not tested: {reason}."
     drawn = {effect.feature for effect in results.effects}
     featured = evidence.config.featured(list(results.importance_shares()))
-    if absent := [results.feature(name).label for name in featured if name not in drawn]:
+    if absent := [results.feature(name).label for name in featured if name not in drawn and results.route]:
         yield f"Partial dependence was not computed for {joined(absent, 4)}: {NO_COMMON_VALUE}."
 
 

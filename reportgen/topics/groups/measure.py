@@ -34,7 +34,11 @@ class GroupMeter(Meter):
         self.table, self.results, self.config = evidence.table, evidence.results, evidence.config
         self.scored, self.selection = evidence.scored, evidence.selection
         self.disclosure = evidence.disclosure
-        search = Search(self.scored, evidence) if self.scored else None
+        search = (
+            Search(self.scored, evidence)
+            if self.scored and self.scored.has_losses and self.table.features
+            else None
+        )
         self._search = search if search and search.has_enough_rows else None
 
     def add(self, column: Column) -> None:
@@ -81,7 +85,7 @@ class GroupMeter(Meter):
                 weights, entities = pick(table.weights, rows), pick(table.entities, rows)
                 rates[key] = share_and_trials(self.selection.rows[rows], weights, entities)
         reference = None
-        if self.results.outcome.favourable is not None:
+        if self.results.outcome.favourable is not None and self.selection:
             reference = parts.reference or (
                 groups[max(rates, key=rates.__getitem__)].levels if rates else None
             )
@@ -116,7 +120,10 @@ class GroupMeter(Meter):
         """Columns such as a rating grade, which were cut from the model's own score."""
         shares = self.results.importance_shares().values()
         # The score of a model with one input is that input, and bands of it are groups of people.
-        if self.results.model.task == "multiclass" or max(shares, default=1.0) > _SOLE_INPUT:
+        if (
+            self.results.model.task == "multiclass"
+            or max(shares, default=0.0 if self.results.model.column else 1.0) > _SOLE_INPUT
+        ):
             return set()
         table, inputs = self.table, {feature.name for feature in self.table.features}
         return {
@@ -194,7 +201,8 @@ class GroupMeter(Meter):
             measured[key] = values | {name: unknown(values[name].rows) for name in thin}
             if "bias" in names:
                 biases[key] = metrics.bias(part), part.amount()
-            excesses[key] = Excess.of(self._losses[rows])
+            if scored.has_losses:
+                excesses[key] = Excess.of(self._losses[rows])
         tests.test_losses(excesses)
         if biases:
             tests.test_biases(biases, scored.outcome_spread())

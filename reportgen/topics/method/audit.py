@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.audit.evidence import Evidence
-from reportgen.audit.rules import Audit, FindingRule, Found, Retest, always
+from reportgen.audit.rules import Audit, FindingRule, Found, Retest, Rule, always
 from reportgen.common import wording
 
 
@@ -30,8 +30,23 @@ def library_version(evidence: Evidence) -> Iterator[Found]:
             severity="medium",
             title="The model was saved with another version of its library",
             detail=" ".join(notes),
-            next_step="Build the card with the version that the model runs under in production.",
+            next_step="Run the model in its own environment, by naming that in `model.python`.",
         )
+
+
+def _not_tested(evidence: Evidence) -> Iterator[str]:
+    model = evidence.results.model
+    if model.column:
+        yield (
+            "No model was run, so nothing here shows what drives the predictions, or that a model made them."
+            + (
+                ""
+                if evidence.results.features
+                else " No inputs are named, so their drift and weak spots are unknown."
+            )
+        )
+    if model.task == "binary" and not model.decides:
+        yield "The score has no threshold, so decisions, disparities and weak spots were not measured."
 
 
 def _cross_checked(runs: Retest) -> bool:
@@ -42,5 +57,6 @@ AUDIT = Audit(
     findings=(
         FindingRule("cross_check_failed", cross_check_failed, retested=_cross_checked, rank=10),
         FindingRule("library_version", library_version, retested=always, rank=230),
-    )
+    ),
+    not_tested=(Rule(_not_tested, rank=5),),
 )

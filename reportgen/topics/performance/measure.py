@@ -87,7 +87,11 @@ class PerformanceMeter(Meter):
             measured["selection_rate"] = Metric(**dict(selection_rate))
         known = [name for name in metrics.applicable(scored) if measured[name].value is not None]
         is_regression, is_binary = scored.task == "regression", scored.task == "binary"
-        leading = HEADLINE_WITHOUT_THRESHOLD if self._is_default else HEADLINE_METRICS[scored.task]
+        leading = (
+            HEADLINE_WITHOUT_THRESHOLD
+            if self._is_default or (is_binary and not model.decides)
+            else HEADLINE_METRICS[scored.task]
+        )
         return Performance(
             rows=len(scored),
             effective_rows=scored.effective_rows(),
@@ -100,7 +104,7 @@ class PerformanceMeter(Meter):
             roc=[roc for roc, _ in ranked.curves],
             precision_recall=[curve for _, curve in ranked.curves],
             calibration=calibration,
-            confusion=None if is_regression else _confusion(scored, model, evidence.weight_unit),
+            confusion=_confusion(scored, model, evidence.weight_unit) if model.decides else None,
             residuals=residuals(scored) if is_regression else [],
             gains=bands,
             thresholds=at_thresholds(scored, model.threshold, evidence.published) if is_binary else [],

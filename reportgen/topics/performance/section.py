@@ -13,6 +13,7 @@ from reportgen.prose.agreement import agreement
 from reportgen.prose.bins import bin_names
 from reportgen.prose.formatter import Caption, Formatter
 from reportgen.prose.text import TOO_LITTLE, point, quoted
+from reportgen.results import Bin
 from reportgen.sections import Chart, ChartKind, Row, Section, Table, estimate_cells
 from reportgen.sections.classes import colored_first
 from reportgen.topics import Results
@@ -125,7 +126,10 @@ def _cap(results: Results, words: Formatter) -> Iterator[Chart]:
         draw_rate_curve,
         curves=[Curve(output=roc.output, x=flagged, y=roc.y)],
         classes=[],
-        names=("Share of rows from the highest score", "Share of true cases"),
+        names=(
+            f"Share of rows from the {'lowest' if results.model.is_negated else 'highest'} score",
+            "Share of true cases",
+        ),
         no_skill=(0, 1),
         perfect=Curve(output=roc.output, x=[0, share, 1], y=[0, 1, 1]),
     )
@@ -164,7 +168,8 @@ def top_band(results: Results) -> str:
     top = results.performance.gains[0]
     whole = "true cases" if results.model.task == "binary" else "observed total"
     return (
-        f"The highest scores, {wording.percent(top.cumulative_share)} of the {_shares_of(results)}, hold "
+        f"The {'lowest' if results.model.is_negated else 'highest'} scores, "
+        f"{wording.percent(top.cumulative_share)} of the {_shares_of(results)}, hold "
         f"{wording.percent(top.cumulative_events)} of the {whole}: {top.lift:,.2f} times the average rate."
     )
 
@@ -172,10 +177,25 @@ def top_band(results: Results) -> str:
 def band_names(results: Results) -> list[str]:
     assert results.performance
     bins = [band.scores for band in results.performance.gains]
+    if results.model.is_negated:
+        return list(map(_turned_round, bins))
     return [name.label for name in bin_names(bins, in_percent=results.model.scale == "probability")]
 
 
-def threshold_name(results: Results, threshold: float | None) -> str:
+def _turned_round(held: Bin) -> str:
+    """A bin of minus the score, in the score's own terms."""
+    level, top, bottom = (
+        None if end is None else wording.number(-float(end), 10) for end in (held.level, held.low, held.high)
+    )
+    return level or (
+        f">{bottom} to {top}" if top and bottom else f"{top} or less" if top else f"above {bottom}"
+    )
+
+
+def threshold_name(results: Results, threshold: float | None, *, in_use: bool = False) -> str:
+    if results.model.is_negated and threshold is not None:
+        own = wording.number(-threshold, 10)
+        return f"below {own}" if in_use else f"{own} or less"
     if threshold is None and not results.model.threshold_is_default:
         return "Its own rule"
     if results.model.scale != "probability":

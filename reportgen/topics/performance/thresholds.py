@@ -47,7 +47,8 @@ def at_thresholds(scored: Scored, own: float | None, published: Published) -> li
     rows = [_at(scored, scored.predicted >= cut, cut) for cut in _safe(others, scored, published)]
     if not rows:
         return []
-    return sorted([*rows, _at(scored, scored.decided, own, in_use=True)], key=lambda row: row.flagged)
+    in_use = [_at(scored, scored.decided, own, in_use=True)] if scored.decides else []
+    return sorted([*rows, *in_use], key=lambda row: row.flagged)
 
 
 def _round_cuts(scored: Scored) -> list[float]:
