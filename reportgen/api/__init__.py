@@ -1,5 +1,6 @@
 """The Python API: build from a config, analyze objects in memory, or load a stored run."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from reportgen.common.run_scope import run_scope
 from reportgen.common.trust import is_trusted
 from reportgen.config.loading import LoadedConfig, config_from, load_config, load_theme
 from reportgen.config.presentation import Theme
-from reportgen.runs import store
+from reportgen.runs import reviews, store
 from reportgen.runs.baselines import history_of, named_baseline
 from reportgen.writers.renderer import Renderer
 
@@ -29,24 +30,31 @@ def build(
     jobs: int | None = None,
     period: str | None = None,
     baseline: str | Path | None = None,
+    review: str | Path | None = None,
+    formats: Collection[str] = (),
 ) -> Card:
     """Build the card of a YAML config into `output/<run id>/`. `output` defaults to `output/<id>`.
 
-    `period` and `baseline` take the place of the config's. A failed check raises nothing: see `Card.verdict`.
-    Bad input raises `ReportgenError`.
+    `period`, `baseline` and `review` take the place of the config's. `formats` may hold "docx" and "xlsx".
+    A failed check raises nothing: see `Card.verdict`. Bad input raises `ReportgenError`.
     """
-    loaded = load_config(Path(config), cross_check=cross_check, jobs=jobs, period=period, baseline=baseline)
+    loaded = load_config(
+        Path(config), cross_check=cross_check, jobs=jobs, period=period, baseline=baseline, review=review
+    )
     folder = Path("output", loaded.id) if output is None else Path(output)
-    return build_loaded(loaded, folder, trust_model=trust_model, pdf=pdf)
+    return build_loaded(loaded, folder, trust_model=trust_model, pdf=pdf, formats=formats)
 
 
 @run_scope()
-def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: bool) -> Card:
+def build_loaded(
+    loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: bool, formats: Collection[str] = ()
+) -> Card:
     store.check_writable(output)
     with (
         loaded.named_in_errors(),
-        Renderer(loaded.config.theme, pdf=pdf, jobs=loaded.config.jobs) as renderer,
+        Renderer(loaded.config.theme, pdf=pdf, jobs=loaded.config.jobs, formats=formats) as renderer,
     ):
+        written = _written_review(loaded)
         named = named_baseline(loaded.config.baseline, output)
         subject = _prepare(loaded, renderer, trust_model)
         history = history_of(loaded.id, output, named)
@@ -55,9 +63,15 @@ def build_loaded(loaded: LoadedConfig, output: Path, *, trust_model: bool, pdf: 
 
         results, attribution = compute(subject, history)
         card_json = store.to_json(results)
-        folder = add_to_history(results, card_json, output, renderer)
+        review = reviews.review_files(results, written, reviews.last_reviewed(loaded, output))
+        folder = add_to_history(results, card_json, review, output, renderer)
     return Card(
-        results, card_json, loaded.config.theme, folder, attribution.explanation if attribution else None
+        results,
+        card_json,
+        loaded.config.theme,
+        folder,
+        attribution.explanation if attribution else None,
+        review,
     )
 
 
@@ -67,7 +81,12 @@ def validate(config: str | Path, *, trust_model: bool = False) -> "Subject":
     loaded = load_config(Path(config))
     with loaded.named_in_errors(), Renderer(loaded.config.theme, pdf=False) as renderer:
         named_baseline(loaded.config.baseline)
+        _written_review(loaded)
         return _prepare(loaded, renderer, trust_model)
+
+
+def _written_review(loaded: LoadedConfig) -> reviews.Written | None:
+    return reviews.Written.read(loaded.config.review) if loaded.config.review else None
 
 
 def _prepare(loaded: LoadedConfig, renderer: Renderer, trust_model: bool) -> "Subject":
@@ -120,17 +139,25 @@ def analyze(
     history.check_period(loaded.config.period)
     subject = pipeline.prepare(loaded, pipeline.open_model(loaded, given, trust=False), given)
     results, attribution = pipeline.compute(subject, history)
-    return Card(
+    card = Card(
         results,
         store.to_json(results),
         loaded.config.theme,
         None,
         attribution.explanation if attribution else None,
     )
+    return card.with_review(loaded.config.review) if loaded.config.review else card
 
 
 def load(run_folder: str | Path, *, theme: str | Path | None = None) -> Card:
     """Open a stored run. It needs neither model nor data. `theme` is a YAML file to draw it with."""
     folder = store.find_run(Path(run_folder))
     results, card_json = store.read_run(folder)
-    return Card(results, card_json, Theme() if theme is None else load_theme(Path(theme)), folder)
+    return Card(
+        results,
+        card_json,
+        Theme() if theme is None else load_theme(Path(theme)),
+        folder,
+        None,
+        reviews.stored_files(folder),
+    )

@@ -1,8 +1,8 @@
 """A card in Python: its numbers as DataFrames, itself in a notebook, and its files on disk."""
 
 import html
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,7 +11,8 @@ from reportgen.common import wording
 from reportgen.common.errors import OutputError, ReportgenError, listing, suggest
 from reportgen.config import Theme
 from reportgen.results import Verdict
-from reportgen.runs import store
+from reportgen.results.review import Review
+from reportgen.runs import reviews, store
 from reportgen.topics import Results
 from reportgen.topics.change.result import Comparison
 from reportgen.topics.features.result import Effect
@@ -33,6 +34,16 @@ class Card:
     theme: Theme = field(default_factory=Theme)
     folder: Path | None = None
     _explain: Callable[[], Any] | None = None
+    _review: Mapping[str, bytes] = field(default_factory=dict)
+
+    @property
+    def review(self) -> Review | None:
+        return reviews.parsed(self._review)
+
+    def with_review(self, file: str | Path) -> "Card":
+        """The same results, with the reviewer's words from a YAML file."""
+        written = reviews.Written.read(Path(file))
+        return replace(self, _review=reviews.review_files(self.results, written, self.folder))
 
     @property
     def verdict(self) -> Verdict:
@@ -92,25 +103,29 @@ class Card:
     def html(self) -> str:
         with Renderer(self.theme, pdf=False) as renderer:
             renderer.check()
-            return renderer.pages(self.results, self.card_json).for_screen()
+            return renderer.pages(self.results, self.card_json, self._review).for_screen()
 
-    def write(self, output: str | Path | None = None, *, pdf: bool = True) -> Path:
+    def write(
+        self, output: str | Path | None = None, *, pdf: bool = True, formats: Collection[str] = ()
+    ) -> Path:
         """Write `output/<run id>/`, point `output/latest` at it, and return it. Default: `output/<id>`."""
         output = Path("output", self.results.id) if output is None else Path(output)
         store.check_writable(output)
-        with Renderer(self.theme, pdf=pdf) as renderer:
+        with Renderer(self.theme, pdf=pdf, formats=formats) as renderer:
             renderer.check()
-            return add_to_history(self.results, self.card_json, output, renderer)
+            return add_to_history(self.results, self.card_json, self._review, output, renderer)
 
-    def redraw(self, folder: str | Path | None = None, *, pdf: bool = True) -> Path:
+    def redraw(
+        self, folder: str | Path | None = None, *, pdf: bool = True, formats: Collection[str] = ()
+    ) -> Path:
         """Write the run's files into a new folder, outside its history. Default: one in `output/redrawn`."""
         name = f"{self.results.provenance.run_id}-at-{datetime.now(UTC):%Y%m%d-%H%M%S}"
         folder = Path("output", "redrawn", name) if folder is None else Path(folder)
         self._refuse_own_folder(folder)
         store.check_writable(folder)
-        with Renderer(self.theme, pdf=pdf) as renderer:
+        with Renderer(self.theme, pdf=pdf, formats=formats) as renderer:
             renderer.check()
-            store.write_copy(folder, self.results, renderer.files(self.results, self.card_json))
+            store.write_copy(folder, self.results, renderer.files(self.results, self.card_json, self._review))
         return folder
 
     def compare(self, before: "Card", page: str | Path | None = None) -> Comparison:
@@ -142,10 +157,12 @@ class Card:
         return f"<Card {results.title!r}: {results.shown_verdict}, {counts}>"
 
 
-def add_to_history(results: Results, card_json: bytes, output: Path, renderer: Renderer) -> Path:
+def add_to_history(
+    results: Results, card_json: bytes, review: Mapping[str, bytes], output: Path, renderer: Renderer
+) -> Path:
     from reportgen.writers.html.listings import index_page
 
-    return store.add_run(output, results, renderer.files(results, card_json), index_page)
+    return store.add_run(output, results, renderer.files(results, card_json, review), index_page)
 
 
 def _for_output(found: Sequence[PerOutput], output: object) -> PerOutput:

@@ -38,12 +38,22 @@ def build_many(paths: list[Path], output: Path, options: BuildOptions, *, as_jso
         raise ConfigError(
             "--baseline names one card's run. For several cards, set `baseline` in each config."
         )
+    if options.review and len(jobs) > 1:
+        raise ConfigError("--review names one card's review. For several cards, set `review` in each config.")
     store.check_writable(output)
     with showing_progress():
         entries = build_portfolio(jobs, options, lambda entry: log_line(reports.entry_line(entry)))
-    from reportgen.writers.html.listings import overview_page
+    from reportgen.writers.html.listings import index_page, overview_page
 
-    store.write_page(output / "index.html", overview_page(entries))
+    folders = {
+        job.id: folder
+        for job, entry in zip(jobs, entries, strict=True)
+        if (folder := _run_folder(job, entry))
+    }
+    files = {card: store.names_in(folder) for card, folder in folders.items()}
+    store.write_page(output / "index.html", overview_page(entries, files))
+    for folder in folders.values():  # only now is there an overview to link to
+        store.renew_index(folder.parent, index_page)
     if as_json:
         typer.echo(reports.json_line(entries, list(map(_run_folder, jobs, entries))))
     else:

@@ -28,6 +28,20 @@ TrustModel = Annotated[
 ]
 NoPdf = Annotated[bool, Option("--no-pdf", help="Leave out the PDF, which needs the Pango library.")]
 RunFolder = Annotated[Path, Argument(help="A run folder, such as output/lending/latest.")]
+ReviewFile = Annotated[
+    Path | None, Option("--review", metavar="FILE", help="A reviewer's words. `reportgen review` starts one.")
+]
+
+
+class Format(StrEnum):
+    docx = "docx"
+    xlsx = "xlsx"
+
+
+Formats = Annotated[
+    list[Format] | None,
+    Option("--format", case_sensitive=False, help="Also write card.docx or card.xlsx. May be repeated."),
+]
 
 
 def _print_version(asked: bool) -> None:
@@ -62,6 +76,8 @@ def build(
         Path | None,
         Option(metavar="DIR", help="The run to compare with. Default: the last accepted one before it."),
     ] = None,
+    review: ReviewFile = None,
+    formats: Formats = None,
     trust_model: TrustModel = False,
     no_pdf: NoPdf = False,
     cross_check: Annotated[
@@ -96,6 +112,8 @@ def build(
         skip_unchanged=skip_unchanged,
         period=period,
         baseline=baseline and baseline.absolute(),
+        review=review and review.absolute(),
+        formats=tuple(map(str, formats or ())),
         timeout=timeout,
         scheduler=scheduler,
     )
@@ -183,6 +201,8 @@ def render(
         Path | None,
         Option("--output", "-o", metavar="DIR", help="A new folder. Default: one in output/redrawn."),
     ] = None,
+    review: ReviewFile = None,
+    formats: Formats = None,
     no_pdf: NoPdf = False,
 ) -> None:
     """Draw a stored run again, into a new folder. Needs neither model nor data."""
@@ -191,8 +211,55 @@ def render(
     from reportgen.cli.reports import document_lines
 
     with showing_progress():
-        folder = load(run, theme=theme).redraw(output, pdf=not no_pdf)
+        card = load(run, theme=theme)
+        card = card.with_review(review) if review else card
+        folder = card.redraw(output, pdf=not no_pdf, formats=list(map(str, formats or ())))
     typer.echo("\n".join(document_lines(folder)))
+
+
+@app.command("review")
+def start_review(
+    run: RunFolder,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")] = Path(
+        "review.yaml"
+    ),
+) -> None:
+    """Write a review file to fill in, from a run's findings."""
+    from reportgen.api import load
+    from reportgen.cli.reports import shown
+    from reportgen.runs import reviews, store
+
+    card = load(run)
+    store.write_new(output, reviews.starter(card.results, card.review).encode())
+    typer.echo(
+        f"Wrote {shown(output)}. Fill it in, then: reportgen render {shown(run)} --review {shown(output)}"
+    )
+
+
+@app.command()
+def sign(
+    pdf: Annotated[Path, Argument(help="A card's PDF, signed or not.")],
+    key: Annotated[Path, Option(metavar="FILE", help="Your key and certificate, as PKCS#12 (.p12).")],
+    role: Annotated[str, Option(metavar="TEXT", help="In which you sign, such as Validator.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="PDF", help="A new file, outside the run folder.")
+    ],
+) -> None:
+    """Add a digital signature to a copy of a card's PDF.
+
+    The key's passphrase comes from REPORTGEN_KEY_PASSPHRASE, or a prompt.
+    """
+    import os
+    import sys
+
+    from reportgen.cli.reports import shown
+    from reportgen.runs.signing import sign_card
+
+    passphrase = os.environ.get("REPORTGEN_KEY_PASSPHRASE")
+    if passphrase is None and sys.stdin.isatty():
+        passphrase = typer.prompt("Passphrase", default="", show_default=False, hide_input=True)
+    say([f"Signed by {sign_card(pdf, key, passphrase, role, output)} as {role}."])
+    typer.echo(shown(output))
 
 
 @app.command()
@@ -220,14 +287,20 @@ def verify(
         Path | None,
         Option(metavar="FILE", help="Also confirm that this config names the same model and data."),
     ] = None,
+    trust: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="CERT", help="A certificate that signers must have, or be issued by. May be repeated."
+        ),
+    ] = None,
 ) -> None:
-    """Check a run's files against their hashes.
+    """Check a run's files against their hashes, and a PDF's signatures.
 
     Exits 0 if all is as recorded, 1 if anything differs, and 2 if it cannot be read.
     """
     from reportgen.runs.verification import verify as verified
 
-    observations = list(verified(run, config))
+    observations = list(verified(run, config, trust or ()))
     say(f"{'ok     ' if each.holds else 'DIFFERS'} {each.text}" for each in observations)
     raise typer.Exit(0 if all(observation.holds for observation in observations) else 1)
 

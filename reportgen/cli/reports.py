@@ -50,7 +50,11 @@ def card_lines(entry: OverviewEntry, results: Results) -> Iterator[str]:
 
 
 def document_lines(folder: Path) -> list[str]:
-    return [shown(folder / name) for name in ("card.html", "card.pdf") if (folder / name).exists()]
+    return [
+        shown(folder / name)
+        for name in ("card.html", "card.pdf", "card.docx", "card.xlsx")
+        if (folder / name).exists()
+    ]
 
 
 def json_line(entries: Sequence[OverviewEntry], folders: Sequence[Path | None]) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -61,8 +61,8 @@ def write_starter(
     *,
     target: str | None,
     trust: bool,
-    python: Path | None,
-    lines: list[str],
+    python: Path | None = None,
+    lines: Sequence[str] = (),
 ) -> str:
     """Write the config, and return what to tell the user. `lines` are further keys of `model`, as YAML."""
     if config.exists():

@@ -13,6 +13,7 @@ from reportgen.common import limits
 from reportgen.common.errors import ConfigError, LocatedConfigError
 from reportgen.config.presentation import Theme
 from reportgen.config.problems import place, sections_in, validated
+from reportgen.config.review import ReviewConfig
 from reportgen.config.root import Config
 from reportgen.config.written import Written, parse, read_bytes
 
@@ -72,6 +73,11 @@ def load_theme(file: Path) -> Theme:
     written = _combined(read_chain(file))
     is_config = written.keys() & Config.model_fields.keys()
     return validated(Theme, written.get("theme", {}) if is_config else written, file.name)
+
+
+def load_review(file: Path) -> tuple[ReviewConfig, bytes]:
+    content = read_bytes(file)
+    return validated(ReviewConfig, _merged({}, parse(content, file), ReviewConfig), file.name), content
 
 
 def read_chain(file: Path) -> dict[Path, tuple[bytes, dict[str, Any]]]:

@@ -95,6 +95,8 @@ class Theme(Section):
     """A style sheet, applied after the built-in one."""
     templates: FilePath | None = None
     """A folder of Jinja templates that override the built-in ones, or single blocks of them."""
+    docx: FilePath | None = None
+    """A Word file whose styles, headers and margins `card.docx` takes."""
     page_size: Literal["A4", "Letter"] = "A4"
     """Of the PDF."""
     sections: Annotated[list[SectionName], Field(min_length=1)] = list(SECTIONS)

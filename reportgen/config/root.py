@@ -77,6 +77,8 @@ class Config(Section):
     """Keep single rows' values from being read or worked out: of all inputs, or of those listed."""
     card: Declared = Field(default_factory=Declared)
     """The author's statements, in Markdown."""
+    review: FilePath | None = None
+    """A file with a reviewer's conclusion, commentary and responses to findings."""
     frameworks: Annotated[list[Framework], OneOrMore] = []
     """Adds a table of where the card has evidence for each."""
     theme: Theme = Field(default_factory=Theme)

@@ -56,6 +56,9 @@ def _explain(
         "route": route.result.model_copy(update=stated),
         "shap": attribution.summaries,
         "effects": effects,
+        "further_curves": dependence.further_curves(
+            route, table, config, [name for name in ranked if name not in shown]
+        ),
         "level_ranges": level_ranges,
         "pair_ranking": ranking,
         "interactions": interactions,

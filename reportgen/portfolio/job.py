@@ -20,6 +20,8 @@ class BuildOptions:
     jobs: int | None = None
     period: str | None = None
     baseline: Path | None = None
+    review: Path | None = None
+    formats: tuple[str, ...] = ()
     skip_unchanged: bool = False
     timeout: float | None = None
     scheduler: str | None = None
@@ -55,10 +57,15 @@ def run_job(job: Job) -> OverviewEntry:
             jobs=options.jobs,
             period=options.period,
             baseline=options.baseline,
+            review=options.review,
         )
-        if options.skip_unchanged and (kept := run_that_still_holds(loaded, job.output, pdf=options.pdf)):
+        if options.skip_unchanged and (
+            kept := run_that_still_holds(loaded, job.output, pdf=options.pdf, formats=options.formats)
+        ):
             return OverviewEntry(id=job.id, run=RunSummary.of(kept), unchanged=True)
-        card = build_loaded(loaded, job.output, trust_model=options.trust_model, pdf=options.pdf)
+        card = build_loaded(
+            loaded, job.output, trust_model=options.trust_model, pdf=options.pdf, formats=options.formats
+        )
     except Exception as error:
         return job.failed(str(reportable(error)))
     return OverviewEntry(id=job.id, run=RunSummary.of(card.results))

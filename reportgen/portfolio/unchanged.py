@@ -1,11 +1,13 @@
 """Whether building a card again would only repeat its last run for that period."""
 
-from datetime import UTC, datetime
+from collections.abc import Collection
+from datetime import UTC, date, datetime
 from pathlib import Path
 
+from reportgen.common.digests import file_sha256
 from reportgen.common.period import period_key
 from reportgen.config.loading import LoadedConfig
-from reportgen.runs import store
+from reportgen.runs import reviews, store
 from reportgen.runs.baselines import history_of, named_baseline
 from reportgen.runs.provenance import installed_version, theme_sha256
 from reportgen.runs.verification import check_files, check_inputs
@@ -13,7 +15,9 @@ from reportgen.topics import Results
 from reportgen.topics.change.records import lineage_of
 
 
-def run_that_still_holds(loaded: LoadedConfig, output: Path, *, pdf: bool) -> Results | None:
+def run_that_still_holds(
+    loaded: LoadedConfig, output: Path, *, pdf: bool, formats: Collection[str] = ()
+) -> Results | None:
     config = loaded.config
     if any(stated and stated.python for stated in (config.model, config.challenger)):
         return None  # another environment may have changed in any way
@@ -33,12 +37,24 @@ def run_that_still_holds(loaded: LoadedConfig, output: Path, *, pdf: bool) -> Re
         and all(installed_version(name) == version for name, version in made.versions.items())
         and not any(made.created.date() <= expires < today for expires in expiries)
         and (not pdf or (folder / "card.pdf").exists())
+        and all((folder / f"card.{kind}").exists() for kind in formats)
+        and _review_holds(config.review, folder, today)
         and (not config.cross_check or results.cross_checks)
         and all(observation.holds for observation in check_inputs(results, config))
         and _held_against(results)
         == _held_against(history_of(loaded.id, output, named).placed(results, lineage_of(results).sketch))
     )
     return results if holds else None
+
+
+def _review_holds(file: Path | None, folder: Path, today: date) -> bool:
+    review = reviews.parsed(reviews.stored_files(folder))
+    stored = review.source_sha256 if review else None
+    if stored != (file_sha256(file) if file and file.is_file() else None) or (file and not stored):
+        return False
+    return review is None or not any(
+        each.due and review.as_of <= each.due < today for each in review.responses
+    )
 
 
 def _held_against(results: Results) -> tuple[object, ...]:

@@ -15,6 +15,7 @@ from reportgen.config import Declared
 
 TITLES = {key: field.title or key for key, field in Declared.model_fields.items()}
 _LINK_TEXT = re.compile(r"(<a [^>]*>)(.*?)(?=</a>)", re.DOTALL)
+_KEY = re.compile(r"`([a-z-][\w.: -]*)`")
 _BETWEEN_ITEMS = re.compile(r"(</p>\n)?</li>\n<li>")
 
 
@@ -64,7 +65,27 @@ def with_keys(advice: str) -> Markup:
     >>> str(with_keys("Set `data.reference` <now>"))
     'Set <code>data.reference</code> &lt;now&gt;'
     """
-    return Markup(re.sub(r"`([a-z-][\w.: -]*)`", r"<code>\1</code>", str(escape(advice))))
+    return Markup(_KEY.sub(r"<code>\1</code>", str(escape(advice))))
+
+
+def apart_from_keys(text: str) -> tuple[str, str]:
+    """Our own text for any reader, and its sentences that speak of the config.
+
+    >>> apart_from_keys("No outcome is declared. Set `outcome.favourable`. It is rare.")
+    ('No outcome is declared. It is rare.', 'Set `outcome.favourable`.')
+    """
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", text)
+    if _KEY.search(first):  # without it, the rest would have no subject
+        return text, ""
+    advice = [sentence for sentence in rest if _KEY.search(sentence)]
+    return " ".join([first, *(sentence for sentence in rest if sentence not in advice)]), " ".join(advice)
+
+
+def for_readers(text: str) -> Markup:
+    """With any advice on the config set apart, for whoever builds the card."""
+    said, advice = apart_from_keys(text)
+    aside = Markup("<small> For the card’s author: {}</small>").format(with_keys(advice)) if advice else ""
+    return with_keys(said) + aside
 
 
 def plain(text: str) -> str:

@@ -232,6 +232,8 @@ class Check(Result):
     """It passed, but lies between the warning level and the limit."""
     amber_band: str | None = None
     """In words: "below 0.45"."""
+    scope: str | None = None
+    """As in the config. Release 0.2.0 did not record it."""
 
     @property
     def shown_status(self) -> ShownStatus:

@@ -18,6 +18,8 @@ class RunSummary(DatedRun):
     rows: int
     model_sha256: str | None
     verdict: Verdict
+    failed: tuple[str, ...] = ()
+    """The names of the checks that failed, or could not be evaluated."""
     waived: int = 0
     """Checks that failed under a waiver, which the verdict counts as passed."""
     amber: int = 0
@@ -47,6 +49,7 @@ class RunSummary(DatedRun):
             rows=results.data.rows,
             model_sha256=results.model.sha256,
             verdict=results.verdict,
+            failed=tuple(check.name for check in results.checks if check.status in ("failed", "error")),
             waived=sum(check.status == "waived" for check in results.checks),
             amber=results.amber,
             metrics={name: performance.metrics[name] for name in performance.headline} if performance else {},

@@ -31,7 +31,7 @@ IF_IMPORTED = (
 # Paths and queries may be private. The rest changes no number, or is in the card already.
 PRIVATE_SOURCE = {"path": True, "query": True, "url_env": True}
 NOT_SETTINGS: dict[str, Any] = {
-    **dict.fromkeys(("card", "theme", "jobs", "id", "title", "period", "baseline"), True),
+    **dict.fromkeys(("card", "theme", "jobs", "id", "title", "period", "baseline", "review"), True),
     "model": {"path", "python"},
     "challenger": {"path", "python"},
     "data": {**PRIVATE_SOURCE, "reference": PRIVATE_SOURCE},
@@ -71,7 +71,7 @@ def installed_version(name: str) -> str | None:
 
 def theme_sha256(theme: Theme) -> str | None:
     templates = theme.templates
-    files = {"logo": theme.logo, "css": theme.css}
+    files = {"logo": theme.logo, "css": theme.css, "docx": theme.docx}
     files |= (
         {file.relative_to(templates).as_posix(): file for file in templates.rglob("*")} if templates else {}
     )

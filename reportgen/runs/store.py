@@ -6,7 +6,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -22,6 +22,8 @@ MANIFEST = "SHA256SUMS"
 LATEST = "latest"
 PARTIAL = ".partial"
 RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}")
+IndexPage = Callable[[list[RunSummary], Mapping[str, Collection[str]], bool], str]
+_OVERVIEW = b"<title>Portfolio overview</title>"
 _FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
@@ -61,6 +63,13 @@ def runs_in(output: Path) -> list[Path]:
     folders = output.iterdir() if output.is_dir() else ()
     return sorted(
         folder for folder in folders if RUN_ID.fullmatch(folder.name) and (folder / "card.json").is_file()
+    )
+
+
+def last_run_of(output: Path, card_id: str) -> Path | None:
+    """The one that was made last."""
+    return next(
+        (run for run in reversed(runs_in(output)) if (each := _summary(run)) and each.id == card_id), None
     )
 
 
@@ -129,9 +138,7 @@ def files_in(folder: Path) -> dict[str, Path]:
     return {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
 
 
-def add_run(
-    output: Path, results: Results, files: Mapping[str, bytes], index_page: Callable[[list[RunSummary]], str]
-) -> Path:
+def add_run(output: Path, results: Results, files: Mapping[str, bytes], index_page: IndexPage) -> Path:
     """Add a run to its history, point `latest` at the card's run for its last period, and renew the index."""
     folder = output / results.provenance.run_id
     with _writing_into(output) as staging:
@@ -139,7 +146,7 @@ def add_run(
         _write_run(staging / "run", results, files)
         runs = {run: summary for run in runs_in(output) if (summary := _summary(run))}
         runs[folder] = RunSummary.of(results)
-        _write(staging / "index.html", index_page(list(runs.values())).encode())
+        _write(staging / "index.html", _index(output, runs, index_page, {folder: staging / "run"}))
         last = latest_run(list(runs.values()))
         target = next(run for run, summary in runs.items() if summary is last)
         _link_or_copy(staging / LATEST, target.name, staging / "run" if target == folder else target)
@@ -147,6 +154,27 @@ def add_run(
         _swap(staging / LATEST, output / LATEST, staging / "former")
         (staging / "index.html").replace(output / "index.html")
     return folder
+
+
+def names_in(run: Path) -> set[str]:
+    """A folder's name ends in a slash."""
+    return {each.name + "/" * each.is_dir() for each in run.iterdir()}
+
+
+def _index(
+    output: Path, runs: Mapping[Path, RunSummary], page: IndexPage, staged: Mapping[Path, Path]
+) -> bytes:
+    above = output.absolute().parent / "index.html"
+    has_overview = os.access(above, os.R_OK) and above.is_file() and _OVERVIEW in above.read_bytes()
+    files = {summary.run_id: names_in(staged.get(run, run)) for run, summary in runs.items()}
+    return page(list(runs.values()), files, has_overview).encode()
+
+
+def renew_index(output: Path, index_page: IndexPage) -> None:
+    with _writing_into(output) as staging:
+        runs = {run: summary for run in runs_in(output) if (summary := _summary(run))}
+        _write(staging / "index.html", _index(output, runs, index_page, {}))
+        (staging / "index.html").replace(output / "index.html")
 
 
 def _link_or_copy(link: Path, name: str, content: Path) -> None:
@@ -171,6 +199,23 @@ def write_copy(folder: Path, results: Results, files: Mapping[str, bytes]) -> No
     with _writing_into(folder.absolute().parent) as staging:
         _write_run(staging / "run", results, files)
         _move_into_place(staging / "run", folder)
+
+
+def write_new(file: Path, content: bytes) -> None:
+    """A file of the user's, which replaces nothing and lies in no run folder."""
+    if any(
+        (folder / MANIFEST).is_file() and (folder / "card.json").is_file()
+        for folder in file.resolve().parents
+    ):
+        raise OutputError(
+            f"A run folder is a record, so {file.name} is not written into it. Choose another --output."
+        )
+    if os.path.lexists(file):
+        raise OutputError(f"{file.name} already exists. Choose another name with --output.")
+    try:
+        _write(file, content)
+    except OSError as error:
+        raise OutputError(f"Cannot write {file.name}: {error.strerror}. Choose another --output.") from None
 
 
 def write_page(file: Path, html: str) -> None:

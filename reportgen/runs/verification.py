@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from reportgen.common.run_scope import run_scope
 from reportgen.config import Config, ModelConfig
 from reportgen.config.loading import load_config
 from reportgen.results import ModelInfo
-from reportgen.runs import store
+from reportgen.runs import signatures, store
 from reportgen.runs.seal import seal_of
 from reportgen.topics import Results
 
@@ -35,19 +35,24 @@ class _Card(NamedTuple):
     creator: str | None
 
 
-def verify(path: Path, config: Path | None) -> Iterator[Observation]:
+def verify(path: Path, config: Path | None, trust: Sequence[Path] = ()) -> Iterator[Observation]:
+    """With `trust`, the PDF must be signed, and only by those whom these certificates vouch for."""
+    roots = signatures.trusted_certificates(trust) if trust else []
     if path.suffix.lower() == ".pdf":
         recorded = store.read_manifest(path.parent).get(path.name)
-        content = _read(path)
+        content = read_file(path)
         if recorded is None and b"%PDF-" not in content[:1024]:
             raise OutputError(f"{path.name} is not a PDF. Name a card's PDF, or a run folder.")
-        card = _open_pdf(content)
-        yield from _check_pdf(path.name, content, card, recorded)
+        seal = seal_of(content)
+        card = _open_pdf(content[: seal.length] if seal else content)
+        yield from _check_pdf(path.name, content, card, recorded, roots)
         card_json = card.results if card else None
     else:
         folder = path if (path / store.MANIFEST).is_file() else store.find_run(path)
         yield from _check_folder(folder)
-        card_json = _read(folder / "card.json") if (folder / "card.json").is_file() else None
+        if roots:
+            yield Observation(False, "a run folder is never signed. Name the signed PDF")
+        card_json = read_file(folder / "card.json") if (folder / "card.json").is_file() else None
     if config is not None and card_json is not None:
         with run_scope():
             yield from check_inputs(store.from_json(card_json, "card.json"), load_config(config).config)
@@ -125,17 +130,17 @@ def _check_folder(folder: Path) -> Iterator[Observation]:
     if "card.pdf" not in recorded:
         yield Observation(True, f"there is no PDF, so only {store.MANIFEST} vouches for the files")
         return
-    content = _read(folder / "card.pdf")
+    content = read_file(folder / "card.pdf")
     card, seal = _open_pdf(content), seal_of(content)
     yield from _check_pdf("card.pdf", content, card, recorded["card.pdf"])
-    if card and card.results != _read(folder / "card.json"):
+    if card and card.results != read_file(folder / "card.json"):
         yield Observation(False, "card.pdf does not carry this card.json")
     for name, digest in seal.files.items() if seal else ():
         if recorded.get(name) != digest:
             yield Observation(False, f"{name} is not the one that was written with card.pdf")
 
 
-def _read(file: Path) -> bytes:
+def read_file(file: Path) -> bytes:
     try:
         return file.read_bytes()
     except OSError as error:
@@ -153,9 +158,13 @@ def _open_pdf(content: bytes) -> _Card | None:
         return None
 
 
-def _check_pdf(name: str, content: bytes, card: _Card | None, recorded: str | None) -> Iterator[Observation]:
-    """`recorded` is the hash that the PDF's run folder has for it."""
+def _check_pdf(
+    name: str, content: bytes, card: _Card | None, recorded: str | None, roots: Sequence[object] = ()
+) -> Iterator[Observation]:
+    """`recorded` is the hash that the PDF's run folder has for it, and `roots` are trusted certificates."""
     digest, seal = hashlib.sha256(content).hexdigest(), seal_of(content)
+    if roots and (seal is None or seal.length == len(content)):
+        yield Observation(False, f"{name} has no signature, and --trust asks for one")
     if recorded not in (None, digest):
         yield Observation(False, f"{name} has changed since its run folder was written")
     elif card is None:
@@ -165,17 +174,49 @@ def _check_pdf(name: str, content: bytes, card: _Card | None, recorded: str | No
     elif not seal.is_intact:
         yield Observation(False, f"{name} has changed since it was sealed")
     elif seal.length < len(content):
-        yield Observation(
-            False,
-            f"{name} was added to after it was sealed, by an edit, a comment or a signature, so it may show "
-            f"something else. Its first {seal.length:,} bytes are the card as it was sealed",
-        )
+        yield from _check_additions(name, content, seal.length, card, roots)
     else:
         results = hashlib.sha256(card.results).hexdigest()
         yield Observation(True, f"{name} is as it was sealed, byte for byte, with results of hash {results}")
         yield Observation(
             True, f"a seal is no signature, as anyone can make a new one. Record the PDF's hash, {digest}"
         )
+
+
+def _check_additions(
+    name: str, content: bytes, sealed: int, card: _Card, roots: Sequence[object]
+) -> Iterator[Observation]:
+    try:
+        if b"/ByteRange" not in content[sealed:]:
+            raise signatures.Edited
+        signed = signatures.read_signatures(content, sealed, list(roots))
+    except signatures.Edited:
+        yield Observation(
+            False,
+            f"{name} was added to after it was sealed, by an edit, a comment or another program's signature, "
+            f"so it may show something else. Its first {sealed:,} bytes are the card as it was sealed",
+        )
+        return
+    if all(each.is_intact for each in signed):
+        results = hashlib.sha256(card.results).hexdigest()
+        yield Observation(
+            True, f"{name} is as it was sealed, but for signatures, with results of hash {results}"
+        )
+    for each in signed:
+        who = f"{each.signer!r} as {each.role!r}" + (
+            f", on {each.claimed_time} by their own clock" if each.claimed_time else ""
+        )
+        if not each.is_intact:
+            yield Observation(False, f"the signature of {who} is broken: the file has changed since")
+        elif each.is_trusted:
+            yield Observation(True, f"signed by {who}: trusted")
+        else:
+            why = (
+                "--trust does not vouch for that certificate today"
+                if roots
+                else "anyone can take a name, so give --trust"
+            )
+            yield Observation(not roots, f"signed by {who}: NOT trusted; {why}")
 
 
 def _check_unsealed(name: str, content: bytes, card: _Card, *, is_recorded: bool) -> Iterator[Observation]:

@@ -46,6 +46,7 @@ class Table:
 class Section:
     title: str
     applies: Callable[[Results], object] = lambda results: True  # whether it has something to say
+    is_annex: bool = False  # detail on single inputs or rows, which a committee need not read
     charts: Sequence[ChartKind] = ()
     tables: Sequence[Table] = ()
     view: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # `views.<topic>` in templates

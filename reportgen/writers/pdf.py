@@ -95,18 +95,27 @@ def _finish(document: Any, pdf: Any) -> None:
             part.stream = [xmp.replace(b"</rdf:RDF>", _UA_DECLARATION + b"</rdf:RDF>") for xmp in part.stream]
 
 
-def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
+def write_pdf(
+    print_html: str, card_json: bytes, created: datetime, review_json: bytes | None = None
+) -> bytes:
     """PDF/A-3a and PDF/UA-1, with the results attached. The same arguments give the same bytes."""
     weasyprint = load_weasyprint()
     created = created.astimezone(UTC)
-    results = weasyprint.Attachment(
-        file_obj=BytesIO(card_json),
-        name="card.json",
-        description="The results that this card shows",
-        created=created,
-        modified=created,
-        relationship="Data",
-    )
+    attachments = [
+        weasyprint.Attachment(
+            file_obj=BytesIO(content),
+            name=name,
+            description=description,
+            created=created,
+            modified=created,
+            relationship="Data",
+        )
+        for name, description, content in (
+            ("card.json", "The results that this card shows", card_json),
+            ("review.json", "The reviewer's statement", review_json),
+        )
+        if content is not None
+    ]
     with _collector_paused(), _nothing_fetched(), warnings.catch_warnings():
         # WeasyPrint leaves its colour profile open.
         warnings.filterwarnings("ignore", r"unclosed file.*\.icc", ResourceWarning)
@@ -114,5 +123,5 @@ def write_pdf(print_html: str, card_json: bytes, created: datetime) -> bytes:
         document.metadata.created = document.metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
         # The version also tells a PDF that has lost its seal from one that never had any.
         document.metadata.generator = f"reportgen {__version__}"
-        pdf: bytes = document.write_pdf(pdf_variant=_VARIANT, attachments=[results], finisher=_finish)
+        pdf: bytes = document.write_pdf(pdf_variant=_VARIANT, attachments=attachments, finisher=_finish)
     return pdf

@@ -20,8 +20,10 @@ def fitted_size(pages: CardPages) -> SummarySize:
     return largest_fitting(pages.results, lambda size: is_one_page(pages.summary(size)))
 
 
-def card_pdf(pages: CardPages, card_json: bytes) -> bytes:
-    return pdf.write_pdf(pages.for_print(fitted_size(pages)), card_json, pages.results.provenance.created)
+def card_pdf(pages: CardPages, card_json: bytes, review_json: bytes | None = None) -> bytes:
+    return pdf.write_pdf(
+        pages.for_print(fitted_size(pages)), card_json, pages.results.provenance.created, review_json
+    )
 
 
 def warm_up() -> None:

@@ -16,7 +16,8 @@ def all_tables() -> dict[str, Table]:
     return {table.name: table for section in all_sections().values() for table in section.tables}
 
 
-def csv_files(results: Results) -> dict[str, bytes]:
+def lines_by_table(results: Results) -> dict[str, list[list[Any]]]:
+    """Each starts with its header."""
     lines: dict[str, Iterable[Iterable[Any]]] = {}
     for name, table in all_tables().items():
         rows = list(table.rows(results))
@@ -24,7 +25,11 @@ def csv_files(results: Results) -> dict[str, bytes]:
             lines[name] = [header, *(row.values() for row in rows)]
     for section in all_sections().values():
         lines |= section.grids(results)
-    return {f"tables/{name}.csv": _csv(rows) for name, rows in lines.items()}
+    return {name: list(map(list, rows)) for name, rows in lines.items()}
+
+
+def csv_files(results: Results) -> dict[str, bytes]:
+    return {f"tables/{name}.csv": _csv(rows) for name, rows in lines_by_table(results).items()}
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> bytes:

@@ -39,7 +39,7 @@ def test_init_proposes_the_entity(tmp_path, customers, entity, is_named):
     joblib.dump(LinearRegression().fit(MONTHS[["x"]], MONTHS.x), tmp_path / "model.joblib")
     MONTHS.assign(customer_id=customers).to_csv(tmp_path / "data.csv", index=False)
     config = tmp_path / "card.yaml"
-    write_starter(tmp_path / "model.joblib", tmp_path / "data.csv", config, target=None, trust=True)
+    write_starter(f"{tmp_path}/model.joblib", f"{tmp_path}/data.csv", config, target=None, trust=True)
     text = config.read_text(encoding="utf-8")
     assert yaml.safe_load(text)["data"].get("entity") == entity
     assert ('entity: "customer_id"' in text) == is_named

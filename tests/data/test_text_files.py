@@ -325,8 +325,9 @@ def test_a_path_that_is_no_file(write, tmp_path):
     write("a\n1\n", "holdout.csv")
     with pytest.raises(DataError, match=r"holdot.csv, which does not exist. Did you mean 'holdout.csv'"):
         read(tmp_path / "holdot.csv", number("a"))
-    with pytest.raises(DataError, match="a folder"):
-        read(tmp_path, number("a"))
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(DataError, match="in which there is no file"):
+        read(tmp_path / "empty", number("a"))
     with pytest.raises(ConfigError, match="`path` or a `query`"):
         read(None, number("a"))
 

@@ -308,7 +308,7 @@ def test_category_names_that_xgboost_garbles_are_never_used(tmp_path):
     fitted = fit(XGBRegressor(**XGB, enable_categorical=True), frame)
     for file in (tmp_path / "m.json", tmp_path / "m.ubj"):
         fitted.save_model(file)
-        assert load_booster(file.read_bytes()).written_by == XGBOOST_VERSION
+        assert load_booster(file.read_bytes(), xgboost).written_by == XGBOOST_VERSION
         check(fitted, frame, model=load(file, categories={"colour": colours}), route="trees")
         if XGBOOST_VERSION >= (3, 4):
             assert inputs_of(load(file))["colour"].levels == tuple(colours)

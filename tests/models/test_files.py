@@ -107,7 +107,7 @@ def test_a_version_gap_is_noted_and_blamed(tmp_path, monkeypatch):
 
     content = pickled_by("1.5.2", fit(GradientBoostingRegressor(n_estimators=2), FRAME), monkeypatch)
     path.write_bytes(content.replace(b"sklearn._loss.loss\n", b"sklearn._moved.loss\n"))
-    with pytest.raises(ModelError, match=r"pip install scikit-learn==1\.5\.2"):
+    with pytest.raises(ModelError, match=r"scikit-learn 1\.5\.2 .*`model\.python`"):
         load(path, trust=True)
 
 

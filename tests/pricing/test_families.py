@@ -49,7 +49,7 @@ def test_boosters_and_their_own_files(power, tmp_path):
     own = {"n_estimators": 2, "n_jobs": 1} | ({"tweedie_variance_power": power} if power == 1.3 else {})
     objective = {1: "count:poisson", 1.3: "reg:tweedie", 2: "reg:gamma", None: "reg:squarederror"}[power]
     model = xgboost.XGBRegressor(objective=objective, **own).fit(X, Y)
-    saved = load_native("xgboost", bytes(model.get_booster().save_raw("json")))
+    saved = load_native("xgboost", bytes(model.get_booster().save_raw("json")), xgboost)
     assert power_of(model) == power_of(saved) == power
     model = lightgbm.LGBMRegressor(objective=objective.split(":")[1] if power else "l2", verbose=-1, **own)
     saved = load_native("lightgbm", model.fit(X, Y).booster_.model_to_string().encode())

@@ -43,7 +43,7 @@ def test_a_rerun_does_not_clear_a_failed_check_on_change(history, built):
 
 def test_another_sheet_of_a_workbook_is_no_rerun(history):
     rows = pd.read_csv("data.csv").rename(columns={"=kind": "kind"})
-    with pd.ExcelWriter("months.xlsx") as workbook:
+    with pd.ExcelWriter("months.xlsx", engine="openpyxl") as workbook:
         for sheet, month in (("Jan", rows[:300]), ("Feb", rows[300:])):
             month.to_excel(workbook, sheet_name=sheet, index=False)
             for cell in workbook.sheets[sheet]["B"]:  # text, not formulas

@@ -4,9 +4,9 @@ import re
 import struct
 import warnings
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -42,16 +42,15 @@ def open_parquet(path: Path, source: Source, stack: ExitStack) -> Opened:
     ranges = _named_ranges(file.schema_arrow, file.metadata.num_rows)
     names = [*(field.name for field in fields), *ranges]
 
-    whole = cache(lambda: file.read(use_threads=False))
-    is_small = file.metadata.num_rows * len(fields) <= _READ_AT_ONCE
+    at_hand: dict[str, pa.ChunkedArray] = {}
 
     def column(position: int, *, first_only: bool = False) -> pa.ChunkedArray:
         name = names[position]
         if position >= len(fields):
             return pa.chunked_array([np.arange(ranges[name].start, ranges[name].stop, ranges[name].step)])
         try:
-            if is_small:
-                chunks = whole().column(name).chunks
+            if name in at_hand:
+                chunks = at_hand[name].chunks
             else:
                 batches = file.iter_batches(FIRST_ROWS if first_only else CHUNK_ROWS, columns=[name])
                 chunks = [batch.column(name) for batch in islice(batches, 1 if first_only else None)]
@@ -64,7 +63,11 @@ def open_parquet(path: Path, source: Source, stack: ExitStack) -> Opened:
         return cells
 
     def read(needed: list[int], _: Preview) -> Cells:
-        rows = file.metadata.num_rows
+        rows, wanted = file.metadata.num_rows, [names[at] for at in needed if at < len(fields)]
+        if rows * len(wanted) <= _READ_AT_ONCE:
+            with suppress(pa.ArrowException, OSError):  # `column` will say so
+                table = file.read(wanted, use_threads=False)
+                at_hand.update(zip(table.column_names, table.columns, strict=True))
         cells = Cells(
             column, rows, quick_ends=partial(column, first_only=True) if rows > CHUNK_ROWS else None
         )

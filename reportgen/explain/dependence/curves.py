@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.common import progress
 from reportgen.config import Config
+from reportgen.config.analyses import DEFAULT_ROWS
 from reportgen.core.arrays import Floats
 from reportgen.core.table import Table
 from reportgen.explain.background import Background
@@ -18,13 +19,14 @@ from reportgen.explain.route import Route
 from reportgen.explain.scorer import finite
 from reportgen.stats import weighted
 from reportgen.stats.bins import Binning, as_numbers
-from reportgen.topics.features.result import Distribution, Effect, Partner
+from reportgen.topics.features.result import Distribution, Effect, MeanCurve, Partner
 
 _SHOWN_CURVES = 40
 _SHOWN_CURVES_OVER_CLASSES = 240
 _FEWEST_SHOWN_CURVES = 8
 _HISTOGRAM_BINS = 20
 _CROWDED = 0.5
+_MOST_FURTHER = 300  # curves, over all classes
 
 
 def effects(route: Route, table: Table, config: Config, features: list[str]) -> list[Effect]:
@@ -42,6 +44,31 @@ def effects(route: Route, table: Table, config: Config, features: list[str]) -> 
             partner = partners.of(grid.input)
             found += _by_output(route, table, config, background, grid, finite(curves), partner)
     return found
+
+
+def further_curves(route: Route, table: Table, config: Config, features: list[str]) -> list[MeanCurve]:
+    """For the first of these features, if that costs no predictions."""
+    outputs = route.model.info.outputs
+    wanted = features[: _MOST_FURTHER // len(outputs)] if route.has_closed_form else []
+    grids = [grid for name in wanted if len(grid := drawn_grid(table, config, name))]
+    if not grids:
+        return []
+    background = Background.of(table, min(config.pdp.rows or DEFAULT_ROWS, len(table)))
+    return [
+        MeanCurve(
+            feature=table.features[grid.input].name,
+            output=output,
+            grid=grid.shown(),
+            mean=mean.tolist(),
+            ordered=grid.ordered,
+            rows=len(background),
+            levels_left_out=grid.levels_left_out,
+        )
+        for grid, curves in zip(
+            grids, engine_for(route, background).curves(grids, lambda _: None), strict=True
+        )
+        for output, mean in zip(outputs, weighted.mean(finite(curves), background.weights).T, strict=True)
+    ]
 
 
 def _by_output(

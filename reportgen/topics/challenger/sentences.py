@@ -4,6 +4,7 @@ from reportgen.common import wording
 from reportgen.common.metrics import METRICS
 from reportgen.common.wording import Format
 from reportgen.prose.formatter import Caption, Formatter
+from reportgen.prose.models import kind_of_model
 from reportgen.prose.text import joined, quoted
 from reportgen.topics import Results
 from reportgen.topics.challenger.result import Challenger, PairedCurve, PairedMetric, winner
@@ -56,7 +57,7 @@ def reading(name: str, metric: PairedMetric) -> str:
 def in_brief(found: Challenger) -> str:
     """Page one's sentence. A lead in the main metric must not stand for a loss in another."""
     opening, left_out = (
-        f"The challenger ({wording.shorten(found.model.column or found.model.estimator, 36)})",
+        f"The challenger ({wording.shorten(kind_of_model(found.model), 36)})",
         "",
     )
     if found.rows_unpaired:

@@ -10,7 +10,7 @@ from reportgen.core.arrays import Floats
 from reportgen.results import DataInfo, Finding
 from reportgen.topics import Results, load
 from reportgen.topics.change.movement import metric_changes, obstacle, overlap
-from reportgen.topics.change.records import record_of
+from reportgen.topics.change.records import checks_on_change, record_of
 from reportgen.topics.change.result import Comparison, CurveChange, Difference, DriverChange, Part, RunRecord
 from reportgen.topics.features.result import Effect
 
@@ -33,11 +33,12 @@ def compare_records(before: RunRecord, after: RunRecord) -> Comparison:
 
 
 def compare(before: Results, after: Results) -> Comparison:
-    """Set a run beside an earlier one, or a challenger beside its champion."""
+    """Set a run beside an earlier one."""
     comparison = compare_records(record_of(before), record_of(after))
     if comparison.not_comparable:
         return comparison
     old, new = ({check.name: check.shown_status for check in run.checks} for run in (before, after))
+    elsewhere = against_another_run(before, after)
     return comparison.model_copy(
         update={
             "figures_only": False,
@@ -49,10 +50,18 @@ def compare(before: Results, after: Results) -> Comparison:
                 each for each in _only_in(before, after) if is_resolved(each, before, after)
             ],
             "changed_checks": {
-                name: (old.get(name), new.get(name)) for name in new | old if old.get(name) != new.get(name)
+                name: (old.get(name), new.get(name))
+                for name in new | old
+                if old.get(name) != new.get(name) and name not in elsewhere
             },
         }
     )
+
+
+def against_another_run(before: Results, after: Results) -> list[str]:
+    """The later run's checks on change, if its baseline is not `before`. They say nothing of these two."""
+    is_its_baseline = after.change is None or after.change.before_run == before.provenance.run_id
+    return [] if is_its_baseline else checks_on_change(after)
 
 
 def _differences(before: Results, after: Results) -> Iterator[Difference]:

@@ -33,6 +33,16 @@ def record_of(results: Results) -> RunRecord:
     )
 
 
+def checks_on_change(results: Results) -> list[str]:
+    settings = _SETTING.findall(results.provenance.settings.get("checks", ""))
+    older = [
+        check
+        for check, (*_, scope) in zip(results.checks, settings, strict=False)
+        if scope and not check.scope
+    ]
+    return [check.name for check in results.checks if check.scope == "change" or check in older]
+
+
 def lineage_of(results: Results) -> Lineage:
     """A run of release 0.2.0 has none, so it is pieced together from its checks and its comparison."""
     if results.lineage:

@@ -74,6 +74,7 @@ def _evaluate(check: CheckConfig, name: str, readers: dict[str, Reader], evidenc
         waiver_reason=waiver.reason if waiver and breaches else None,
         waiver_expires=waiver.expires if waiver and breaches else None,
         waiver_terms=terms,
+        scope=check.scope,
         is_amber=amber is not None,
         amber_band=clear.outside() if clear else None,
     )

@@ -7,7 +7,7 @@ from reportgen.sections import Row, Section, Table, estimate_cells
 from reportgen.topics import Results
 
 _NOT_IN_TABLE = {"measured", "waiver_terms"}
-_LAST = ("is_amber", "amber_band")  # so that the others keep their places
+_LAST = ("is_amber", "amber_band", "scope")  # so that the others keep their places
 _FIRST = [key for key in Check.model_fields if key not in (*_NOT_IN_TABLE, *_LAST)]
 _CHECK_COLUMNS = [*_FIRST, *estimate_cells(None), *_LAST]
 

@@ -11,5 +11,8 @@ def _table(results: Results) -> Iterator[Row]:
 
 
 SECTION = Section(
-    "Coefficients", applies=lambda results: results.coefficients, tables=[Table("coefficients", _table)]
+    "Coefficients",
+    applies=lambda results: results.coefficients,
+    is_annex=True,
+    tables=[Table("coefficients", _table)],
 )

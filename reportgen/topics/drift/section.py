@@ -134,6 +134,13 @@ def _drift_table(results: Results) -> Iterator[Row]:
         }
 
 
+def _bins_table(results: Results) -> Iterator[Row]:
+    for shift in (*results.drift.scores, *results.drift.inputs) if results.drift else ():
+        for held, before, now in zip(shift.bins, shift.reference_shares, shift.shares, strict=False):
+            place = {"feature": shift.feature or "(score)", "output": shift.output, "bin": held.label}
+            yield place | {"reference_share": before, "share": now}
+
+
 SECTION = Section(
     "Drift",
     applies=lambda results: results.drift,
@@ -152,6 +159,6 @@ SECTION = Section(
             thinned="second",
         ),
     ],
-    tables=[Table("drift", _drift_table)],
+    tables=[Table("drift", _drift_table), Table("drift_bins", _bins_table)],
     view={"notable": _notable},
 )

@@ -120,7 +120,21 @@ class Monotonicity(Result):
         return f"at {self.points:,} values of this input" if self.points else "at the values drawn"
 
 
+class MeanCurve(Result):
+    """Partial dependence alone, for an input without a section."""
+
+    feature: str
+    output: str | None
+    grid: list[Value]
+    mean: list[float]
+    ordered: bool
+    rows: int
+    levels_left_out: int = 0
+
+
 class Fields(Result):
+    further_curves: list[MeanCurve] = []
+    """Only where the trees or the coefficients give them without predictions."""
     effects: list[Effect] = []
     level_ranges: list[LevelRange] = []
     fits: list[FeatureFit] = []

@@ -17,6 +17,7 @@ from reportgen.topics.features.charts.effect import draw_effect
 from reportgen.topics.features.charts.fit import draw_fit
 from reportgen.topics.features.charts.shap_dependence import draw_shap_dependence
 from reportgen.topics.features.result import Effect, FeatureFit
+from reportgen.topics.features.sketches import sketches
 
 # These caps keep a card's size and drawing time flat. The tables and card.json hold everything.
 CURVES = 60
@@ -119,6 +120,18 @@ def _effects_table(results: Results) -> Iterator[Row]:
             yield {"feature": effect.feature, "output": effect.output, **named, "rows": effect.rows}
 
 
+def _further_table(results: Results) -> Iterator[Row]:
+    for curve in results.further_curves:
+        for value, mean in zip(curve.grid, curve.mean, strict=True):
+            yield {
+                "feature": curve.feature,
+                "output": curve.output,
+                "value": value,
+                "mean": mean,
+                "rows": curve.rows,
+            }
+
+
 def _fits_table(results: Results) -> Iterator[Row]:
     for fit in results.fits:
         for part, predicted, observed in zip(fit.bins, fit.predicted, fit.observed, strict=True):
@@ -129,6 +142,7 @@ def _fits_table(results: Results) -> Iterator[Row]:
 SECTION = Section(
     "Feature by feature",
     applies=lambda results: results.effects,
+    is_annex=True,
     charts=[
         ChartKind(
             "effect",
@@ -154,9 +168,14 @@ SECTION = Section(
             thinned="first",
         ),
     ],
-    tables=[Table("effects", _effects_table), Table("observed_against_predicted", _fits_table)],
+    tables=[
+        Table("effects", _effects_table),
+        Table("further_curves", _further_table),
+        Table("observed_against_predicted", _fits_table),
+    ],
     view={
         "curves": _curves,
+        "sketches": sketches,
         "without_curve": _without_curve,
         "in_brief": sentences.in_brief,
         "monotone": sentences.monotone,

@@ -60,6 +60,7 @@ def _grid(surface: Interaction) -> Iterator[list[Any]]:
 SECTION = Section(
     "Interactions",
     applies=lambda results: results.interactions or results.pair_ranking,
+    is_annex=True,
     charts=[
         ChartKind(
             "pair_ranking",

@@ -302,6 +302,13 @@ def _confusion_table(results: Results) -> Iterator[Row]:
             yield {"observed": observed, "predicted": predicted, "count": count}
 
 
+def _calibration_table(results: Results) -> Iterator[Row]:
+    for curve in results.performance.calibration if results.performance else ():
+        for number, held in enumerate(curve.bins, 1):
+            place = {"output": curve.output, "bin": number, "predicted": held.predicted}
+            yield place | estimate_cells(held.observed, "observed")
+
+
 def _gains_table(results: Results) -> Iterator[Row]:
     for band in results.performance.gains if results.performance else ():
         yield {**dict(band), "scores": band.scores.label}
@@ -357,6 +364,7 @@ SECTION = Section(
     tables=[
         Table("metrics", _metrics_table),
         Table("confusion", _confusion_table),
+        Table("calibration", _calibration_table),
         Table("gains", _gains_table),
         Table("thresholds", _thresholds_table),
     ],

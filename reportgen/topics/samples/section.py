@@ -101,6 +101,7 @@ def _samples_table(results: Results) -> Iterator[Row]:
 SECTION = Section(
     "Individual predictions",
     applies=lambda results: results.samples,
+    is_annex=True,
     charts=[
         ChartKind(
             "force",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.common import wording
 from reportgen.prose.formatter import Formatter
-from reportgen.prose.statements import plain
+from reportgen.prose.statements import apart_from_keys, plain
 from reportgen.prose.text import clip, day
 from reportgen.results import Check, Finding
 from reportgen.topics import Results
@@ -32,6 +32,8 @@ class Summary:
     title: str
     description: str
     intended_use: str
+    conclusion: str  # the reviewer's
+    conclusion_is_cut: bool
     verdict: str
     failing: list[tuple[str, str]]
     more_failing: int
@@ -75,17 +77,25 @@ def _reviews(results: Results, words: Formatter, sections: Sequence[str]) -> Ite
         yield "Stress", stress.lead(results, words)
 
 
-def summarise(results: Results, words: Formatter, sections: Sequence[str], size: SummarySize) -> Summary:
+def summarise(
+    results: Results, words: Formatter, sections: Sequence[str], size: SummarySize, conclusion: str = ""
+) -> Summary:
     def cut(text: str, letters: int) -> str:
         return clip(text, round(letters * size.text))
 
+    def said(text: str, letters: int) -> str:
+        return cut(apart_from_keys(text)[0], letters)
+
+    conclusion = plain(conclusion)
     checks = [check for check in results.checks if check.status in ("failed", "error")]
     checks += [check for check in results.checks if check.status == "waived"]
     checks += [check for check in results.checks if check.is_amber]
     failing = [
-        (cut(heading, 90), cut(text, 300)) for heading, text in map(_heading_and_text, checks[: size.checks])
+        (cut(heading, 90), said(text, 300)) for heading, text in map(_heading_and_text, checks[: size.checks])
     ]
     findings, doubts = results.findings[: size.findings], results.doubts[: size.doubts]
+    steps = [apart_from_keys(each.next_step)[0] for each in findings]
+    steps = ["" if step in steps[:at] or "`" in step else step for at, step in enumerate(steps)]
     shares = [(name, share) for name, share in results.importance_shares().items() if share > 0]
     more = {
         "more finding": len(results.findings) - len(findings),
@@ -100,14 +110,18 @@ def summarise(results: Results, words: Formatter, sections: Sequence[str], size:
         title=cut(results.title, 120),
         description=cut(plain(results.declared.get("description", "")), 300),
         intended_use=cut(plain(results.declared.get("intended_use", "")), 300),
+        conclusion=(shown := clip(conclusion, round(700 * max(size.text, 0.5)))),
+        conclusion_is_cut=shown != conclusion,
         verdict=results.check_tally,
         failing=failing,
         more_failing=len(checks) - len(failing),
         limits=cut("; ".join(f"{check.name} {check.limit}" for check in results.checks) + ".", 200),
         left_out=rows.left_out(results),
         data_notes=cut(" ".join(rows.notes(results.data)), 330),
-        findings=[(each, cut(each.title, 180), cut(each.next_step, 220)) for each in findings],
-        doubts=[cut(doubt.text, 330) for doubt in doubts],
+        findings=[
+            (each, cut(each.title, 180), said(step, 220)) for each, step in zip(findings, steps, strict=True)
+        ],
+        doubts=[said(doubt.text, 330) for doubt in doubts],
         more_points=[wording.count(n, noun) for noun, n in more.items() if n],
         untested=[name for name, evidence in tested.items() if not evidence],
         drivers=[

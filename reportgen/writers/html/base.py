@@ -45,7 +45,7 @@ def render_page(
         script=Markup(script),
         plotly=Markup(plotly),
         allowed_scripts=Markup(f"{_policy_hash(script.encode())} {plotly_hash}".rstrip()),
-        **context,
+        **{"word": False, **context},
     )
     return with_fonts(_isolated(page))
 

@@ -9,6 +9,7 @@ from reportgen.charts.drawing import ChartKey, Drawing
 from reportgen.config import Theme
 from reportgen.prose import statements
 from reportgen.prose.formatter import Formatter
+from reportgen.results.review import Review
 from reportgen.sections.plan import all_sections, chart_kinds, shown_sections
 from reportgen.topics import Results
 from reportgen.topics.summary.contents import summarise
@@ -40,6 +41,9 @@ class CardPages:
     theme: Theme
     results_sha256: str
     notices: Sequence[str] = ()  # shown at the card's head
+    review: Review | None = None
+    review_sha256: str = ""
+    files: Sequence[str] = ()  # those beside it, which it links to
 
     def for_screen(self) -> str:
         """The card as one self-contained file."""
@@ -55,6 +59,10 @@ class CardPages:
         room = _PDF_IMAGES - _ATTACHED_CURVE * len(self.results.effects)
         return self._within(room * _BASE64, partial(self._page, paged=True, size=size))
 
+    def for_word(self) -> str:
+        """The HTML that pandoc converts."""
+        return self._page(self.drawings, paged=True, word=True)
+
     def summary(self, size: SummarySize) -> str:
         """The print page without the other sections, to be measured."""
         return self._page(self.drawings, paged=True, size=size, summary_only=True)
@@ -64,19 +72,30 @@ class CardPages:
         drawings: Drawings,
         *,
         paged: bool = False,
+        word: bool = False,
         thinned: Sequence[str] = (),
         size: SummarySize = FULL,
         summary_only: bool = False,
     ) -> str:
         results = self.results
         words, sections = Formatter.of(results), shown_sections(results, self.theme.sections)
+        names, review = list(sections), self.review
+        if review:
+            names.insert(sum(name in ("summary", "checks") for name in names[:2]), "review")
+        body = [name for name in names if name == "review" or not sections[name].is_annex]
+        is_annex_last = bool(body) and names[: len(body)] == body  # a theme may order them otherwise
         return render_page(
             "card.html",
             self.theme,
             paged=paged,
             with_plotly=not paged and any(section.needs_plotly(results) for section in sections.values()),
-            sections=[name for name in sections if name == "summary" or not summary_only],
-            summary=summarise(results, words, list(sections), size),
+            sections=[name for name in names if name == "summary" or not summary_only],
+            first_annex=next(iter(names[len(body) :]), None) if is_annex_last else None,
+            summary=summarise(results, words, names, size, (review and review.conclusion) or ""),
+            word=word,
+            review=review,
+            review_sha256=self.review_sha256,
+            files=list(self.files),
             results_sha256=self.results_sha256,
             notices=self.notices,
             **variables(results, words, PageCharts(drawings, paged=paged, thinned=thinned), paged=paged),

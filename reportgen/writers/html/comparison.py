@@ -11,6 +11,7 @@ from reportgen.prose.names import in_words
 from reportgen.sections.plan import plan_kinds
 from reportgen.topics import Results
 from reportgen.topics.change import section, sentences
+from reportgen.topics.change.comparison import against_another_run
 from reportgen.topics.change.result import Comparison
 from reportgen.writers.html.base import render_page
 from reportgen.writers.html.card import Drawings, variables
@@ -33,7 +34,9 @@ def comparison_page(
     return render_page(
         "comparison.html",
         theme,
-        runs=[(run, run.check_tally) for run in (before, after)],
+        runs=[(before, before.check_tally), (after, after.check_tally)],
+        elsewhere=against_another_run(before, after),
+        own_baseline=after.change and after.change.before_run,
         changed=sentences.in_brief(comparison),
         **variables(results, Formatter.of(results), PageCharts(drawings, paged=False), paged=False),
     )

@@ -18,6 +18,7 @@ from reportgen.common.caches import private_folder
 from reportgen.common.errors import ConfigError
 from reportgen.common.metrics import METRICS
 from reportgen.prose import statements, text
+from reportgen.prose.models import kind_of_model
 from reportgen.sections.plan import all_sections, chart_kinds
 
 BUILT_IN = Path(str(files("reportgen.templates")))
@@ -42,6 +43,8 @@ _FILTERS: dict[str, Any] = {
     "markdown": statements.markdown,
     "own_words": statements.own_words,
     "plain": statements.plain,
+    "for_readers": statements.for_readers,
+    "kind_of_model": kind_of_model,
     "with_keys": statements.with_keys,
     "capital": text.capital,
     "clip": text.clip,

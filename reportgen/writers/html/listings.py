@@ -1,6 +1,7 @@
 """Pages that list runs: one model's history, and a portfolio."""
 
 from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,6 +11,7 @@ from reportgen.prose.text import day, point
 from reportgen.runs.listings import OverviewEntry, RunSummary, in_order, latest_run
 from reportgen.writers.html.base import render_page
 
+Files = Mapping[str, Collection[str]]  # the names in each run's folder, by the id of the run or the card
 TREND_RUNS = 60
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 308, 10, 100  # the plotting area within index.html's viewBox
 
@@ -69,7 +71,7 @@ def _trend(name: str, runs: list[RunSummary]) -> Trend | None:
     return Trend(name, sentence, marks, ticks, _label(first_run), _label(last_run))
 
 
-def index_page(runs: list[RunSummary]) -> str:
+def index_page(runs: list[RunSummary], files: Files | None = None, has_overview: bool = False) -> str:
     """One output folder's runs, the latest first, with trends over those of the latest's card and target."""
     latest = latest_run(runs) if runs else None
     cards = sorted({run.id for run in runs}, key=lambda card: (bool(latest and card == latest.id), card))
@@ -89,6 +91,8 @@ def index_page(runs: list[RunSummary]) -> str:
         "index.html",
         Theme(),
         runs=runs[::-1],
+        files=files or {},
+        has_overview=has_overview,
         latest=latest,
         replaced=replaced,
         metrics=metrics,
@@ -97,7 +101,7 @@ def index_page(runs: list[RunSummary]) -> str:
     )
 
 
-def overview_page(entries: list[OverviewEntry]) -> str:
+def overview_page(entries: list[OverviewEntry], files: Files | None = None) -> str:
     """A portfolio's models, those that need attention first."""
 
     def urgency(entry: OverviewEntry) -> tuple[int, int, int, str]:
@@ -105,4 +109,6 @@ def overview_page(entries: list[OverviewEntry]) -> str:
         return -entry.exit_code, -bool(amber), -findings, entry.id
 
     tally = Counter(entry.run.shown_verdict if entry.run else "no_card" for entry in entries)
-    return render_page("overview.html", Theme(), entries=sorted(entries, key=urgency), tally=tally)
+    return render_page(
+        "overview.html", Theme(), entries=sorted(entries, key=urgency), tally=tally, files=files or {}
+    )
