@@ -54,10 +54,16 @@ bench: install
 .tools/verapdf:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge verapdf
 
-verapdf: report .tools/verapdf  ## Hold the demo's PDF to PDF/A-3a and PDF/UA-1
+verapdf: report .tools/verapdf  ## Hold the demo's PDF, signed too, to PDF/A-3a and PDF/UA-1
+	rm -f .tools/signed.pdf
+	openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=Test -keyout .tools/key.pem -out .tools/certificate.pem
+	openssl pkcs12 -export -inkey .tools/key.pem -in .tools/certificate.pem -passout pass:test -out .tools/key.p12
+	REPORTGEN_KEY_PASSPHRASE=test $(BIN)/reportgen sign output/lending/latest/card.pdf \
+		--key .tools/key.p12 --role Validator --output .tools/signed.pdf
 	for profile in 3a ua1; do \
 		micromamba run --prefix $(CURDIR)/.tools/verapdf \
-			verapdf --format text --verbose --flavour $$profile output/lending/latest/card.pdf || exit 1; \
+			verapdf --format text --verbose --flavour $$profile \
+				output/lending/latest/card.pdf .tools/signed.pdf || exit 1; \
 	done
 
 docs: install  ## Renew the generated config reference

@@ -1,6 +1,7 @@
 """The trees of any library, in flat arrays."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,14 +59,39 @@ class Forest:
         )
 
     def combined(self, factors: Floats) -> "Forest":
-        """The forest whose one margin is the sum of these margins, each times its factor."""
-        value = np.zeros((len(self.value), 1))
+        """The forest whose margins are these margins @ `factors`."""
+        value = np.zeros((len(self.value), factors.shape[1]))
         for root, size, first in zip(self.roots, self.sizes, self.first_output, strict=True):
             own = self.value[root : root + size]
-            value[root : root + size, 0] = (own * factors[first : first + own.shape[1]]).sum(axis=1)
-        intercept = np.array([(self.intercept * factors).sum()])
+            value[root : root + size] = (own[..., None] * factors[first : first + own.shape[1]]).sum(axis=1)
+        intercept = (self.intercept[:, None] * factors).sum(axis=0)
         return replace(self, intercept=intercept, first_output=np.zeros_like(self.first_output), value=value)
 
     def scaled(self, factor: float) -> "Forest":
         """The forest whose margins are `factor` times these."""
         return replace(self, intercept=self.intercept * factor, value=self.value * factor)
+
+
+def summed(
+    forests: Sequence[Forest], first_columns: Sequence[int], n_columns: int, constant: Floats
+) -> Forest:
+    """The trees of forests whose leaves hold the same outputs. Each reads from its first column on."""
+    parts: list[Forest] = []
+    nodes = sets = codes = 0
+    for forest, first in zip(forests, first_columns, strict=True):
+        moved = replace(
+            forest,
+            roots=forest.roots + np.int32(nodes),
+            column=forest.column + np.int32(first),
+            code_set=np.where(forest.code_set < 0, forest.code_set, forest.code_set + np.int32(sets)),
+            code_starts=forest.code_starts[1 if parts else 0 :] + codes,
+        )
+        parts.append(moved)
+        nodes, sets, codes = (
+            nodes + len(forest.left),
+            sets + len(forest.code_starts) - 1,
+            codes + len(forest.codes),
+        )
+    names = (field.name for field in fields(Forest) if field.name not in ("n_columns", "intercept"))
+    arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+    return Forest(n_columns, sum((forest.intercept for forest in forests), constant), **arrays)

@@ -18,6 +18,7 @@ from reportgen.results import Kind, Level, ModelInfo, Scale
 
 Link = Literal["identity", "logit", "log", "softmax", "signed_square"]
 
+RunForest = Callable[[Forest, Floats], Floats]
 _NO_ANSWER = (
     MemoryError,
     TimeoutError,
@@ -91,6 +92,8 @@ class Internals:
     own_shap: Callable[[pd.DataFrame], tuple[Floats, Floats]] | None = None
     single_precision: bool = False  # it sums in float32, so it agrees with exact maths to about 1e-5
     thresholds: Callable[[], dict[int, Floats]] = dict  # where its trees split each encoded column
+    # Of a wrapper around trees: `margins`, with its members' forests run by the given function.
+    margins_by: Callable[[RunForest, Floats], Floats] | None = None
 
 
 class Unsupported(Exception):

@@ -1,6 +1,7 @@
 """The fastest way to score a model that is checked, on this run, to give the model's own predictions."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
@@ -119,7 +120,14 @@ def _fastest(route: Route, table: Table, real: ScoredRows, config: Config) -> Ro
         row_sets = [real, *altered_rows(model, table, real.rows, config.seed)]
         first = internals.encode(real.rows.iloc[:1])[0]
         forest, no_forest = _forest_of(internals) if config.engine == "fast" else (None, None)
-        difference, fault = check_agreement(model.link, internals, forest, row_sets, tolerance, len(first))
+        agreement = partial(
+            check_agreement, model.link, forest=forest, row_sets=row_sets, tolerance=tolerance
+        )
+        *quicker, plain = _ways_to_score(internals, forest is None and config.engine == "fast")
+        for internals in (*quicker, plain):
+            with suppress(*() if internals is plain else [Unsupported]):
+                difference, fault = agreement(internals, width=len(first))
+                break
         route = replace(route, internals=internals, tolerance=tolerance)
 
         forest, linear = (None, None) if fault else (forest, internals.linear)
@@ -145,6 +153,15 @@ def _fastest(route: Route, table: Table, real: ScoredRows, config: Config) -> Ro
         checked_rows=sum(len(row_set.rows) for row_set in row_sets),
         largest_difference=difference,
     )
+
+
+def _ways_to_score(internals: Internals, may_use_kernels: bool) -> list[Internals]:
+    """The quickest first."""
+    if not (internals.margins_by and may_use_kernels):
+        return [internals]
+    from reportgen.explain.trees import margins_of_alike
+
+    return [replace(internals, margins=partial(internals.margins_by, margins_of_alike)), internals]
 
 
 def _forest_of(internals: Internals) -> tuple[Forest | None, str | None]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from reportgen.common.errors import ModelError, listing
 from reportgen.core.arrays import Floats
 from reportgen.core.forest import Forest
-from reportgen.core.model import Input, Internals, Linear, Link, Unsupported
+from reportgen.core.model import Input, Internals, Linear, Link, RunForest, Unsupported
 from reportgen.models.columns import Column, as_level
 from reportgen.models.converter import Converter, Score
 from reportgen.models.description import describe_model
@@ -28,6 +28,7 @@ from reportgen.models.files.formats import Loaded
 from reportgen.models.inspection import nested
 from reportgen.models.libraries.adapter import Adapter, positions_in
 from reportgen.models.libraries.matrices import Matrix
+from reportgen.models.libraries.sklearn_wrappers import WrapperAdapter
 from reportgen.models.outputs import ROUNDING, Outputs
 from reportgen.models.preprocessing.encoders import spreads_levels
 from reportgen.models.preprocessing.schema import Schema
@@ -108,7 +109,8 @@ class AdaptedModel:
             column.spec.custom_code or (is_wrapper and column.spec.kind != "numeric")
             for column in self.schema.columns
         )
-        if encodes_inside or not final.has_internals:
+        runs_members = isinstance(final, WrapperAdapter)
+        if (encodes_inside and not runs_members) or not final.has_internals:
             return None
         linear = final.linear
         return Internals(
@@ -120,6 +122,7 @@ class AdaptedModel:
             own_shap=self._own_shap if final.has_own_shap else None,
             single_precision=final.single_precision,
             thresholds=final.thresholds,
+            margins_by=self._margins_by if runs_members else None,
         )
 
     def _encode(self, rows: pd.DataFrame) -> Floats:
@@ -131,9 +134,12 @@ class AdaptedModel:
 
         return np.asarray(self._score(self.after_steps(encode), rows))
 
-    def _encoded_margins(self, encoded: Floats) -> Floats:
+    def _margins_by(self, run: RunForest, encoded: Floats) -> Floats:
+        return self._encoded_margins(encoded, run)
+
+    def _encoded_margins(self, encoded: Floats, *run: RunForest) -> Floats:
         with self.running(None):
-            margins = np.asarray(self.final.encoded_margins(encoded), dtype=float)
+            margins = np.asarray(self.final.encoded_margins(encoded, *run), dtype=float)
             return self.outputs.reported_margins(margins.reshape(len(encoded), -1))
 
     def _forest(self) -> Forest:

@@ -46,7 +46,7 @@ class Outputs:
     def reported_forest(self, forest: Forest) -> Forest:
         mix = self.mix
         if mix.shape[1] == 1 and np.count_nonzero(mix) > 1:
-            return forest.combined(mix[:, 0])
+            return forest.combined(mix)
         chosen = int(np.abs(mix[:, 0]).argmax())
         if forest.n_outputs > mix.shape[1]:
             forest = forest.for_output(chosen)

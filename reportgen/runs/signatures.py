@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 from reportgen.common.errors import OutputError
 from reportgen.common.extras import require_extra
 
+_UNSAID = ("}ModifyDate", "}MetadataDate", "}Producer", "}xmptk", "}parseType")
+
 
 class Signature(NamedTuple):
     signer: str
@@ -192,6 +194,6 @@ def _statements(xmp: bytes) -> set[str]:
     said = set()
     for element in ElementTree.fromstring(xmp).iter():
         for name, text in (*element.attrib.items(), (element.tag, element.text or "")):
-            if text.strip() and not name.endswith(("}ModifyDate", "}MetadataDate", "}Producer", "}xmptk")):
-                said.add(f"{name}={text.strip()}")
+            if text.strip() and not name.endswith(_UNSAID):  # an address may be a text or an attribute
+                said.add(f"{element.tag if name.endswith('}resource') else name}={text.strip()}")
     return said

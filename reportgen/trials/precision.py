@@ -130,7 +130,7 @@ def _splits_hit(converter: Converter, parts: Parts, final: Adapter, rows: pd.Dat
         whole = replace(inner, transformers=[*parts.transformers, *inner.transformers])
         hits.append(_splits_hit(converter, whole, adapter_for(inner.final, final.config), rows))
     try:
-        thresholds = final.thresholds()
+        thresholds = {} if members(final.estimator) else final.thresholds()
     except Unsupported:
         thresholds = {}
     encoded = converter.attempt(lambda matrix: final.encode(parts.transform(matrix, final.names)), rows)

@@ -85,9 +85,26 @@ def lay_out(print_html: str, fonts: Any = None) -> Any:
         )
 
 
+def _give_body(item: Any, pdf: Any) -> None:
+    """PDF/UA lets a list item hold a label and a body, but WeasyPrint puts its blocks beside them."""
+    children = [pdf.objects[int(reference.split()[0])] for reference in item["K"]]
+    if all(child["S"] in ("/Lbl", "/LBody") for child in children):
+        return
+    body = type(item)({**item, "S": "/LBody", "P": item.reference, "K": type(item["K"])()})
+    pdf.add_object(body)
+    for child in children:
+        if child["S"] != "/Lbl":
+            item["K"].remove(child.reference)
+            body["K"].append(child.reference)
+            child.update(P=body.reference, S="/NonStruct" if child["S"] == "/LBody" else child["S"])
+    item["K"].append(body.reference)
+
+
 def _finish(document: Any, pdf: Any) -> None:
     """Put right what WeasyPrint has no option for."""
-    for part in pdf.objects:
+    for part in tuple(pdf.objects):
+        if isinstance(part, dict) and part.get("S") == "/LI":
+            _give_body(part, pdf)
         entries = getattr(part, "extra", {})  # only a stream has them
         entries.pop("Interpolate", None)  # it asks for that on logos and colour emoji, but PDF/A forbids it
         if entries.get("Type") == "/Metadata":

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -67,6 +68,20 @@ def test_every_link_is_tagged_as_one(content):
                 yield from [element["/S"]] if child.get("/Type") == "/OBJR" else link_holders(child)
 
     assert set(link_holders(PdfReader(io.BytesIO(content)).root_object["/StructTreeRoot"])) == {"/Link"}
+
+
+def test_a_list_item_holds_only_a_label_and_a_body():
+    page = "<html lang=en><title>t</title><ul><li>a<div>b</div><li><p>c</p><p>d</p><li>e</ul>"
+    root = PdfReader(io.BytesIO(pdf.write_pdf(page, JSON, datetime.now(UTC)))).root_object["/StructTreeRoot"]
+
+    def items(element):
+        children = [kid.get_object() for kid in element["/K"] if not isinstance(kid, int)]
+        if element.get("/S") == "/LI":
+            yield [child["/S"] for child in children]
+        for child in children:
+            yield from items(child)
+
+    assert list(items(root)) == [["/Lbl", "/LBody"]] * 3
 
 
 def test_every_page_has_run_label_and_number(texts):

@@ -252,7 +252,8 @@ def test_any_edit_fails_whoever_signs_afterwards(signed, built, tmp_path, edit, 
         signer = signers.SimpleSigner.load_pkcs12(signed / "Committee.p12", passphrase=b"open")
         output = signers.sign_pdf(writer, signers.PdfSignatureMetadata("Late"), signer, new_field_spec=stamp)
     (tmp_path / "edited.pdf").write_bytes(output.getvalue())
-    assert not all(each.holds for each in verify(tmp_path / "edited.pdf", None))
+    is_untouched = edit is None and then == "saved"
+    assert all(each.holds for each in verify(tmp_path / "edited.pdf", None)) == is_untouched
 
 
 def test_changed_bytes_fail(signed, tmp_path):

@@ -1,16 +1,20 @@
 """Which adapter serves which final estimator. A library's module is imported only for its models."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from reportgen.common.errors import ModelError
 from reportgen.config import Config
+from reportgen.models.host.environment import environment_of
 from reportgen.models.inspection import check_fitted, is_a, package_of
 from reportgen.models.libraries.adapter import Adapter
 from reportgen.models.libraries.function import FunctionAdapter
 from reportgen.models.libraries.onnx import OnnxAdapter, OnnxGraph
 from reportgen.models.libraries.sklearn_estimators import EstimatorAdapter, LinearAdapter, OutlierAdapter
 from reportgen.models.libraries.sklearn_trees import BoostingAdapter, ForestAdapter, HistogramAdapter
+from reportgen.models.libraries.sklearn_wrappers import WRAPPERS, Member, WrapperAdapter, can_run_apart
+from reportgen.models.preprocessing.steps import members, take_apart
 
 BOOSTERS = ("xgboost", "lightgbm", "catboost")
 
@@ -65,6 +69,12 @@ def _by_interface(estimator: Any, config: Config) -> Adapter:
         return HistogramAdapter(estimator, config)
     if is_sklearn and hasattr(estimator, "coef_") and hasattr(estimator, "intercept_"):
         return LinearAdapter(estimator, config)
+    if is_a(estimator, *WRAPPERS) and not environment_of(estimator).is_host:  # our kernels cannot cross
+        with suppress(ModelError):  # a member need not be fit for a card of its own
+            apart = map(take_apart, members(estimator))
+            inside = [Member(steps, adapter_for(steps.final, config)) for steps in apart]
+            if can_run_apart(estimator, inside):
+                return WrapperAdapter(estimator, config, inside)
     return EstimatorAdapter(estimator, config)
 
 

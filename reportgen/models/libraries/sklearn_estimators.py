@@ -1,5 +1,6 @@
 """Adapters for any estimator with scikit-learn's interface, and for its linear models."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -95,12 +96,15 @@ class EstimatorAdapter(Adapter):
         return super().decide(matrix)
 
     def encoded_margins(self, encoded: Floats) -> Any:
+        return self.ask_quickly(lambda twin, rows: twin.margins(rows), encoded)
+
+    def ask_quickly(self, ask: Callable[[Adapter, Matrix], Any], encoded: Floats) -> Any:
         twin, most_rows = self._quickened
         blocks = np.array_split(encoded, -(-len(encoded) // most_rows)) if most_rows else [encoded]
         named = (
             pd.DataFrame(rows, columns=self.names, copy=False) if self.names else rows for rows in blocks
         )
-        return np.concatenate([twin.margins(rows) for rows in named])
+        return np.concatenate([ask(twin, rows) for rows in named])
 
     @cached_property
     def _quickened(self) -> tuple[Adapter, int | None]:
