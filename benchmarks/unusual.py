@@ -29,8 +29,9 @@ from reportgen.common import progress
 
 
 def table(rows: int, seed: int, features=20, classes=2, levels=0, text=False, as_category=False):
-    """Inputs of falling strength with one interaction, and a noisy class."""
+    """Inputs of falling strength with one interaction, and a noisy class, or an amount if `classes` is 0."""
     truth, rng = np.random.default_rng(0), np.random.default_rng(seed)
+    is_amount, classes = not classes, classes or 1
     numbers = rng.normal(size=(rows, features)).round(3)
     X = pd.DataFrame(numbers).add_prefix("x")
     scores = numbers @ (truth.normal(size=(features, classes)) / np.sqrt(np.arange(1, features + 1))[:, None])
@@ -44,7 +45,8 @@ def table(rows: int, seed: int, features=20, classes=2, levels=0, text=False, as
         words = (3000 * rng.random((rows, 12)) ** 3).astype(int)
         scores += truth.normal(size=(3000, classes))[words].mean(axis=1) * 3
         X["note"] = [" ".join(f"w{word}" for word in row) for row in words]
-    return X, (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    scores += rng.gumbel(size=scores.shape)
+    return X, np.exp(scores[:, 0] / 3) if is_amount else scores.argmax(axis=1)
 
 
 def slow_function(rows: pd.DataFrame) -> np.ndarray:
@@ -64,8 +66,13 @@ def cases() -> dict[str, Case]:
     from catboost import CatBoostClassifier
     from lightgbm import LGBMClassifier
     from sklearn.calibration import CalibratedClassifierCV
-    from sklearn.compose import make_column_transformer
-    from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier
+    from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+    from sklearn.ensemble import (
+        HistGradientBoostingClassifier,
+        RandomForestRegressor,
+        StackingClassifier,
+        VotingClassifier,
+    )
     from sklearn.ensemble import RandomForestClassifier as Forest
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -90,6 +97,12 @@ def cases() -> dict[str, Case]:
         members = [Forest(), HistGradientBoostingClassifier(), LogisticRegression()]
         return StackingClassifier([(type(member).__name__, member) for member in members], cv=2)
 
+    def voting():
+        return VotingClassifier([("forest", Forest()), ("booster", XGBClassifier())], voting="soft")
+
+    def transformed():
+        return TransformedTargetRegressor(RandomForestRegressor(), func=np.log1p, inverse_func=np.expm1)
+
     def catboost():
         return CatBoostClassifier(cat_features=words, verbose=0, allow_writing_files=False)
 
@@ -113,6 +126,8 @@ def cases() -> dict[str, Case]:
         "MLP": Case(MLPClassifier),
         "Calibrated forest": Case(calibrated, trained_on=3000),
         "Stacking": Case(stacking, trained_on=3000),
+        "Voting": Case(voting, trained_on=3000),
+        "Transformed target": Case(transformed, {"classes": 0}, 3000),
         "Forest trained on 50,000 rows": Case(lambda: Forest(n_jobs=-1), {"features": 10}, 50_000),
         "5,000 levels, one-hot, linear": Case(after(one_hot, words, LogisticRegression()), shops, 50_000),
         "5,000 levels, one-hot, XGBoost": Case(after(one_hot, words, XGBClassifier()), shops, 50_000),

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import shap
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn import ensemble as en
 from sklearn.calibration import CalibratedClassifierCV as Calibrated
@@ -20,6 +19,7 @@ from reportgen.config import Config
 from reportgen.explain import trees
 from reportgen.explain.trees import alike
 from reportgen.models.libraries import adapter_for
+from tests.shapley.support import shap
 
 RNG = np.random.default_rng(0)
 ROWS = pd.DataFrame(RNG.normal(size=(300, 3)).round(2), columns=list("abc"))

@@ -64,7 +64,7 @@ def test_the_controls_work(opened):
         page.get_by_label("Class shown").select_option(label="c")
         expect(swarm).to_contain_text("class “c”")
 
-        page.get_by_label("Filter features").fill("HOUS")
+        page.get_by_label("Find an input").fill("HOUS")
         expect(page.locator(".feature:visible h3")).to_have_text(["housing"])
 
         swarm.locator("img").scroll_into_view_if_needed()

@@ -93,7 +93,8 @@ def test_every_page_has_run_label_and_number(texts):
 
 def test_text_is_intact_to_the_last_section(texts):
     assert "<18 $a$" in texts[0]
-    assert cards.SHA in texts[-1]
+    assert any(cards.SHA in text for text in texts)
+    assert "Principal adverse contributions" in texts[-1]
 
 
 def test_contents_and_bookmarks_give_each_sections_page(content, texts):
@@ -239,12 +240,12 @@ def test_a_short_summary_shares_its_page_with_the_contents():
     assert "Contents" in first.extract_text()
 
 
-def test_the_signed_page_holds_the_hashes_of_the_sources():
+def test_the_signed_page_holds_the_hash_of_the_results():
     html = cards.printed(cards.bare(), sections=["method", "signoff"])
     # So low on the page that the sources fit and the sign-off does not.
     lowered = html.replace("</style>", "#method { padding-top: 85mm }</style>")
     _, last = PdfReader(io.BytesIO(written(lowered))).pages
-    assert all(text in last.extract_text() for text in ("Sources, with SHA-256 hashes", "Validator"))
+    assert all(text in last.extract_text() for text in (cards.SHA, "Validator"))
 
 
 def boxes(page):

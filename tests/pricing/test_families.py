@@ -52,12 +52,12 @@ def test_boosters_and_their_own_files(power, tmp_path):
     saved = load_native("xgboost", bytes(model.get_booster().save_raw("json")), xgboost)
     assert power_of(model) == power_of(saved) == power
     model = lightgbm.LGBMRegressor(objective=objective.split(":")[1] if power else "l2", verbose=-1, **own)
-    saved = load_native("lightgbm", model.fit(X, Y).booster_.model_to_string().encode())
+    saved = load_native("lightgbm", model.fit(X, Y).booster_.model_to_string().encode(), lightgbm)
     assert power_of(model) == power_of(saved) == power
     if loss := {1: "Poisson", 1.3: "Tweedie:variance_power=1.3", None: "RMSE"}.get(power):
         model = catboost.CatBoostRegressor(2, loss_function=loss, verbose=0, allow_writing_files=False)
         model.fit(X, Y).save_model(str(tmp_path / "model.cbm"))
-        saved = load_native("catboost", (tmp_path / "model.cbm").read_bytes())
+        saved = load_native("catboost", (tmp_path / "model.cbm").read_bytes(), catboost)
         assert power_of(model) == power_of(saved) == power_of(catboost.sum_models([model, model])) == power
 
 

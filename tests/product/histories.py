@@ -55,7 +55,7 @@ class Folder:
         return audit(Evidence(results, table, None, config, history=history, today=TODAY))
 
     def write(self, results):
-        store.add_run(self.path, results, {"card.json": store.to_json(results)}, lambda _: "")
+        store.add_run(self.path, results, {"card.json": store.to_json(results)}, lambda *_: "")
         return results
 
     def run(self, *arguments, **options):

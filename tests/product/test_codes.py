@@ -63,13 +63,14 @@ def test_names_change_words_and_nothing_else(cards):
     assert "The waiver holds where sex is female" in named.checks[0].detail
     told = " ".join(finding.detail for finding in named.findings)
     assert "classed as kept" in told
-    assert "where school is degree" in told
+    assert "where it is degree" in told
 
 
 def test_no_page_or_chart_shows_a_code_that_has_a_name(cards):
     def shown(results):
         results = in_words(results)
-        page = CardPages(results, {}, Theme(), "0").for_print()
+        pages = CardPages(results, {}, Theme(), "0")
+        page = pages.for_print() + re.sub(r"(?s)<(script|style).*?</\1>", "", pages.for_screen())
         texts = [html.unescape(re.sub("<[^>]*>", " ", page))]
         return "\n".join(texts + [" ".join(spec.caption) for spec in plan(results, Theme()).values()]), page
 

@@ -27,7 +27,7 @@ def add(history, card, n):
     provenance = card.results.provenance.model_copy(update={"run_id": f"29990101-000000-{n:06d}"})
     results = card.results.model_copy(update={"provenance": provenance})
     files = {"card.json": store.to_json(results), "tables/a.csv": b"a"}
-    return store.add_run(history, results, files, lambda runs: str(len(runs)))
+    return store.add_run(history, results, files, lambda runs, *_: str(len(runs)))
 
 
 def fail_at_call(monkeypatch, step, failure):

@@ -22,7 +22,7 @@ MODEL = LogisticRegression().fit(DATA[["x"]], DATA.y)
 
 
 def table_rows(card):
-    table = re.search(r"(?s)<caption>Figures by.*?</table>", card.html())[0]
+    table = re.search(r"(?s)<caption><span>Figures by.*?</table>", card.html())[0]
     return [" ".join(re.sub("<[^>]+>", " ", row).split()) for row in table.split("<tr>")[1:]]
 
 

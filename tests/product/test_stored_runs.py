@@ -41,6 +41,6 @@ def test_a_stored_run_keeps_its_line_in_the_index(run, built, tmp_path):
     run_id = reportgen.load(run).results.provenance.run_id
     shutil.copytree(run, tmp_path / run_id)
     listed = []
-    store.add_run(tmp_path, built.results, {}, lambda runs: listed.extend(runs) or "")
+    store.add_run(tmp_path, built.results, {}, lambda runs, *_: listed.extend(runs) or "")
     (summary,) = (summary for summary in listed if summary.run_id == run_id)
     assert is_within(json.loads((run / "summary.json").read_bytes()), summary.model_dump(mode="json"))

@@ -10,7 +10,7 @@ from reportgen.core.arrays import Floats
 from reportgen.results import DataInfo, Finding
 from reportgen.topics import Results, load
 from reportgen.topics.change.movement import metric_changes, obstacle, overlap
-from reportgen.topics.change.records import checks_on_change, record_of
+from reportgen.topics.change.records import against_another_run, record_of
 from reportgen.topics.change.result import Comparison, CurveChange, Difference, DriverChange, Part, RunRecord
 from reportgen.topics.features.result import Effect
 
@@ -56,12 +56,6 @@ def compare(before: Results, after: Results) -> Comparison:
             },
         }
     )
-
-
-def against_another_run(before: Results, after: Results) -> list[str]:
-    """The later run's checks on change, if its baseline is not `before`. They say nothing of these two."""
-    is_its_baseline = after.change is None or after.change.before_run == before.provenance.run_id
-    return [] if is_its_baseline else checks_on_change(after)
 
 
 def _differences(before: Results, after: Results) -> Iterator[Difference]:

@@ -43,6 +43,12 @@ def checks_on_change(results: Results) -> list[str]:
     return [check.name for check in results.checks if check.scope == "change" or check in older]
 
 
+def against_another_run(before: Results, after: Results) -> list[str]:
+    """The later run's checks on change, if its baseline is not `before`. They say nothing of these two."""
+    is_its_baseline = after.change is None or after.change.before_run == before.provenance.run_id
+    return [] if is_its_baseline else checks_on_change(after)
+
+
 def lineage_of(results: Results) -> Lineage:
     """A run of release 0.2.0 has none, so it is pieced together from its checks and its comparison."""
     if results.lineage:

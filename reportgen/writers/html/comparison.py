@@ -11,7 +11,7 @@ from reportgen.prose.names import in_words
 from reportgen.sections.plan import plan_kinds
 from reportgen.topics import Results
 from reportgen.topics.change import section, sentences
-from reportgen.topics.change.comparison import against_another_run
+from reportgen.topics.change.records import against_another_run
 from reportgen.topics.change.result import Comparison
 from reportgen.writers.html.base import render_page
 from reportgen.writers.html.card import Drawings, variables
