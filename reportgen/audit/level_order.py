@@ -25,6 +25,12 @@ _FORMS = (
 _OPENING = r"(?:(<=?|≤|under|below|less than|up to)|>=?|≥|over|above|more than)?\s*[(\[]?"
 
 
+def natural_order(levels: Sequence[str]) -> list[int]:
+    """The positions of levels, first to last."""
+    by_name = sorted(range(len(levels)), key=lambda at: (natural_key(levels[at]), levels[at]))
+    return calendar_order(levels) or by_name
+
+
 def calendar_order(levels: Sequence[str]) -> list[int] | None:
     """The positions of levels from the earliest on, if most are dates, months, quarters or weekdays.
 

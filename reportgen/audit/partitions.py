@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from reportgen.audit.level_order import calendar_order, natural_key
+from reportgen.audit.level_order import calendar_order, natural_order
 from reportgen.common import limits
 from reportgen.common.errors import ConfigError, suggest
 from reportgen.common.names import as_number, find_label
@@ -118,9 +118,7 @@ def _by_level(column: pd.Series, dataset: Dataset, own_order: list[str]) -> tupl
     has_order = is_scale or 2 * sum(any(map(str.isdigit, text)) for text in texts) > len(texts)
     if not has_order and len(texts) > FEW_VALUES:
         return binning, codes, False
-    order = calendar_order(texts) or sorted(
-        range(len(texts)), key=lambda at: (natural_key(texts[at]), texts[at])
-    )
+    order = natural_order(texts)
     if own_order:
         places = {level: place for place, level in enumerate(own_order)}
         order.sort(key=lambda at: places.get(find_label(texts[at], own_order) or "", len(places)))

@@ -29,10 +29,22 @@ def is_named_like_an_id(name: str) -> bool:
     ...  if is_named_like_an_id(name)]
     ['CustomerID', 'policy_no', 'patient', 'userid']
     """
-    words = [word.casefold() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    words = _words(name)
     if len(words) == 1 and words[0].removesuffix("id") in _ENTITY_WORDS:
         return True
     return "id" in words or bool(_ID_WORDS.intersection(words) and _ENTITY_WORDS.intersection(words))
+
+
+def has_id_word(name: str) -> bool:
+    """
+    >>> has_id_word("userid"), has_id_word("loan_no"), has_id_word("LOAN")
+    (True, True, False)
+    """
+    return is_named_like_an_id(name) and not _ENTITY_WORDS.issuperset(_words(name))
+
+
+def _words(name: str) -> list[str]:
+    return [word.casefold() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
 def entity_hashes(column: RawColumn) -> Hashes:

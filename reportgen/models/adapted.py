@@ -18,11 +18,11 @@ from reportgen.models.columns import Column, as_level
 from reportgen.models.converter import Converter, Score
 from reportgen.models.description import describe_model
 from reportgen.models.failures import (
-    OWN_ENVIRONMENT,
     describe,
     failing_as,
     missing_values_remedy,
     scoring_remedy,
+    version_remedy,
 )
 from reportgen.models.files.formats import Loaded
 from reportgen.models.inspection import nested
@@ -189,10 +189,8 @@ class AdaptedModel:
         except (ModelError, Unsupported, MemoryError):
             raise
         except (Exception, SystemExit) as error:
-            if mismatches := self.loaded.version_mismatches:
-                remedy = " ".join([*mismatches, OWN_ENVIRONMENT])
-            else:
-                remedy = scoring_remedy(error, pd.DataFrame(rows), self.inputs)
+            remedy = version_remedy(self.loaded.version_mismatches)
+            remedy = remedy or scoring_remedy(error, pd.DataFrame(rows), self.inputs)
             # A library's words may quote the values that it was given.
             hidden = f"{type(error).__name__}; `redact` hides its text"
             cause = hidden if self.final.config.redact else describe(error)

@@ -11,7 +11,9 @@ import pandas as pd
 from reportgen.common.errors import ModelError, ReportgenError, listing
 from reportgen.core.model import Input, Unsupported
 
-OWN_ENVIRONMENT = "Name the interpreter of the environment that saved the model in `model.python`."
+OWN_ENVIRONMENT = (
+    "Name the interpreter of the environment that saved the model in `model.python`, or in `init --python`."
+)
 _FOLDERS = re.compile(r"(?<![\w.<])(?:[A-Za-z]:)?(?:[/\\][^\s/\\'\"]+)+[/\\](?=[^\s/\\])")
 _CREDENTIALS = re.compile(r"(?<=://)\S+(?=@)|\b(?:password|pwd|token|secret|api_?key)=\S+", re.IGNORECASE)
 _CPP_PREFIX = re.compile(r"^(\[[\d:]+\] )?\S+\.(cc|cpp|h):\d+: ")
@@ -40,6 +42,10 @@ def failing_as(what: str, remedy: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         raise ModelError(f"{what} ({describe(error)}). {remedy}") from error
+
+
+def version_remedy(mismatches: Sequence[str]) -> str | None:
+    return " ".join([*mismatches, OWN_ENVIRONMENT]) if mismatches else None
 
 
 def scoring_remedy(error: BaseException, rows: pd.DataFrame, inputs: Sequence[Input]) -> str:

@@ -8,7 +8,7 @@ from reportgen.common.errors import ModelError
 from reportgen.config import Config, ModelConfig
 from reportgen.models.adapted import AdaptedModel
 from reportgen.models.converter import Converter
-from reportgen.models.failures import failing_as
+from reportgen.models.failures import failing_as, version_remedy
 from reportgen.models.files.formats import Loaded
 from reportgen.models.files.reading import load_callable, load_path
 from reportgen.models.host.environment import environment_for
@@ -63,12 +63,7 @@ def _adapt(loaded: Loaded, config: Config, columns: DataColumns, sample: pd.Data
             f"The model is the class {loaded.obj.__name__}. Give a fitted instance of it, or a function."
         )
     limits = ThreadLimits(config.threads, loaded.folder)
-    remedy = " ".join(
-        [
-            *loaded.version_mismatches,
-            "Check that every step is fitted, by the library versions installed here.",
-        ]
-    )
+    remedy = version_remedy(loaded.version_mismatches) or "Check that every step is fitted."
     with failing_as("The model cannot be inspected", remedy), limits():
         parts = take_apart(loaded.obj)
         final = adapter_for(parts.final, config)

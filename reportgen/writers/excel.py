@@ -17,8 +17,9 @@ from reportgen.writers.tables import lines_by_table
 _SHARES = re.compile(
     r".*(share|decided|decisions_changed|_right).*|flagged|recall|precision|accuracy|false_positive_rate|cumulative_events"
 )
-_OF_ITS_METRIC = ("value", "low", "high", "baseline", "champion", "challenger", "difference")
+_OF_ITS_METRIC = ("value", "low", "high", "no_skill", "baseline", "champion", "challenger", "difference")
 _WIDEST = 60  # letters
+_LINE, _TALLEST = 15, 409  # points
 
 
 def check_support() -> None:
@@ -47,16 +48,20 @@ def workbook(results: Results, results_sha256: str, review: Review | None) -> by
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"title": results.title[:255], "created": made.created.replace(tzinfo=None)})
         style = cache(lambda number_format: book.add_format({"num_format": number_format, "valign": "top"}))
-        heading = book.add_format({"bold": True, "bg_color": "#e6ebf0"})
+        heading = cache(lambda side: book.add_format({"bold": True, "bg_color": "#e6ebf0", "align": side}))
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         for name, (header, *rows) in sheets.items():
             sheet = book.add_worksheet(name[:31])
             sheet.freeze_panes(1, 0)
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
+            for number, row in enumerate(rows, 1):  # LibreOffice does not fit a row to its wrapped text
+                longest = max((len(cell) for cell in row if isinstance(cell, str)), default=0)
+                if longest > _WIDEST:
+                    sheet.set_row(number, min(_LINE * (1 + longest // (_WIDEST - 5)), _TALLEST))
             for column, title in enumerate(header):
                 cells = [row[column] for row in rows]
-                _write(sheet, 0, column, title, heading)
+                _write(sheet, 0, column, title, heading("left" if str in map(type, cells) else "right"))
                 usual = _number_format(str(title), cells)
                 for number, (row, cell) in enumerate(zip(rows, cells, strict=True), 1):
                     metric = METRICS.get(row[header.index("metric")]) if "metric" in header else None

@@ -28,6 +28,10 @@ _AS_PANDOC_READS = (
         r"<(style|script)>.*?</\1>|</?(figure|section|header)\b[^>]*>|<caption class=.unseen.>.*?</caption>",
         "",
     ),
+    (
+        r"<td>(<p>.*?)</td>",
+        lambda cell: f"<td>{re.sub('</?p>', '', re.sub('</p>.?<p>', '<br>', cell[1]))}</td>",
+    ),
     (r"<div class=.tiles.>(.*?</div>)</div>", _side_by_side),
     (r"<h1>.*?</h1>|<p class=\"kicker\">.*?</p>", ""),
     (r"<(/?)h([23])>", lambda found: f"<{found[1]}h{int(found[2]) - 1}>"),
@@ -35,6 +39,7 @@ _AS_PANDOC_READS = (
     (r"<p class=\"(?:note|reading)\">(.*?)</p>", r'<div custom-style="Note"><p>\1</p></div>'),
     (r"<p class=\"(?:outcome|big)\">(.*?)</p>", r"<p><strong>\1</strong></p>"),
     (r"<p><small>(.*?) </small>", r"<p><em>\1:</em> "),
+    (r"(<b class=\"status[^>]*>[^<]*)</b> (?=<b>|\w)", r"\1:</b> "),
     (r"<small\b[^>]*> ?", "<small><br>"),
     (r"(<b class=\"origin[^>]*>.*?)</b>", r"\1:</b>"),
     (r"<(t[dh])( scope=\"col\")? class=\"n\b[^\"]*\"", r'<\1 align="right"'),

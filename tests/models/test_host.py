@@ -89,8 +89,9 @@ def test_old_models_keep_their_fast_paths_and_their_environment(old):
         assert_own_figures(results, old, name)
         assert results.model.environment["scikit-learn"] == "1.3.2" and not results.model.version_gaps
     assert sorted(old.glob("env/**/*")) == before
-    with pytest.raises(reportgen.ReportgenError, match=r"`model\.python`"):
-        results_of(old, path="boosting.joblib")
+    for name in ("boosting", "forest"):  # one does not load, and the other cannot be inspected
+        with pytest.raises(reportgen.ReportgenError, match=r"`model\.python`"):
+            results_of(old, path=f"{name}.joblib")
     line = [
         "init",
         "forest.joblib",

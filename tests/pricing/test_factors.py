@@ -33,6 +33,7 @@ def test_bands_hold_the_totals_and_a_missing_factor_is_found():
     card = card_of(without_area, rows, exposure="years", challenger=challenger)
     pricing = card.results.pricing
     totals = rows.assign(expected=without_area(rows) * rows.years).groupby("area").sum()
+    assert [band.bin.label for band in pricing.factors[1].bands] == ["city", "farm", "town"]
     for band in pricing.factors[1].bands:
         own = totals.loc[band.bin.label]
         assert (band.exposure, band.actual, band.expected) == pytest.approx(

@@ -14,7 +14,8 @@ from reportgen.topics.grades.result import BackTest
 def _back_test(results: Results, words: Formatter) -> Iterator[Chart]:
     if len(shown := [grade for grade in results.grades if grade.observed]) > 1:
         basis = words.basis("Every grade with outcomes", sum(grade.rows for grade in shown))
-        caption = Caption("Observed and predicted rate by grade", sentences.order(results), basis)
+        rates = "Observed" if all(grade.predicted is None for grade in shown) else "Observed and predicted"
+        caption = Caption(f"{rates} rate by grade", sentences.order(results), basis)
         yield Chart(partial(draw_back_test, grades=shown), caption)
 
 
@@ -50,7 +51,7 @@ SECTION = Section(
         ChartKind(
             "back_test",
             _back_test,
-            "A ring to the left of a grade’s line means that it had more events than were predicted.",
+            "A line is the 95% interval of a grade’s observed rate. Any ring to its left predicted too few.",
         )
     ],
     tables=[Table("grades", _grades_table), Table("grades_by_period", _periods_table)],

@@ -41,7 +41,7 @@ def order(results: Results) -> str:
     if not scale.reversals:
         return "No grade has a higher observed rate than a worse one."
     sure = [each for each in scale.reversals if each.is_significant]
-    pairs = joined((f"{each.better} than in {each.worse}" for each in sure or scale.reversals), 3)
+    pairs = joined((f"grade {each.better} than in {each.worse}" for each in sure or scale.reversals), 3)
     return f"The observed rate is higher in {pairs}, {'beyond' if sure else 'within'} what chance explains."
 
 
@@ -51,7 +51,7 @@ def spread(results: Results) -> str:
     if not any(grade.share for grade in results.grades):
         return "No row has a grade."
     largest = max(results.grades, key=lambda grade: grade.share)
-    said = f"No grade holds more than {largest.grade}, with {wording.percent(largest.share)} of rows."
+    said = f"Grade {largest.grade} is the largest, with {wording.percent(largest.share)} of rows."
     if scale.concentration is not None:
         said += (
             f" Concentration is {scale.concentration:.3f}, where 0 is an even spread and 1 a single grade."

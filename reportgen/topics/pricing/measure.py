@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from reportgen.audit.evidence import Column, Evidence
+from reportgen.audit.level_order import natural_order
 from reportgen.audit.rules import Meter, Update
 from reportgen.common.limits import SMALLEST_SHOWN
 from reportgen.common.metrics import PRICED
@@ -88,6 +89,10 @@ class PricingMeter(Meter):
         bands = [
             FactorBand(bin=bins[code], **self._totals(scored[rows])) for code, rows in self._usable(codes)
         ]
+        levels = [band for band in bands if band.bin.kind == "level"]
+        if not is_ordered(column.labelled):
+            order = natural_order([band.bin.label for band in levels])
+            bands = [levels[at] for at in order] + [band for band in bands if band.bin.kind != "level"]
         if len(bands) > 1:
             self._factors.append(
                 Factor(feature=column.name, label=self.evidence.label(column.name), bands=bands)
