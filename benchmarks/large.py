@@ -51,6 +51,8 @@ def prepare(folder: Path, rows: int, columns: int) -> None:
             chunk = pa.Table.from_pandas(rows_of(min(CHUNK, rows - start), columns, rng), schema)
             text.write(chunk)
             parquet.write(chunk)
+            (part := folder / "parts" / f"batch={start // CHUNK}").mkdir(parents=True)
+            pyarrow.parquet.write_table(chunk, part / "rows.parquet")
 
 
 def read_and_score(file: str) -> None:
@@ -58,7 +60,9 @@ def read_and_score(file: str) -> None:
     if file.endswith(".csv"):
         chunks = pd.read_csv(file, chunksize=CHUNK)
     else:
-        chunks = (batch.to_pandas() for batch in pyarrow.parquet.ParquetFile(file).iter_batches(CHUNK))
+        files = sorted(Path(file).rglob("*.parquet")) or [file]
+        batches = (batch for each in files for batch in pyarrow.parquet.ParquetFile(each).iter_batches(CHUNK))
+        chunks = (batch.to_pandas() for batch in batches)
     for chunk in chunks:
         model.predict_proba(chunk.drop(columns="y"))
 
@@ -70,7 +74,7 @@ def measured(rows: int, columns: int) -> Iterator[tuple]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         prepare(folder, rows, columns)
-        for name, file in {"CSV": "rows.csv", "Parquet": "rows.parquet"}.items():
+        for name, file in {"CSV": "rows.csv", "Parquet": "rows.parquet", "Partitions": "parts"}.items():
             (folder / "card.yaml").write_text(CONFIG.format(file=file))
             code = f"from benchmarks.large import read_and_score; read_and_score({str(folder / file)!r})"
             build = ["-m", "reportgen", "build", folder / "card.yaml", "--trust-model", "-o", folder / name]

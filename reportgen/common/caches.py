@@ -1,9 +1,10 @@
 """Where to keep what is slow to make again, also with a read-only install and no home."""
 
+import hashlib
 import os
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -18,6 +19,21 @@ def private_folder(name: str, preferred: Iterable[Path] = ()) -> Path | None:
             tempfile.TemporaryFile(dir=folder).close()
             return folder
     return None
+
+
+def remembered(name: str, key: bytes, make: Callable[[], str]) -> str:
+    """A text that is slow to make, kept between runs. `key` holds all that it depends on."""
+    folder = private_folder(name)
+    kept = folder and folder / hashlib.sha256(key).hexdigest()
+    if kept and kept.is_file():
+        return kept.read_text("ascii")
+    text = make()
+    if kept:
+        with suppress(OSError):  # a full disk must not cost a card
+            partial = kept.with_suffix(f".{os.getpid()}")
+            partial.write_text(text, "ascii")
+            partial.replace(kept)
+    return text
 
 
 def house_matplotlib() -> None:

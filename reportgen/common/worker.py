@@ -8,18 +8,21 @@ survive too, and joblib offers it only as an internal module.
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
-from typing import IO, Any, ClassVar, TypeVar
+from typing import IO, Any, ClassVar, TypeVar, cast
 
 from reportgen.common.errors import ReportgenError, reportable
 from reportgen.common.startup import collect_garbage_rarely
 
 START = "import sys; sys.path[:] = sys.argv[1:]; from reportgen.common.worker import serve; serve()"
+CAN_FORK = sys.platform == "linux"  # on macOS, system libraries crash in a copy
 _Answer = TypeVar("_Answer")
 
 
@@ -46,14 +49,14 @@ class Worker(AbstractContextManager["Worker"]):
             _send(self._process.stdin, pickle.dumps((function, arguments)))
             failed, answer = pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            status = self._process.wait()
-            how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-            raise ReportgenError(
-                f"The process that was building the card {how}. Check its memory, and rerun."
-            ) from None
+            raise _lost(self._process.wait()) from None
         if failed:
             raise answer
         return answer
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
 
     @classmethod
     def kill_all(cls) -> None:
@@ -81,6 +84,57 @@ class Worker(AbstractContextManager["Worker"]):
         self.close()
 
 
+class InProcess:
+    """Takes a worker's place where there is one core to use."""
+
+    def submit(self, function: Callable[..., _Answer], *arguments: Any) -> Future[_Answer]:
+        done: Future[_Answer] = Future()
+        done.set_result(function(*arguments))
+        return done
+
+    def close(self) -> None:
+        pass
+
+
+def in_fork(function: Callable[..., _Answer], *arguments: Any) -> _Answer:
+    """Call a function in a copy of this worker, which must have done little but import."""
+    import multiprocessing
+
+    forking = multiprocessing.get_context("fork")
+    answers, answering = forking.Pipe(duplex=False)
+    child = forking.Process(target=lambda: answering.send(_outcome(function, arguments)))
+    with answers, warnings.catch_warnings(action="ignore"):  # about the thread that only listens
+        with answering:
+            child.start()
+        try:
+            failed, answer = answers.recv()
+        except EOFError:
+            child.join()
+            raise _lost(child.exitcode or 0) from None
+    child.kill()  # a model may have left a thread running
+    child.join()
+    if failed:
+        raise answer
+    return cast(_Answer, answer)
+
+
+def _lost(status: int) -> ReportgenError:
+    how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+    return ReportgenError(f"The process that was building the card {how}. Check its memory, and rerun.")
+
+
+def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[bool, Any]:
+    try:
+        return False, function(*arguments)
+    except Exception as error:
+        return True, reportable(error)
+
+
+def _call_pickled(request: bytes) -> Any:
+    function, arguments = pickle.loads(request)
+    return function(*arguments)
+
+
 def _send(stream: IO[bytes], message: object) -> None:
     pickle.dump(message, stream)
     stream.flush()
@@ -99,15 +153,12 @@ def serve() -> None:
             while True:
                 waiting.put(pickle.load(requests))
         finally:  # the pipe closed, so the parent is gone
+            if CAN_FORK and os.getpgrp() == os.getpid():
+                os.killpg(0, signal.SIGKILL)  # with any copy of itself
             os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        answer: tuple[bool, Any]
-        try:
-            function, arguments = pickle.loads(waiting.get())
-            answer = False, function(*arguments)
-        except Exception as error:
-            answer = True, reportable(error)
+        answer = _outcome(_call_pickled, (waiting.get(),))
         with suppress(BrokenPipeError):
             _send(answers, answer)

@@ -1,14 +1,19 @@
 """Running jobs side by side, here or on Dask, so that one that hangs or crashes stops no other."""
 
+import gc
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 
 from reportgen.common import progress
+from reportgen.common.caches import house_matplotlib
 from reportgen.common.errors import ConfigError, ReportgenError
-from reportgen.common.worker import Worker
+from reportgen.common.worker import CAN_FORK, Worker, in_fork
 from reportgen.portfolio.job import BuildOptions, Job, run_job
 from reportgen.runs.listings import OverviewEntry
 
@@ -27,8 +32,10 @@ def build_portfolio(
     if options.scheduler is None and at_once > 1:
         jobs = [replace(job, options=replace(options, jobs=cores // at_once)) for job in jobs]
     pool = _cluster(options.scheduler) if options.scheduler else _local(at_once)
+    shares_imports = CAN_FORK and options.scheduler is None and len(jobs) > at_once
+    run = partial(_run_in_copy, threading.local()) if shares_imports else run_apart
     with pool as executor, progress.step("Building cards", len(jobs)) as advance:
-        futures = [executor.submit(run_apart, job) for job in jobs]
+        futures = [executor.submit(run, job) for job in jobs]
         waiting = dict(zip(futures, jobs, strict=True))
         # A job stops itself at its timeout, so a longer silence means that no worker is taking any.
         patience = (options.timeout or DEFAULT_TIMEOUT) + CONNECT_TIMEOUT
@@ -43,19 +50,46 @@ def build_portfolio(
 
 
 def run_apart(job: Job) -> OverviewEntry:
+    with Worker() as worker:  # leaving it ends the process
+        return _awaited(job, worker, worker.submit(run_job, job))
+
+
+def _run_in_copy(own: threading.local, job: Job) -> OverviewEntry:
+    """Each thread keeps a worker that has the libraries loaded. A card still gets a process of its own."""
+    if not (hasattr(own, "worker") and own.worker.is_alive):
+        own.worker = Worker()
+        own.worker.submit(_load_libraries, job.options)
+    return _awaited(job, own.worker, own.worker.submit(in_fork, run_job, job))
+
+
+def _load_libraries(options: BuildOptions) -> None:
+    """Nothing here may start a pool of threads, which a copy would lack: no model runs, and no layout."""
+    if options.skip_unchanged:  # most cards will need none of it
+        return
+    from reportgen.writers import pdf, renderer
+
+    house_matplotlib()
+    renderer.warm_up(with_pdf=False)
+    for name in ("reportgen.pipeline", "sklearn.ensemble", "sklearn.compose"):
+        import_module(name)
+    if options.pdf:
+        pdf.load_weasyprint()
+    gc.freeze()
+
+
+def _awaited(job: Job, worker: Worker, building: Future[OverviewEntry]) -> OverviewEntry:
     timeout = job.options.timeout or DEFAULT_TIMEOUT
     deadline = time.monotonic() + timeout
-    with Worker() as worker:  # leaving it ends the process
-        building = worker.submit(run_job, job)
-        while not wait([building], min(GLANCE, timeout)).done:
-            if job.options.scheduler and _is_abandoned():
-                return job.failed("It was stopped, since nobody waits for it any more.")
-            if time.monotonic() >= deadline:
-                return job.failed(f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout.")
-        try:
-            return building.result()
-        except ReportgenError as error:
-            return job.failed(str(error))
+    while not wait([building], min(GLANCE, timeout)).done:
+        if job.options.scheduler and _is_abandoned():
+            return job.failed("It was stopped, since nobody waits for it any more.")
+        if time.monotonic() >= deadline:
+            worker.close()
+            return job.failed(f"It was stopped after {timeout:g} s. If it is only slow, raise --timeout.")
+    try:
+        return building.result()
+    except ReportgenError as error:
+        return job.failed(str(error))
 
 
 def _is_abandoned() -> bool:

@@ -113,7 +113,7 @@ def _finish(document: Any, pdf: Any) -> None:
 
 
 def write_pdf(
-    print_html: str, card_json: bytes, created: datetime, review_json: bytes | None = None
+    print_html: str, card_json: bytes, created: datetime, review_json: bytes | None = None, fonts: Any = None
 ) -> bytes:
     """PDF/A-3a and PDF/UA-1, with the results attached. The same arguments give the same bytes."""
     weasyprint = load_weasyprint()
@@ -136,7 +136,7 @@ def write_pdf(
     with _collector_paused(), _nothing_fetched(), warnings.catch_warnings():
         # WeasyPrint leaves its colour profile open.
         warnings.filterwarnings("ignore", r"unclosed file.*\.icc", ResourceWarning)
-        document = lay_out(print_html)
+        document = lay_out(print_html, fonts)
         document.metadata.created = document.metadata.modified = f"{created:%Y-%m-%dT%H:%M:%SZ}"
         # The version also tells a PDF that has lost its seal from one that never had any.
         document.metadata.generator = f"reportgen {__version__}"

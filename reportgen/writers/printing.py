@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import cache
+from typing import Any
 
 from reportgen.topics.summary.fitting import SummarySize, largest_fitting
 from reportgen.writers import pdf
@@ -10,8 +11,12 @@ from reportgen.writers.html.card import CardPages
 _WARM_UP_PAGE = '<html lang="en"><title>Card</title><table><tr><th>a<td>b</table>'
 
 
-def fitted_size(pages: CardPages) -> SummarySize:
-    fonts = pdf.load_weasyprint().text.fonts.FontConfiguration()  # slow to load, so the trials share them
+def _fonts() -> Any:
+    return pdf.load_weasyprint().text.fonts.FontConfiguration()
+
+
+def fitted_size(pages: CardPages, fonts: Any = None) -> SummarySize:
+    fonts = fonts or _fonts()  # slow to load, so all layouts of a card share them
 
     @cache  # a cut changes nothing where the summary has less than it allows
     def is_one_page(html: str) -> bool:
@@ -21,9 +26,8 @@ def fitted_size(pages: CardPages) -> SummarySize:
 
 
 def card_pdf(pages: CardPages, card_json: bytes, review_json: bytes | None = None) -> bytes:
-    return pdf.write_pdf(
-        pages.for_print(fitted_size(pages)), card_json, pages.results.provenance.created, review_json
-    )
+    page = pages.for_print(fitted_size(pages, fonts := _fonts()))
+    return pdf.write_pdf(page, card_json, pages.results.provenance.created, review_json, fonts)
 
 
 def warm_up() -> None:

@@ -9,16 +9,18 @@ import logging
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reportgen.charts.drawing import ChartKey, Drawing
 from reportgen.common import progress
 from reportgen.common.caches import house_matplotlib
 from reportgen.common.errors import OutputError, listing
-from reportgen.common.worker import Worker
+from reportgen.common.progress import Advance
+from reportgen.common.worker import InProcess, Worker
 from reportgen.config import Theme
 
 if TYPE_CHECKING:
+    from reportgen.charts.spec import ChartSpec
     from reportgen.topics import Results
     from reportgen.topics.change.result import Comparison
     from reportgen.writers.html.card import CardPages
@@ -37,10 +39,13 @@ def _check_support(theme: Theme, with_pdf: bool) -> None:
         load_weasyprint()
 
 
-def _warm_up(with_pdf: bool) -> None:
+def warm_up(with_pdf: bool) -> None:
+    """Load what every card needs. On a new machine this also cuts the fonts and compiles the templates."""
     from reportgen.charts import draw
+    from reportgen.writers.html import base
 
     draw.warm_up()
+    base.warm_up()
     if with_pdf:
         from reportgen.writers import printing
 
@@ -53,11 +58,12 @@ class Renderer(AbstractContextManager["Renderer"]):
     ) -> None:
         if unknown := set(formats) - set(FORMATS):
             raise OutputError(f"There is no format {listing(unknown)}. Choose from {listing(FORMATS)}.")
-        self._theme, self._pdf, self._jobs, self._formats = theme, pdf, jobs, formats
+        self._theme, self._pdf, self._formats = theme, pdf, formats
         house_matplotlib()
-        self._worker = Worker()
+        self._worker = InProcess() if jobs == 1 else Worker()
         self._checked = self._worker.submit(_check_support, theme, pdf)
-        self._worker.submit(_warm_up, pdf)
+        if jobs != 1:
+            self._worker.submit(warm_up, pdf)
 
     def check(self) -> None:
         """Raise now what would otherwise stop the card after the long work."""
@@ -77,13 +83,20 @@ class Renderer(AbstractContextManager["Renderer"]):
         from reportgen.writers import excel, exports, tables, word
         from reportgen.writers.printing import card_pdf
 
-        pages = self.pages(results, card_json, review)
+        pages, specs = self._planned(results, card_json, review)
+        # The PDF takes longest, so its charts come first, and the others are drawn while it is laid out.
+        printed = pages.printed_charts() if self._pdf else specs.keys()
+        with progress.step("Drawing charts", len(printed)) as advance:
+            pages = self._with_drawn(
+                pages, {key: specs.pop(key) for key in list(specs) if key in printed}, advance
+            )
         with progress.step("Laying out the card"):
             printing = (
                 self._worker.submit(card_pdf, pages, card_json, review.get(reviews.STORED))
                 if self._pdf
                 else None
             )
+            pages = self._with_drawn(pages, specs)
             files = {"card.json": card_json, **review, **(sheets := tables.csv_files(results))}
             files |= exports.export_files(results)
             if "docx" in self._formats:
@@ -102,6 +115,12 @@ class Renderer(AbstractContextManager["Renderer"]):
         return comparison_page(before, after, comparison, drawings, self._theme)
 
     def pages(self, results: "Results", card_json: bytes, review: Mapping[str, bytes]) -> "CardPages":
+        return self._with_drawn(*self._planned(results, card_json, review))
+
+    def _planned(
+        self, results: "Results", card_json: bytes, review: Mapping[str, bytes]
+    ) -> tuple["CardPages", dict[ChartKey, "ChartSpec"]]:
+        """The pages with blank charts, and what is to be drawn on those."""
         from reportgen.charts.draw import theme_notice
         from reportgen.prose.names import in_words
         from reportgen.runs import reviews
@@ -109,12 +128,12 @@ class Renderer(AbstractContextManager["Renderer"]):
         from reportgen.writers.html.card import CardPages
 
         results = in_words(results)
-        fonts = self._worker.submit(theme_notice, results, self._theme)
-        drawings = self._draw(plan(results, self._theme))
-        notices = [notice] if (notice := fonts.result()) else []
+        specs = plan(results, self._theme)
+        drawings = {key: Drawing(b"", 1, 1, (), spec.caption) for key, spec in specs.items()}
+        notices = [notice] if (notice := theme_notice(results, self._theme)) else []
         for notice in notices:
             log.warning(notice)
-        return CardPages(
+        pages = CardPages(
             results,
             drawings,
             self._theme,
@@ -123,20 +142,24 @@ class Renderer(AbstractContextManager["Renderer"]):
             reviews.parsed(review),
             hashlib.sha256(review.get(reviews.STORED, b"")).hexdigest(),
         )
+        return pages, dict(specs)
 
-    def _draw(self, specs: Mapping[ChartKey, Any]) -> dict[ChartKey, Drawing]:
+    def _with_drawn(
+        self, pages: "CardPages", specs: Mapping[ChartKey, "ChartSpec"], advance: Advance = lambda _: None
+    ) -> "CardPages":
+        return replace(pages, drawings={**pages.drawings, **self._draw(specs, advance)})
+
+    def _draw(
+        self, specs: Mapping[ChartKey, "ChartSpec"], advance: Advance = lambda _: None
+    ) -> dict[ChartKey, Drawing]:
         """The worker draws from the front of the list, and this process from the back, until they meet."""
         from reportgen.charts.draw import draw
 
-        with progress.step("Drawing charts", len(specs)) as advance:
-            queued = {key: self._worker.submit(draw, spec, self._theme) for key, spec in specs.items()}
-            drawings = {}
-            for key in reversed(queued):
-                if self._jobs != 1 and queued[key].cancel():
-                    drawings[key] = draw(specs[key], self._theme)
-                else:
-                    drawings[key] = queued[key].result()
-                advance(1)
+        queued = {key: self._worker.submit(draw, spec, self._theme) for key, spec in specs.items()}
+        drawings = {}
+        for key in reversed(queued):
+            drawings[key] = draw(specs[key], self._theme) if queued[key].cancel() else queued[key].result()
+            advance(1)
         return {key: drawings[key] for key in specs}
 
     def __exit__(self, *_: object) -> None:

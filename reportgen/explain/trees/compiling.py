@@ -19,7 +19,7 @@ _PACKAGE = Path(__file__).parent
 # Kernels allocate nothing, so `_nrt` leaves out numba's counting of references, with which Tree SHAP takes
 # half as long again. All functions must agree on it. It is private: should numba drop it, compiling fails
 # within the route's check, and the model is scored by its own code.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def cache_folder() -> Path | None:
@@ -59,8 +59,8 @@ def kernel(function: _Function) -> _Function:
 
 
 def inlined(function: _Function) -> _Function:
-    """Compile into the kernels that call it."""
-    return cast(_Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    """Compile into the kernels that call it. Python cannot, which spares much of the compiling."""
+    return cast(_Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def _empty_cache() -> None:

@@ -199,7 +199,7 @@ def _walk(
     for tree in range(len(trees)):
         root, output = trees[tree, 0], trees[tree, 1]
         slots[1].node = root
-        slot, length = 1, 0
+        slot, length = 1, tree - tree  # for a literal 0, the leaves' functions would be compiled twice
         while True:
             node, here = slots[slot].node, visitors[slot, : slots[slot].count]
             if len(here) and nodes.left[node] >= 0:

@@ -10,8 +10,9 @@ from typing import Any
 from markupsafe import Markup
 
 from reportgen.common import bidi
+from reportgen.common.caches import remembered
 from reportgen.config import Theme
-from reportgen.writers.html.environment import render, source
+from reportgen.writers.html.environment import environment, render, source
 from reportgen.writers.html.fonts import with_fonts
 from reportgen.writers.html.theme import for_templates
 
@@ -28,7 +29,18 @@ def _plotly() -> tuple[str, str]:
     from plotly.offline import get_plotlyjs
 
     script = get_plotlyjs().encode()
-    return b64encode(gzip.compress(script, compresslevel=4, mtime=0)).decode(), _policy_hash(script)
+    digest = _policy_hash(script)
+    packed = remembered(
+        "plotly", digest.encode(), lambda: b64encode(gzip.compress(script, compresslevel=4, mtime=0)).decode()
+    )
+    return packed, digest
+
+
+def warm_up() -> None:
+    jinja = environment(None)
+    for name in jinja.list_templates(filter_func=lambda name: name.startswith(("sections/", "parts/"))):
+        jinja.get_template(name)
+    with_fonts("")
 
 
 def render_page(

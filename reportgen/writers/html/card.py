@@ -15,7 +15,7 @@ from reportgen.topics import Results
 from reportgen.topics.summary.contents import summarise
 from reportgen.topics.summary.fitting import FULL, SummarySize
 from reportgen.writers.html.base import render_page
-from reportgen.writers.html.charts import PageCharts
+from reportgen.writers.html.charts import PageCharts, data_uri
 
 Drawings = Mapping[ChartKey, Drawing]
 LARGEST_PAGE = 5_000_000  # bytes, so that a card can be mailed
@@ -57,7 +57,15 @@ class CardPages:
     def for_print(self, size: SummarySize = FULL) -> str:
         """The HTML that `pdf.write_pdf` lays out."""
         room = _PDF_IMAGES - _ATTACHED_CURVE * len(self.results.effects)
-        return self._within(room * _BASE64, partial(self._page, paged=True, size=size))
+        page = self._within(room * _BASE64, partial(self._page, paged=True, size=size))
+        assert f'src="{data_uri(b"", "image/png")}"' not in page, "a printed chart was not drawn"
+        return page
+
+    def printed_charts(self) -> set[ChartKey]:
+        """Those that `for_print` may show. For this, the drawings can be blank."""
+        charts = PageCharts(self.drawings, paged=True)
+        self._page(self.drawings, paged=True, charts=charts)
+        return charts.shown()
 
     def for_word(self) -> str:
         """The HTML that pandoc converts."""
@@ -76,7 +84,9 @@ class CardPages:
         thinned: Sequence[str] = (),
         size: SummarySize = FULL,
         summary_only: bool = False,
+        charts: PageCharts | None = None,
     ) -> str:
+        charts = charts or PageCharts(drawings, paged=paged, thinned=thinned)
         results = self.results
         words, sections = Formatter.of(results), shown_sections(results, self.theme.sections)
         names, review = list(sections), self.review
@@ -98,7 +108,7 @@ class CardPages:
             files=list(self.files),
             results_sha256=self.results_sha256,
             notices=self.notices,
-            **variables(results, words, PageCharts(drawings, paged=paged, thinned=thinned), paged=paged),
+            **variables(results, words, charts, paged=paged),
         )
 
     def _within(self, largest: float, page_of: Callable[[Drawings], str]) -> str:

@@ -55,6 +55,7 @@ class PageCharts:
         for key in drawings:
             self._keys[key.kind, key.subject].append(key)
         self._kinds: list[str] = []
+        self._shown: list[ChartKey] = []
 
     def find(
         self, kind: str, *subject: str, lead: str | None = None, printed: int = 1
@@ -94,6 +95,10 @@ class PageCharts:
         drawn = self.classes(kind, *subject)
         return [each for each in by_class if each.output in drawn] or by_class[:1]
 
+    def shown(self) -> set[ChartKey]:
+        """What the page has asked for so far."""
+        return set(self._shown)
+
     @staticmethod
     def rows(charts: list[NumberedChart]) -> list[list[NumberedChart]]:
         """Set neighbouring half-width charts side by side."""
@@ -116,6 +121,7 @@ class PageCharts:
 
     def _picture(self, key: ChartKey) -> Picture:
         drawing = self._drawings[key]
+        self._shown.append(key)
         hovered = () if self._paged else drawing.hotspots
         spots = [[*(round(edge, 3) for edge in spot[:4]), spot.text] for spot in hovered]
         return Picture(

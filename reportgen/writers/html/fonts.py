@@ -1,17 +1,14 @@
 """The card's fonts: the DejaVu that comes with matplotlib, cut down to a page's characters and embedded."""
 
-import hashlib
 import html
-import os
 import re
 from base64 import b64encode
-from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
 
-from reportgen.common.caches import house_matplotlib, private_folder
+from reportgen.common.caches import house_matplotlib, remembered
 
 # Under names of our own, so that no installed font can stand in for them.
 _FACES = {
@@ -40,21 +37,15 @@ def with_fonts(page: str) -> str:
 def _rules(characters: str) -> str:
     """Cutting the fonts takes half a second, so the result is kept between runs."""
     key = Path(__file__).read_bytes() + f"{version('matplotlib')} {characters}".encode(errors="replace")
-    folder = private_folder("fonts")
-    kept = folder and folder / f"{hashlib.sha256(key).hexdigest()}.css"
-    if kept and kept.is_file():
-        return kept.read_text("ascii")
-    rules = "".join(
+    return remembered("fonts", key, lambda: "".join(_rule(name, characters) for name in _FACES))
+
+
+def _rule(name: str, characters: str) -> str:
+    family, weight, style = _FACES[name]
+    return (
         f'@font-face {{ font-family: "{family}"; font-weight: {weight}; font-style: {style}; '
         f"src: url(data:font/woff2;base64,{b64encode(_subset(name, characters)).decode()}) }}\n"
-        for name, (family, weight, style) in _FACES.items()
     )
-    if kept:
-        with suppress(OSError):  # a full disk must not cost a card
-            partial = kept.with_suffix(f".{os.getpid()}")
-            partial.write_text(rules, "ascii")
-            partial.replace(kept)
-    return rules
 
 
 def _subset(name: str, characters: str) -> bytes:
