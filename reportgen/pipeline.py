@@ -97,7 +97,9 @@ def _described(model: Predictor, inputs: InputColumns) -> tuple[Predictor, Readi
 
 
 def score(dataset: Dataset, model: Predictor, label: str = "Scoring the data") -> Table:
-    return model.score(dataset) if isinstance(model, StoredModel) else data.score(dataset, model, label)
+    if isinstance(model, StoredModel):
+        return model.score(dataset)
+    return data.score(dataset, model, label, model.scoring_threads)
 
 
 def open_model(loaded: LoadedConfig, given: InMemory, *, trust: bool) -> Predictor:

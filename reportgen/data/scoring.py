@@ -1,6 +1,8 @@
 """Scores the rows of a data set, a chunk at a time."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -13,30 +15,57 @@ from reportgen.core.table import Scores, Table
 
 _ENCODED_CELLS = 1 << 22  # in a chunk, once it is encoded
 _FEWEST_ROWS, MOST_ROWS = 1024, 1 << 16
+_SHARED_ROWS = 8192
 
 
-def score(dataset: Dataset, model: Model, label: str = "Scoring the data") -> Table:
-    """Rows are scored in their final order, so not even the last bit depends on how they arrived."""
+def score(
+    dataset: Dataset, model: Model, label: str = "Scoring the data", threads: int | None = None
+) -> Table:
+    """Rows are scored in their final order, so not even the last bit depends on how they arrived.
+
+    `threads` is for a model that is safe to share. Its chunks are the same for any number of them.
+    """
     scorable = dataset.subset(dataset.scorable)
     rows = len(scorable)
-    size = chunk_rows(model)
+    size = min(chunk_rows(model), _SHARED_ROWS) if threads else chunk_rows(model)
     predictions = np.empty((rows, len(model.info.outputs)))
     decisions = np.empty(rows, np.int16) if model.info.classes else None
+
+    def score_chunk(start: int, stop: int) -> int:
+        chunk = scorable.take(slice(start, stop))
+        predictions[start:stop] = scores = model.predict(chunk)
+        if not np.isfinite(scores).all():
+            raise ModelError(
+                "The model predicts NaN or infinity for some rows. Check that the data's units and "
+                "ranges are those that it was trained on."
+            )
+        if decisions is not None:
+            decisions[start:stop] = model.decide(chunk, scores)
+        return stop - start
+
     # A short first chunk gives an early estimate of the time left.
     starts = [0, *range(min(_FEWEST_ROWS, size), rows, size)] if rows > size else [0]
-    with progress.step(label, rows) as advance, naming_source(dataset.info.source, dataset.info.format):
-        for start, stop in zip(starts, [*starts[1:], rows], strict=True):
-            chunk = scorable.take(slice(start, stop))
-            predictions[start:stop] = scores = model.predict(chunk)
-            if not np.isfinite(scores).all():
-                raise ModelError(
-                    "The model predicts NaN or infinity for some rows. Check that the data's units and "
-                    "ranges are those that it was trained on."
-                )
-            if decisions is not None:
-                decisions[start:stop] = model.decide(chunk, scores)
-            advance(stop - start)
+    with (
+        progress.step(label, rows) as advance,
+        naming_source(dataset.info.source, dataset.info.format),
+        _mapping(threads or 1) as each,
+    ):
+        for done in each(score_chunk, starts, [*starts[1:], rows]):
+            advance(done)
     return Table.of(dataset, Scores(dataset.scorable, predictions, decisions))
+
+
+@contextmanager
+def _mapping(threads: int) -> Iterator[Callable[..., Iterable[int]]]:
+    if threads == 1:
+        yield map
+        return
+    # Libraries swap the warning filters as they predict, and threads would leave them swapped.
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(threads) as pool:
+        try:
+            yield pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def chunk_rows(model: Model) -> int:

@@ -120,6 +120,10 @@ def _fastest(route: Route, table: Table, real: ScoredRows, config: Config) -> Ro
         row_sets = [real, *altered_rows(model, table, real.rows, config.seed)]
         first = internals.encode(real.rows.iloc[:1])[0]
         forest, no_forest = _forest_of(internals) if config.engine == "fast" else (None, None)
+        if forest is not None:
+            from reportgen.explain.trees import compile_ahead
+
+            compile_ahead(forest, config.threads)
         agreement = partial(
             check_agreement, model.link, forest=forest, row_sets=row_sets, tolerance=tolerance
         )

@@ -25,7 +25,7 @@ from reportgen.models.failures import (
     version_remedy,
 )
 from reportgen.models.files.formats import Loaded
-from reportgen.models.inspection import nested
+from reportgen.models.inspection import is_a, nested
 from reportgen.models.libraries.adapter import Adapter, positions_in
 from reportgen.models.libraries.matrices import Matrix
 from reportgen.models.libraries.sklearn_wrappers import WrapperAdapter
@@ -100,6 +100,19 @@ class AdaptedModel:
 
     def parts(self) -> list[Any]:
         return nested([*self.steps.transformers, self.final.estimator])
+
+    @property
+    def scoring_threads(self) -> int | None:
+        """scikit-learn's forests run on one core, without the GIL. Other code may not be safe to share."""
+        if (config := self.final.config).model.python:
+            return None
+        parts = nested([self.loaded.obj], ("predict", "transform"))
+        is_sklearn = all(
+            type(part).__module__.startswith("sklearn.") and not is_a(part, "FunctionTransformer")
+            for part in parts
+        )
+        has_forest = any(is_a(part, "BaseForest") for part in parts)
+        return config.threads if is_sklearn and has_forest else None
 
     def internals(self) -> Internals | None:
         final, reported = self.final, self.outputs.reported_margins

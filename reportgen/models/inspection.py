@@ -75,8 +75,11 @@ def check_fitted(estimator: Any) -> None:
         raise ModelError(f"The {type(estimator).__name__} is not fitted. Call `fit` before saving the model.")
 
 
-def nested(objects: Iterable[Any]) -> list[Any]:
-    """Every estimator and transformer among these or inside them, each once."""
+def nested(objects: Iterable[Any], methods: Iterable[str] = ("predict",)) -> list[Any]:
+    """Every estimator and transformer among these or inside them, each once.
+
+    An object of no known package counts if it has one of the `methods`.
+    """
     found: dict[int, Any] = {}
     waiting = list(objects)
     while waiting:
@@ -86,7 +89,9 @@ def nested(objects: Iterable[Any]) -> list[Any]:
         if isinstance(each, list | tuple) or (isinstance(each, np.ndarray) and each.dtype == object):
             found[id(each)] = None
             waiting.extend(each.flat if isinstance(each, np.ndarray) else each)
-        elif not isinstance(each, type) and (package_of(each) or hasattr(type(each), "predict")):
+        elif not isinstance(each, type) and (
+            package_of(each) or any(hasattr(type(each), name) for name in methods)
+        ):
             found[id(each)] = each
             waiting.extend(getattr(each, "__dict__", {}).values())
     return [each for each in found.values() if each is not None]

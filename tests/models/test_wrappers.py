@@ -1,10 +1,14 @@
 """Trees inside a wrapper: the same figures as the wrapper's own predictions, by a quicker route."""
 
+import threading
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn import ensemble as en
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV as Calibrated
 from sklearn.compose import TransformedTargetRegressor as Transformed
 from sklearn.compose import make_column_transformer
@@ -15,9 +19,11 @@ from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
 import reportgen
+from reportgen import pipeline
 from reportgen.config import Config
 from reportgen.explain import trees
 from reportgen.explain.trees import alike
+from reportgen.models import adapt_model
 from reportgen.models.libraries import adapter_for
 from tests.shapley.support import shap
 
@@ -145,3 +151,28 @@ def test_the_kernel_takes_gaps_categories_and_any_number_of_rows(count):
     final = adapter_for(model, Config.model_validate({"model": "file", "data": "file"}))
     found = alike.margins_of_alike(final.forest, final.encode(rows[:count]))
     assert len(final.forest.codes) and found[:, 0] == pytest.approx(model.predict(rows[:count]), abs=1e-12)
+
+
+class Doubling(TransformerMixin, BaseEstimator):
+    threads: ClassVar[set] = set()
+
+    def fit(self, rows, target=None):
+        return self
+
+    def transform(self, rows):
+        self.threads.add(threading.get_ident())
+        return 2 * rows
+
+
+def test_only_scikit_learns_own_code_is_scored_in_threads():
+    rows = pd.concat([ROWS] * 60, ignore_index=True) + RNG.normal(size=(18_000, 3))
+    for step, threads in ((StandardScaler(), 2), (Doubling(), None)):
+        model = make_pipeline(make_column_transformer((step, list("abc"))), REGRESSOR).fit(ROWS, AMOUNT)
+        config = Config.model_validate({"model": "file", "data": "file", "jobs": 2})
+        adapted, dataset = pipeline.read_data(
+            config, adapt_model(model, config, columns=lambda: list("abc")), rows
+        )
+        assert adapted.scoring_threads == threads
+        found = pipeline.score(dataset, adapted).predictions[:, 0]
+        assert np.array_equal(found, model.predict(dataset.take(slice(None))))
+    assert Doubling.threads == {threading.get_ident()}

@@ -83,6 +83,7 @@ def test_runs_into_one_folder_at_once_all_arrive(history, built):
         (signal.SIGINT, ["slow.yaml"]),
         (signal.SIGTERM, ["slow.yaml", "other.yaml"]),
         (signal.SIGKILL, ["slow.yaml", "other.yaml"]),
+        (signal.SIGKILL, ["slow.yaml", "other.yaml", "--jobs", "1"]),  # each in a copy of one worker
     ],
 )
 def test_a_signal_leaves_no_process_and_no_run(project, number, configs):

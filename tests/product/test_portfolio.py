@@ -38,6 +38,16 @@ def test_a_model_that_fails_hangs_or_crashes_stops_no_other(project):
     assert "signal 9" in overview
 
 
+def test_a_card_cannot_disturb_the_next_in_its_process_family(project):
+    write_callable_config("a", "__import__('numpy').marked = True; pathlib.Path('marked').touch()")
+    write_callable_config("b", "assert not hasattr(__import__('numpy'), 'marked')")
+    write_callable_config("c", "os._exit(7)")
+    done = run("build", "a.yaml", "c.yaml", "b.yaml", "--trust-model", "--no-pdf", "--json", "--jobs", 1)
+    errors = {card["id"]: card["error"] for card in json.loads(done.stdout)["cards"]}
+    assert Path("marked").exists() and not errors["a"] and not errors["b"]
+    assert "status 7" in errors["c"]
+
+
 def test_a_folder_yields_its_cards_but_not_their_shared_settings(project):
     Path("shared.yaml").write_text("seed: 1")
     rewrite("title:", "extends: shared.yaml\ntitle:")

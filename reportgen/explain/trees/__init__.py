@@ -4,9 +4,10 @@
 have the outputs on the last axis, and are the same to the bit for any `jobs`.
 """
 
+from reportgen.explain.trees.ahead import compile_ahead
 from reportgen.explain.trees.alike import margins_of_alike
 from reportgen.explain.trees.dependence import ice, margins, surface
 from reportgen.explain.trees.pairs import pair_means
 from reportgen.explain.trees.shapley import shap_values
 
-__all__ = ["ice", "margins", "margins_of_alike", "pair_means", "shap_values", "surface"]
+__all__ = ["compile_ahead", "ice", "margins", "margins_of_alike", "pair_means", "shap_values", "surface"]

@@ -63,6 +63,10 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+def has_empty_cache() -> bool:
+    return _FOLDER is not None and not any(_FOLDER.rglob("*.nbi"))
+
+
 def _empty_cache() -> None:
     with suppress(OSError):
         for file in _FOLDER.rglob("*.nb[ic]") if _FOLDER else ():
