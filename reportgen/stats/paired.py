@@ -120,6 +120,9 @@ class _Tracing(Scored):
     def average(self, values: NDArray[Any], per: Floats | None = None) -> Sandwich:
         return self._noted(_ratio(values, self.weights, per))
 
+    def fitted(self, value: float, influence: Floats) -> Sandwich:
+        return self._noted(Measured(value, influence))
+
     def _share(self, hits: Mask, among: Mask | None) -> Measured:
         return _ratio(hits if among is None else hits & among, self.weights, among)._replace(among=among)
 

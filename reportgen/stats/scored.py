@@ -248,12 +248,13 @@ class Scored:
         return mean.skewed() if self.power > 1 and self.observed.min() >= 0 else mean.symmetric()
 
     def calibration_slope(self) -> Sandwich:
-        fitted = recalibration.slope(self.predicted, self.observed, self.weights)
-        return Sandwich.of(*fitted, self.weights, self.entities)
+        return self.fitted(*recalibration.slope(self.predicted, self.observed, self.weights))
 
     def calibration_intercept(self) -> Sandwich:
-        fitted = recalibration.intercept(self.predicted, self.observed, self.weights)
-        return Sandwich.of(*fitted, self.weights, self.entities)
+        return self.fitted(*recalibration.intercept(self.predicted, self.observed, self.weights))
+
+    def fitted(self, value: float, influence: Floats) -> Sandwich:
+        return Sandwich.of(value, influence, self.weights, self.entities)
 
     def claimed_variance(self) -> float:
         """The binomial or Poisson variance of the weighted total of events, if the predictions are right."""

@@ -113,7 +113,18 @@ def _pair(task, rows, rng):
     [
         (
             "binary",
-            ["roc_auc", "gini", "average_precision", "brier", "log_loss", "accuracy", "recall", "precision"],
+            [
+                "roc_auc",
+                "gini",
+                "average_precision",
+                "brier",
+                "log_loss",
+                "accuracy",
+                "recall",
+                "precision",
+                "calibration_slope",
+                "calibration_intercept",
+            ],
         ),
         ("regression", ["poisson_deviance", "deviance_explained", "gini", "rmse", "mae"]),
     ],
