@@ -13,6 +13,8 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
+import reportgen
+from reportgen import demo
 from reportgen.common.errors import OutputError
 from reportgen.config import Theme
 from reportgen.results import DataNote, Doubt
@@ -20,6 +22,7 @@ from reportgen.writers import pdf
 from reportgen.writers.html.card import CardPages
 from reportgen.writers.html.charts import data_uri
 from reportgen.writers.printing import fitted_size
+from reportgen.writers.renderer import Renderer
 from tests.pages import cards
 from tests.pages.test_theme import override
 from tests.plots.dated import bias_change, dated
@@ -263,5 +266,18 @@ def test_long_names_stay_inside_full_pages_and_no_heading_is_stranded(classes):
             assert box.position_x + box.width <= right + 1, box.text
             assert box.position_y + box.height <= bottom + 1, box.text
         assert lines[-1].element_tag not in ("h2", "h3", "caption", "figcaption")
-        # The last page holds the hashes with the sign-off, so the one before it may end early too.
-        assert page in pages[-2:] or max(box.position_y for box in lines) > bottom - area.height / 2
+        assert page is pages[-1] or max(box.position_y for box in lines) > bottom - area.height / 2
+
+
+def test_the_demo_fills_at_most_14_pages_and_strands_no_heading(tmp_path):
+    card = reportgen.build(demo.lay_out("lending", tmp_path), tmp_path / "out", trust_model=True, pdf=False)
+    with Renderer(Theme(), pdf=False, jobs=1) as renderer:
+        drawn = renderer.pages(card.results, card.card_json, {})
+    pages = pdf.lay_out(drawn.for_print(fitted_size(drawn))).pages
+    assert len(pages) <= 14
+    assert next(number for number, page in enumerate(pages, 1) if "signoff" in page.anchors) <= 8
+    for page in pages[:-1]:
+        area = page._page_box
+        lines = [box for box in boxes(page) if getattr(box, "text", "").strip()]
+        assert lines[-1].element_tag not in ("h2", "h3", "caption", "figcaption")
+        assert max(box.position_y + box.height for box in lines) > area.content_box_y() + area.height * 2 / 3
