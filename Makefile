@@ -50,6 +50,9 @@ test-versions: install  ## The quick tests on Python 3.13, and on the lowest ver
 bench: install
 	$(INSTALL) --group bench
 	$(BIN)/python -m benchmarks.run $(DATA)
+	$(BIN)/python -m benchmarks.features
+	$(BIN)/python -m benchmarks.large
+	$(BIN)/python -m benchmarks.unusual
 
 .tools/verapdf:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge verapdf

@@ -14,7 +14,7 @@ from benchmarks import workloads
 from benchmarks.subjects import TREE_WORKLOADS
 from benchmarks.table import Row, markdown
 
-PARTS = ["shap", "ice", "pairs", "surface", "agnostic", "cards"]
+PARTS = ["shap", "ice", "pairs", "surface", "agnostic", "cards", "portfolio"]
 LIBRARIES = ["numba", "shap", "shapiq", "woodelf", "scikit-learn", "pdpbox", "xgboost", "lightgbm"]
 
 
@@ -78,6 +78,10 @@ def _cards(options: argparse.Namespace, models: Path) -> Iterator[Row]:
 
         for name in options.workloads:
             yield from cards.run(_trained(name, options.data, models))
+    if "portfolio" in options.only:
+        from benchmarks import portfolio
+
+        yield from portfolio.run()
 
 
 def _trained(name: str, data: Path, models: Path) -> Path:

@@ -100,8 +100,8 @@ def cases() -> dict[str, Case]:
     def voting():
         return VotingClassifier([("forest", Forest()), ("booster", XGBClassifier())], voting="soft")
 
-    def transformed():
-        return TransformedTargetRegressor(RandomForestRegressor(), func=np.log1p, inverse_func=np.expm1)
+    def transformed(func, inverse):
+        return lambda: TransformedTargetRegressor(RandomForestRegressor(), func=func, inverse_func=inverse)
 
     def catboost():
         return CatBoostClassifier(cat_features=words, verbose=0, allow_writing_files=False)
@@ -127,7 +127,8 @@ def cases() -> dict[str, Case]:
         "Calibrated forest": Case(calibrated, trained_on=3000),
         "Stacking": Case(stacking, trained_on=3000),
         "Voting": Case(voting, trained_on=3000),
-        "Transformed target": Case(transformed, {"classes": 0}, 3000),
+        "Transformed target, log1p": Case(transformed(np.log1p, np.expm1), {"classes": 0}, 3000),
+        "Transformed target, log": Case(transformed(np.log, np.exp), {"classes": 0}, 3000),
         "Forest trained on 50,000 rows": Case(lambda: Forest(n_jobs=-1), {"features": 10}, 50_000),
         "5,000 levels, one-hot, linear": Case(after(one_hot, words, LogisticRegression()), shops, 50_000),
         "5,000 levels, one-hot, XGBoost": Case(after(one_hot, words, XGBClassifier()), shops, 50_000),

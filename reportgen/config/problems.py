@@ -64,6 +64,8 @@ def _problem(detail: ErrorDetails, key: str, schema: type[BaseModel]) -> str:
         case "string_pattern_mismatch" if key.endswith("url_env"):  # what was typed may hold a password
             return f"`{key}` should be the name of an environment variable that holds the URL, not the URL."
     shown = f", not {str(found)[:60]!r}" if isinstance(found, str | int | float) else ""
+    if detail["type"].startswith("date_"):
+        return f"`{key}` should be a day with its year first, such as 2030-06-30{shown}."
     expected = detail["msg"].removeprefix("Input ").removeprefix("String ").removeprefix("List ")
     return f"`{key}` {expected.replace(' after validation', '')}{shown}."
 
