@@ -71,7 +71,9 @@ def test_every_metric_in_every_scope_gets_a_status_and_a_name_of_its_own(kind):
     found = run(rows, draw(kind, 600, 1), previous=run(rows), groups="sex", checks=[*checks, checks[0]])
     assert len({each.name for each in found.checks}) == len(checks) + 1
     passed = [each.metric for each in found.checks[:-1] if each.status == "passed"]
-    assert [each for each in found.performance.metrics.keys() - need_more if passed.count(each) != 3] == []
+    undefined = ["gamma_deviance"] if kind == "counts" else []  # for a count of zero
+    assert [each for each in found.performance.metrics if passed.count(each) != 3] == undefined
+    assert not set(undefined) & set(passed)
 
 
 def test_a_waiver_holds_through_its_last_day():

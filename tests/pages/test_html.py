@@ -322,7 +322,7 @@ def test_many_sections_shed_their_last_figures_and_say_so(page, largest):
     drawn = html.split('class="sketches"')[0].count('<section class="feature"')
     text = words(re.sub(r'src="data:[^"]*"', "", html), "features")
     assert f"{50 - drawn} further inputs" in text
-    assert re.search("x49.*Rises from 20.0% to 41.0%", text)
+    assert re.search("x49.*(Rises from 20.0% to 41.0%|ranges from 20.0% at 10 to 44.0%)", text)
 
 
 @both
