@@ -16,6 +16,7 @@ from reportgen.audit.incomplete import IncompleteRows, incomplete_rows
 from reportgen.audit.predictions import Selection, prediction_metrics, select, stand_out
 from reportgen.audit.subtraction import Published
 from reportgen.common import wording
+from reportgen.common.threads import for_columns
 from reportgen.config import CheckConfig, Config
 from reportgen.core.challenger import Challenger
 from reportgen.core.table import Table
@@ -58,6 +59,7 @@ class Evidence:
         self.table, self.copies = with_copies_together(_rescaled(table))
         self.reference = with_copies_together(_rescaled(reference))[0] if reference else None
         self.challenger = challenger
+        self.threads = for_columns(len(table), config.threads)
         self.labelled = labelled_rows(self.table)
         self._computed: dict[Callable[[Evidence], Any], Any] = {}
 

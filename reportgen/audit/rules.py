@@ -28,7 +28,7 @@ class Meter:
         self.evidence = evidence
 
     def add(self, column: Column) -> None:
-        """Most topics need no input's values."""
+        """Most topics need no input's values. Others' may run meanwhile, so it changes only itself."""
 
     def finish(self) -> Update:
         return {}

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from typing import get_args
 
 import numpy as np
 
 from reportgen.audit.codes import class_names, level_names
 from reportgen.audit.evidence import Column, Evidence
-from reportgen.audit.rules import Audit, Rule, T
+from reportgen.audit.rules import Audit, Meter, Rule, T
 from reportgen.common import progress
+from reportgen.common.threads import mapping
 from reportgen.results import Severity
 from reportgen.topics import Results, load
 
@@ -47,11 +48,14 @@ def _name_codes(evidence: Evidence) -> None:
 def _measure(audits: list[Audit], evidence: Evidence) -> None:
     with progress.step("Auditing the predictions"):
         meters = [evidence.once(topic.measure) for topic in audits]
-    with progress.step("Auditing the inputs", len(evidence.table.features)) as advance:
+    readers = [meter for meter in meters if type(meter).add is not Meter.add]
+    with (
+        progress.step("Auditing the inputs", len(evidence.table.features)) as advance,
+        mapping(evidence.threads) as each,
+    ):
         for feature in evidence.table.features:
             column = Column(feature.name, evidence)
-            for meter in meters:
-                meter.add(column)
+            list(each(methodcaller("add", column), readers))
             advance(1)
     with progress.step("Completing the audit"):
         for meter in meters:

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from reportgen.common import names, progress
 from reportgen.common.errors import DataError, about_challenger
+from reportgen.common.threads import for_columns, mapping
 from reportgen.common.wording import count
 from reportgen.config import Config, Source
 from reportgen.config.sources import ReferenceConfig
@@ -71,11 +72,12 @@ def open_data(
     A `challenger`'s columns are read in the same pass, so that both models get the very same rows.
     """
     source = config.data if like is None else _reference_source(config)
+    expected = expected_names(config, model), expected_words(config, model)
     has_files = frame is None and source.path is not None
     with (
         progress.step("Reading the data" if like is None else "Reading the reference data"),
         unchanging(source) if has_files else nullcontext() as sha256,
-        open_source(source, frame, expected_names(config, model), expected_words(config, model)) as opened,
+        open_source(source, frame, *expected, config.threads) as opened,
         naming_source(opened.name, opened.format),
     ):
         roles = (find_roles if like is None else find_reference_roles)(opened, config, model)
@@ -153,24 +155,38 @@ class ConformedData:
         raw, position, features = self._raw, self._position, self._config.features or []
         as_categories = {names.find(feature.name, position) for feature in features if feature.categorical}
         store, stored_types, ambiguous, like_dates = ColumnStore(), {}, set(), []
-        for index, (name, wanted) in enumerate(self._wanted.items()):
-            column = raw.column(position[name])
+
+        def conform(index: int, name: str) -> tuple[Conformed, bool, bool, Any]:
+            column, wanted = raw.column(position[name]), self._wanted[name]
             if like is None:
                 read = conform_input(column, wanted, as_categories=name in as_categories)
             else:
                 kind = like.features[index].kind
                 levels = like.column(name).cat.categories if kind == "categorical" else None
                 read = conform_like(column, wanted, kind, levels)
-            if is_ambiguous(column, wanted, read) and (like is None or read.kind == "categorical"):
-                ambiguous.add(name)
-            if like is None and name not in as_categories and may_be_dates(column, wanted, read):
-                like_dates.append(name)
-            store.put(name, self._record(position[name], name, read))
-            if dtype := unkept_type(column, is_date=read.kind == "date" or name in like_dates):
-                stored_types[index] = dtype
-            if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
-                self._record_unseen(name, read.values)
-            del column, read
+            is_unsure = is_ambiguous(column, wanted, read) and (like is None or read.kind == "categorical")
+            is_like_date = like is None and name not in as_categories and may_be_dates(column, wanted, read)
+            return (
+                read,
+                is_unsure,
+                is_like_date,
+                unkept_type(column, is_date=read.kind == "date" or is_like_date),
+            )
+
+        with mapping(for_columns(raw.cells.rows, self._config.threads)) as each:
+            found = each(conform, range(len(position)), position)
+            for index, (name, wanted) in enumerate(self._wanted.items()):
+                read, is_unsure, is_like_date, dtype = next(found)
+                if is_unsure:
+                    ambiguous.add(name)
+                if is_like_date:
+                    like_dates.append(name)
+                if dtype:
+                    stored_types[index] = dtype
+                store.put(name, self._record(position[name], name, read))
+                if wanted.levels and wanted.kind != "numeric" and isinstance(read.values, pd.Categorical):
+                    self._record_unseen(name, read.values)
+                del read
         return InputColumns(
             names=list(position),
             store=store,

@@ -1,14 +1,13 @@
 """Scores the rows of a data set, a chunk at a time."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
 from reportgen.common import progress
 from reportgen.common.errors import ModelError
+from reportgen.common.threads import mapping
 from reportgen.core.dataset import Dataset
 from reportgen.core.model import Model
 from reportgen.core.table import Scores, Table
@@ -48,24 +47,11 @@ def score(
     with (
         progress.step(label, rows) as advance,
         naming_source(dataset.info.source, dataset.info.format),
-        _mapping(threads or 1) as each,
+        mapping(threads or 1) as each,
     ):
         for done in each(score_chunk, starts, [*starts[1:], rows]):
             advance(done)
     return Table.of(dataset, Scores(dataset.scorable, predictions, decisions))
-
-
-@contextmanager
-def _mapping(threads: int) -> Iterator[Callable[..., Iterable[int]]]:
-    if threads == 1:
-        yield map
-        return
-    # Libraries swap the warning filters as they predict, and threads would leave them swapped.
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(threads) as pool:
-        try:
-            yield pool.map
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 def chunk_rows(model: Model) -> int:

@@ -1,8 +1,6 @@
 """Scoring synthetic rows, each of which takes every input from some source row."""
 
-import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ from numpy.typing import NDArray
 
 from reportgen.common.errors import ModelError
 from reportgen.common.progress import Advance
+from reportgen.common.threads import mapping
 from reportgen.core.arrays import Floats
 from reportgen.explain.route import Route
 from reportgen.explain.rows import BLOCK_CELLS, compose, compose_encoded, slices, value_codes
@@ -83,11 +82,8 @@ class Scorer:
         return finite(margins)
 
     def _map(self, score: Callable[[slice], Floats], calls: list[slice]) -> list[Floats]:
-        if len(calls) < 2 or not self._route.scores_in_threads:
-            return [score(call) for call in calls]
-        # Libraries swap the warning filters as they predict, and threads would leave them swapped.
-        with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(self._route.jobs) as pool:
-            return list(pool.map(score, calls))
+        with mapping(self._route.jobs if len(calls) > 1 and self._route.scores_in_threads else 1) as each:
+            return list(each(score, calls))
 
 
 def finite(scores: Floats) -> Floats:

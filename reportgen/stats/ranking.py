@@ -187,6 +187,10 @@ def rank(scored: Scored, names: Collection[str], outputs: Sequence[str | None] =
             if metric.own_interval:
                 measured[name] = metric.own_interval(ranking, one)
                 continue
+            if name == "gini" and (area := measured.get("roc_auc")) and area.value is not None:
+                gini, low, high = (2 * end - 1 for end in ends(area))  # spares a second pass over the rows
+                measured[name] = estimate(gini, low, high, area.rows)
+                continue
             value, influence = metric.compute(ranking)
             if scored.task == "multiclass":
                 values[name].append(value)

@@ -39,7 +39,11 @@ def source_sha256(source: Source) -> str:
 
 @contextmanager
 def open_source(
-    source: Source, frame: pd.DataFrame | None, expected: Collection[str], levels: Collection[str] = ()
+    source: Source,
+    frame: pd.DataFrame | None,
+    expected: Collection[str],
+    levels: Collection[str] = (),
+    threads: int = 1,
 ) -> Iterator[Opened]:
     """`expected` are the names that the model and config use, which tell a header from a title.
 
@@ -67,4 +71,4 @@ def open_source(
             opened = open_file(path, source, expected, levels, stack)
         else:
             raise ConfigError(f"`{key_of(source)}` names no rows. Give it a `path` or a `query`.")
-        yield filtered(without_totals(opened))
+        yield filtered(without_totals(opened, threads))

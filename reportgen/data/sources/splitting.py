@@ -7,11 +7,12 @@ the chunks in which every line is one whole row.
 """
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TextIO
 
 import pyarrow as pa
 import pyarrow.csv
@@ -63,15 +64,14 @@ class Splitter:
                 "of its value. Close it there, or remove it."
             ) from None
 
-    def chunks(
-        self, lines: Iterator[str], done: int, size: int, named: int, width: int
-    ) -> Iterator[pa.Table]:
-        """Tables of about `size` lines, all text, so that no type is settled before a column is whole."""
-        while chunk := list(islice(lines, size)):
-            end = done + len(chunk)
-            table = self._by_arrow(chunk, width)
+    def chunks(self, file: TextIO, done: int, size: int, named: int, width: int) -> Iterator[pa.Table]:
+        """Tables of about `size` characters, all text, so no type is settled before a column is whole."""
+        while text := file.read(size) + file.readline():
+            text = text if done else text.removeprefix("\ufeff")
+            end = done + _count_lines(text)
+            table = self._by_arrow(text, end - done, width)
             if table is None:
-                table, end = self._by_csv(chain(chunk, lines), done, end, width)
+                table, end = self._by_csv(chain(io.StringIO(text, newline=""), file), done, end, width)
             if width > named and not empty_rows(table.columns[named:], table.num_rows).all():
                 raise DataError(
                     f"The lines of {self.file} have {width} fields, but its header names {named}. "
@@ -84,16 +84,14 @@ class Splitter:
         in_mid_value = rf'\\"[^"\r\n{re.escape(self.separator)}]'
         return self.escape is None and "\\" in text and re.search(in_mid_value, text) is not None
 
-    def _by_arrow(self, lines: list[str], width: int) -> pa.Table | None:
-        text = "".join(lines)
+    def _by_arrow(self, text: str, lines: int, width: int) -> pa.Table | None:
         if self.escape or self._has_unexpected_escape(text):
             return None
         names = [str(at) for at in range(width)]
         # Arrow's threads must hold nothing of Python's, or the process may hang when it ends.
         data = pa.BufferOutputStream()
         data.write(text.encode())
-        del text
-        line_end = "" if lines[-1].endswith(("\n", "\r")) else "\n"
+        line_end = "" if text.endswith(("\n", "\r")) else "\n"
         data.write((line_end + self.separator.join(names)).encode())  # a row, unless a quote is still open
         reading = pyarrow.csv.ReadOptions(column_names=names, block_size=data.tell() + 1, use_threads=False)
         parsing = pyarrow.csv.ParseOptions(
@@ -104,7 +102,7 @@ class Splitter:
             table = pyarrow.csv.read_csv(pa.BufferReader(data.getvalue()), reading, parsing, as_text)
         except pa.ArrowInvalid:
             return None
-        return table.slice(0, len(lines)) if table.num_rows == len(lines) + 1 else None
+        return table.slice(0, lines) if table.num_rows == lines + 1 else None
 
     def _by_csv(self, lines: Iterable[str], done: int, end: int, width: int) -> tuple[pa.Table, int]:
         """The rows that start in the lines up to `end`, and the line on which the last of them ends."""
@@ -125,3 +123,12 @@ class Splitter:
                 break
         text = pa.array(cells, pa.string())
         return pa.table({str(at): text[at::width] for at in range(width)}), done
+
+
+def _count_lines(text: str) -> int:
+    r"""
+    >>> _count_lines("a\r\nb\rc\n"), _count_lines("a\nb")
+    (3, 2)
+    """
+    bare_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
+    return text.count("\n") + bare_returns + (not text.endswith(("\n", "\r")))

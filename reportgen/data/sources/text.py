@@ -5,10 +5,12 @@ import io
 import json
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from statistics import mode
+from typing import TextIO
 
 import pyarrow as pa
 
@@ -39,7 +41,13 @@ def open_text(
             if source.encoding
             else detect_encoding(stream, [*expected, *levels])
         )
-    lines = partial(_lines, path, compression, encoding.name, key)
+    decoded = partial(_decoded, path, compression, encoding.name, key)
+
+    def lines() -> Iterator[str]:
+        with decoded() as file:
+            yield file.readline().removeprefix("\ufeff")
+            yield from file
+
     opening = list(islice(lines(), SEARCHED_ROWS))
     separator, escape = _dialect(opening, source.separator)
     splitter = Splitter(path.name, key, separator, escape)
@@ -59,9 +67,11 @@ def open_text(
             raise _unnamed_column(splitter, columns)
 
     def read(needed: list[int], preview: Preview) -> Cells:
-        size = CHUNK_CHARACTERS * len(opening) // sum(map(len, opening)) + 1
-        chunks = splitter.chunks(islice(lines(), skipped, None), skipped, size, len(columns), width)
-        return stage(chunks, needed, preview, is_file=True)
+        with decoded() as file:
+            for _ in range(skipped):
+                file.readline()
+            chunks = splitter.chunks(file, skipped, CHUNK_CHARACTERS, len(columns), width)
+            return stage(chunks, needed, preview, is_file=True)
 
     advice = "" if source.columns else f" If the file has no header, name its columns in `{key}.columns`."
     if encoding.is_guess:
@@ -133,11 +143,11 @@ def _opens_with_row_names(rows: Rows, first_line: str, first_name: str, expected
     return not could_be_its_own and (as_r_quotes or (is_read and len(rows) >= 20))
 
 
-def _lines(path: Path, compression: str | None, encoding: str, key: str) -> Iterator[str]:
+@contextmanager
+def _decoded(path: Path, compression: str | None, encoding: str, key: str) -> Iterator[TextIO]:
     try:
         with io.TextIOWrapper(pa.input_stream(str(path), compression), encoding, newline="") as text:
-            yield text.readline().removeprefix("\ufeff")
-            yield from text
+            yield text
     except UnicodeError:
         raise DataError(
             f"{path.name} holds bytes that are not {encoding}. "

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from math import log10
+from operator import call
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.common.errors import DataError
+from reportgen.common.threads import for_columns, mapping
 from reportgen.core.arrays import Floats
 from reportgen.data.cells import STORED_NUMBER, blanked, distinct, is_text, unpadded
 from reportgen.data.numerals import holds, plain_numbers, written_numbers
@@ -25,30 +28,34 @@ _MOST_CELLS = 2 << 20
 _FEWEST_COLUMNS, _MOST_COLUMNS = 3, 20
 
 
-def without_totals(opened: Opened) -> Opened:
+def without_totals(opened: Opened, threads: int = 1) -> Opened:
     def read(needed: list[int], preview: Preview) -> Cells:
         def checked_preview(start: Cells) -> None:
             try:
                 preview(start)
             except DataError:
-                _find_total(opened, start, needed)  # subtotals would be the cause of such a fault
+                _find_total(opened, start, needed, 1)  # subtotals would be the cause of such a fault
                 raise
 
         cells = opened.read(needed, checked_preview)
-        row = _find_total(opened, cells, needed) if needed else None
+        row = _find_total(opened, cells, needed, threads) if needed else None
         return cells if row is None else _without_row(opened, cells, row)
 
     return opened if opened.source.keep_totals else replace(opened, read=read)
 
 
-def _find_total(opened: Opened, cells: Cells, needed: list[int]) -> int | None:
+def _find_total(opened: Opened, cells: Cells, needed: list[int], threads: int) -> int | None:
     if cells.rows < 3:
         return None
     positions = [*needed, *cells.spare]
-    found = [
-        (one.grand_total(), one.subtotals(above=False), one.subtotals(above=True), one.scattered_subtotals())
-        for one in _amounts(cells, positions)
-    ]
+    searches = (
+        Column.grand_total,
+        partial(Column.subtotals, above=False),
+        partial(Column.subtotals, above=True),
+        Column.scattered_subtotals,
+    )
+    with mapping(for_columns(cells.rows, threads)) as each:
+        found = [list(each(call, searches, [one] * len(searches))) for one in _amounts(cells, positions)]
     if not found:
         return None
     totals, below, above, anywhere = map(list, zip(*found, strict=True))

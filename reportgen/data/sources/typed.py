@@ -2,6 +2,7 @@
 
 import re
 import struct
+import threading
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -43,6 +44,7 @@ def open_parquet(path: Path, source: Source, stack: ExitStack) -> Opened:
     names = [*(field.name for field in fields), *ranges]
 
     at_hand: dict[str, pa.ChunkedArray] = {}
+    one_reader = threading.Lock()  # a ParquetFile is not safe to share
 
     def column(position: int, *, first_only: bool = False) -> pa.ChunkedArray:
         name = names[position]
@@ -52,8 +54,9 @@ def open_parquet(path: Path, source: Source, stack: ExitStack) -> Opened:
             if name in at_hand:
                 chunks = at_hand[name].chunks
             else:
-                batches = file.iter_batches(FIRST_ROWS if first_only else CHUNK_ROWS, columns=[name])
-                chunks = [batch.column(name) for batch in islice(batches, 1 if first_only else None)]
+                with one_reader:
+                    batches = file.iter_batches(FIRST_ROWS if first_only else CHUNK_ROWS, columns=[name])
+                    chunks = [batch.column(name) for batch in islice(batches, 1 if first_only else None)]
         except (pa.ArrowException, OSError):
             raise damaged from None
         cells = pa.chunked_array(chunks, fields[position].type)

@@ -92,13 +92,14 @@ def _only_reading(column: RawColumn, accounting: bool) -> Floats:
 def _marks_shown(table: RawTable) -> set[str]:
     """The decimal marks of those columns that can be read in one way only."""
     if table.decimal_marks is None:
-        table.decimal_marks = set()
+        shown: set[str] = set()  # kept only once it is whole, as another column's thread may look
         for position in table.numeric:
             cells = table.column(position).written
             if is_text(cells) and (holds(cells, ".") or holds(cells, ",")):
                 with suppress(_NotANumber):
                     readings = _readings(cells, None, accounting=False)
-                    table.decimal_marks.update(readings if len(readings) == 1 else ())
+                    shown.update(readings if len(readings) == 1 else ())
+        table.decimal_marks = shown
     return table.decimal_marks
 
 

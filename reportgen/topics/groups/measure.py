@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,12 @@ from reportgen.audit.predictions import class_shares, prediction_metrics
 from reportgen.audit.rules import Meter, Update
 from reportgen.common.metrics import outcome_metrics
 from reportgen.common.names import fold
+from reportgen.common.threads import mapping
 from reportgen.core.arrays import Floats
 from reportgen.results import Estimate
 from reportgen.stats import metrics
 from reportgen.stats.bins import Codes, members
-from reportgen.stats.intervals import quotient, share_and_trials, unknown
+from reportgen.stats.intervals import Sandwich, quotient, share_and_trials, unknown
 from reportgen.stats.losses import Excess, Losses, row_losses
 from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import effective_rows, pick
@@ -26,6 +28,12 @@ from reportgen.topics.groups.result import Breakdown, Group
 from reportgen.topics.groups.weak_spots import Search
 
 _SOLE_INPUT = 0.95  # of the importance
+
+
+class _Figures(NamedTuple):
+    values: dict[str, Estimate]
+    bias: tuple[Sandwich, float] | None  # with the amount that it rests on
+    excess: Excess | None
 
 
 class GroupMeter(Meter):
@@ -190,19 +198,31 @@ class GroupMeter(Meter):
         """
         names = self._names()
         measured, withheld, excesses, biases = {}, {}, {}, {}
-        for code, rows in members(parts.codes[self.table.has_score][self.evidence.labelled]):
-            key: GroupKey = parts.names, code
+        losses = self._losses if scored.has_losses else None
+
+        def measure(group: tuple[int, NDArray[np.intp]]) -> tuple[GroupKey, set[str], _Figures | None]:
+            code, rows = group
             part = scored[rows]
             thin = metrics.too_thin(part, names, self.config.thresholds.group_rows)
             if code not in self.disclosure.with_outcomes[parts]:
+                return (parts.names, code), thin, None
+            bias = (metrics.bias(part), part.amount()) if "bias" in names else None
+            figures = _Figures(
+                metrics.measure(part, names), bias, Excess.of(losses[rows]) if losses else None
+            )
+            return (parts.names, code), thin, figures
+
+        with mapping(self.evidence.threads) as each:
+            found = list(each(measure, members(parts.codes[self.table.has_score][self.evidence.labelled])))
+        for key, thin, figures in found:
+            if figures is None:
                 withheld[key] = [] if len(thin) == len(names) else list(names)
                 continue
-            values = metrics.measure(part, names)
-            measured[key] = values | {name: unknown(values[name].rows) for name in thin}
-            if "bias" in names:
-                biases[key] = metrics.bias(part), part.amount()
-            if scored.has_losses:
-                excesses[key] = Excess.of(self._losses[rows])
+            measured[key] = figures.values | {name: unknown(figures.values[name].rows) for name in thin}
+            if figures.bias:
+                biases[key] = figures.bias
+            if figures.excess:
+                excesses[key] = figures.excess
         tests.test_losses(excesses)
         if biases:
             tests.test_biases(biases, scored.outcome_spread())
