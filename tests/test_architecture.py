@@ -18,6 +18,7 @@ LAYERS = [
     {"sections"},
     {"topics", "trials"},
     {"runs", "demo"},
+    {"reviews"},
     {"writers", "pipeline"},
     {"api"},
     {"portfolio"},

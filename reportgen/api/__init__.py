@@ -4,13 +4,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reportgen import reviews
 from reportgen.api.card import Card, add_to_history
 from reportgen.common.errors import ConfigError
 from reportgen.common.run_scope import run_scope
 from reportgen.common.trust import is_trusted
 from reportgen.config.loading import LoadedConfig, config_from, load_config, load_theme
 from reportgen.config.presentation import Theme
-from reportgen.runs import reviews, store
+from reportgen.runs import store
 from reportgen.runs.baselines import history_of, named_baseline
 from reportgen.writers.renderer import Renderer
 

@@ -7,12 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from reportgen import reviews
 from reportgen.common import wording
 from reportgen.common.errors import OutputError, ReportgenError, listing, suggest
 from reportgen.config import Theme
 from reportgen.results import Verdict
-from reportgen.results.review import Review
-from reportgen.runs import reviews, store
+from reportgen.reviews.result import Review
+from reportgen.runs import store
 from reportgen.topics import Results
 from reportgen.topics.change.result import Comparison
 from reportgen.topics.features.result import Effect

@@ -225,12 +225,13 @@ def start_review(
     ),
 ) -> None:
     """Write a review file to fill in, from a run's findings."""
+    from reportgen import reviews
     from reportgen.api import load
     from reportgen.cli.reports import shown
-    from reportgen.runs import reviews, store
+    from reportgen.runs import store
 
     card = load(run)
-    store.write_new(output, reviews.starter(card.results, card.review).encode())
+    store.write_new(output, reviews.starter_file(card.results, card.review).encode())
     typer.echo(
         f"Wrote {shown(output)}. Fill it in, then: reportgen render {shown(run)} --review {shown(output)}"
     )

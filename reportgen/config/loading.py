@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -13,9 +13,10 @@ from reportgen.common import limits
 from reportgen.common.errors import ConfigError, LocatedConfigError
 from reportgen.config.presentation import Theme
 from reportgen.config.problems import place, sections_in, validated
-from reportgen.config.review import ReviewConfig
 from reportgen.config.root import Config
 from reportgen.config.written import Written, parse, read_bytes
+
+_Section = TypeVar("_Section", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,10 @@ def load_theme(file: Path) -> Theme:
     return validated(Theme, written.get("theme", {}) if is_config else written, file.name)
 
 
-def load_review(file: Path) -> tuple[ReviewConfig, bytes]:
+def load_section(kind: type[_Section], file: Path) -> tuple[_Section, bytes]:
+    """A YAML file of another kind than a card's config, and its bytes."""
     content = read_bytes(file)
-    return validated(ReviewConfig, _merged({}, parse(content, file), ReviewConfig), file.name), content
+    return validated(kind, _merged({}, parse(content, file), kind), file.name), content
 
 
 def read_chain(file: Path) -> dict[Path, tuple[bytes, dict[str, Any]]]:

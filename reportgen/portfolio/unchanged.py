@@ -4,10 +4,11 @@ from collections.abc import Collection
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from reportgen import reviews
 from reportgen.common.digests import file_sha256
 from reportgen.common.period import period_key
 from reportgen.config.loading import LoadedConfig
-from reportgen.runs import reviews, store
+from reportgen.runs import store
 from reportgen.runs.baselines import history_of, named_baseline
 from reportgen.runs.provenance import installed_version, theme_sha256
 from reportgen.runs.verification import check_files, check_inputs

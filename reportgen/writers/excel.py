@@ -10,7 +10,7 @@ from typing import Any
 from reportgen.common.errors import OutputError
 from reportgen.common.extras import require_extra
 from reportgen.common.metrics import METRICS
-from reportgen.results.review import Response, Review
+from reportgen.reviews.result import Response, Review
 from reportgen.topics import Results
 from reportgen.writers.tables import lines_by_table
 

@@ -78,8 +78,9 @@ class Renderer(AbstractContextManager["Renderer"]):
         self._checked.result()
 
     def files(self, results: "Results", card_json: bytes, review: Mapping[str, bytes]) -> dict[str, bytes]:
-        """`review` holds the files of `runs.reviews`, if there are any."""
-        from reportgen.runs import reviews, seal
+        """`review` holds the files of `reviews`, if there are any."""
+        from reportgen import reviews
+        from reportgen.runs import seal
         from reportgen.writers import excel, exports, tables, word
         from reportgen.writers.printing import card_pdf
 
@@ -121,9 +122,9 @@ class Renderer(AbstractContextManager["Renderer"]):
         self, results: "Results", card_json: bytes, review: Mapping[str, bytes]
     ) -> tuple["CardPages", dict[ChartKey, "ChartSpec"]]:
         """The pages with blank charts, and what is to be drawn on those."""
+        from reportgen import reviews
         from reportgen.charts.draw import theme_notice
         from reportgen.prose.names import in_words
-        from reportgen.runs import reviews
         from reportgen.sections.plan import plan
         from reportgen.writers.html.card import CardPages
 

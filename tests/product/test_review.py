@@ -19,8 +19,8 @@ from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import fields, signers
 
 import reportgen
+from reportgen import reviews
 from reportgen.results import Finding
-from reportgen.runs import reviews
 from reportgen.runs.signing import sign_card
 from reportgen.runs.verification import verify
 from tests.product.project import rewrite, run

@@ -9,7 +9,7 @@ from reportgen.charts.drawing import ChartKey, Drawing
 from reportgen.config import Theme
 from reportgen.prose import statements
 from reportgen.prose.formatter import Formatter
-from reportgen.results.review import Review
+from reportgen.reviews.result import Review
 from reportgen.sections.plan import all_sections, chart_kinds, shown_sections
 from reportgen.topics import Results
 from reportgen.topics.summary.contents import summarise

@@ -1,12 +1,16 @@
 """review.yaml: a reviewer's own words on a run."""
 
+from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from reportgen.common.errors import suggest
+from reportgen import topics
+from reportgen.common.errors import ConfigError, suggest
 from reportgen.config.base import Section, Text
+from reportgen.config.loading import load_section
 from reportgen.config.presentation import Statement
 from reportgen.results import Severity
 from reportgen.topics import TOPICS
@@ -67,3 +71,24 @@ class ReviewConfig(Section):
             if name not in TOPICS:
                 raise ValueError(f"there is no section {name!r}. {suggest(name, TOPICS)}")
         return commentary
+
+
+@dataclass(frozen=True)
+class Written:
+    """A review file, as it was read."""
+
+    name: str
+    config: ReviewConfig
+    content: bytes
+
+    @classmethod
+    def read(cls, file: Path) -> "Written":
+        written = cls(file.name, *load_section(ReviewConfig, file))
+        codes = {rule.code for audit in topics.load("audit").values() for rule in audit.findings}
+        codes |= {"close_check", "one_decision"}  # never more than unsettled
+        for each in written.config.findings:
+            if each.code and each.code not in codes:
+                raise ConfigError(
+                    f"{file.name}: no finding has the code {each.code!r}. {suggest(each.code, codes)}"
+                )
+        return written

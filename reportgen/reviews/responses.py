@@ -1,74 +1,22 @@
 """Holds a review against a run's findings, and carries responses from run to run."""
 
 import hashlib
-import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import get_args
 
-from pydantic import ValidationError
-
 from reportgen import topics
-from reportgen.common.errors import ConfigError, OutputError, listing, suggest
+from reportgen.common.errors import ConfigError, listing
 from reportgen.common.names import fold
-from reportgen.config.loading import LoadedConfig, load_review
-from reportgen.config.review import ResponseConfig, ReviewConfig
 from reportgen.results import Doubt, Finding, Severity
-from reportgen.results.review import SETTLED, Response, Review
+from reportgen.reviews.result import SETTLED, Response, Review
+from reportgen.reviews.stored import SOURCE, STORED, parsed, stored_files
+from reportgen.reviews.written import ResponseConfig, ReviewConfig, Written
 from reportgen.runs import store
 from reportgen.topics import Results
 
-STORED, SOURCE = "review.json", "review.yaml"
 _SEVERITIES = get_args(Severity)
-
-
-@dataclass(frozen=True)
-class Written:
-    """A review file, as it was read."""
-
-    name: str
-    config: ReviewConfig
-    content: bytes
-
-    @classmethod
-    def read(cls, file: Path) -> "Written":
-        written = cls(file.name, *load_review(file))
-        codes = {rule.code for audit in topics.load("audit").values() for rule in audit.findings}
-        codes |= {"close_check", "one_decision"}  # never more than unsettled
-        for each in written.config.findings:
-            if each.code and each.code not in codes:
-                raise ConfigError(
-                    f"{file.name}: no finding has the code {each.code!r}. {suggest(each.code, codes)}"
-                )
-        return written
-
-
-def parsed(files: Mapping[str, bytes]) -> Review | None:
-    try:
-        return Review.model_validate_json(files[STORED]) if files else None
-    except ValidationError:
-        raise OutputError(
-            f"{STORED} is damaged, or of a newer release. Restore it, or upgrade reportgen."
-        ) from None
-
-
-def stored_files(run: Path) -> dict[str, bytes]:
-    """An edited review must not be drawn or carried on as its author's."""
-    recorded = store.read_manifest(run)
-    files = {name: (run / name).read_bytes() for name in (STORED, SOURCE) if (run / name).is_file()}
-    for name in (STORED, SOURCE) if recorded else ():
-        if recorded.get(name) != (hashlib.sha256(files[name]).hexdigest() if name in files else None):
-            raise OutputError(f"{name} of run {run.name} has changed since it was written. Restore it.")
-    return files
-
-
-def last_reviewed(loaded: LoadedConfig, output: Path) -> Path | None:
-    """The run whose responses carry on: a named baseline with a review, or else the card's last run."""
-    if loaded.config.baseline and ((named := store.find_run(loaded.config.baseline)) / STORED).is_file():
-        return named
-    return store.last_run_of(output, loaded.id)
 
 
 def review_files(results: Results, written: Written | None, earlier: Path | None) -> dict[str, bytes]:
@@ -169,35 +117,3 @@ def _was_retested(response: Response, results: Results, before: Results | None) 
         code=response.code or "", subject=response.subject, severity="low", title="", detail="", next_step=""
     )
     return rule is None or rule.retested(Retest(finding, before or results, results))
-
-
-def starter(results: Results, review: Review | None) -> str:
-    """A review file that lists the run's findings, with any responses that it has."""
-
-    def quoted(text: object) -> str:
-        return "" if text is None else json.dumps(str(text), ensure_ascii=False)  # JSON strings are YAML
-
-    def entry(comment: str, names: dict[str, object], known: Response | None) -> list[str]:
-        keys = names | {key: getattr(known, key, None) for key in ("response", "owner", "due")}
-        keys["status"] = known.status if known else "open"
-        first, *rest = (f"{key}: {quoted(value)}".rstrip() for key, value in keys.items())
-        return [f"  # {' '.join(comment.split())}", f"  - {first}", *(f"    {line}" for line in rest)]
-
-    lines = [
-        "# Apply it with: reportgen render RUN --review FILE. Text is Markdown, and empty keys are left out.",
-        f"run: {quoted(results.provenance.run_id)}",
-        "reviewer:",
-        "conclusion:",
-        "commentary:    # by section, such as data, performance, groups or drift",
-        "  performance:",
-        "findings:    # status: open, in progress, accepted, disputed, resolved or closed. due: 2030-06-30",
-    ]
-    for each in results.findings:
-        known = review.response_to(each.code, each.subject) if review else None
-        lines += entry(
-            each.title, {"code": each.code, "subject": each.subject, "severity": each.severity}, known
-        )
-    for own in review.responses if review else ():
-        if own.code is None:
-            lines += entry("Your own", own.model_dump(include={"title", "severity", "detail"}), own)
-    return "\n".join([*lines, "  # - {title: A finding of your own, severity: medium, status: open}", ""])
