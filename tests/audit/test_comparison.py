@@ -51,6 +51,23 @@ def test_unlike_runs_are_not_compared(other, reason):
     assert not comparison.new_findings
 
 
+def compared_metrics(before, after):
+    return {moved.metric for moved in compare(before, after).metrics}
+
+
+def test_deviances_of_different_powers_are_not_compared():
+    rows = draw("mostly zero", 2000)
+    one, other = (run(rows.but(model=model_info("regression", power=power))) for power in (1.2, 1.8))
+    lost = compared_metrics(one, one) - compared_metrics(one, other)
+    assert lost == {"tweedie_deviance", "deviance_explained"}
+
+
+def test_a_mean_probability_is_not_compared_with_a_mean_score():
+    score = run(draw("margin", 2000))
+    assert "mean_prediction" in compared_metrics(score, score) & compared_metrics(FIRST, FIRST)
+    assert {"mean_prediction", "roc_auc"} & compared_metrics(FIRST, score) == {"roc_auc"}
+
+
 def test_a_run_without_outcomes_yet_is_compared_on_its_predictions():
     change = run(ROWS.but(y=None), previous=FIRST).change
     assert [moved.metric for moved in change.metrics] == ["selection_rate", "mean_prediction"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -36,12 +37,23 @@ def moves(before: RunRecord, after: RunRecord) -> dict[str, float]:
     """The later metric minus the earlier one, for each metric that means the same in both."""
     if obstacle(before, after):
         return {}
+    unlike = set(_unlike(before, after))
     return {
         name: new.value - old.value
         for name, new in after.figures.items()
         if (old := before.figures.get(name)) and old.value is not None and new.value is not None
-        if name != "selection_rate" or before.selection == after.selection
+        if name not in unlike
     }
+
+
+def _unlike(before: RunRecord, after: RunRecord) -> Iterator[str]:
+    """The metrics that share a name in both runs, but not a definition."""
+    if before.selection != after.selection:
+        yield "selection_rate"
+    if len({before.scale, after.scale} - {None}) > 1:
+        yield "mean_prediction"
+    if len({before.power, after.power} - {None}) > 1:
+        yield from ("tweedie_deviance", "deviance_explained")
 
 
 def metric_changes(before: RunRecord, after: RunRecord) -> list[MetricChange]:

@@ -22,6 +22,8 @@ def record_of(results: Results) -> RunRecord:
         task=model.task,
         outputs=model.stored_outputs,
         selection=results.profile.selection if results.profile else None,
+        scale=model.scale,
+        power=float(model.counts or bool(data.exposure)) if model.power is None else model.power,
         data_sha256=data.rows_sha256,
         sketch=lineage.sketch,
         is_waiting=data.rows_awaited == data.rows,

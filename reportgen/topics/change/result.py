@@ -9,6 +9,7 @@ from reportgen.results import (
     Estimate,
     Finding,
     Result,
+    Scale,
     ShownStatus,
     Task,
     Value,
@@ -105,6 +106,9 @@ class RunRecord(DatedRun):
     task: Task
     outputs: list[str | None]
     selection: str | None
+    scale: Scale | None = None
+    power: float | None = None
+    """The Tweedie power of its deviance. Like `scale`, it is None where the record does not say."""
     data_sha256: str
     sketch: RowSketch | None = None
     figures: dict[str, Estimate]
