@@ -21,7 +21,8 @@ from reportgen.config import CheckConfig, Config
 from reportgen.core.challenger import Challenger
 from reportgen.core.table import Table
 from reportgen.prose.names import Names
-from reportgen.results import Estimate
+from reportgen.results import Bin, Estimate
+from reportgen.stats.bin_labels import turned_round
 from reportgen.stats.scored import Scored, labelled_rows, score
 from reportgen.topics import Results
 from reportgen.topics.change.result import RowSketch
@@ -125,6 +126,10 @@ class Evidence:
         """A cut-off, and whose it is."""
         whose = "the author's" if key in self.thresholds.model_fields_set else "the default"
         return f"{whose} threshold of {wording.number(getattr(self.thresholds, key), 10)}"
+
+    def score_bins(self, bins: list[Bin]) -> list[Bin]:
+        """Bins of the prediction, as a reader knows the score."""
+        return list(map(turned_round, bins)) if self.results.model.is_negated else bins
 
     def amount(self, value: float) -> str:
         """A prediction or an outcome."""

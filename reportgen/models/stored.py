@@ -187,4 +187,4 @@ def _note(name: str, positive: str, *, is_probability: bool, is_reversed: bool) 
         return f"{whose} is taken for the probability of {positive!r}."
     side = "low" if is_reversed else "high"
     said = f"{name!r} is taken for a score that is {side} for {positive!r}, and not for a probability."
-    return said + (" Means and charts of the prediction show minus that score." if is_reversed else "")
+    return said + (" A mean prediction is minus the mean score." if is_reversed else "")

@@ -169,6 +169,11 @@ class ModelInfo(Result):
         return self.task != "regression" and (self.column is None or self.threshold is not None)
 
     @property
+    def own_threshold(self) -> float | None:
+        """As its author writes it."""
+        return 0.0 - self.threshold if self.is_negated and self.threshold is not None else self.threshold
+
+    @property
     def code_sha256(self) -> str | None:
         """One hash for all of `code`, if there is any."""
         lines = "".join(f"{sha256}  {name}\n" for name, sha256 in sorted((self.code or {}).items()))

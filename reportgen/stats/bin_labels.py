@@ -1,5 +1,6 @@
 """How bins are put into words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,17 @@ OTHER_PARTS = {
     "other, now rarer": "that have become rarer",
     "other, now commoner": "that have become commoner",
     "other, one of a kind": "that are one of a kind",
+}
+_NUMERAL = re.compile(rf"{wording.MINUS}?\d[\d,.]*(?:e[+{wording.MINUS}]\d+)?")
+# The forms of `span_words`, and what they become for minus the values.
+_TURNED = {
+    ANY: ANY,
+    "below {}": "above {}",
+    "above {}": "below {}",
+    "{} or more": "{} or less",
+    "{} to {}": "{} to {}",
+    "{} to <{}": ">{} to {}",
+    ">{} to <{}": ">{} to <{}",
 }
 
 
@@ -62,6 +74,29 @@ def single_bin(number: float, *, dates: bool) -> Bin:
     """The bin of one value of an ordered column."""
     ((label, _, _),) = span_words([Span(number, None, is_single=True, is_above=False)], None, dates=dates)
     return Bin(kind="level", label=label, level=date_text(number) if dates else number)
+
+
+def turned_round(held: Bin) -> Bin:
+    """A bin of minus a score, in the score's own terms.
+
+    >>> turned_round(Bin(kind="range", label="−620.5 to <−600", low=-620.5, high=-600)).label
+    '>600 to 620.5'
+    """
+    if held.kind not in ("range", "level"):
+        return held
+    low, high, level = (
+        None if end is None else 0.0 - float(end) for end in (held.high, held.low, held.level)
+    )
+    ends = [
+        text.removeprefix(wording.MINUS)
+        if text.startswith(wording.MINUS) or text == "0"
+        else wording.MINUS + text
+        for text in _NUMERAL.findall(held.label)
+    ]
+    form = _NUMERAL.sub("{}", held.label)
+    if form == "{}":
+        return Bin(kind="level", label=ends[0], level=high if level is None else level)
+    return Bin(kind="range", label=_TURNED[form].format(*reversed(ends)), low=low, high=high)
 
 
 def level_labels(levels: Sequence[Level]) -> list[str]:

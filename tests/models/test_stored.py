@@ -1,5 +1,7 @@
 """A column of stored predictions gives the figures of the model that made them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,6 +86,53 @@ def test_a_score_on_the_threshold_goes_with_the_higher_ones(case):
         metrics.recall_score(rows.y, rows.points < 580)
     )
     assert "at a threshold of 580" in card.html()
+
+
+def rows_within(label, points):
+    ends = [float(each.replace("−", "-").replace(",", "")) for each in re.findall(r"−?\d[\d,.]*", label)]
+    low, high = ends[0], ends[-1]
+    return {
+        "#": points == low,
+        "above #": points > low,
+        "below #": points < low,
+        "# or less": points <= low,
+        "# to #": points.between(low, high),
+        "># to #": points.between(low, high, "right"),
+        "># to <#": points.between(low, high, "neither"),
+    }[re.sub(r"−?\d[\d,.]*", "#", label)].sum()
+
+
+@pytest.mark.parametrize(
+    "reshape",
+    [lambda points: points, lambda points: points / 7 - 85, lambda points: (points / 7).clip(75, 90)],
+    ids=["whole", "around zero", "capped"],
+)
+def test_the_bands_of_a_reversed_score_hold_the_rows_that_they_name(case, reshape):
+    rows = case[1].assign(points=reshape(case[1].points))
+    results = reportgen.analyze(None, rows, "y", column="points", reverse=True, reference=rows).results
+    bands, shift = results.performance.gains, results.drift.scores[0]
+    assert [rows_within(band.scores.label, rows.points) for band in bands] == [band.rows for band in bands]
+    assert [rows_within(held.label, rows.points) / len(rows) for held in shift.bins] == pytest.approx(
+        shift.shares
+    )
+
+
+def test_a_reversed_score_keeps_its_sign_in_the_text(case):
+    rows = case[1]
+    card = reportgen.analyze(
+        None,
+        rows,
+        "y",
+        column="points",
+        reverse=True,
+        threshold=580,
+        reference=rows[rows.a > 0],
+        **EVERYTHING,
+    )
+    text = re.sub(r"<(script|style).*?</\1>|<[^>]*>", " ", card.html(), flags=re.DOTALL)
+    assert "Counts at a threshold of 580" in text
+    assert card.table("thresholds").query("in_use").threshold.tolist() == [580]
+    assert not re.findall(r".{30}−[4-7]\d\d.{30}", text)
 
 
 @pytest.mark.parametrize("is_champion", [True, False])

@@ -95,9 +95,7 @@ def decisions(results: Results) -> str:
     by_weight = ", by weight" if results.data.weight else ""
     said = f"The challenger would decide {wording.percent(share)} of rows differently{by_weight}."
     cuts = [
-        None
-        if each.threshold is None
-        else wording.number(-each.threshold if each.is_negated else each.threshold, 10)
+        None if each.own_threshold is None else wording.number(each.own_threshold, 10)
         for each in (results.model, found.model)
     ]
     if all(cuts) and cuts[0] == cuts[1] and not found.ranking_only:

@@ -83,7 +83,7 @@ def _ingredients(results: Results) -> dict[Part, dict[str, str | None]]:
             "estimator": model.estimator,
             "steps": ", ".join(model.steps) or None,
             "library": model.library,
-            "threshold": None if model.threshold is None else f"{model.threshold:.10g}",
+            "threshold": None if model.own_threshold is None else f"{model.own_threshold:.10g}",
             **{f"its {name}": version for name, version in model.environment.items()},
             **{f"parameter {name}": value for name, value in model.parameters.items()},
             **{f"input {feature.name}": feature.kind for feature in results.features},

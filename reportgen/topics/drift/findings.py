@@ -153,7 +153,7 @@ def score_drift(evidence: Evidence) -> Iterator[Found]:
             detail=_movement(
                 evidence,
                 worst,
-                "the prediction"
+                ("the score" if evidence.results.model.is_negated else "the prediction")
                 + (f" for {evidence.names.of_class(worst.output)}" if len(scores) > 1 else ""),
             ),
             next_step="See which inputs moved, and check performance and any cut-offs on recent outcomes.",

@@ -107,7 +107,7 @@ class DriftMeter(Meter):
         before, after, approximate = aligned(*self._sides(*columns), is_score=True)
         shift, p_value = _compare(by_range(before, after, self._sizes), before, after)
         bins = [Bin(kind="missing", label=NO_SCORE) if bin.kind == "missing" else bin for bin in shift.bins]
-        update = {"output": output, "approximate": approximate, "bins": bins}
+        update = {"output": output, "approximate": approximate, "bins": self.evidence.score_bins(bins)}
         return _Measured(shift.model_copy(update=update), {"shifted": p_value})
 
     def _judge(self, measured: list[_Measured]) -> list[Shift]:

@@ -112,7 +112,8 @@ def _shifts(results: Results, words: Formatter) -> Iterator[Chart]:
         if shift.bins:
             subject = () if shift.feature is None else (shift.feature,)
             caption = _shift_caption(results, words, shift)
-            yield Chart(partial(draw_shift, shift=shift), caption, subject, shift.output)
+            draw = partial(draw_shift, shift=shift, is_negated=results.model.is_negated)
+            yield Chart(draw, caption, subject, shift.output)
 
 
 def _notable(inputs: list[Shift]) -> list[Shift]:

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from reportgen.stats.bins import Binning, Codes
+from reportgen.results import Bin
+from reportgen.stats.bins import Codes
 from reportgen.stats.scored import Scored
 from reportgen.stats.weighted import product
 from reportgen.topics.performance.calibration import BINS
 from reportgen.topics.performance.result import GainsBand
 
 
-def gains(scored: Scored, binning: Binning, codes: Codes, weight_unit: float) -> list[GainsBand]:
+def gains(scored: Scored, bins: list[Bin], codes: Codes, weight_unit: float) -> list[GainsBand]:
     """Over the calibration's bins, so that nothing new can be had by subtraction. Equal scores share one."""
     rows = np.bincount(codes, minlength=BINS)[:BINS]
     shown = np.flatnonzero(rows)[::-1]
@@ -23,7 +24,7 @@ def gains(scored: Scored, binning: Binning, codes: Codes, weight_unit: float) ->
     reached, captured = (each.cumsum() / each.cumsum()[-1] for each in (amounts, events))
     return [
         GainsBand(
-            scores=binning.bins[code],
+            scores=bins[code],
             rows=rows[code],
             events=events[at] * weight_unit,
             predicted=expected[at] / amounts[at] if scored.has_scale else None,

@@ -81,7 +81,7 @@ class PerformanceMeter(Meter):
                 shown = np.flatnonzero(np.bincount(codes)[:BINS]).tolist()
                 evidence.published, _ = evidence.published.adding(codes, shown)
                 if "gini" in own and own["gini"].value is not None:
-                    bands = gains(one, binning, codes, evidence.weight_unit)
+                    bands = gains(one, evidence.score_bins(binning.bins), codes, evidence.weight_unit)
         measured = _with_no_skill(scored, metrics.measure(scored, names, ranked.overall))
         if selection_rate := evidence.prediction_metrics.get("selection_rate"):
             measured["selection_rate"] = Metric(**dict(selection_rate))

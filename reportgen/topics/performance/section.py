@@ -13,7 +13,6 @@ from reportgen.prose.agreement import agreement
 from reportgen.prose.bins import bin_names
 from reportgen.prose.formatter import Caption, Formatter
 from reportgen.prose.text import TOO_LITTLE, point, quoted
-from reportgen.results import Bin
 from reportgen.sections import Chart, ChartKind, Row, Section, Table, estimate_cells
 from reportgen.sections.classes import colored_first
 from reportgen.topics import Results
@@ -177,19 +176,7 @@ def top_band(results: Results) -> str:
 def band_names(results: Results) -> list[str]:
     assert results.performance
     bins = [band.scores for band in results.performance.gains]
-    if results.model.is_negated:
-        return list(map(_turned_round, bins))
     return [name.label for name in bin_names(bins, in_percent=results.model.scale == "probability")]
-
-
-def _turned_round(held: Bin) -> str:
-    """A bin of minus the score, in the score's own terms."""
-    level, top, bottom = (
-        None if end is None else wording.number(-float(end), 10) for end in (held.level, held.low, held.high)
-    )
-    return level or (
-        f">{bottom} to {top}" if top and bottom else f"{top} or less" if top else f"above {bottom}"
-    )
 
 
 def threshold_name(results: Results, threshold: float | None, *, in_use: bool = False) -> str:
@@ -252,8 +239,8 @@ def _confusion(results: Results, words: Formatter) -> Iterator[Chart]:
             f"as it does for {share} of those rows."
         )
     method = "Weighted counts" if results.data.weight else "Counts"
-    if model.threshold is not None:
-        method += f" at a threshold of {wording.number(model.threshold, 10)}"
+    if model.own_threshold is not None:
+        method += f" at a threshold of {wording.number(model.own_threshold, 10)}"
     caption = Caption("Decisions against outcomes", sentence, f"{method} · {wording.count(performance.rows)}")
     yield Chart(partial(draw_confusion, counts=counts, classes=model.classes), caption)
 
@@ -315,7 +302,9 @@ def _gains_table(results: Results) -> Iterator[Row]:
 
 
 def _thresholds_table(results: Results) -> Iterator[Row]:
-    yield from map(dict, results.performance.thresholds if results.performance else ())
+    for row in results.performance.thresholds if results.performance else ():
+        is_turned = results.model.is_negated and row.threshold
+        yield dict(row) | ({"threshold": -(row.threshold or 0.0)} if is_turned else {})
 
 
 SECTION = Section(

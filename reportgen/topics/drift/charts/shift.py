@@ -12,11 +12,13 @@ from reportgen.topics.drift.result import Shift
 _MOST_BINS = 13
 
 
-def draw_shift(plot: Plot, *, shift: Shift) -> None:
+def draw_shift(plot: Plot, *, shift: Shift, is_negated: bool = False) -> None:
+    """The bins of a negated score hold the score itself, and not the prediction."""
     ax, words = plot.ax, plot.words
     moves = np.abs(np.subtract(shift.shares, shift.reference_shares))
     shown = selection.largest(moves.tolist(), _MOST_BINS)
-    title = f"Predicted {words.quantity()}" if shift.feature is None else words.title(shift.feature)
+    score = "The model’s score" if is_negated else f"Predicted {words.quantity()}"
+    title = score if shift.feature is None else words.title(shift.feature)
     ax.set_title(selection.among(title, len(shown), len(shift.bins), "most changed"))
     every = bin_names(shift.bins, in_percent=shift.feature is None and words.in_percent)
     names = [every[i].label for i in shown]
