@@ -17,6 +17,7 @@ _FORMS = {
     "above {low}": "values above {low}{unit}",
     "{low}": "values {low}{unit}",
     "{low} or more": "values of {low}{unit} or more",
+    "{high} or less": "values of {high}{unit} or less",
     "{low} to <{high}": "values from {low} to under {high}{unit}",
     ">{low} to <{high}": "values from >{low} to under {high}{unit}",
 }
