@@ -26,7 +26,7 @@ class CutScale:
         scores = -predictions if self.is_negated else predictions
         # 1 - 0.9 is on the cut 0.1, and so is 0.7 in single precision on the cut 0.7.
         bands = np.searchsorted(self.cuts - 1e-12 * np.abs(self.cuts), scores, side="right")
-        bands += scores == np.append(self.cuts.astype(np.float32), np.nan)[bands]
+        bands += scores == np.append(self.cuts, np.nan).astype(np.float32)[bands]
         return len(self.cuts) - bands if self.high_is_best else bands
 
     @property

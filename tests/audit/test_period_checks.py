@@ -11,7 +11,7 @@ from tests.audit.cases import codes, draw, run
 
 N = 6000
 MONTH = np.arange(N) // 1000
-DATES = (np.datetime64("2026-01") + MONTH).astype("datetime64[D]")
+DATES = (np.datetime64("2026-01") + MONTH.astype("timedelta64[M]")).astype("datetime64[D]")
 SOUND = draw("binary", N).but(dates=DATES, every="month")
 AUC = {"metric": "roc_auc", "min": 0.7}
 LATEST, WORST = {"scope": "latest_period"}, {"scope": "worst_period"}
