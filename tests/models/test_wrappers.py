@@ -107,6 +107,7 @@ CASES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")  # LightGBM 4.6 makes names up
 @pytest.mark.parametrize(("model", "rows", "target", "route", "scale"), CASES.values(), ids=CASES)
 def test_curves_equal_brute_force(model, rows, target, route, scale, monkeypatch):
     model.fit(rows, target)
