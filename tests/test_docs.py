@@ -86,6 +86,7 @@ def test_the_review_runs_to_a_twice_signed_pdf(tmp_path):
     assert re.findall("as '(\\w+)'.*: trusted", verified) == ["Validator", "Approver"]
 
 
+@pytest.mark.slow
 def test_the_manual_runs_from_first_card_to_the_python_api(tmp_path, monkeypatch):
     demo.train("lending", tmp_path)
     monkeypatch.chdir(shutil.copytree(tmp_path / "artifacts/lending", tmp_path / "work"))

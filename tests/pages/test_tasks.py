@@ -60,6 +60,7 @@ def unfold(page):
 
 
 def links(page):
+    page.wait_for_load_state()  # A card adds its links last, after its top is already in view.
     return page.locator("a:not([href^='#'])").evaluate_all("all => all.map(link => link.pathname)")
 
 
@@ -134,6 +135,7 @@ def test_tables_sort_by_number_and_hide_nothing(page, site):
     expect(table.locator("tbody th").first).to_be_in_viewport(ratio=0.9)
 
 
+@pytest.mark.slow
 def test_the_wheel_scrolls_past_a_surface(page, site):
     open_card(page, site, "two")
     page.get_by_role("button", name="Show as a 3D surface").click()

@@ -20,6 +20,7 @@ from reportgen.portfolio import BuildOptions, find_jobs, unchanged
 from tests.product.project import COMMAND, is_alive, rewrite, run, wait_for, write_callable_config
 
 
+@pytest.mark.slow
 def test_a_model_that_fails_hangs_or_crashes_stops_no_other(project):
     write_callable_config("hangs", "time.sleep(600)")
     write_callable_config("crashes", "os.kill(os.getpid(), 9)")
