@@ -19,7 +19,7 @@ from reportgen.config.written import parse
 from reportgen.core.table import Table
 from reportgen.data import peek_columns
 from reportgen.data.date_columns import date_columns
-from reportgen.data.entities import has_id_word, is_named_like_an_id
+from reportgen.data.entities import is_named_like_an_id, may_be_an_amount
 from reportgen.stats.scored import labelled_rows, score
 
 TEMPLATE = """\
@@ -133,8 +133,11 @@ def _entity_line(spare: list[str], loaded: LoadedConfig, model: pipeline.Predict
     table = _table_with(loaded, model, target=None) if any(map(is_named_like_an_id, spare)) else None
     if table is None or not table.identifiers:
         return ""
-    name = max(table.identifiers, key=lambda name: len(np.unique(table.identifiers[name])))
-    is_sure = has_id_word(name) and _table_with(loaded, model, target=None, entity=name)
+    name = max(
+        table.identifiers,
+        key=lambda name: (not may_be_an_amount(name), len(np.unique(table.identifiers[name]))),
+    )
+    is_sure = not may_be_an_amount(name) and _table_with(loaded, model, target=None, entity=name)
     mark = "" if is_sure else "# "
     return f"  {mark}entity: {_quoted(name)}    # it repeats, so its rows are not taken as independent\n"
 

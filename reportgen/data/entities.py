@@ -19,8 +19,9 @@ MOST_IDENTIFIERS = 3  # each is one more column to read
 _FEWEST_ENTITIES = 10  # with fewer values, a column is a category
 _REPEATS = 1.1  # rows for each value
 _ID_WORDS = {"id", "uid", "uuid", "guid", "key", "no", "nr", "num", "number", "ref"}
-_ENTITY_WORDS = {"customer", "client", "cust", "account", "patient", "user", "member", "person", "subject"}
-_ENTITY_WORDS |= {"policy", "borrower", "obligor", "loan", "household", "employee", "student"}
+_AMOUNT_WORDS = {"loan", "account", "policy", "household"}  # alone, they also name a sum or a size
+_ENTITY_WORDS = {"customer", "client", "cust", "patient", "user", "member", "person", "subject"}
+_ENTITY_WORDS |= {"borrower", "obligor", "employee", "student", *_AMOUNT_WORDS}
 
 
 def is_named_like_an_id(name: str) -> bool:
@@ -35,12 +36,12 @@ def is_named_like_an_id(name: str) -> bool:
     return "id" in words or bool(_ID_WORDS.intersection(words) and _ENTITY_WORDS.intersection(words))
 
 
-def has_id_word(name: str) -> bool:
+def may_be_an_amount(name: str) -> bool:
     """
-    >>> has_id_word("userid"), has_id_word("loan_no"), has_id_word("LOAN")
-    (True, True, False)
+    >>> [name for name in ("LOAN", "account", "loan_no", "loanid", "patient") if may_be_an_amount(name)]
+    ['LOAN', 'account']
     """
-    return is_named_like_an_id(name) and not _ENTITY_WORDS.issuperset(_words(name))
+    return _AMOUNT_WORDS.issuperset(_words(name))
 
 
 def _words(name: str) -> list[str]:

@@ -96,3 +96,6 @@ def test_an_identifier_that_repeats_is_named_until_it_is_declared():
     assert named(frame) == [["customer_id"], []]
     assert named(frame.assign(customer_id=rng.permutation(frame.customer_id))) == [[], ["customer_id"]]
     assert named(frame, entity="customer_id") == [[], []]
+    amounts = frame.assign(LOAN=frame.x.round(1) * 1000)
+    assert named(amounts.drop(columns="customer_id")) == [[], ["LOAN"]]
+    assert named(amounts) == [["customer_id"], []]

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.audit.evidence import Evidence
 from reportgen.audit.rules import Audit, FindingRule, Found, Rule, always
 from reportgen.common import wording
+from reportgen.data.entities import may_be_an_amount
 from reportgen.results import Doubt
 from reportgen.stats.intervals import Sandwich
 from reportgen.topics.data.profile import ProfileMeter
@@ -84,6 +85,11 @@ class Identifier:
     values: int
     inflation: float  # of a mean's variance, when its rows are taken together
 
+    @property
+    def is_finding(self) -> bool:
+        """Rows with equal amounts are alike too, and yet independent."""
+        return self.inflation >= INFLATED and not may_be_an_amount(self.column)
+
 
 def _main_identifier(evidence: Evidence) -> Identifier | None:
     """The one that matters most."""
@@ -101,12 +107,12 @@ def _main_identifier(evidence: Evidence) -> Identifier | None:
         ]
         inflation = max(((together / apart) ** 2 for together, apart in errors_of if apart > 0), default=1.0)
         found.append(Identifier(name, int(np.count_nonzero(np.bincount(codes))), inflation))
-    return max(found, key=lambda each: each.inflation, default=None)
+    return max(found, key=lambda each: (each.is_finding, each.inflation), default=None)
 
 
 def repeated_identifier(evidence: Evidence) -> Iterator[Found]:
     found = evidence.once(_main_identifier)
-    if found and found.inflation >= INFLATED:
+    if found and found.is_finding:
         yield Found(
             severity="medium",
             subject=found.column,
@@ -129,7 +135,8 @@ def _repeats(evidence: Evidence, found: Identifier) -> str:
 
 
 def _remedy(found: Identifier) -> str:
-    return f"Set `data.entity` to {found.column}, so that intervals and tests take its rows together."
+    start = "If it is an identifier, set" if may_be_an_amount(found.column) else "Set"
+    return f"{start} `data.entity` to {found.column}, so that intervals and tests take its rows together."
 
 
 def duplicate_rows(evidence: Evidence) -> Iterator[Found]:
